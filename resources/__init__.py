@@ -1,0 +1,1 @@
+"""Data files of sassview. Read them with ``importlib.resources.files("sassview.resources")``."""
