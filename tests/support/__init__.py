@@ -1,0 +1,1 @@
+"""Inputs for the tests: binaries built from tests/kernels, and NVIDIA's own libraries."""
