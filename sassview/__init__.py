@@ -1,0 +1,19 @@
+"""Read NVIDIA SASS with its register life ranges and control flow. docs/python.md has the API."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from sassview.errors import SassviewError
+
+if TYPE_CHECKING:
+    from sassview.api import Binary, Function, open, register_names
+
+__version__ = "0.1.0"
+__all__ = ["Binary", "Function", "SassviewError", "open", "register_names"]
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use, so that `sassview --help` does not wait for the analyses.
+    if name in __all__:
+        return getattr(importlib.import_module("sassview.api"), name)
+    raise AttributeError(f"module 'sassview' has no attribute {name!r}")

@@ -1,0 +1,3 @@
+from sassview.cli.main import main
+
+main()

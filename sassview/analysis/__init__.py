@@ -1,0 +1,1 @@
+"""Plain functions from a listing to facts about it."""

@@ -1,0 +1,34 @@
+"""The calling convention that we assume where the other side of a call cannot be seen."""
+
+from sassview.sass import control, registers
+from sassview.sass.instruction import Instruction
+from sassview.sass.registers import GPR, UGPR
+
+VALUES = GPR.span(4, 12)  # arguments and results; what does not fit goes on the stack
+SCRATCH = (
+    GPR.span(0, 1)
+    | GPR.span(3, 13)
+    | sum(GPR.span(first, 4) for first in range(32, GPR.size, 8))
+    | UGPR.span(4, 32)
+    | registers.PREDICATES
+)
+_RETURN_ADDRESS = GPR.span(20, 2)
+# How many registers the arguments of the driver's own functions take.
+_ARGUMENT_WORDS = {"vprintf": 4, "__assertfail": 10, "malloc": 2, "free": 2}
+
+
+def call_reads(call: Instruction, sm: int) -> int:
+    words = _ARGUMENT_WORDS.get(call.targets[0]) if call.targets else None
+    arguments = VALUES if words is None else GPR.span(4, words)
+    return GPR.span(0, 2) | arguments | (_RETURN_ADDRESS if sm >= control.FIRST_WIDE_SM else 0)
+
+
+def call_writes(mentioned: int) -> int:
+    """Scratch registers that the function never names are left out: they hold nothing of its own."""
+    return SCRATCH & (mentioned | VALUES)
+
+
+def live_at_return(mentioned: int) -> int:
+    """The result, and the caller's values in every register that a callee must preserve."""
+    preserved = GPR.span(0, GPR.extent(mentioned)) | (mentioned & UGPR.span(36, UGPR.size))
+    return preserved & ~SCRATCH | VALUES & mentioned

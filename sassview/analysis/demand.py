@@ -1,0 +1,67 @@
+"""The backward step of liveness, with guards.
+
+A register is needed either always, or only if one guard holds. A write under `@P0` meets the
+need under `@P0`, and leaves every other need standing under `@!P0`. So a guarded write ends
+a life range only where the guards prove it.
+"""
+
+from sassview.sass.instruction import ALWAYS, NEVER
+from sassview.sass.registers import PREDICATES
+
+# What is needed always, and what under each guard. The dictionary is never changed in place.
+Demand = tuple[int, dict[int, int]]
+NOTHING: Demand = (0, {})
+
+
+def total(demand: Demand) -> int:
+    needed = demand[0]
+    for part in demand[1].values():
+        needed |= part
+    return needed
+
+
+def union(first: Demand, second: Demand) -> Demand:
+    if not first[1] or not second[1]:
+        return first[0] | second[0], first[1] or second[1]
+    guarded = dict(first[1])
+    for guard, part in second[1].items():
+        guarded[guard] = guarded.get(guard, 0) | part
+    return first[0] | second[0], guarded
+
+
+def assuming(demand: Demand, guard: int, tracked: int) -> Demand:
+    """The demand of a branch's successor, seen from before the branch."""
+    moved = demand[0] & tracked
+    return union((demand[0] ^ moved, demand[1]), (0, {guard: moved})) if moved else demand
+
+
+def forgetting(demand: Demand, written: int) -> Demand:
+    """A guard says nothing about the time before its predicate was written."""
+    always, guarded = demand
+    if not guarded or not written & PREDICATES:
+        return demand
+    kept = {}
+    for guard, part in guarded.items():
+        if written >> (guard >> 1) & 1:
+            always |= part
+        else:
+            kept[guard] = part
+    return always, kept
+
+
+def before(demand: Demand, guard: int, reads: int, writes: int, tracked: int) -> Demand:
+    """The demand before an instruction. Only the `tracked` registers are ever written under a guard."""
+    if guard == NEVER:
+        return demand[0] | reads, demand[1]
+    always, guarded = forgetting(demand, writes)
+    unmet = always & writes
+    if guarded and writes & tracked:
+        for other, part in guarded.items():
+            if other != guard:
+                unmet |= part & writes
+        guarded = {other: rest for other, part in guarded.items() if (rest := part & ~writes)}
+    if guard == ALWAYS:
+        return always & ~writes | reads, guarded
+    under_guard = reads & tracked & ~(1 << (guard >> 1))
+    added = {key: part for key, part in ((guard, under_guard), (guard ^ 1, unmet)) if part}
+    return union((always & ~writes | reads & ~under_guard, guarded), (0, added))

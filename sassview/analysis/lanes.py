@@ -1,0 +1,95 @@
+"""Life ranges and scoreboards as one array of cells: a row per instruction, a lane per register."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sassview.analysis.liveness import LifeRanges
+from sassview.analysis.scoreboards import Scoreboards
+from sassview.sass import registers
+from sassview.sass.control import SCOREBOARDS
+
+# The bits of a cell. BEFORE and AFTER say that the bar goes on to the row above and below.
+READ, WRITE, BEFORE, AFTER = 1, 2, 4, 8
+SCOREBOARD = "SCOREBOARD"
+# nvdisasm's mark for each value of a cell.
+MARKS = "".join(" v^x"[cell & 3] if cell & 3 or not cell else ":" for cell in range(16))
+_CHUNK = 8192  # rows at a time, so that no single call holds the interpreter lock for long
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    title: str
+    prefix: str
+    lanes: range  # columns of the cells
+    counts: NDArray[np.uint8]  # marks in each row
+
+
+@dataclass(frozen=True, eq=False)
+class Lanes:
+    cells: NDArray[np.uint8]
+    groups: Sequence[Group]  # GPR first; a register file that is never used has none
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [f"{group.prefix}{number}" for group in self.groups for number in range(len(group.lanes))]
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {name: lane for lane, name in enumerate(self.names)}
+
+    @property
+    def pressure(self) -> NDArray[np.uint8]:
+        return self.groups[0].counts
+
+    @cached_property
+    def peak_row(self) -> int:
+        return int(self.pressure.argmax())
+
+    @property
+    def peak(self) -> int:
+        return int(self.pressure[self.peak_row])
+
+
+def _packed(masks: Sequence[int]) -> NDArray[np.uint8]:
+    size = registers.BITS // 8
+    data = b"".join([mask.to_bytes(size, "little") for mask in masks])
+    return np.frombuffer(data, np.uint8).reshape(-1, size)
+
+
+def build(life: LifeRanges, scoreboards: Scoreboards | None) -> Lanes:
+    planes = (life.reads, life.writes, life.before, life.after)
+    used = 0
+    for plane in (life.reads, life.writes, life.after):
+        for mask in set(plane):
+            used |= mask
+    files = [file for file in registers.FILES if file is registers.GPR or file.extent(used)]
+    widths = [max(1, file.extent(used)) for file in files]
+    columns = np.concatenate(
+        [np.arange(width) + file.base for file, width in zip(files, widths, strict=True)]
+    )
+    titles = [(file.title, file.prefix) for file in files]
+    cells = np.zeros((len(life.reads), len(columns) + (SCOREBOARDS if scoreboards else 0)), np.uint8)
+    for shift, plane in enumerate(planes):
+        for start in range(0, len(plane), _CHUNK):
+            bits = np.unpackbits(_packed(plane[start : start + _CHUNK]), axis=1, bitorder="little")
+            cells[start : start + _CHUNK, : len(columns)] |= bits.take(columns, axis=1) << shift
+    if scoreboards:
+        titles.append((SCOREBOARD, "SB"))
+        widths.append(SCOREBOARDS)
+        for shift, plane in enumerate(
+            (scoreboards.waits, scoreboards.sets, scoreboards.before, scoreboards.after)
+        ):
+            bits = np.unpackbits(
+                np.array(plane, np.uint8)[:, None], axis=1, count=SCOREBOARDS, bitorder="little"
+            )
+            cells[:, len(columns) :] |= bits << shift
+    groups, start = [], 0
+    for (title, prefix), width in zip(titles, widths, strict=True):
+        counts = (cells[:, start : start + width] != 0).sum(axis=1, dtype=np.uint8)
+        groups.append(Group(title, prefix, range(start, start + width), counts))
+        start += width
+    return Lanes(cells, groups)

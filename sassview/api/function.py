@@ -1,0 +1,76 @@
+"""One function of a file."""
+
+from typing import TYPE_CHECKING, Any
+
+from sassview.binary import names
+from sassview.binary.cubin import Code
+
+if TYPE_CHECKING:
+    from sassview.analysis.flow import ControlFlow
+    from sassview.analysis.liveness import LifeRanges
+    from sassview.api.analysis import Analysis
+    from sassview.api.module import Module
+    from sassview.sass.listing import Listing
+
+COLUMNS = (
+    "name",
+    "demangled",
+    "kind",
+    "cubin",
+    "arch",
+    "index",
+    "registers",
+    "shared",
+    "stack",
+    "code_bytes",
+)
+
+
+class Function:
+    """A code section and its resources. Its code is disassembled on first use."""
+
+    __slots__ = ("_code", "_module", *COLUMNS)
+
+    def __init__(self, module: "Module", code: Code, arch: str, demangled: str) -> None:
+        self._module, self._code = module, code
+        self.name = code.name
+        self.demangled = demangled
+        self.kind = "kernel" if code.kernel else "device"
+        self.cubin = module.entry.name
+        self.arch = arch
+        self.index = code.symbol
+        self.registers = code.registers
+        self.shared = code.shared
+        self.stack = code.stack
+        self.code_bytes = code.size
+
+    def __repr__(self) -> str:
+        return f"<Function {names.shorten(self.demangled, 60)} {self.arch}>"
+
+    @property
+    def listing(self) -> "Listing":
+        return analysis_of(self).listing
+
+    @property
+    def control_flow(self) -> "ControlFlow":
+        return analysis_of(self).flow
+
+    @property
+    def life_ranges(self) -> "LifeRanges":
+        return analysis_of(self).life_ranges
+
+    def to_dict(self) -> dict[str, Any]:
+        """The function's row in `sassview list --json`."""
+        return {column: getattr(self, column) for column in COLUMNS}
+
+
+def module_of(function: Function) -> "Module":
+    return function._module
+
+
+def code_of(function: Function) -> Code:
+    return function._code
+
+
+def analysis_of(function: Function) -> "Analysis":
+    return function._module.workspace.analysis(function)

@@ -1,0 +1,122 @@
+"""One cubin of an open file: its functions, and their way through cuobjdump and nvdisasm."""
+
+import hashlib
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sassview.api.function import Function, code_of
+from sassview.api.workspace import Workspace, scratch_error
+from sassview.binary import cubin, fatbin
+from sassview.binary.entry import Entry, Kind
+from sassview.errors import ToolError
+from sassview.storage import cache
+from sassview.toolchain import cancel, cuobjdump, locate, nvdisasm
+from sassview.toolchain.locate import Tool
+
+if TYPE_CHECKING:
+    from sassview.sass.listing import Listing
+
+# nvdisasm takes half a second to start, and as long again for each 256 KiB of code. So neighbours
+# come along: a few when someone waits for the result, and more when nobody does.
+_BATCH_BYTES, _PREFETCH_BYTES, _BATCH_FUNCTIONS = 96 << 10, 1 << 20, 400
+_FLAGS = ("-gi",)
+
+
+class Module:
+    def __init__(self, entry: Entry, workspace: Workspace) -> None:
+        self.entry, self.workspace = entry, workspace
+        self.functions: list[Function] = []
+        self.new_abi = True
+        self._lock = threading.Lock()
+        self._path: Path | None = None
+        self._fetched: dict[str, tuple[bytes, bytes]] = {}  # the last batch, in case the cache cannot hold it
+
+    def file(self) -> Path:
+        """The entry as a file of our own. No tool is ever given the user's file."""
+        with cancel.holding(self._lock):
+            if self._path is None or not self._path.exists():
+                path = self.workspace.new_folder() / "code"
+                try:
+                    if self.entry.fatbin:
+                        cuobjdump.unpack(fatbin.alone(self.entry), path, ptx=self.entry.kind is Kind.PTX)
+                    else:
+                        path.write_bytes(self.entry.unpack())
+                except OSError as error:
+                    raise scratch_error(error) from error
+                self._path = path
+            return self._path
+
+    def tool(self) -> Tool:
+        return next(locate.disassemblers(self.entry.arch.sm, self.new_abi))
+
+    @cached_property
+    def _digest(self) -> str:
+        digest, span, step = hashlib.sha256(), self.entry.span, 4 << 20
+        for offset in range(0, span.size, step):
+            digest.update(span.read(offset, step))
+        return digest.hexdigest()
+
+    def _key(self, tool: Tool, function: Function) -> tuple[object, ...]:
+        return "listing", _FLAGS, self._digest, tool.identity, function.index, function.code_bytes
+
+    def _neighbours(self, tool: Tool, function: Function, budget: int) -> list[Function]:
+        at, chosen = self.functions.index(function), []
+        nearest = sorted(range(len(self.functions)), key=lambda other: abs(other - at - 0.25))
+        for other in (self.functions[index] for index in nearest[1:_BATCH_FUNCTIONS]):
+            if other.code_bytes <= budget and not cache.contains(self._key(tool, other)):
+                budget -= other.code_bytes
+                chosen.append(other)
+        return chosen
+
+    def fetch(self, functions: Sequence[Function]) -> dict[str, tuple[bytes, bytes]]:
+        """Disassembles in one run. Returns the code and text of each function, by name."""
+        tool, path = self.tool(), self.file()
+        texts = nvdisasm.sections(nvdisasm.listing(tool, path, _FLAGS, [f.index for f in functions]))
+        fetched, stored = {}, {}
+        with path.open("rb") as file:
+            for function in functions:
+                if function.name in texts:
+                    file.seek(code_of(function).offset)
+                    fetched[function.name] = file.read(function.code_bytes), texts[function.name]
+                    stored[self._key(tool, function)] = b"".join(fetched[function.name])
+        if not cache.put(stored):
+            self._fetched = fetched
+        return fetched
+
+    def prefetch(self, function: Function) -> None:
+        if neighbours := self._neighbours(self.tool(), function, _PREFETCH_BYTES):
+            self.fetch(neighbours)
+
+    def _disassembly(self, function: Function) -> tuple[bytes, bytes]:
+        tool = self.tool()
+        if stored := cache.get(self._key(tool, function)):
+            return stored[: function.code_bytes], stored[function.code_bytes :]
+        fetched = self._fetched
+        if function.name not in fetched:
+            neighbours = self._neighbours(tool, function, _BATCH_BYTES - function.code_bytes)
+            try:
+                fetched = self.fetch([function, *neighbours])
+            except nvdisasm.RefusedError:
+                if not neighbours:
+                    raise
+                fetched = self.fetch([function])  # the fault may be a neighbour's
+        if function.name not in fetched:
+            raise ToolError(
+                f"nvdisasm {tool.release} printed no code for function {function.index} of {function.cubin}. "
+                "The cubin may be damaged; if it is not, run `sassview doctor`."
+            )
+        return fetched[function.name]
+
+    def listing(self, function: Function) -> "Listing":
+        from sassview.sass import parser
+
+        code, text = self._disassembly(function)
+        return parser.parse(
+            text.decode(errors="replace"), self.entry.arch.sm, kernel=function.kind == "kernel", code=code
+        )
+
+    def read_tables(self) -> cubin.Cubin:
+        return cubin.Cubin(self.entry.unpack())

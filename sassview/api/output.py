@@ -1,0 +1,16 @@
+"""Guards the user's input against our own output."""
+
+import os
+from pathlib import Path
+
+from sassview.api.function import Function, module_of
+from sassview.errors import OutputError
+
+
+def refuse_input(target: Path, *inputs: Path) -> None:
+    if os.path.exists(target) and any(os.path.exists(path) and target.samefile(path) for path in inputs):
+        raise OutputError(f"{target} is the input file, which is never changed. Choose another name.")
+
+
+def origin(function: Function) -> Path:
+    return module_of(function).entry.span.path

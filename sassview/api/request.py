@@ -1,0 +1,18 @@
+"""What a user asked the window to show."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Request:
+    path: Path
+    name: str | None = None
+    index: int | None = None
+    arch: str | None = None
+    cubin: str | None = None
+    view: str = "listing"
+
+    @property
+    def names_function(self) -> bool:
+        return self.name is not None or self.index is not None or self.cubin is not None

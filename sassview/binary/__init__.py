@@ -1,0 +1,1 @@
+"""What a file holds: containers, fatbins, cubins and their functions."""

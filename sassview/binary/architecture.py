@@ -1,0 +1,25 @@
+"""Names of GPU architectures."""
+
+import re
+from typing import NamedTuple
+
+from sassview.errors import SelectionError
+
+
+class Architecture(NamedTuple):
+    sm: int
+    suffix: str = ""  # "a": this chip only; "f": this family
+
+    def __str__(self) -> str:
+        return f"sm_{self.sm}{self.suffix}"
+
+    def covers(self, other: "Architecture") -> bool:
+        """As a filter, sm_90 takes sm_90a too, and sm_90a only itself."""
+        return self.sm == other.sm and self.suffix in ("", other.suffix)
+
+    @classmethod
+    def parse(cls, text: str) -> "Architecture":
+        match = re.fullmatch(r"(?:sm_?|compute_)?([0-9]{1,2})\.?([0-9])([af]?)", text.strip().lower())
+        if match is None:
+            raise SelectionError(f"{text!r} is not an architecture. Write it as sm_90, 90 or 9.0.")
+        return cls(int(match[1] + match[2]), match[3])

@@ -1,0 +1,165 @@
+"""Reads a cubin's tables in bulk. pyelftools takes 15 ms a cubin, and a library has thousands."""
+
+import re
+import struct
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from sassview.binary import limits
+from sassview.binary.architecture import Architecture
+from sassview.errors import InputError
+
+HEADER_SIZE = 64
+_EM_CUDA = 190
+_NEW_OSABI = 0x41
+_SHT_SYMTAB, _SHT_NOBITS, _SHT_SYMTAB_SHNDX, _SHN_XINDEX = 2, 8, 18, 0xFFFF
+_STT_FUNC, _STO_KERNEL = 2, 0x10
+# Ids of .nv.info records, and of the one .nv.compat record that we need.
+_REGISTERS, _MIN_STACK, _ACCELERATED = 0x2F, 0x12, 0x09
+_UNKNOWN_STACK = 0xFFFFFFFF
+
+
+class Section(NamedTuple):
+    name: int
+    type: int
+    offset: int
+    size: int
+    link: int
+    info: int
+
+
+class Code(NamedTuple):
+    """One code section, with the figures that `cuobjdump -res-usage` gives for it."""
+
+    name: str
+    symbol: int
+    kernel: bool
+    registers: int
+    shared: int
+    stack: int | None
+    offset: int
+    size: int
+
+
+def is_cubin(header: bytes) -> bool:
+    return header[:4] == b"\x7fELF" and int.from_bytes(header[18:20], "little") == _EM_CUDA
+
+
+def _damaged(detail: str) -> InputError:
+    return InputError(f"The cubin is truncated or damaged: {detail}. Copy or build the file again.")
+
+
+def records(data: bytes) -> Iterator[tuple[int, bytes]]:
+    """The id and value of each record of an .nv.info or .nv.compat section."""
+    position, end = 0, len(data) - 4
+    while position <= end:
+        if data[position] == 4:
+            following = position + 4 + (data[position + 2] | data[position + 3] << 8)
+            yield data[position + 1], data[position + 4 : following]
+            position = following
+        else:
+            yield data[position + 1], data[position + 2 : position + 4]
+            position += 4
+
+
+class Cubin:
+    def __init__(self, data: bytes) -> None:
+        if not is_cubin(data) or len(data) < HEADER_SIZE:
+            raise _damaged("it has no ELF header")
+        self.data = data
+        self.new_abi = data[7] == _NEW_OSABI
+        self._wide = data[4] == 2
+        header, row = ("<40xQI8xHH", "<II16xQQII16x") if self._wide else ("<32xII8xHH", "<II8xIIII8x")
+        offset, self._flags, count, names = struct.unpack_from(header, data)
+        size = struct.calcsize(row)
+        first = Section._make(struct.unpack(row, self._bytes(offset, size)))
+        count = count or first.size  # the first row holds numbers that overflow the header
+        self._sections = list(map(Section._make, struct.iter_unpack(row, self._bytes(offset, count * size))))
+        self._name_budget = 8 * len(data) + (1 << 20)
+        table = self._content(self._section(first.link if names == _SHN_XINDEX else names))
+        self._names = [self._string(table, section.name) for section in self._sections]
+        self._by_name = dict(zip(self._names, self._sections, strict=True))
+
+    def _bytes(self, offset: int, size: int) -> bytes:
+        if offset + size > len(self.data):
+            raise _damaged("a table lies past its end")
+        return self.data[offset : offset + size]
+
+    def _string(self, table: bytes, offset: int) -> str:
+        end = table.find(b"\0", offset, offset + limits.NAME_BYTES)
+        self._name_budget -= end - offset  # names may overlap, so a small file could hold gigabytes
+        if end < 0 or self._name_budget < 0:
+            raise _damaged("its names are unreadable")
+        return table[offset:end].decode(errors="replace")
+
+    def _section(self, index: int) -> Section:
+        if index >= len(self._sections):
+            raise _damaged("a section is missing")
+        return self._sections[index]
+
+    def _content(self, section: Section) -> bytes:
+        return b"" if section.type == _SHT_NOBITS else self._bytes(section.offset, section.size)
+
+    def section(self, name: str) -> bytes:
+        """A section's content; empty if there is none."""
+        return self._content(self._by_name[name]) if name in self._by_name else b""
+
+    @cached_property
+    def arch(self) -> Architecture:
+        if not self.new_abi:
+            return Architecture(self._flags & 0xFF, "a" if self._flags & 0x800 else "")
+        sm = self._flags >> 8 & 0xFF
+        # Only the note with ptxas's command line records an "f".
+        if re.search(rb"-arch sm_%df\b" % sm, self.section(".note.nv.tkinfo")):
+            return Architecture(sm, "f")
+        compat = dict(records(self.section(".nv.compat")))
+        return Architecture(sm, "a" if self._flags & 8 or any(compat.get(_ACCELERATED, b"")) else "")
+
+    def _symbols(self) -> Iterator[tuple[int, int, int, int]]:
+        """Index, flags, section and value of each function symbol."""
+        tables = {s.type: s for s in reversed(self._sections) if s.type in (_SHT_SYMTAB, _SHT_SYMTAB_SHNDX)}
+        if _SHT_SYMTAB not in tables:
+            return
+        data = self._content(tables[_SHT_SYMTAB])
+        overflow = self._content(tables[_SHT_SYMTAB_SHNDX]) if _SHT_SYMTAB_SHNDX in tables else b""
+        row = struct.Struct("<4xBBHQ8x" if self._wide else "<4xI4xBBH")
+        for index, fields in enumerate(row.iter_unpack(data[: len(data) - len(data) % row.size])):
+            info, other, section, value = fields if self._wide else (*fields[1:], fields[0])
+            if info & 0xF == _STT_FUNC and section:
+                if section == _SHN_XINDEX:
+                    section = int.from_bytes(overflow[4 * index : 4 * index + 4], "little")
+                yield index, other, section, value
+
+    def code(self) -> list[Code]:
+        figures: dict[tuple[int, int], int] = {}
+        for record, value in records(self.section(".nv.info")):
+            if record in (_REGISTERS, _MIN_STACK) and len(value) == 8:
+                symbol, figure = struct.unpack("<II", value)
+                figures[record, symbol] = figure
+        owners: dict[int, tuple[int, int]] = {}
+        for symbol, other, index, value in self._symbols():
+            if value == 0 and (index not in owners or other & _STO_KERNEL):
+                owners[index] = symbol, other
+        found = []
+        for index, (name, section) in enumerate(zip(self._names, self._sections, strict=True)):
+            if not name.startswith(".text."):
+                continue
+            if index not in owners or section.offset + section.size > len(self.data):
+                raise _damaged("a code section has no symbol, or lies past the end")
+            symbol, other = owners[index]
+            shared = self._by_name.get(".nv.shared." + name[6:])
+            stack = figures.get((_MIN_STACK, symbol), 0)
+            found.append(
+                Code(
+                    name[6:],
+                    symbol,
+                    bool(other & _STO_KERNEL),
+                    figures.get((_REGISTERS, symbol), section.info >> 24),
+                    shared.size if shared else 0,
+                    None if stack == _UNKNOWN_STACK else stack,
+                    section.offset,
+                    section.size,
+                )
+            )
+        return found

@@ -1,0 +1,58 @@
+"""One piece of device code in a file: a cubin, PTX or compiler IR."""
+
+import struct
+from dataclasses import dataclass
+from enum import StrEnum
+
+import lz4.block
+import zstandard
+
+from sassview.binary import limits
+from sassview.binary.architecture import Architecture
+from sassview.binary.span import Span
+from sassview.errors import InputError
+
+
+class Kind(StrEnum):
+    CUBIN = "cubin"
+    PTX = "PTX"
+    LTO_IR = "LTO-IR"
+    TILE_IR = "Tile IR"
+    UNKNOWN = "unknown code"
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A part of a file that could not be read."""
+
+    cubin: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Entry:
+    kind: Kind
+    arch: Architecture
+    span: Span  # with the fatbin entry's header, if it has one
+    size: int  # unpacked
+    header_size: int = 0
+    packed_size: int = 0
+    compression: str = ""
+    name: str = ""
+    member: str = ""
+    fatbin: int = 0  # counted from 1; 0 for a file of its own
+
+    def unpack(self) -> bytes:
+        """The content, read in this process: much faster than cuobjdump for a whole library."""
+        limits.enforce(self.size, limits.ENTRY_BYTES, f"The unpacked size of {self.name} in bytes")
+        data = self.span.read(self.header_size, self.packed_size if self.compression else None)
+        try:
+            if self.compression == "zstd":
+                data = zstandard.ZstdDecompressor().stream_reader(data).read(self.size)
+            elif self.compression == "LZ4":
+                data = lz4.block.decompress(data, uncompressed_size=self.size)
+        except (zstandard.ZstdError, lz4.block.LZ4BlockError, ValueError, struct.error) as error:
+            raise InputError(
+                f"The {self.compression} data of {self.name} is damaged. Copy or build the file again."
+            ) from error
+        return data

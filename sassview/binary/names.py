@@ -1,0 +1,102 @@
+"""Function names: demangled, shortened, and made safe to print or to use as a file name."""
+
+import functools
+import hashlib
+import re
+
+import pycxxfilt
+
+# Prefixes that the linker puts before the real name of a static or local function.
+_WRAPPER = re.compile(r"__nv_static_\d+__\w+?_(?=_Z)|\$[^$]*\$")
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_BRACKET = re.compile(r"[<>() ]")
+_ANONYMOUS = "(anonymous namespace)"
+
+
+@functools.lru_cache(maxsize=1 << 15)
+def demangle(name: str) -> str:
+    wrapper = _WRAPPER.match(name)
+    core = name[wrapper.end() :] if wrapper else name
+    if not core.startswith("_Z"):
+        return core or name
+    try:
+        return pycxxfilt.demangle(core) or core
+    except ValueError:
+        return core
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def bare(demangled: str) -> str:
+    """`ns::f<int>` from `void ns::f<int>(int*)`."""
+    text = demangled.replace(_ANONYMOUS, "#" * len(_ANONYMOUS))
+    start = depth = 0
+    for match in _BRACKET.finditer(text):
+        mark = match[0]
+        if depth == 0 and mark == "(" and not text.endswith("operator", 0, match.start()):
+            return demangled[start : match.start()] or demangled
+        if depth == 0 and mark == " " and not text.endswith("operator", 0, match.start()):
+            start = match.end()
+        depth += (mark in "<(") - (mark in ">)")
+    return demangled[start:] or demangled
+
+
+def template(demangled: str) -> str:
+    """`ns::f` from `void ns::f<int>(int*)`."""
+    return bare(demangled).partition("<")[0] or demangled
+
+
+@functools.lru_cache(maxsize=1 << 12)
+def shorten(demangled: str, width: int) -> str:
+    """The name within `width` characters. Qualifiers go first, then the deepest template arguments."""
+    name = bare(demangled).replace(_ANONYMOUS + "::", "")
+    if len(name) > width:
+        name = re.sub(r"\b(?:\w+::)+|\([\w: ]+\)(?=-?\d)", "", name)
+    for level in range(6, 1, -1):
+        if len(name) > width:
+            name = _to_depth(name, level)
+    if len(name) > width:
+        tail = max(1, width // 4)
+        name = name[: max(1, width - tail - 1)] + "…" + name[-tail:]
+    return name
+
+
+def _to_depth(name: str, level: int) -> str:
+    kept, depth = [], 0
+    for part in re.split("([<>])", name):
+        depth -= part == ">"
+        if depth < level:
+            kept.append("<…" if part == "<" and depth == level - 1 else part)
+        depth += part == "<"
+    return "".join(kept)
+
+
+def printable(text: str) -> str:
+    """Text from a file, with no character that a terminal or a text layout would obey."""
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def file_stem(text: str, width: int = 100) -> str:
+    """A file name that cannot leave its folder, act as a flag or name a Windows device."""
+    stem = re.sub(r"[^\w.+-]+", "_", text).strip("._-") or "unnamed"
+    if re.match(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)", stem):
+        stem = "_" + stem
+    if len(stem.encode()) > width:
+        digest = hashlib.sha256(stem.encode()).hexdigest()[:8]
+        stem = stem.encode()[: width - 9].decode(errors="ignore") + "-" + digest
+    return stem
+
+
+class UniqueNames:
+    """Hands out file names that differ from one another, also where case is ignored."""
+
+    def __init__(self) -> None:
+        self._taken: set[str] = set()
+
+    def claim(self, text: str, extension: str) -> str:
+        stem = file_stem(text)
+        name, number = stem + extension, 1
+        while name.casefold() in self._taken:
+            number += 1
+            name = f"{stem}-{number}{extension}"
+        self._taken.add(name.casefold())
+        return name

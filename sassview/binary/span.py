@@ -1,0 +1,60 @@
+"""A stretch of an input file. Read with plain calls: a mapping would crash if the file shrank."""
+
+import os
+import stat
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from sassview.binary import limits
+from sassview.errors import InputError
+
+Stamp = tuple[int, int, int, int]
+
+
+def _stamp(status: os.stat_result) -> Stamp:
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    path: Path
+    stamp: Stamp
+    offset: int
+    size: int
+
+    @classmethod
+    def of(cls, path: Path) -> "Span":
+        try:
+            status = path.stat()
+        except FileNotFoundError:
+            raise InputError(f"{path} does not exist. Check the path.") from None
+        except OSError as error:
+            raise _unreadable(path, error) from error
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(f"{path} is not a regular file. Save its content to a file and open that.")
+        limits.enforce(status.st_size, limits.FILE_BYTES, f"The size of {path.name} in bytes")
+        return cls(path.absolute(), _stamp(status), 0, status.st_size)
+
+    def part(self, offset: int, size: int) -> "Span":
+        if offset < 0 or size < 0 or offset + size > self.size:
+            raise InputError(f"{self.path.name} is truncated or damaged. Copy or build it again.")
+        return replace(self, offset=self.offset + offset, size=size)
+
+    def read(self, offset: int = 0, size: int | None = None) -> bytes:
+        """At most `size` bytes; fewer only at the end of the span."""
+        left = self.size - offset
+        if left <= 0:
+            return b""
+        try:
+            with self.path.open("rb") as file:
+                file.seek(self.offset + offset)
+                data = file.read(left if size is None else min(size, left))
+            if _stamp(self.path.stat()) != self.stamp:
+                raise InputError(f"{self.path.name} has changed since it was opened. Open it again.")
+        except OSError as error:
+            raise _unreadable(self.path, error) from error
+        return data
+
+
+def _unreadable(path: Path, error: OSError) -> InputError:
+    return InputError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.")

@@ -1,0 +1,70 @@
+"""The options that choose a file and its functions."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sassview.cli import console
+
+if TYPE_CHECKING:
+    from sassview.api import Binary, Function
+    from sassview.binary.entry import Problem
+
+_PANEL = "Choosing a function"
+File = Annotated[
+    Path,
+    typer.Argument(metavar="FILE", readable=False, help="A cubin, fatbin, program, library or object file."),
+]
+Name = Annotated[
+    str | None,
+    typer.Option(
+        "--function", "-f", metavar="TEXT", help="A name, or a part of one.", rich_help_panel=_PANEL
+    ),
+]
+Index = Annotated[
+    int | None,
+    typer.Option("--index", metavar="N", help="The number that nvdisasm -fun takes.", rich_help_panel=_PANEL),
+]
+Arch = Annotated[
+    str | None, typer.Option("--arch", metavar="SM", help="sm_90, 90 or 9.0.", rich_help_panel=_PANEL)
+]
+Cubin = Annotated[
+    str | None,
+    typer.Option(
+        "--cubin", metavar="NAME", help="A cubin's name, as `list` shows it.", rich_help_panel=_PANEL
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str | None = None
+    index: int | None = None
+    arch: str | None = None
+    cubin: str | None = None
+
+    def one(self, binary: "Binary") -> "Function":
+        function = binary.function(**asdict(self))
+        builds = {other.arch for other in binary.functions(**asdict(self)) if other.name == function.name}
+        if len(builds) > 1:
+            console.say(
+                f"Taking {function.arch}, the newest of {len(builds)} architectures; --arch takes another."
+            )
+        report(binary.problems)
+        return function
+
+    def every(self, binary: "Binary") -> list["Function"]:
+        from sassview.api.binary import nothing_found
+
+        if found := binary.functions(**asdict(self)):
+            return found
+        raise nothing_found(binary, self.name, self.arch or self.cubin, self.index)
+
+
+def report(problems: Iterable["Problem"]) -> None:
+    for problem in problems:
+        console.say(f"sassview: skipped {problem.cubin}: {problem.message}")

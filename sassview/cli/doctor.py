@@ -1,0 +1,71 @@
+"""`sassview doctor`"""
+
+import platform
+from typing import TYPE_CHECKING
+
+import typer
+
+import sassview
+from sassview.cli import choice, console
+from sassview.errors import SassviewError
+
+if TYPE_CHECKING:
+    from sassview.toolchain.locate import Tool
+
+
+def _ability(tool: "Tool") -> str:
+    if tool.fault:
+        return f"unusable: {tool.fault}"
+    return (
+        f"reads sm_{min(tool.architectures)} to sm_{max(tool.architectures)}"
+        if tool.architectures
+        else "works"
+    )
+
+
+def _graphviz() -> str:
+    from sassview.graph.engine import ENGINE
+
+    try:
+        ENGINE.lay_out("digraph { a }")
+    except SassviewError:
+        return "Graphviz does not start. Run `pip install --force-reinstall 'pygraphviz>=2'`."
+    return ""
+
+
+def command(as_json: choice.Json = False) -> None:
+    """Show the tools that were found, and what each can read."""
+    from sassview.storage import cache, settings
+    from sassview.toolchain import locate
+
+    tools = [(name, tool) for name in ("nvdisasm", "cuobjdump") for tool in locate.candidates(name)]
+    faults = [fault] if (fault := _graphviz()) else []
+    for name in ("nvdisasm", "cuobjdump"):
+        try:
+            locate.find(name)
+        except SassviewError as error:
+            faults.append(str(error))
+    if as_json:
+        rows = [
+            {
+                "name": name,
+                "path": str(tool.path),
+                "version": tool.release or None,
+                "architectures": [f"sm_{sm}" for sm in sorted(tool.architectures)],
+                "fault": tool.fault or None,
+            }
+            for name, tool in tools
+        ]
+        console.print_json({"version": sassview.__version__, "tools": rows, "faults": faults})
+    else:
+        print(f"sassview {sassview.__version__}, Python {platform.python_version()}, {platform.platform()}\n")
+        console.print_table(
+            ("tool", "version", "state", "found in", "path"),
+            ((name, tool.release or None, _ability(tool), tool.origin, tool.path) for name, tool in tools),
+        )
+        if not any(locate.OLDEST_SM in tool.architectures for _, tool in tools):
+            print("\nsm_50 to sm_72 need CUDA 12's tools: `sassview doctor --install-cuda12` downloads them.")
+        print(f"\nSettings: {settings.path()}\nCache:    {cache.folder()} ({cache.size() / 2**20:.1f} MiB)")
+    for fault in faults:
+        console.say(f"sassview: {fault}")
+    raise typer.Exit(2 if faults else 0)

@@ -1,0 +1,57 @@
+"""`sassview list`"""
+
+import csv
+import sys
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+import sassview
+from sassview.binary.names import printable
+from sassview.cli import choice, console
+
+_TABLE = ("arch", "kind", "registers", "shared", "stack", "code_bytes", "index", "cubin", "demangled")
+
+
+def _spreadsheet_text(value: object) -> object:
+    """A spreadsheet would run a name that starts like a formula."""
+    if not isinstance(value, str):
+        return value
+    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+
+
+def command(
+    file: choice.File,
+    function: choice.Name = None,
+    index: choice.Index = None,
+    arch: choice.Arch = None,
+    cubin: choice.Cubin = None,
+    sort: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Sort by a column: figures largest first, text from A."),
+    ] = None,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    as_json: choice.Json = False,
+) -> None:
+    """List the functions and their resources."""
+    from sassview.api import query
+    from sassview.api.function import COLUMNS
+
+    if as_csv and as_json:
+        raise typer.BadParameter("choose one of --csv and --json")
+    column = query.column(sort) if sort else None
+    with sassview.open(file) as binary:
+        functions = choice.Choice(function, index, arch, cubin).every(binary)
+    if column:
+        functions = query.ordered(functions, column, descending=column in query.FIGURES)
+    choice.report(binary.problems)
+    if as_json:
+        console.print_json(
+            {"functions": [f.to_dict() for f in functions], "problems": [asdict(p) for p in binary.problems]}
+        )
+    elif as_csv:
+        rows = ([_spreadsheet_text(value) for value in f.to_dict().values()] for f in functions)
+        csv.writer(sys.stdout, lineterminator="\n").writerows([COLUMNS, *rows])
+    else:
+        console.print_table(_TABLE, ([getattr(f, name) for name in _TABLE] for f in functions))

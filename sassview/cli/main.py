@@ -1,0 +1,90 @@
+"""The `sassview` program."""
+
+import io
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+import sassview
+from sassview.cli import cfg, console, doctor, extract, sass
+from sassview.cli import list as list_
+from sassview.cli import open as open_
+from sassview.errors import SassviewError
+
+COMMANDS = {"open": open_, "list": list_, "sass": sass, "cfg": cfg, "extract": extract, "doctor": doctor}
+_OWN_OPTIONS = ("--help", "-h", "--version")
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        print(f"sassview {sassview.__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Read NVIDIA SASS beside its register life ranges and control-flow graph.
+
+    `sassview FILE...` opens the window, as `sassview open FILE...` does.
+    """
+
+
+def _application() -> typer.Typer:
+    application = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown",
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    application.callback()(_root)
+    for name, module in COMMANDS.items():
+        application.command(name)(module.command)
+    return application
+
+
+def run(arguments: list[str]) -> int:
+    if not arguments or arguments[0] not in (*COMMANDS, *_OWN_OPTIONS):
+        arguments = ["open", *arguments]
+    try:
+        try:
+            _application()(arguments, prog_name="sassview")
+        finally:
+            sys.stdout.flush()
+    except SystemExit as end:
+        # The parser turns a closed pipe into a failure of its own.
+        return _pipe_closed() if isinstance(end.__context__, BrokenPipeError) else int(end.code or 0)
+    except BrokenPipeError:
+        return _pipe_closed()
+    except SassviewError as error:
+        console.say(f"sassview: {error}")
+    except OSError as error:
+        console.say(f"sassview: {error}. Check the path, its permissions and the free space.")
+    except MemoryError:
+        console.say("sassview: out of memory. Narrow the work with --arch or --cubin.")
+    except Exception as error:
+        if os.environ.get("SASSVIEW_TRACEBACK"):
+            raise
+        console.say(
+            f"sassview: unexpected {error!r}. Please report it; SASSVIEW_TRACEBACK=1 shows where it arose."
+        )
+    return 2
+
+
+def _pipe_closed() -> int:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or the last flush would complain
+    return 0
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    for name in ("SIGTERM", "SIGHUP"):  # unwind, so that tools are stopped and temporary files go
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+    sys.exit(run(sys.argv[1:]))

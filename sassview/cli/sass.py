@@ -1,0 +1,95 @@
+"""`sassview sass`"""
+
+import functools
+import sys
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+import sassview
+from sassview.cli import choice, console
+
+if TYPE_CHECKING:
+    from sassview.api.analysis import Analysis
+
+_ANSI = {"guard": 32, "predicate": 32, "opcode": 34, "modifier": 90, "number": 33, "label": 35, "uniform": 36}
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _coloured(text: str) -> str:
+    from sassview.sass.tokens import tokenize
+
+    for role, part, column in reversed(tokenize(text)):
+        if role in _ANSI:
+            text = f"{text[:column]}\x1b[{_ANSI[role]}m{part}\x1b[0m{text[column + len(part) :]}"
+    return text
+
+
+def _instructions(analysis: "Analysis") -> list[dict[str, Any]]:
+    listing, life, scoreboards = analysis.listing, analysis.life_ranges, analysis.scoreboards
+    spelled, rows = functools.cache(sassview.register_names), []
+    for row, instruction in enumerate(listing.instructions):
+        control = listing.controls[row] if listing.controls else None
+        waits = scoreboards.waits[row] if scoreboards else 0
+        producers = scoreboards.waits_for(row) if scoreboards and waits else []
+        rows.append(
+            {
+                "address": listing.addresses[row],
+                "text": instruction.text,
+                "reads": spelled(life.reads[row]),
+                "writes": spelled(life.writes[row]),
+                "live": spelled(life.live(row)),
+                "exact": row not in analysis.doubts,
+                "stall": control and control.stall,
+                "write_barrier": control and control.write_barrier,
+                "read_barrier": control and control.read_barrier,
+                "waits": control and [number for number in range(waits.bit_length()) if waits >> number & 1],
+                "waits_for": control and [listing.addresses[producer] for producer in producers],
+                "source": listing.sources[row],
+                "encoding": listing.encoding(row) or None,
+            }
+        )
+    return rows
+
+
+def command(
+    file: choice.File,
+    function: choice.Name = None,
+    index: choice.Index = None,
+    arch: choice.Arch = None,
+    cubin: choice.Cubin = None,
+    life_ranges: Annotated[
+        Literal["count", "narrow", "wide"] | None,
+        typer.Option(help="Add register and scoreboard life ranges."),
+    ] = None,
+    encodings: Annotated[bool, typer.Option("--hex", help="Add the encodings.")] = False,
+    control: Annotated[bool, typer.Option("--control", help="Add waits, barriers, yield and stall.")] = False,
+    lines: Annotated[
+        bool, typer.Option("--lines", help="Add source lines, from a -lineinfo or -G build.")
+    ] = False,
+    as_json: choice.Json = False,
+) -> None:
+    """Print one function's SASS, never wrapped."""
+    from sassview.api import text
+    from sassview.api.function import analysis_of
+    from sassview.binary.names import printable
+    from sassview.sass.control import HEADING
+
+    with sassview.open(file) as binary:
+        chosen = choice.Choice(function, index, arch, cubin).one(binary)
+        analysis = analysis_of(chosen)
+    if as_json:
+        console.print_json({"function": chosen.to_dict(), "instructions": _instructions(analysis)})
+        return
+    if lines and not any(analysis.listing.sources):
+        console.say("This function has no line information. Build it with -lineinfo.")
+    options = text.TextOptions(text.LaneForm(life_ranges) if life_ranges else None, encodings, control, lines)
+    print(printable(f"// {chosen.demangled}"))
+    print(printable(f"// {chosen.cubin}, -fun {chosen.index}"))
+    if control:
+        print(f"// Control columns: {HEADING}")
+    print(f"    .target {chosen.arch}\n{printable(chosen.name)}:")
+    listing = text.lines(
+        analysis, range(len(analysis.listing)), options, _coloured if console.coloured() else str
+    )
+    sys.stdout.writelines(line + "\n" for line in listing)

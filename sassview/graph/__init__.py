@@ -1,0 +1,1 @@
+"""From control flow to a picture: regions, DOT and layout."""

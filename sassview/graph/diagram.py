@@ -1,0 +1,153 @@
+"""What a folding shows: boxes with their text and size, frames around open regions, and links.
+
+Sizes are in pixels, for a monospaced font that the painter fits to CHARACTER.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sassview.analysis.flow import EdgeKind
+from sassview.binary import names
+from sassview.graph import captions
+from sassview.graph.folding import Folding
+from sassview.graph.regions import Region, Regions, Shape
+
+CHARACTER, LINE, HEADER, PADDING = 7.2, 16, 22, 10
+_LONG_BLOCK, _HEAD_ROWS, _TAIL_ROWS = 24, 12, 8
+_WIDEST_LINE = 96
+_BADGE = 10  # characters kept free in a header for the pressure
+_MOST_STUBS = 12
+
+
+class Line(NamedTuple):
+    text: str
+    row: int | None = None  # of the instruction that it shows
+
+
+@dataclass(frozen=True, eq=False)
+class Box:
+    region: Region  # for a stub, the block that it stands for
+    title: str
+    lines: Sequence[Line]
+    width: float
+    height: float
+    stub: bool = False
+
+    @property
+    def folded(self) -> bool:
+        return bool(self.region.children)
+
+
+class Frame(NamedTuple):
+    region: Region
+    title: str
+
+
+class Link(NamedTuple):
+    source: Box
+    target: Box
+    kind: EdgeKind
+
+
+@dataclass(frozen=True, eq=False)
+class Diagram:
+    folding: Folding
+    boxes: Sequence[Box]
+    frames: Sequence[Frame]  # each before those inside it
+    links: Sequence[Link]
+    box_of: dict[int, Box]  # by block
+
+    @property
+    def omission(self) -> str:
+        """What the picture leaves out, as a sentence; empty if nothing."""
+        folded = [box.region for box in self.boxes if box.folded]
+        if folded:
+            return (
+                f"Folded to stay legible: {sum(region.blocks for region in folded):,} of "
+                f"{self.folding.focus.blocks:,} blocks are inside {captions.count(len(folded), 'region')}."
+            )
+        if any(
+            sum(line.row is not None for line in b.lines) < b.region.instructions
+            for b in self.boxes
+            if not b.stub
+        ):
+            return "The middle of long blocks is folded."
+        return ""
+
+
+def _box(region: Region, title: str, lines: list[Line], indent: int = 0) -> Box:
+    columns = max(
+        [len(title) + _BADGE + 2, *(len(line.text) + indent * (line.row is not None) for line in lines)]
+    )
+    return Box(region, title, lines, columns * CHARACTER + 2 * PADDING, HEADER + len(lines) * LINE + 8)
+
+
+def _block(regions: Regions, leaf: Region, folding: Folding) -> Box:
+    listing, rows = regions.listing, regions.flow.blocks[leaf.entry]
+
+    def shown(part: range) -> list[Line]:
+        texts = [names.printable(listing.instructions[row].text) for row in part]
+        return [
+            Line(text if len(text) <= _WIDEST_LINE else text[: _WIDEST_LINE - 1] + "…", row)
+            for row, text in zip(part, texts, strict=True)
+        ]
+
+    longest, head, tail = (2, 0, 1) if folding.brief else (_LONG_BLOCK, _HEAD_ROWS, _TAIL_ROWS)
+    if leaf in folding.opened or len(rows) <= longest:
+        lines = shown(rows)
+    else:
+        gap = Line(f"⋯ {len(rows) - head - tail:,} more instructions ⋯")
+        lines = [*shown(rows[:head]), gap, *shown(rows[-tail:])]
+    if leaf.entry in regions.flow.unknown_jumps:
+        lines.append(Line("⚠ the targets of this jump are unknown"))
+    return _box(leaf, captions.title(regions, leaf), lines, listing.address_digits + 2)
+
+
+def _folded(regions: Regions, region: Region) -> Box:
+    texts = (captions.counts(region), captions.notable_opcodes(regions, region))
+    return _box(region, captions.title(regions, region), [Line(text) for text in texts if text])
+
+
+def _stub(leaf: Region, title: str) -> Box:
+    return Box(leaf, title, (), len(title) * CHARACTER + 2 * PADDING, HEADER, stub=True)
+
+
+def build(regions: Regions, folding: Folding) -> Diagram:
+    boxes = [
+        _folded(regions, region) if region.children else _block(regions, region, folding)
+        for region in folding.visible()
+    ]
+    box_of = {block: box for box in boxes for block in box.region.members()}
+    stubs: dict[tuple[str, int], Box] = {}
+
+    def end(block: int, word: str) -> Box:
+        if block in box_of:
+            return box_of[block]
+        if (word, block) in stubs or len(stubs) < _MOST_STUBS:
+            key, leaf = (word, block), regions.leaves[block]
+            entered = [r for r in leaf.path() if r.shape is Shape.SUBROUTINE and r.entry == block]
+            text = captions.title(regions, entered[0] if entered and word == "to" else leaf)
+        else:
+            key, text = (word, -1), "other blocks"
+        return stubs.setdefault(key, _stub(regions.leaves[block], f"{word} {text}"))
+
+    links: dict[Link, None] = {}
+    for source, target, kind in regions.flow.edges:
+        if source in box_of or target in box_of:
+            link = Link(end(source, "from"), end(target, "to"), kind)
+            if link.source is not link.target or not link.source.folded:
+                links[link] = None
+    # Between two boxes, a branch says more than the fall-through beside it.
+    merged = [
+        link
+        for link in links
+        if link.kind is not EdgeKind.FALLTHROUGH or link._replace(kind=EdgeKind.TAKEN) not in links
+    ]
+    around = {region: None for box in boxes for region in box.region.path()[len(folding.focus.path()) : -1]}
+    frames = [
+        Frame(region, captions.title(regions, region))
+        for region in around
+        if not (folding.flat and region.shape is Shape.RUN)
+    ]
+    return Diagram(folding, [*boxes, *stubs.values()], frames, merged, box_of)

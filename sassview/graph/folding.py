@@ -1,0 +1,99 @@
+"""Which regions are open. Each operation returns a new state, so states can key a cache of layouts."""
+
+from dataclasses import dataclass, replace
+
+from sassview.graph.regions import SMALL_BLOCKS, Region, Regions, Shape
+
+MOST_NODES = 150  # Graphviz lays out this many in under 0.1 s
+_FIRST_NODES = 44
+_TINY_BLOCKS = 3
+_PAGE_BLOCKS = 250  # more never fit on a page, and take long to find that out
+
+
+@dataclass(frozen=True)
+class Folding:
+    focus: Region  # shown alone, with stubs for the ways in and out
+    opened: frozenset[Region]  # regions whose parts are shown, and long blocks that are shown in full
+    brief: bool = False  # blocks show only their last instruction
+    flat: bool = False  # only loops and subroutines have frames
+
+    def visible(self) -> list[Region]:
+        """The blocks and folded regions that are drawn."""
+        found, pending = [], list(reversed(self.focus.children))
+        while pending:
+            region = pending.pop()
+            if region.children and region in self.opened:
+                pending += reversed(region.children)
+            else:
+                found.append(region)
+        return found
+
+    def shows(self, leaf: Region) -> bool:
+        path = leaf.path()
+        return self.focus in path and self.opened.issuperset(path[path.index(self.focus) + 1 : -1])
+
+    def fold(self, region: Region) -> "Folding":
+        return replace(self, opened=self.opened - {region})
+
+    def unfold(self, region: Region) -> "Folding":
+        """Opens a region in place, or alone if it is a subroutine or the picture would grow too large."""
+        wider = replace(self, opened=self.opened | {region} | _obvious(region, _FIRST_NODES))
+        alone = region.shape is Shape.SUBROUTINE or len(wider.visible()) > MOST_NODES
+        return first(region) if alone and region.children else wider
+
+    def reveal(self, leaf: Region) -> "Folding":
+        """Opens what hides a block."""
+        if self.shows(leaf):
+            return self
+        path = leaf.path()[:-1]
+        state = self if self.focus in path else first(path[0])
+        for region in path[path.index(state.focus) + 1 :]:
+            if region not in state.opened:
+                state = state.unfold(region)
+        return state
+
+
+def _obvious(region: Region, budget: int) -> set[Region]:
+    """What opens without being asked: tiny regions, and any that holds most of what is in sight."""
+    opened: set[Region] = set()
+    shown = list(region.children)
+    while True:
+        ready = [
+            part
+            for part in shown
+            if part.children
+            and part.shape is not Shape.SUBROUTINE
+            and (
+                (part.blocks * 10 >= region.blocks * 7 and len(shown) + len(part.children) <= 2 * budget)
+                or (part.blocks <= _TINY_BLOCKS and len(shown) + len(part.children) <= budget)
+            )
+        ]
+        if not ready:
+            return opened
+        chosen = max(ready, key=lambda part: part.blocks)
+        opened.add(chosen)
+        shown.remove(chosen)
+        shown += chosen.children
+
+
+def first(focus: Region) -> Folding:
+    """How a function or a region first appears."""
+    if focus.blocks <= SMALL_BLOCKS:
+        return Folding(focus, frozenset(region for region in focus.walk() if region.children))
+    return Folding(focus, frozenset(_obvious(focus, _FIRST_NODES)))
+
+
+def alternatives(focus: Region) -> list[Folding]:
+    """Ways to draw a region on one page, from the fullest to the smallest."""
+    shut = Folding(focus, frozenset())
+    folded = [Folding(focus, frozenset(_obvious(focus, _FIRST_NODES))), shut, replace(shut, brief=True)]
+    if focus.blocks > _PAGE_BLOCKS:
+        return folded
+    whole = Folding(focus, frozenset(focus.walk()), flat=True)
+    return [whole, replace(whole, opened=frozenset(r for r in whole.opened if r.children)), *folded]
+
+
+def around(regions: Regions, block: int) -> Region:
+    """The largest region around a block that is small enough to be shown whole."""
+    path = regions.leaves[block].path()[:-1]
+    return next((region for region in path if region.blocks <= SMALL_BLOCKS), path[-1])

@@ -1,0 +1,111 @@
+"""Turns lane cells into pixels. Each kind of cell is drawn once, and NumPy stamps it into place."""
+
+import functools
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
+
+from sassview.analysis.lanes import AFTER, BEFORE, MARKS, READ, WRITE
+from sassview.paint import code
+from sassview.paint.theme import HEAT_LEVELS, Theme, colour, heat_scale, ink_on
+
+LETTERED_WIDTH = 14  # from this width a cell shows nvdisasm's character
+_KINDS = 16
+
+
+def fixed_level(theme: Theme, group: str) -> int:
+    """The level that selects the plain colour of a group, in place of a heat."""
+    return HEAT_LEVELS + list(theme.lanes).index(group)
+
+
+def _draw_bar(painter: QPainter, cell: int, box: QRectF, lettered: bool) -> None:
+    width, height = box.width(), box.height()
+    gap = round(width * (0.07 if lettered else 0.2)) if width > 3 else 0
+    # A bar starts and ends at its mark, so two values in one register do not touch.
+    reach = height * (0.44 if lettered else 0.12)
+    top = -height if cell & BEFORE else height / 2 - reach
+    bottom = 2 * height if cell & AFTER else height / 2 + reach
+    bar = QRectF(box.x() + gap, top, max(1, width - max(1, 2 * gap)), bottom - top)
+    painter.drawRoundedRect(bar, gap + 1, gap + 1)
+
+
+def draw_mark(painter: QPainter, cell: int, box: QRectF, theme: Theme) -> None:
+    """A write points up, a read points down, and both make a diamond."""
+    x, y, half = box.center().x(), box.center().y(), min(box.width() / 2, box.height() * 0.32)
+    ink = colour(theme.write if cell & WRITE else theme.read)
+    if half < 2.5:  # too narrow for a shape, so they differ in length
+        length = box.height() * (0.6 if cell & WRITE else 0.28)
+        painter.fillRect(QRectF(box.x(), y - length / 2, max(1, box.width() - 1), length), ink)
+        return
+    tall = min(half * 1.15, box.height() * 0.3)
+    corners = {
+        WRITE: [(0, -tall), (half, tall), (-half, tall)],
+        READ: [(0, tall), (half, -tall), (-half, -tall)],
+        READ | WRITE: [(0, -tall * 1.3), (half, 0), (0, tall * 1.3), (-half, 0)],
+    }[cell & (READ | WRITE)]
+    shape = QPolygonF([QPointF(x + dx, y + dy) for dx, dy in corners])
+    painter.setPen(
+        QPen(colour(theme.base), half * 0.45, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
+    )
+    painter.drawPolygon(shape)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(ink)
+    painter.drawPolygon(shape)
+
+
+def _layers(theme: Theme, width: int, height: int, lettered: bool) -> NDArray[np.float32]:
+    """Bars and marks as premultiplied BGRA from 0 to 1: [layer, y, kind, x, channel]."""
+    image = QImage(width * _KINDS, 2 * height, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(0)
+    painter = QPainter(image)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    letters = code.font(max(6, round(height * 0.7)))
+    for cell in range(1, _KINDS):
+        upper, lower = QRectF(cell * width, 0, width, height), QRectF(cell * width, height, width, height)
+        painter.setClipRect(upper)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(Qt.GlobalColor.white)
+        _draw_bar(painter, cell, upper, lettered)
+        painter.setClipRect(lower)
+        if lettered:
+            letters.setBold(bool(cell & (READ | WRITE)))
+            painter.setFont(letters)
+            painter.setPen(QColor(255, 255, 255, 255 if cell & (READ | WRITE) else 120))
+            painter.drawText(lower, Qt.AlignmentFlag.AlignCenter, MARKS[cell])
+        elif cell & (READ | WRITE):
+            draw_mark(painter, cell, lower, theme)
+    painter.end()
+    pixels = np.frombuffer(image.constBits(), np.uint8).reshape(2, height, _KINDS, width, 4)
+    return pixels.astype(np.float32) / np.float32(255)
+
+
+def _bgra(colours: list[QColor]) -> NDArray[np.float32]:
+    values = [(c.blue(), c.green(), c.red(), 255) for c in colours]
+    return np.array(values, np.float32).reshape(1, -1, 1, 1, 4)
+
+
+@functools.lru_cache(maxsize=32)
+def _tiles(theme: Theme, width: int, height: int, lettered: bool) -> NDArray[np.void]:
+    """A line of pixels for each y and each level × kind, as one opaque item that copies fast."""
+    bar, mark = (layer[:, None] for layer in _layers(theme, width, height, lettered))
+    fills = [*heat_scale(theme), *map(colour, theme.lanes.values())]
+    base = _bgra([colour(theme.base)])
+    pixels = base + bar * (_bgra(fills) - base)
+    inks = _bgra([ink_on(fill) for fill in fills]) if lettered else np.float32(255)
+    pixels = pixels * (1 - mark[..., 3:]) + mark * inks
+    return (pixels + 0.5).astype(np.uint8).reshape(height, -1, 4 * width).view(f"V{4 * width}")[..., 0]
+
+
+def image(
+    cells: NDArray[np.uint8], levels: NDArray[np.uint8], theme: Theme, size: tuple[int, int], lettered: bool
+) -> QImage:
+    """`size` is that of a cell in device pixels. `levels` has one column, or one for each lane."""
+    (width, height), (rows, lanes) = size, cells.shape
+    picture = QImage(lanes * width, rows * height, QImage.Format.Format_RGB32)
+    target = np.frombuffer(picture.bits(), f"V{4 * width}").reshape(rows, height, lanes)
+    kinds = levels.astype(np.intp) * _KINDS + cells
+    for y, line in enumerate(_tiles(theme, width, height, lettered)):
+        target[:, y] = line.take(kinds)
+    return picture

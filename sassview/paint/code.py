@@ -1,0 +1,76 @@
+"""Draws SASS on a grid of characters."""
+
+import functools
+
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPainter
+
+from sassview.binary import names
+from sassview.paint.theme import Theme, colour
+from sassview.sass import tokens
+from sassview.sass.categories import category
+from sassview.sass.tokens import Role
+
+_FAMILIES = ("JetBrains Mono", "Cascadia Mono", "Consolas", "DejaVu Sans Mono", "Liberation Mono")
+
+
+@functools.cache
+def _default_family() -> str:
+    installed = (family for family in _FAMILIES if QFontDatabase.hasFamily(family))
+    return next(installed, QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family())
+
+
+def font(pixels: int, family: str = "") -> QFont:
+    chosen = QFont(family or _default_family())
+    chosen.setStyleHint(QFont.StyleHint.Monospace)
+    chosen.setPixelSize(pixels)
+    chosen.setKerning(False)
+    return chosen
+
+
+def advance(chosen: QFont) -> float:
+    return QFontMetricsF(chosen).horizontalAdvance("0" * 100) / 100
+
+
+@functools.cache
+def font_with_advance(width: float) -> QFont:
+    """A font whose characters keep this width at any zoom."""
+    chosen = font(12)
+    chosen.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    if abs(advance(chosen) - width) > 0.03:
+        chosen.setLetterSpacing(QFont.SpacingType.AbsoluteSpacing, width - advance(chosen))
+    return chosen
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def pieces(text: str, theme: Theme) -> tuple[tuple[str, int, str], ...]:
+    """The colour, column and text of each piece of an instruction."""
+    found = []
+    for role, part, column in tokens.tokenize(names.printable(text)):
+        special = theme.opcodes.get(category(part)) if role is Role.OPCODE else None
+        found.append((special or theme.roles[role], column, part))
+    return tuple(found)
+
+
+class Typesetter:
+    """Collects text and draws it a colour at a time, since changing the pen costs as much as a word."""
+
+    def __init__(self, theme: Theme, width: float) -> None:
+        self._theme, self._width = theme, width
+        self._runs: dict[str, list[tuple[float, float, str]]] = {}
+
+    def text(self, x: float, baseline: float, text: str, ink: str) -> None:
+        self._runs.setdefault(ink, []).append((x, baseline, text))
+
+    def instruction(self, x: float, baseline: float, text: str) -> None:
+        runs, width = self._runs, self._width
+        for ink, column, part in pieces(text, self._theme):
+            runs.setdefault(ink, []).append((x + column * width, baseline, part))
+
+    def flush(self, painter: QPainter) -> None:
+        draw = painter.drawText
+        for ink, runs in self._runs.items():
+            painter.setPen(colour(ink))
+            for x, y, text in runs:
+                draw(QPointF(x, y), text)
+        self._runs.clear()

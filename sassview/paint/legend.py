@@ -1,0 +1,73 @@
+"""The keys to the heatmap and to the graph."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QLinearGradient, QPainter
+
+from sassview.analysis.flow import EdgeKind
+from sassview.analysis.lanes import READ, WRITE
+from sassview.paint import cells, edges
+from sassview.paint.theme import Theme, colour
+
+HEIGHT = 18
+_GAP = 14
+
+
+class Item(NamedTuple):
+    before: str
+    width: float
+    draw: Callable[[QPainter, QRectF], None]
+    after: str
+
+
+def _gradient(theme: Theme, painter: QPainter, box: QRectF) -> None:
+    gradient = QLinearGradient(box.topLeft(), box.topRight())
+    for number, stop in enumerate(theme.heat):
+        gradient.setColorAt(number / (len(theme.heat) - 1), colour(stop))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(gradient)
+    painter.drawRoundedRect(box.adjusted(0, 5, 0, -5), 3, 3)
+
+
+def scale(theme: Theme, low: str, high: str) -> Item:
+    return Item(low, 70, partial(_gradient, theme), high)
+
+
+def marks(theme: Theme) -> list[Item]:
+    def draw(cell: int, painter: QPainter, box: QRectF) -> None:
+        cells.draw_mark(painter, cell, box, theme)
+
+    words = {WRITE: "write", READ: "read", READ | WRITE: "both"}
+    return [Item("", 10, partial(draw, cell), word) for cell, word in words.items()]
+
+
+def edge_kinds(theme: Theme) -> list[Item]:
+    def draw(kind: EdgeKind, painter: QPainter, box: QRectF) -> None:
+        spline = [(box.left() + box.width() * step / 3, box.center().y()) for step in range(4)]
+        edges.Arrow(spline, kind).paint(painter, theme)
+
+    return [Item("", 30, partial(draw, kind), kind.replace("through", "-through")) for kind in EdgeKind]
+
+
+def width(items: list[Item], font: QFont) -> float:
+    metrics = QFontMetricsF(font)
+    return sum(metrics.horizontalAdvance(item.before + item.after) + item.width + 10 + _GAP for item in items)
+
+
+def paint(painter: QPainter, items: list[Item], corner: QPointF, font: QFont, theme: Theme) -> None:
+    metrics, x = QFontMetricsF(font), corner.x()
+    baseline = corner.y() + (HEIGHT + metrics.capHeight()) / 2
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setFont(font)
+    for item in items:
+        box = QRectF(x + metrics.horizontalAdvance(item.before) + 5, corner.y(), item.width, HEIGHT)
+        item.draw(painter, box)
+        painter.setPen(colour(theme.muted))
+        painter.drawText(QPointF(x, baseline), item.before)
+        painter.drawText(QPointF(box.right() + 5, baseline), item.after)
+        x += width([item], font)
+    painter.restore()

@@ -1,0 +1,81 @@
+"""What the listing and heatmap painters need of a function. Built off the GUI thread."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtGui import QFont
+
+from sassview.api.analysis import Analysis
+from sassview.paint import code
+from sassview.paint.gutter import Gutter
+from sassview.paint.lines import Lines
+from sassview.paint.theme import HEAT_LEVELS, Theme
+
+GUARD_COLUMNS = 5  # guards are right-aligned, so that opcodes line up
+
+
+@dataclass(frozen=True)
+class Style:
+    theme: Theme
+    font_family: str = ""
+    font_pixels: int = 13
+    ratio: float = 1.0  # device pixels per unit
+
+    def snap(self, length: float) -> float:
+        """A whole number of device pixels, so that cells stay sharp at any scale."""
+        return max(1, round(length * self.ratio)) / self.ratio
+
+    @cached_property
+    def font(self) -> QFont:
+        return code.font(self.font_pixels, self.font_family)
+
+    @cached_property
+    def small_font(self) -> QFont:
+        return code.font(max(8, self.font_pixels - 3), self.font_family)
+
+    @cached_property
+    def character(self) -> float:
+        return code.advance(self.font)
+
+    @cached_property
+    def pitch(self) -> float:
+        """The height of a line."""
+        return self.snap(self.font_pixels * 1.4)
+
+    @property
+    def baseline(self) -> float:
+        return self.snap(self.pitch / 2 + self.font_pixels * 0.36)
+
+    @property
+    def header(self) -> float:
+        return 2 * self.pitch
+
+
+@dataclass(frozen=True)
+class Emphasis:
+    """What the reader has pointed at."""
+
+    cursor: int = -1
+    selection: range = range(0)
+    lane: int | None = None
+    hits: frozenset[int] = frozenset()
+    notes: Mapping[int, str] = field(default_factory=dict)  # by row; empty text for a bookmark
+
+
+def indent(text: str) -> int:
+    return max(0, GUARD_COLUMNS - text.find(" ") - 1) if text.startswith("@") else GUARD_COLUMNS
+
+
+class Sheet:
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.listing, self.lanes, self.doubts = analysis.listing, analysis.lanes, analysis.doubts
+        self.lines = Lines(self.listing)
+        self.gutter = Gutter(analysis.flow, self.lines)
+        lengths = sorted(indent(i.text) + len(i.text) + 6 * i.spill for i in set(self.listing.instructions))
+        self.longest, self.usual = lengths[-1], lengths[len(lengths) * 98 // 100]
+        share = self.lanes.pressure / np.float32(max(1, self.lanes.peak))
+        self.heat: NDArray[np.uint8] = (share * (HEAT_LEVELS - 1)).astype(np.uint8)

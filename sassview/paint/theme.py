@@ -1,0 +1,146 @@
+"""Colours, for light and dark."""
+
+import functools
+from dataclasses import dataclass
+
+from PySide6.QtGui import QColor
+
+from sassview.analysis.flow import EdgeKind
+from sassview.sass.categories import Category
+from sassview.sass.tokens import Role
+
+HEAT_LEVELS = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Theme:
+    name: str
+    base: str  # behind code
+    panel: str
+    raised: str
+    border: str
+    text: str
+    muted: str
+    accent: str
+    warning: str
+    write: str
+    read: str
+    lanes: dict[str, str]  # by group, for all but the GPR
+    heat: tuple[str, ...]  # steps evenly in lightness away from the base, so it reads without colour
+    roles: dict[Role, str]
+    opcodes: dict[Category, str]
+    edges: dict[EdgeKind, str]
+
+    def heat_colour(self, share: float) -> QColor:
+        """For a share from 0 to 1."""
+        return heat_scale(self)[min(HEAT_LEVELS - 1, int(share * (HEAT_LEVELS - 1)))]
+
+
+@functools.cache
+def colour(name: str, alpha: int = 255) -> QColor:
+    """Shared between callers, so never change the result."""
+    found = QColor(name)
+    found.setAlpha(alpha)
+    return found
+
+
+def blend(first: QColor, second: QColor, share: float) -> QColor:
+    channels = ((first.red(), second.red()), (first.green(), second.green()), (first.blue(), second.blue()))
+    red, green, blue = (round(a + (b - a) * share) for a, b in channels)
+    return QColor(red, green, blue)
+
+
+@functools.cache
+def heat_scale(theme: Theme) -> list[QColor]:
+    stops, scale = [QColor(stop) for stop in theme.heat], []
+    for level in range(HEAT_LEVELS):
+        position = level / (HEAT_LEVELS - 1) * (len(stops) - 1)
+        below = min(int(position), len(stops) - 2)
+        scale.append(blend(stops[below], stops[below + 1], position - below))
+    return scale
+
+
+def ink_on(background: QColor) -> QColor:
+    light = 0.299 * background.red() + 0.587 * background.green() + 0.114 * background.blue() > 140
+    return colour("#14161c" if light else "#ffffff")
+
+
+def _opcodes(memory: str, tensor: str, control: str, barrier: str, local: str) -> dict[Category, str]:
+    return {
+        **dict.fromkeys((Category.GLOBAL, Category.SHARED, Category.TEXTURE), memory),
+        **dict.fromkeys((Category.BARRIER, Category.EXCHANGE), barrier),
+        Category.TENSOR: tensor,
+        Category.CONTROL: control,
+        Category.LOCAL: local,
+    }
+
+
+DARK = Theme(
+    name="dark",
+    base="#14161c",
+    panel="#1b1e26",
+    raised="#262a35",
+    border="#323746",
+    text="#dfe3ec",
+    muted="#8d96aa",
+    accent="#6ea8fe",
+    warning="#ffb454",
+    write="#ffffff",
+    read="#5fe3f0",
+    lanes={"PRED": "#3f8f6b", "UGPR": "#4a6fae", "UPRED": "#3f8f6b", "SCOREBOARD": "#7b8499"},
+    heat=("#353a8f", "#62379f", "#963597", "#c4447b", "#e5665a", "#f4923d", "#f5c33b"),
+    roles={
+        Role.GUARD: "#7ddba3",
+        Role.OPCODE: "#82b4ff",
+        Role.MODIFIER: "#8d9bb8",
+        Role.REGISTER: "#e6e9f0",
+        Role.UNIFORM: "#a9c3f5",
+        Role.PREDICATE: "#7ddba3",
+        Role.SPECIAL: "#c3a6f2",
+        Role.NUMBER: "#e5b887",
+        Role.LABEL: "#f2a0c8",
+        Role.PUNCTUATION: "#7c8598",
+    },
+    opcodes=_opcodes("#5fd7d0", "#d59bff", "#ff8fb3", "#f0d264", "#ff9d6b"),
+    edges={
+        EdgeKind.TAKEN: "#4cc79a",
+        EdgeKind.FALLTHROUGH: "#8d96aa",
+        EdgeKind.BACK: "#ffa24d",
+        EdgeKind.CALL: "#b794ff",
+    },
+)
+LIGHT = Theme(
+    name="light",
+    base="#ffffff",
+    panel="#f4f5f8",
+    raised="#e8ebf1",
+    border="#d3d8e2",
+    text="#1d2230",
+    muted="#5f687c",
+    accent="#2563d9",
+    warning="#a85400",
+    write="#10131c",
+    read="#007fa3",
+    lanes={"PRED": "#7cc7a2", "UGPR": "#9bb7e8", "UPRED": "#7cc7a2", "SCOREBOARD": "#aab1c2"},
+    heat=("#f6dc8a", "#f9bd68", "#f79a5c", "#ee7460", "#d95470", "#b4408a", "#8a36a0"),
+    roles={
+        Role.GUARD: "#14794a",
+        Role.OPCODE: "#1d53c4",
+        Role.MODIFIER: "#5a6a8c",
+        Role.REGISTER: "#1d2230",
+        Role.UNIFORM: "#35589c",
+        Role.PREDICATE: "#14794a",
+        Role.SPECIAL: "#7442c8",
+        Role.NUMBER: "#9a5410",
+        Role.LABEL: "#b02a72",
+        Role.PUNCTUATION: "#737c90",
+    },
+    opcodes=_opcodes("#00797d", "#8a2bd1", "#c2255c", "#856400", "#c2410c"),
+    edges={
+        EdgeKind.TAKEN: "#178a60",
+        EdgeKind.FALLTHROUGH: "#6b7486",
+        EdgeKind.BACK: "#d9620a",
+        EdgeKind.CALL: "#7c4ddb",
+    },
+)
+THEMES = {theme.name: theme for theme in (LIGHT, DARK)}

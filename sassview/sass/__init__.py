@@ -1,0 +1,1 @@
+"""From nvdisasm's text and the code bytes to instructions."""

@@ -1,0 +1,63 @@
+"""One function's instructions. A row is an index into the listing's parallel sequences."""
+
+import bisect
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from sassview.sass import control
+from sassview.sass.control import Control
+from sassview.sass.instruction import Instruction
+
+
+class Location(NamedTuple):
+    file: str
+    line: int
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    sm: int
+    kernel: bool
+    addresses: Sequence[int]
+    instructions: Sequence[Instruction]
+    sources: Sequence[tuple[Location, ...]]  # innermost first
+    labels: Mapping[str, int]  # the row of every label and symbol that something refers to
+    subroutines: Mapping[int, str]  # symbols inside the function, by row
+    code: bytes  # empty where the encodings are unknown
+    base: int  # the address of code[0]
+    controls: Sequence[Control] | None
+
+    def __len__(self) -> int:
+        return len(self.addresses)
+
+    def row_at(self, address: int) -> int | None:
+        row = bisect.bisect_left(self.addresses, address)
+        return row if row < len(self) and self.addresses[row] == address else None
+
+    @cached_property
+    def address_digits(self) -> int:
+        return max(4, len(f"{self.addresses[-1]:x}"))
+
+    def address_text(self, row: int) -> str:
+        return f"{self.addresses[row]:0{self.address_digits}x}"
+
+    def encoding(self, row: int) -> str:
+        """The instruction's 64-bit words, low first, as `nvdisasm -hex` prints them."""
+        if not self.code:
+            return ""
+        start = self.addresses[row] - self.base
+        words = range(start, start + control.instruction_size(self.sm), 8)
+        return " ".join(self.code[at : at + 8][::-1].hex() for at in words)
+
+    def control_text(self, row: int) -> str:
+        return str(self.controls[row]) if self.controls else ""
+
+    @cached_property
+    def labels_by_row(self) -> Mapping[int, list[str]]:
+        rows: dict[int, list[str]] = {}
+        for label, row in self.labels.items():
+            if row or label.startswith("."):  # the function's own name is its title
+                rows.setdefault(row, []).append(label)
+        return rows

@@ -1,0 +1,66 @@
+"""An instruction's text as typed pieces, for the window, the terminal and export alike."""
+
+import functools
+import re
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+
+class Role(StrEnum):
+    GUARD = auto()
+    OPCODE = auto()
+    MODIFIER = auto()
+    REGISTER = auto()
+    UNIFORM = auto()
+    PREDICATE = auto()
+    SPECIAL = auto()
+    NUMBER = auto()
+    LABEL = auto()
+    PUNCTUATION = auto()
+
+
+class Token(NamedTuple):
+    role: Role
+    text: str
+    column: int
+
+
+_HEAD = re.compile(r"(?:(?P<guard>@\S+) )?(?P<opcode>[^\s.]*)(?P<modifier>\S*)")
+_OPERAND = re.compile(
+    r"(?P<label>`\(.*?\)+|\d+@\w+\(.*\))"
+    r"|(?P<register>R(?:\d+|Z)\b)"
+    r"|(?P<uniform>UR(?:\d+|Z)\b)"
+    r"|(?P<predicate>!?U?P[\dTR]\b)"
+    r"|(?P<number>[-+]?(?:0x[0-9a-f]+|\d[\d.]*(?:e[-+]?\d+)?|INF|[QS]?NAN)\b)"
+    r"|(?P<modifier>(?:\.\w+)+)"
+    r"|(?P<special>\w+)"
+    r"|(?P<punctuation>[^\w\s.`!]+?(?=[-+]?[\w.`!]|\s|$)|\S)"
+)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def tokenize(text: str) -> tuple[Token, ...]:
+    head = _HEAD.match(text)
+    assert head is not None  # the pattern matches any text
+    found = [Token(Role(name), part, head.start(name)) for name, part in head.groupdict().items() if part]
+    found += [Token(Role(m.lastgroup or ""), m[0], m.start()) for m in _OPERAND.finditer(text, head.end())]
+    return tuple(found)
+
+
+def register_of(token: Token) -> str:
+    """`P0` for `@!P0`; empty for a token that is no register."""
+    named = token.role in (Role.GUARD, Role.REGISTER, Role.UNIFORM, Role.PREDICATE)
+    return token.text.lstrip("@!") if named else ""
+
+
+def covering(text: str, register: str) -> list[Token]:
+    """Where an instruction that uses `register` names it: by itself, or by the first of a wide operand.
+
+    For a register that the text does not show, that is the opcode.
+    """
+    prefix = register.rstrip("0123456789")
+    found = tokenize(text)
+    for number in range(int(register[len(prefix) :]), -1, -1):
+        if named := [token for token in found if register_of(token) == f"{prefix}{number}"]:
+            return named
+    return [token for token in found if token.role is Role.OPCODE]

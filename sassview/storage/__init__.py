@@ -1,0 +1,1 @@
+"""What sassview keeps on disk: settings, the cache and finished outputs."""

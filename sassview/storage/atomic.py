@@ -1,0 +1,35 @@
+"""Writes a file whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from sassview.errors import OutputError
+
+
+@contextmanager
+def replacing(path: Path, *, follow_link: bool = True) -> Iterator[Path]:
+    """Yields a draft to fill, which takes the place of `path` unless the block fails.
+
+    A link is followed only if the user named the path, and not if a name in a file did.
+    """
+    target = Path(os.path.realpath(path)) if follow_link else path
+    draft = target.parent / f".sassview-{os.urandom(6).hex()}.part"
+    if target.exists() and not target.is_file():
+        raise OutputError(f"{path} is not a regular file. Give the name of a file to write.")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft.touch(exist_ok=False)
+        yield draft
+        draft.replace(target)
+    except OSError as error:
+        raise OutputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write(path: Path, data: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(data)

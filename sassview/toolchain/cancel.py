@@ -1,0 +1,38 @@
+"""Lets one thread stop the work of another, without a token in every signature."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_signal: ContextVar[threading.Event | None] = ContextVar("cancel", default=None)
+
+
+class Cancelled(BaseException):
+    """Unwinds work that nobody waits for. Not an Exception, so no handler mistakes it for a failure."""
+
+
+@contextmanager
+def stopped_by(signal: threading.Event) -> Iterator[None]:
+    token = _signal.set(signal)
+    try:
+        yield
+    finally:
+        _signal.reset(token)
+
+
+def checkpoint() -> None:
+    signal = _signal.get()
+    if signal is not None and signal.is_set():
+        raise Cancelled
+
+
+@contextmanager
+def holding(lock: threading.Lock) -> Iterator[None]:
+    """Takes a lock, and can be cancelled while it waits for it."""
+    while not lock.acquire(timeout=0.02):
+        checkpoint()
+    try:
+        yield
+    finally:
+        lock.release()

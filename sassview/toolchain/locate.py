@@ -1,0 +1,148 @@
+"""Where NVIDIA's programs are, and which of them reads a given cubin."""
+
+import functools
+import glob
+import importlib.util
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from sassview.errors import NeedsCuda12Error, ToolError
+from sassview.storage import settings
+from sassview.toolchain import process
+
+OLDEST_SM = 50
+FIRST_CUDA13_SM = 75
+_TOOLKITS = (
+    "/usr/local/cuda*/bin",
+    "/opt/cuda/bin",
+    "/opt/nvidia/hpc_sdk/*/*/cuda/*/bin",
+    "C:/Program Files/NVIDIA GPU Computing Toolkit/CUDA/*/bin",
+)
+
+
+@dataclass(frozen=True)
+class Tool:
+    path: Path
+    origin: str
+    version: tuple[int, ...]
+    architectures: frozenset[int]
+    identity: tuple[object, ...]  # changes whenever the program does
+    fault: str = ""
+
+    @property
+    def release(self) -> str:
+        return ".".join(map(str, self.version))
+
+    def reads(self, sm: int, new_abi: bool) -> bool:
+        return sm in self.architectures and (not new_abi or self.version >= (12, 8))
+
+
+def cuda12_prefix() -> Path:
+    return platformdirs.user_data_path("sassview", appauthor=False) / "cuda12"
+
+
+def _package_folders(package: str, pattern: str) -> Iterator[Path]:
+    # Found without being imported: Triton takes seconds to load.
+    spec = importlib.util.find_spec(package)
+    for root in (spec.submodule_search_locations if spec else None) or ():
+        yield from sorted(Path(root).glob(pattern), reverse=True)
+
+
+def _folders() -> Iterator[tuple[str, Path]]:
+    def listed(variable: str) -> list[Path]:
+        return [Path(part) for part in os.environ.get(variable, "").split(os.pathsep) if part]
+
+    sources = {
+        "SASSVIEW_TOOLS": listed("SASSVIEW_TOOLS"),
+        "setting": [Path(folder) for folder in settings.load().tool_folders],
+        "wheel": [*_package_folders("nvidia", "*/bin")],
+        "installed by sassview": [cuda12_prefix()],
+        "CUDA_HOME": listed("CUDA_HOME"),
+        "CUDA_PATH": listed("CUDA_PATH"),
+        "conda": [*listed("CONDA_PREFIX"), *[p.parent for p in Path(sys.prefix).glob("conda-meta")]],
+        "PATH": [folder for folder in listed("PATH") if folder.is_absolute()],
+        "toolkit": [Path(found) for pattern in _TOOLKITS for found in sorted(glob.glob(pattern))[::-1]],
+        "Triton": [*_package_folders("triton", "backends/nvidia/bin")],
+    }
+    for origin, roots in sources.items():
+        for root in roots:
+            for below in ("", "bin", "Library/bin"):
+                yield origin, root.absolute() / below
+
+
+@functools.cache
+def _probe(path: Path, origin: str, identity: tuple[object, ...]) -> Tool:
+    seconds = min(10, process.time_limit())
+    try:
+        answer = process.run([path, "--version"], seconds=seconds)
+        release = re.search(rb"release \S+ V(\d+(?:\.\d+)+)", answer.output)
+        if release is None:
+            raise ToolError(f"it does not tell its version: {answer.complaint}")
+        usage = process.run([path, "--help"], seconds=seconds).output if path.stem == "nvdisasm" else b""
+    except ToolError as error:
+        return Tool(path, origin, (), frozenset(), identity, str(error).rstrip("."))
+    version = tuple(int(part) for part in release[1].split(b"."))
+    return Tool(path, origin, version, frozenset(map(int, re.findall(rb"'SM(\d+)", usage))), identity)
+
+
+def candidates(name: str) -> Iterator[Tool]:
+    """Every copy of a program, the preferred first. Each is run only when it is reached."""
+    seen = set()
+    for origin, folder in _folders():
+        found = shutil.which(folder / (name + (".exe" if sys.platform == "win32" else "")))
+        if found and (real := os.path.realpath(found)) not in seen:
+            seen.add(real)
+            status = os.stat(real)
+            yield _probe(Path(found), origin, (real, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def _absent(name: str, tools: list[Tool]) -> ToolError:
+    cause = f"{tools[0].path} does not work: {tools[0].fault}." if tools else f"{name} was not found."
+    return ToolError(
+        f"{cause} Install it with `pip install nvidia-cuda-{name}`, or name its folder in SASSVIEW_TOOLS."
+    )
+
+
+def find(name: str) -> Tool:
+    """The preferred working copy of a program."""
+    broken = []
+    for tool in candidates(name):
+        if not tool.fault:
+            return tool
+        broken.append(tool)
+    raise _absent(name, broken)
+
+
+def disassemblers(sm: int, new_abi: bool) -> Iterator[Tool]:
+    """Every nvdisasm that reads such a cubin; an error that says what to do if there is none."""
+    passed, found = [], False
+    for tool in candidates("nvdisasm"):
+        passed.append(tool)
+        if tool.reads(sm, new_abi):
+            found = True
+            yield tool
+    if found:
+        return
+    if sm < OLDEST_SM:
+        raise ToolError(
+            f"sm_{sm} code is too old for the tools of CUDA 12 and 13. Choose a newer architecture, "
+            "or name a folder with CUDA 11's nvdisasm in SASSVIEW_TOOLS."
+        )
+    if sm < FIRST_CUDA13_SM:
+        raise NeedsCuda12Error(
+            f"sm_{sm} code needs CUDA 12's nvdisasm, and none was found. "
+            "Run `sassview doctor --install-cuda12` to download it from conda-forge."
+        )
+    if all(tool.fault for tool in passed):
+        raise _absent("nvdisasm", passed)
+    raise ToolError(
+        f"No nvdisasm found here reads sm_{sm}. Run `pip install --upgrade nvidia-cuda-nvdisasm`, "
+        "or name the folder of one that does in SASSVIEW_TOOLS."
+    )

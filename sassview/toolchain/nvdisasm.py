@@ -1,0 +1,46 @@
+"""Runs nvdisasm, and cuts its output into one text per code section."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from sassview.errors import ToolError
+from sassview.toolchain import process
+from sassview.toolchain.locate import Tool
+
+_SECTION = b"\n\t.section\t.text."
+_NAME = re.compile(rb'[^\n]*?(?=,"[a-z]*",@)')
+
+
+def run(tool: Tool, cubin: Path, flags: Sequence[str], indices: Sequence[int] = ()) -> bytes:
+    chosen = ["-fun", ",".join(map(str, indices))] if indices else []
+    result = process.run([tool.path, *flags, *chosen, cubin.name], cubin.parent)
+    if result.status or not result.output:
+        raise RefusedError(
+            f"nvdisasm {tool.release} failed: {result.complaint}. "
+            "The code may be damaged; if it is not, run `sassview doctor`."
+        )
+    return result.output
+
+
+class RefusedError(ToolError):
+    """nvdisasm ended by itself without a result, so other flags may still give one."""
+
+
+def listing(tool: Tool, cubin: Path, flags: Sequence[str], indices: Sequence[int] = ()) -> bytes:
+    """The code as text, without the dataflow pass where that pass fails."""
+    flags = ["-c", "-novliw", *flags]
+    try:
+        return run(tool, cubin, flags, indices)
+    except RefusedError:
+        return run(tool, cubin, [*flags, "-ndf"], indices)
+
+
+def sections(output: bytes) -> dict[str, bytes]:
+    """Each code section's text, by the name of its function."""
+    found = {}
+    for part in output.replace(b"\r\n", b"\n").split(_SECTION)[1:]:
+        if name := _NAME.match(part):
+            end = part.find(b"\n//-----")
+            found[name[0].decode(errors="replace")] = part[part.find(b"\n") : end if end >= 0 else None]
+    return found

@@ -1,0 +1,93 @@
+"""Runs a program with a time limit, and leaves no process behind."""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from sassview.errors import ToolError
+from sassview.toolchain.cancel import checkpoint
+
+NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+_DEFAULT_SECONDS = 120.0
+_KEPT_ERROR_BYTES = 16384
+
+
+@dataclass(frozen=True)
+class Result:
+    status: int
+    output: bytes
+    errors: str
+
+    @property
+    def complaint(self) -> str:
+        """Why the program failed, in one line."""
+        lines = [" ".join(line.split()) for line in self.errors.splitlines() if line.strip()]
+        grave = [line for line in lines if "fatal" in line or "error" in line] or lines
+        if self.status < 0:
+            return f"it was killed by signal {-self.status}"
+        if grave:
+            return grave[-1][:300].rstrip(".")
+        return f"it exited with status {self.status}" if self.status else "it printed nothing"
+
+
+def time_limit() -> float:
+    try:
+        return float(os.environ.get("SASSVIEW_TIMEOUT") or _DEFAULT_SECONDS)
+    except ValueError:
+        raise ToolError("SASSVIEW_TIMEOUT is not a number. Set it to a number of seconds.") from None
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    with suppress(OSError):
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)  # the group, in case the tool is a wrapper script
+    process.wait()
+
+
+def run(command: Sequence[str | Path], folder: Path | None = None, seconds: float | None = None) -> Result:
+    """Output goes to files and not to pipes, so a flood on either stream cannot block the program."""
+    seconds = seconds or time_limit()
+    checkpoint()
+    try:
+        with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+            process = subprocess.Popen(
+                command,
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=errors,
+                start_new_session=True,
+                creationflags=NO_WINDOW,
+            )
+            try:
+                _wait(process, Path(command[0]).name, seconds)
+            finally:
+                if process.returncode is None:
+                    _kill(process)
+            output.seek(0)
+            errors.seek(max(0, errors.seek(0, os.SEEK_END) - _KEPT_ERROR_BYTES))
+            return Result(process.returncode, output.read(), errors.read().decode(errors="replace"))
+    except OSError as error:
+        raise ToolError(f"Cannot run {command[0]}: {error.strerror}. Run `sassview doctor`.") from error
+
+
+def _wait(process: subprocess.Popen[bytes], name: str, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(0.02)
+            return
+        checkpoint()
+    raise ToolError(
+        f"{name} did not finish in {seconds:g} s and was stopped. "
+        "Run `sassview doctor`, or allow more seconds with SASSVIEW_TIMEOUT."
+    )
