@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from sassview.analysis import loops
 from sassview.analysis.loops import Loop
-from sassview.sass.instruction import NEVER, Flow, Instruction
+from sassview.sass.instruction import Flow, Instruction
 from sassview.sass.listing import Listing
 
 
@@ -116,7 +117,7 @@ class _Transfers:
 def _transfers(listing: Listing, end: int) -> _Transfers:
     found = _Transfers({}, {}, [], set())
     for row, instruction in enumerate(listing.instructions[:end]):
-        if instruction.flow is Flow.NEXT or instruction.guard == NEVER:
+        if instruction.flow is Flow.NEXT:
             continue
         targets = target_rows(listing, instruction)
         if instruction.flow is Flow.JUMP or (targets and _is_disguised_jump(instruction)):
@@ -144,7 +145,7 @@ def build(listing: Listing) -> ControlFlow:
         *(row + 1 for row in (*moves.jumps, *moves.calls, *moves.stops)),
     }
     starts = sorted(leaders.union(*moves.jumps.values()))
-    blocks = [range(start, stop) for start, stop in zip(starts, starts[1:], strict=False)]
+    blocks = [range(start, stop) for start, stop in pairwise(starts)]
     index = {block.start: number for number, block in enumerate(blocks)}
 
     edges, no_way_in = [], {end, len(listing), *listing.subroutines}

@@ -13,7 +13,7 @@ from sassview.api.workspace import Workspace
 from sassview.binary import container, names
 from sassview.binary.architecture import Architecture
 from sassview.binary.entry import Kind, Problem
-from sassview.errors import InputError, SelectionError
+from sassview.errors import InputError, SassviewError, SelectionError
 from sassview.toolchain import cancel
 
 
@@ -133,7 +133,7 @@ class Binary:
         return f"{self.path.name} holds only {held}, and no machine code. {remedy}"
 
 
-def nothing_found(binary: Binary, name: str | None, within: str | None, index: int | None) -> Exception:
+def nothing_found(binary: Binary, name: str | None, within: str | None, index: int | None) -> SassviewError:
     """Why no function answers a request."""
     place = names.printable(binary.path.name) + (f" ({within})" if within else "")
     if binary.problems and not any(module.functions for module in binary._cubins):
@@ -144,7 +144,7 @@ def nothing_found(binary: Binary, name: str | None, within: str | None, index: i
             "If it uses CUDA, open the library that holds its kernels."
         )
     wanted = " and ".join(
-        filter(None, [name and f"the name {name!r}", index is not None and f"index {index}"])
+        filter(None, [name and f"the name {name!r}", None if index is None else f"index {index}"])
     )
     return SelectionError(f"No function in {place} has {wanted}. `sassview list` shows what there is.")
 

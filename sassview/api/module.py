@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from sassview.api.function import Function, code_of
 from sassview.api.workspace import Workspace, scratch_error
-from sassview.binary import cubin, fatbin
+from sassview.binary import fatbin
 from sassview.binary.entry import Entry, Kind
 from sassview.errors import ToolError
 from sassview.storage import cache
@@ -86,6 +86,12 @@ class Module:
             self._fetched = fetched
         return fetched
 
+    def ensure(self, functions: Sequence[Function]) -> None:
+        """Fetches those that the cache lacks."""
+        tool = self.tool()
+        if missing := [function for function in functions if not cache.contains(self._key(tool, function))]:
+            self.fetch(missing)
+
     def prefetch(self, function: Function) -> None:
         if neighbours := self._neighbours(self.tool(), function, _PREFETCH_BYTES):
             self.fetch(neighbours)
@@ -117,6 +123,3 @@ class Module:
         return parser.parse(
             text.decode(errors="replace"), self.entry.arch.sm, kernel=function.kind == "kernel", code=code
         )
-
-    def read_tables(self) -> cubin.Cubin:
-        return cubin.Cubin(self.entry.unpack())

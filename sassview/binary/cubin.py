@@ -138,8 +138,8 @@ class Cubin:
                 symbol, figure = struct.unpack("<II", value)
                 figures[record, symbol] = figure
         owners: dict[int, tuple[int, int]] = {}
-        for symbol, other, index, value in self._symbols():
-            if value == 0 and (index not in owners or other & _STO_KERNEL):
+        for symbol, other, index, address in self._symbols():
+            if address == 0 and (index not in owners or other & _STO_KERNEL):
                 owners[index] = symbol, other
         found = []
         for index, (name, section) in enumerate(zip(self._names, self._sections, strict=True)):

@@ -1,19 +1,13 @@
 """`sassview cfg`"""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 import sassview
 from sassview.cli import choice, console
-from sassview.errors import OutputError
 
-if TYPE_CHECKING:
-    from sassview.api.analysis import Analysis
-
-Format = Literal["png", "svg", "pdf", "dot", "json"]
 _LOOK = "The picture"
 
 
@@ -31,12 +25,18 @@ def command(
     ] = "light",
 ) -> None:
     """Draw one function's control-flow graph."""
+    from sassview.api import graph_text
     from sassview.api.function import analysis_of
-    from sassview.paint import application, export
-    from sassview.paint.theme import THEMES
 
-    application.ensure()
+    suffix = graph_text.format_of(out)
     with sassview.open(file) as binary:
         analysis = analysis_of(choice.Choice(function, index, arch, cubin).one(binary))
-    omission = export.save_graph(analysis, out, export.Look(THEMES[theme]))
-    console.say(f"Wrote {out}. {omission}")
+    if suffix in graph_text.SUFFIXES:
+        omission = graph_text.save(analysis, out)
+    else:
+        from sassview.paint import application, export
+        from sassview.paint.theme import THEMES
+
+        application.ensure()
+        omission = export.save_graph(analysis, out, export.Look(THEMES[theme]))
+    console.say(f"Wrote {out}. {omission}".strip())

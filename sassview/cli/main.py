@@ -9,12 +9,20 @@ from typing import Annotated
 import typer
 
 import sassview
-from sassview.cli import cfg, console, doctor, extract, sass
+from sassview.cli import cfg, console, doctor, extract, sass, verify
 from sassview.cli import list as list_
 from sassview.cli import open as open_
 from sassview.errors import SassviewError
 
-COMMANDS = {"open": open_, "list": list_, "sass": sass, "cfg": cfg, "extract": extract, "doctor": doctor}
+COMMANDS = {
+    "open": open_,
+    "list": list_,
+    "sass": sass,
+    "cfg": cfg,
+    "extract": extract,
+    "verify": verify,
+    "doctor": doctor,
+}
 _OWN_OPTIONS = ("--help", "-h", "--version")
 
 

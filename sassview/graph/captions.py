@@ -30,11 +30,21 @@ def place(regions: Regions, block: int) -> str:
     return " ".join([regions.listing.address_text(row), *labels[:1]])
 
 
+def subroutine_name(regions: Regions, entry: int) -> str:
+    symbol = regions.listing.subroutines.get(regions.flow.blocks[entry].start)
+    return names.printable(names.shorten(names.demangle(symbol), 44)) if symbol else place(regions, entry)
+
+
+def callees(regions: Regions, region: Region) -> str:
+    members, calls = set(region.members()), regions.flow.calls
+    entries = sorted({calls[block] for block in members if block in calls} - members)
+    more = f" and {len(entries) - 1} more" if len(entries) > 1 else ""
+    return f"calls {subroutine_name(regions, entries[0])}{more}" if entries else ""
+
+
 def title(regions: Regions, region: Region) -> str:
     if region.shape is Shape.SUBROUTINE:
-        symbol = regions.listing.subroutines.get(regions.flow.blocks[region.entry].start)
-        name = names.printable(names.shorten(names.demangle(symbol), 44)) if symbol else ""
-        return f"Subroutine {name or place(regions, region.entry)}"
+        return f"Subroutine {subroutine_name(regions, region.entry)}"
     if region.shape is Shape.FUNCTION:
         return "Function"
     noun = {Shape.LOOP: "Loop ", Shape.RUN: "Region "}.get(region.shape, "")

@@ -17,7 +17,7 @@ CHARACTER, LINE, HEADER, PADDING = 7.2, 16, 22, 10
 _LONG_BLOCK, _HEAD_ROWS, _TAIL_ROWS = 24, 12, 8
 _WIDEST_LINE = 96
 _BADGE = 10  # characters kept free in a header for the pressure
-_MOST_STUBS = 12
+_MOST_STUBS, _MOST_CALLERS = 12, 3
 
 
 class Line(NamedTuple):
@@ -104,8 +104,14 @@ def _block(regions: Regions, leaf: Region, folding: Folding) -> Box:
     return _box(leaf, captions.title(regions, leaf), lines, listing.address_digits + 2)
 
 
-def _folded(regions: Regions, region: Region) -> Box:
-    texts = (captions.counts(region), captions.notable_opcodes(regions, region))
+def _folded(regions: Regions, region: Region, callers: int) -> Box:
+    texts = [
+        captions.counts(region),
+        captions.notable_opcodes(regions, region),
+        captions.callees(regions, region),
+    ]
+    if callers > _MOST_CALLERS:
+        texts.append(f"called from {callers} boxes; the first is linked")
     return _box(region, captions.title(regions, region), [Line(text) for text in texts if text])
 
 
@@ -114,9 +120,25 @@ def _stub(leaf: Region, title: str) -> Box:
 
 
 def build(regions: Regions, folding: Folding) -> Diagram:
+    visible = folding.visible()
+    holder = {block: region for region in visible for block in region.members()}
+    callers: dict[Region, list[Region]] = {}
+    for block, callee in regions.flow.calls.items():
+        if block in holder and callee in holder and holder[callee].shape is Shape.SUBROUTINE:
+            known = callers.setdefault(holder[callee], [])
+            known += [] if holder[block] in known else [holder[block]]
+    # A link from each of many callers would bury the picture, and each caller names its callee anyway.
+    unlinked = {
+        (caller, callee)
+        for callee, known in callers.items()
+        if len(known) > _MOST_CALLERS
+        for caller in known[1:]
+    }
     boxes = [
-        _folded(regions, region) if region.children else _block(regions, region, folding)
-        for region in folding.visible()
+        _folded(regions, region, len(callers.get(region, ())))
+        if region.children
+        else _block(regions, region, folding)
+        for region in visible
     ]
     box_of = {block: box for box in boxes for block in box.region.members()}
     stubs: dict[tuple[str, int], Box] = {}
@@ -136,7 +158,8 @@ def build(regions: Regions, folding: Folding) -> Diagram:
     for source, target, kind in regions.flow.edges:
         if source in box_of or target in box_of:
             link = Link(end(source, "from"), end(target, "to"), kind)
-            if link.source is not link.target or not link.source.folded:
+            inside = link.source is link.target and link.source.folded
+            if not inside and (link.source.region, link.target.region) not in unlinked:
                 links[link] = None
     # Between two boxes, a branch says more than the fall-through beside it.
     merged = [

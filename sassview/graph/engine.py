@@ -79,7 +79,7 @@ class Engine:
                 if answer := self._ready().ask(dot):
                     return json.loads(answer)
                 raise ToolError(
-                    "Graphviz failed on this graph. Fold a region; if that does not help, run `sassview doctor`."
+                    "Graphviz failed on this graph. Fold a region, or else run `sassview doctor`."
                 )
             except BaseException:
                 self.stop()

@@ -22,7 +22,7 @@ def fixed_level(theme: Theme, group: str) -> int:
 
 def _draw_bar(painter: QPainter, cell: int, box: QRectF, lettered: bool) -> None:
     width, height = box.width(), box.height()
-    gap = round(width * (0.07 if lettered else 0.2)) if width > 3 else 0
+    gap = round(width * (0.07 if lettered else 0.14)) if width > 5 else 0
     # A bar starts and ends at its mark, so two values in one register do not touch.
     reach = height * (0.44 if lettered else 0.12)
     top = -height if cell & BEFORE else height / 2 - reach
@@ -35,7 +35,7 @@ def draw_mark(painter: QPainter, cell: int, box: QRectF, theme: Theme) -> None:
     """A write points up, a read points down, and both make a diamond."""
     x, y, half = box.center().x(), box.center().y(), min(box.width() / 2, box.height() * 0.32)
     ink = colour(theme.write if cell & WRITE else theme.read)
-    if half < 2.5:  # too narrow for a shape, so they differ in length
+    if half < 2.4:  # too narrow for a shape, so they differ in length
         length = box.height() * (0.6 if cell & WRITE else 0.28)
         painter.fillRect(QRectF(box.x(), y - length / 2, max(1, box.width() - 1), length), ink)
         return
@@ -95,7 +95,9 @@ def _tiles(theme: Theme, width: int, height: int, lettered: bool) -> NDArray[np.
     pixels = base + bar * (_bgra(fills) - base)
     inks = _bgra([ink_on(fill) for fill in fills]) if lettered else np.float32(255)
     pixels = pixels * (1 - mark[..., 3:]) + mark * inks
-    return (pixels + 0.5).astype(np.uint8).reshape(height, -1, 4 * width).view(f"V{4 * width}")[..., 0]
+    lines = (pixels + 0.5).astype(np.uint8).reshape(height, -1, 4 * width)
+    tiles: NDArray[np.void] = lines.view(f"V{4 * width}")[..., 0]
+    return tiles
 
 
 def image(

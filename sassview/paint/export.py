@@ -10,15 +10,12 @@ from PySide6.QtGui import QPainter
 from sassview.api import graph_text, output
 from sassview.api.analysis import Analysis
 from sassview.binary import names
-from sassview.errors import OutputError
 from sassview.graph import captions, folding, layout
 from sassview.graph.folding import Folding
 from sassview.paint.graph import GraphPainter, Tint
 from sassview.paint.picture import Picture
 from sassview.paint.theme import LIGHT, Theme
 from sassview.storage import atomic
-
-SUFFIXES = (".png", ".svg", ".pdf", *graph_text.SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -65,15 +62,11 @@ def fitting_graph(analysis: Analysis, choices: list[Folding], look: Look) -> Gra
 
 def save_graph(analysis: Analysis, path: Path, look: Look, choices: list[Folding] | None = None) -> str:
     """Writes the format that the suffix names. Returns what the picture leaves out."""
-    suffix = path.suffix.lower()
-    if suffix not in SUFFIXES:
-        raise OutputError(f"{path.name} names no format. End it with one of {', '.join(SUFFIXES)}.")
-    output.refuse_input(path, output.origin(analysis.function))
+    suffix = graph_text.format_of(path)
     if suffix in graph_text.SUFFIXES:
-        data, omission = graph_text.encode(analysis, suffix, choices)
-    else:
-        graph = fitting_graph(analysis, choices or folding.alternatives(analysis.regions.root), look)
-        picture, omission = graph_picture(graph, look), graph.layout.diagram.omission
-        data = picture.encode(suffix, look.scale or picture.default_scale())
-    atomic.write(path, data)
-    return omission
+        return graph_text.save(analysis, path, choices)
+    output.refuse_input(path, output.origin(analysis.function))
+    graph = fitting_graph(analysis, choices or folding.alternatives(analysis.regions.root), look)
+    picture = graph_picture(graph, look)
+    atomic.write(path, picture.encode(suffix, look.scale or picture.default_scale()))
+    return graph.layout.diagram.omission

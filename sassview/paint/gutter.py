@@ -1,5 +1,7 @@
 """Loop brackets and branch arrows, left of the instructions."""
 
+from itertools import pairwise
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
@@ -55,7 +57,7 @@ class Gutter:
         first = max(0, shown.start - 1)
         for depth, loops in enumerate(self._loops[:, first : shown.stop + 1]):
             cuts = [0, *(np.flatnonzero(np.diff(loops)) + 1).tolist(), len(loops)]
-            for start, stop in zip(cuts, cuts[1:], strict=False):
+            for start, stop in pairwise(cuts):
                 if loops[start]:
                     x, top, bottom = area.left() + depth * _BRACKET, y(first + start) + 2, y(first + stop) - 2
                     ink = colour(theme.edges[EdgeKind.BACK], 130)

@@ -15,7 +15,7 @@ from sassview.paint.theme import colour, heat_scale, ink_on
 
 LANE_WIDTHS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20)
 NARROW_WIDTH, WIDE_WIDTH = 10, 16
-_FEW_LANES, _LEAST_FOR_FEW, _GAP = 8, 8, 6
+_FEW_LANES, _LEAST_FOR_FEW, _GAP = 7, 8, 6
 _SHORT_TITLES = {"SCOREBOARD": "SB", "PRED": "P", "UPRED": "UP", "UGPR": "UR"}
 
 
@@ -33,7 +33,7 @@ class HeatmapPainter:
     def __init__(
         self, sheet: Sheet, style: Style, lane_width: int, levels: NDArray[np.uint8] | None = None
     ) -> None:
-        """With a `lane_width` of 0 there are only counts. `levels` colours each cell in place of its row's heat."""
+        """A `lane_width` of 0 leaves only counts. `levels` colours each cell in place of its row's heat."""
         self.sheet, self.style, self.lane_width, self._levels = sheet, style, lane_width, levels
         self._lettered = lane_width >= cells.LETTERED_WIDTH
         self.fixed_width = style.snap(3 * style.character + 10)  # the GPR count never scrolls away

@@ -81,8 +81,9 @@ class Picture:
     def image(self, scale: float) -> QImage:
         if not self.fits(scale):
             raise OutputError(
-                f"The picture would be {self.width * scale:,.0f} × {self.height * scale:,.0f} pixels, past the "
-                f"limit of {MOST_SIDE:,} a side and 64 megapixels. Export less, at a smaller scale, or as SVG."
+                f"The picture would be {self.width * scale:,.0f} × {self.height * scale:,.0f} pixels, "
+                f"past the limit of {MOST_SIDE:,} a side and 64 megapixels. "
+                "Export less, at a smaller scale, or as SVG."
             )
         image = QImage(
             math.ceil(self.width * scale), math.ceil(self.height * scale), QImage.Format.Format_RGB32

@@ -33,7 +33,7 @@ def split(text: str) -> list[str]:
 
 @functools.lru_cache(maxsize=1 << 16)
 def parse(text: str) -> Operand:
-    mentions, brackets, outside = [], [], ""
+    mentions, brackets, outside = [], list[str](), ""
     for match in _PART.finditer(_SYMBOL.sub("", text)):
         word, closing, name, suffix = match.groups()
         if name:

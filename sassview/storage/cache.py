@@ -80,4 +80,4 @@ def trim(limit: int) -> None:
         total += entry_size
         if total > limit or not limit:
             with suppress(OSError):
-                os.unlink(path)
+                Path(path).unlink()

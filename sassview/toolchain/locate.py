@@ -99,7 +99,7 @@ def candidates(name: str) -> Iterator[Tool]:
         found = shutil.which(folder / (name + (".exe" if sys.platform == "win32" else "")))
         if found and (real := os.path.realpath(found)) not in seen:
             seen.add(real)
-            status = os.stat(real)
+            status = Path(real).stat()
             yield _probe(Path(found), origin, (real, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 

@@ -12,19 +12,22 @@ _SECTION = b"\n\t.section\t.text."
 _NAME = re.compile(rb'[^\n]*?(?=,"[a-z]*",@)')
 
 
+class RefusedError(ToolError):
+    """nvdisasm ended by itself without a result, so other flags or functions may still give one."""
+
+    def __init__(
+        self, reason: str, remedy: str = "The code may be damaged; if it is not, run `sassview doctor`."
+    ) -> None:
+        super().__init__(f"{reason}. {remedy}")
+        self.reason = reason
+
+
 def run(tool: Tool, cubin: Path, flags: Sequence[str], indices: Sequence[int] = ()) -> bytes:
     chosen = ["-fun", ",".join(map(str, indices))] if indices else []
     result = process.run([tool.path, *flags, *chosen, cubin.name], cubin.parent)
     if result.status or not result.output:
-        raise RefusedError(
-            f"nvdisasm {tool.release} failed: {result.complaint}. "
-            "The code may be damaged; if it is not, run `sassview doctor`."
-        )
+        raise RefusedError(f"nvdisasm {tool.release} failed: {result.complaint}")
     return result.output
-
-
-class RefusedError(ToolError):
-    """nvdisasm ended by itself without a result, so other flags may still give one."""
 
 
 def listing(tool: Tool, cubin: Path, flags: Sequence[str], indices: Sequence[int] = ()) -> bytes:

@@ -1,0 +1,95 @@
+"""The middle of a tab: a function's name over its listing, its graph, or both."""
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+
+from sassview.binary import names
+from sassview.graph.captions import count
+from sassview.gui import parts
+from sassview.gui.document import Document
+from sassview.gui.function_model import size_text
+from sassview.gui.graph_pane import GraphPane
+from sassview.gui.graph_view import GraphView
+from sassview.gui.listing_pane import ListingPane
+from sassview.gui.listing_view import ListingView
+from sassview.gui.notice import Notice
+from sassview.gui.preferences import Preferences
+
+_PATIENCE_MILLISECONDS = 150  # a quicker load shows no progress, which would only flicker
+
+
+class CodeArea(QWidget):
+    mode_changed = Signal()
+
+    def __init__(self, document: Document, preferences: Preferences) -> None:
+        super().__init__()
+        self._document = document
+        self.mode = ""
+        self.title, self.facts = parts.ElidedLabel("title"), parts.ElidedLabel("muted")
+        self.listing, self.graph = ListingPane(document, preferences), GraphPane(document, preferences)
+        self.notice = Notice(document.cancel, document.retry)
+        self._views = QSplitter(handleWidth=1, childrenCollapsible=False)
+        self._views.addWidget(self.listing)
+        self._views.addWidget(self.graph)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.notice)
+        self._stack.addWidget(self._views)
+        self._bar = parts.strip(parts.row(self.title, self.facts, spacing=12, stretch=self.facts))
+        self._bar.setMinimumHeight(self.fontMetrics().height() + 19)
+        self.body = parts.column(self._bar, self._stack)
+        self.setLayout(self.body)
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
+        self._patience.timeout.connect(self._show_notice)
+        document.changed.connect(self._refresh)
+        self.set_mode(document.request.view)
+
+    @property
+    def active_view(self) -> ListingView | GraphView:
+        in_graph = self.mode == "graph" or (self.mode == "both" and self.graph.view.hasFocus())
+        return self.graph.view if in_graph else self.listing.view
+
+    def set_mode(self, mode: str) -> None:
+        self.mode = mode
+        self.listing.setVisible(mode != "graph")
+        self.graph.setVisible(mode != "listing")
+        if mode == "both":
+            self._views.setSizes([6000, 4000])
+        self.active_view.setFocus()
+        self.mode_changed.emit()
+
+    def switch(self) -> None:
+        if self.mode == "both":
+            (self.listing if self.graph.view.hasFocus() else self.graph).setFocus()
+        else:
+            self.set_mode("graph" if self.mode == "listing" else "listing")
+
+    def _refresh(self) -> None:
+        function, sheet, status = self._document.function, self._document.sheet, self._document.status
+        self._bar.setVisible(function is not None)
+        if function:
+            self.title.setText(names.printable(names.shorten(function.demangled, 56)))
+            self.title.setToolTip(parts.tooltip(function.demangled))
+            facts = [
+                function.arch,
+                function.registers and count(function.registers, "register"),
+                sheet and f"peak {sheet.lanes.peak} live",
+                function.shared and f"{size_text(function.shared)} shared",
+                function.stack != 0 and f"{size_text(function.stack)} stack",
+                sheet and count(len(sheet.listing), "instruction"),
+                sheet and sheet.doubts and f"{len(sheet.doubts):,} inexact",
+            ]
+            self.facts.setText(" · ".join(fact for fact in facts if isinstance(fact, str)))
+        if status is None:
+            self._patience.stop()
+            self._stack.setCurrentWidget(self._views)
+            if (focus := self.window().focusWidget()) is None or self.notice.isAncestorOf(focus):
+                self.active_view.setFocus()
+        elif status.busy and self._stack.currentWidget() is self._views:
+            self._patience.start()
+        else:
+            self._show_notice()
+
+    def _show_notice(self) -> None:
+        if self._document.status:
+            self.notice.present(self._document.status)
+            self._stack.setCurrentWidget(self.notice)

@@ -1,0 +1,130 @@
+"""Every command of the menus, with its keys. The menus and the toolbar are made from this table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from sassview.gui.tab import FileTab
+
+if TYPE_CHECKING:
+    from sassview.gui.window import MainWindow
+
+Handler = Callable[["MainWindow"], object]
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+    run: Handler
+    keys: tuple[str, ...] = ()
+    icon: str = ""
+    enabled: Callable[["MainWindow"], bool] = lambda window: True
+    checked: Callable[["MainWindow"], bool] | None = None
+
+
+def _on_tab(
+    text: str,
+    run: Callable[[FileTab], object],
+    *keys: str,
+    icon: str = "",
+    needs_code: bool = True,
+    checked: Callable[[FileTab], bool] | None = None,
+) -> Command:
+    return Command(
+        text,
+        lambda window: window.tab and run(window.tab),
+        keys,
+        icon,
+        lambda window: window.tab is not None and (window.tab.document.sheet is not None or not needs_code),
+        (lambda window: window.tab is not None and checked(window.tab)) if checked else None,
+    )
+
+
+def _mode(text: str, key: str) -> Command:
+    mode = text.replace("&", "").lower()
+    return _on_tab(
+        text,
+        lambda tab: tab.code.set_mode(mode),
+        key,
+        icon=mode,
+        needs_code=False,
+        checked=lambda tab: tab.code.mode == mode,
+    )
+
+
+def _choice(text: str, setting: str, value: str, *keys: str) -> Command:
+    return Command(
+        text,
+        lambda window: window.preferences.set(**{setting: value}),
+        keys,
+        checked=lambda window: getattr(window.preferences.values, setting) == value,
+    )
+
+
+def _column(text: str, name: str, key: str) -> Command:
+    return Command(
+        text,
+        lambda window: window.preferences.set(columns=sorted({*window.preferences.values.columns} ^ {name})),
+        (key,),
+        checked=lambda window: name in window.preferences.values.columns,
+    )
+
+
+def _focus_filter(tab: FileTab) -> None:
+    tab.functions.filter.setFocus()
+    tab.functions.filter.selectAll()
+
+
+OPEN = Command("&Open…", lambda window: window.ask_for_files(), ("Ctrl+O",), "open")
+RECENT = Command("Open &Recent", lambda window: None)
+EXPORT = _on_tab("&Export…", FileTab.export_graph, "Ctrl+E", icon="export")
+MODES = (_mode("&Listing", "Ctrl+1"), _mode("&Graph", "Ctrl+2"), _mode("&Both", "Ctrl+3"))
+COPY = _on_tab("&Copy", FileTab.copy, "Ctrl+C")
+COPY_LANES = _on_tab("Copy with &Life Ranges", lambda tab: tab.copy(lanes=True), "Ctrl+Shift+C")
+SWITCH = _on_tab("&Switch Listing and Graph", lambda tab: tab.code.switch(), "Space")
+
+# None is a separator.
+MENUS: dict[str, list[Command | None]] = {
+    "&File": [
+        OPEN,
+        RECENT,
+        None,
+        EXPORT,
+        None,
+        _on_tab("&Close Tab", lambda tab: tab.closing.emit(), "Ctrl+W", needs_code=False),
+        Command("&Quit", lambda window: window.close(), ("Ctrl+Q",)),
+    ],
+    "&Edit": [
+        COPY,
+        COPY_LANES,
+        _on_tab("Select &All", FileTab.select_all, "Ctrl+A"),
+        None,
+        _on_tab("Filter F&unctions", _focus_filter, "Ctrl+L", needs_code=False),
+    ],
+    "&View": [
+        *MODES,
+        SWITCH,
+        None,
+        _choice("Lanes: &Count", "lanes", "count", "1"),
+        _choice("Lanes: &Narrow", "lanes", "narrow", "2"),
+        _choice("Lanes: &Wide", "lanes", "wide", "3"),
+        _column("&Encodings", "encoding", "H"),
+        _column("Stalls and B&arriers", "control", "C"),
+        None,
+        _on_tab("Zoom &In", lambda tab: tab.code.active_view.zoom(1), "+", "=", "Ctrl++", "Ctrl+="),
+        _on_tab("Zoom &Out", lambda tab: tab.code.active_view.zoom(-1), "-", "Ctrl+-"),
+        _on_tab("&Fit", lambda tab: tab.code.active_view.fit(), "0", "Ctrl+0"),
+        None,
+        _on_tab(
+            "Inspector on the &Right",
+            lambda tab: tab.place_side(tab.width(), right=tab.indexOf(tab.side) < 0),
+            needs_code=False,
+            checked=lambda tab: tab.indexOf(tab.side) >= 0,
+        ),
+        _choice("System &Theme", "theme", "system"),
+        _choice("Light T&heme", "theme", "light"),
+        _choice("&Dark Theme", "theme", "dark"),
+    ],
+}
+TOOLBAR = [OPEN, None, *MODES, None, EXPORT]
+CONTEXT_MENU = [COPY, COPY_LANES, None, SWITCH, EXPORT]

@@ -1,0 +1,32 @@
+"""The one position that all views of a function share."""
+
+from PySide6.QtCore import QObject, Signal
+
+
+class Cursor(QObject):
+    moved = Signal(bool)  # whether it jumped, so that views should centre it
+    lit = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.row = self.anchor = self._rows = 0
+        self.lane: int | None = None
+
+    @property
+    def selection(self) -> range:
+        return range(min(self.row, self.anchor), max(self.row, self.anchor) + 1)
+
+    def reset(self, rows: int, row: int = 0) -> None:
+        """For a new function. Views hear of that from the document."""
+        self._rows, self.lane = rows, None
+        self.row = self.anchor = max(0, min(row, rows - 1))
+
+    def move(self, row: int, *, extend: bool = False, jump: bool = False) -> None:
+        if self._rows:
+            self.row = max(0, min(row, self._rows - 1))
+            self.anchor = self.anchor if extend else self.row
+            self.moved.emit(jump)
+
+    def light(self, lane: int | None) -> None:
+        self.lane = lane
+        self.lit.emit()

@@ -1,0 +1,177 @@
+"""One open file: its functions, the one that is shown, and the jobs that fetch them."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QObject, Signal
+
+from sassview.api import Binary, Function, selection
+from sassview.api.binary import nothing_found, stream
+from sassview.api.function import analysis_of, module_of
+from sassview.api.request import Request
+from sassview.binary import names
+from sassview.binary.architecture import Architecture
+from sassview.errors import SassviewError
+from sassview.gui.cursor import Cursor
+from sassview.gui.jobs import Job
+from sassview.paint.sheet import Sheet
+
+_BATCH_SECONDS = 0.08
+
+
+@dataclass(frozen=True)
+class Status:
+    """Why no code is shown."""
+
+    message: str
+    busy: bool = False
+    error: SassviewError | None = None
+
+
+def _batches(binary: Binary, arch: str | None) -> Iterator[tuple[list[Function], float]]:
+    rows: list[Function] = []
+    sent = time.monotonic()
+    for functions, share in stream(binary, arch):
+        rows += functions
+        if rows and time.monotonic() - sent > _BATCH_SECONDS:
+            yield rows, share
+            rows, sent = [], time.monotonic()
+    yield rows, 1.0
+
+
+def _resolve(binary: Binary, request: Request) -> tuple[str | None, list[Function]]:
+    """The architecture to list, and the functions that the request names."""
+    if not request.names_function:
+        return request.arch, []
+    for arch in [request.arch] if request.arch else reversed(binary.architectures):
+        if found := binary.functions(request.name, arch=arch, index=request.index):
+            found = [function for function in found if (request.cubin or "") in function.cubin]
+        if found:
+            return arch, found
+    return request.arch, []
+
+
+class Document(QObject):
+    opened = Signal()
+    rows_cleared = Signal()
+    rows_added = Signal(object, float)  # functions, and the share of the file that is read
+    changed = Signal()  # the function, its sheet or the status
+
+    def __init__(self, parent: QObject, request: Request) -> None:
+        super().__init__(parent)
+        self.request = request
+        self.binary: Binary | None = None
+        self.arch: str | None = None  # None lists them all
+        self.functions: list[Function] = []
+        self.function: Function | None = None
+        self.sheet: Sheet | None = None
+        self.status: Status | None = None
+        self.cursor = Cursor(self)
+        self._rows_job, self._code_job, self._ahead_job = Job(self), Job(self), Job(self, awaited=False)
+        self._positions: dict[Function, int] = {}
+        self._wanted: str | None = None  # a name to prefer when the rows arrive
+        self._preselect = True
+
+    def open(self) -> None:
+        request = self.request
+
+        def work() -> tuple[Binary, str | None, list[Function]]:
+            binary = Binary(request.path)
+            return binary, *_resolve(binary, request)
+
+        self._set_status(Status(f"Reading {request.path.name}…", busy=True))
+        self._rows_job.run(work, self._opened, self._failed)
+
+    def _opened(self, result: tuple[Binary, str | None, list[Function]]) -> None:
+        self.binary, arch, found = result
+        self.list_architecture(arch or next(reversed(self.binary.architectures), None))
+        self.opened.emit()
+        if found:
+            self.show(found[0])
+        elif self.request.names_function:
+            self._preselect = False
+            self._failed(
+                nothing_found(self.binary, self.request.name, arch or self.request.cubin, self.request.index)
+            )
+
+    def list_architecture(self, arch: str | None) -> None:
+        binary = self.binary
+        assert binary is not None
+        self.arch = f"sm_{Architecture.parse(arch).sm}" if arch else None
+        self._wanted = self.function.name if self.function else None
+        self._preselect, self.functions = True, []
+        self.rows_cleared.emit()
+        self._rows_job.stream(lambda: _batches(binary, self.arch), self._add_rows, self._failed, self._listed)
+
+    def _add_rows(self, batch: tuple[list[Function], float]) -> None:
+        rows, share = batch
+        self.functions += rows
+        self.rows_added.emit(rows, share)
+        if not self._preselect or not rows:
+            return
+        if self.function in rows:
+            self.show(self.function)
+        elif self._wanted is None:
+            self.show(selection.preselected(rows))
+        elif same := next((function for function in rows if function.name == self._wanted), None):
+            self.show(same)
+
+    def _listed(self) -> None:
+        assert self.binary is not None
+        if not self.functions:
+            self._failed(nothing_found(self.binary, None, self.arch, None))
+        elif self._preselect:
+            self.show(selection.preselected(self.functions))
+
+    def show(self, function: Function, row: int | None = None) -> None:
+        self._preselect = False
+        if function is self.function and (
+            self.sheet or (self._code_job.busy and self.status and self.status.busy)
+        ):
+            if row is not None:
+                self.cursor.move(row, jump=True)
+            self.changed.emit()
+            return
+        self._ahead_job.cancel()
+        title = names.shorten(function.demangled, 60)
+        self._set_status(Status(f"Disassembling {title}…", busy=True), function)
+        if row is not None:
+            self._positions[function] = row
+        self._code_job.run(lambda: Sheet(analysis_of(function)), self._loaded, self._code_failed)
+
+    def _loaded(self, sheet: Sheet) -> None:
+        function = sheet.analysis.function
+        self.sheet, self.status = sheet, None
+        self.cursor.reset(len(sheet.listing), self._positions.get(function, 0))
+        self.changed.emit()
+        self._ahead_job.run(lambda: module_of(function).prefetch(function))
+
+    def _set_status(self, status: Status, function: Function | None = None) -> None:
+        if self.sheet and self.function:
+            self._positions[self.function] = self.cursor.row
+        self.function, self.sheet, self.status = function, None, status
+        self.cursor.reset(0)
+        self.changed.emit()
+
+    def _code_failed(self, error: SassviewError) -> None:
+        self._set_status(Status(str(error), error=error), self.function)
+
+    def _failed(self, error: SassviewError) -> None:
+        self._code_job.cancel()
+        self.rows_added.emit([], 1.0)
+        self._set_status(Status(str(error), error=error))
+
+    def cancel(self) -> None:
+        self._code_job.cancel()
+        if self.function is None:
+            self._rows_job.cancel()
+            self.rows_added.emit([], 1.0)
+        self._set_status(Status("Cancelled."), self.function)
+
+    def retry(self) -> None:
+        if self.function:
+            self.show(self.function)
+        else:
+            self.request = replace(self.request, name=None, index=None, cubin=None, arch=None)
+            self.open()

@@ -1,0 +1,138 @@
+"""The rows of the function table. Sorts and filters by itself, since a proxy calls Python for each pair."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtGui import QFontMetrics
+
+from sassview.api import Function, query
+from sassview.binary import names
+from sassview.gui import parts
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+
+
+class Column(NamedTuple):
+    key: str
+    title: str
+    sample: str  # as wide as its widest usual value
+    help: str
+
+
+COLUMNS = (
+    Column("demangled", "Function", "", "The demangled name"),
+    Column("registers", "Regs", "255", "Registers allocated to each thread"),
+    Column("shared", "Shared", "99.9 KiB", "Static shared memory of each block"),
+    Column("stack", "Stack", "9.9 KiB", "Stack of each thread"),
+    Column("code_bytes", "Size", "999 KiB", "Size of the code"),
+    Column("kind", "Kind", "device", "A kernel, or a device function"),
+    Column("arch", "Arch", "sm_100a", "Architecture"),
+    Column("index", "-fun", "99999", "The index that nvdisasm -fun takes"),
+)
+
+
+def size_text(size: int | None) -> str:
+    if size is None:
+        return "unknown"
+    for unit, factor in (("GiB", 1 << 30), ("MiB", 1 << 20), ("KiB", 1 << 10)):
+        if size >= factor:
+            return f"{size / factor:.{0 if size % factor == 0 or size >= 100 * factor else 1}f} {unit}"
+    return f"{size} B" if size else "0"
+
+
+class FunctionModel(QAbstractTableModel):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.everything: list[Function] = []
+        self.rows: list[Function] = []
+        self._fitted: Callable[[str], str] = names.bare
+        self._filter = ""
+        self._order: tuple[str, bool] | None = None
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(COLUMNS)
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        if orientation is not Qt.Orientation.Horizontal or not 0 <= section < len(COLUMNS):
+            return None
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return _alignment(COLUMNS[section].key)
+        texts: dict[int, str] = {
+            Qt.ItemDataRole.DisplayRole: COLUMNS[section].title,
+            Qt.ItemDataRole.ToolTipRole: COLUMNS[section].help,
+        }
+        return texts.get(role)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role not in _ANSWERED or not index.isValid():
+            return None
+        function, key = self.rows[index.row()], COLUMNS[index.column()].key
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return _alignment(key)
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return parts.tooltip(function.demangled)
+        value = getattr(function, key)
+        if key == "demangled":
+            return names.printable(self._fitted(value))
+        if key == "registers" and not value:
+            return "–"  # the linker records none for a device function
+        return size_text(value) if key in ("shared", "stack", "code_bytes") else str(value)
+
+    def fit_names(self, metrics: QFontMetrics, pixels: int) -> None:
+        @functools.lru_cache(maxsize=512)
+        def fitted(demangled: str) -> str:
+            texts = (names.shorten(demangled, width) for width in range(pixels // 5, 8, -1))
+            return next(
+                (text for text in texts if metrics.horizontalAdvance(text) <= pixels), names.bare(demangled)
+            )
+
+        self._fitted = fitted
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self._order = (COLUMNS[column].key, order is Qt.SortOrder.DescendingOrder) if column >= 0 else None
+        self._rebuild()
+
+    def set_filter(self, text: str) -> None:
+        query.matching([], text)  # a bad condition raises before anything changes
+        self._filter = text
+        self._rebuild()
+
+    def clear(self) -> None:
+        self.everything = []
+        self._rebuild()
+
+    def add(self, functions: list[Function]) -> None:
+        self.everything += functions
+        if self._order:
+            self._rebuild()
+        elif fresh := query.matching(functions, self._filter):
+            self.beginInsertRows(_ROOT, len(self.rows), len(self.rows) + len(fresh) - 1)
+            self.rows += fresh
+            self.endInsertRows()
+
+    def _rebuild(self) -> None:
+        self.beginResetModel()
+        self.rows = query.matching(self.everything, self._filter)
+        if self._order:
+            self.rows = query.ordered(self.rows, self._order[0], descending=self._order[1])
+        self.endResetModel()
+
+
+_ANSWERED = {
+    Qt.ItemDataRole.DisplayRole.value,
+    Qt.ItemDataRole.ToolTipRole.value,
+    Qt.ItemDataRole.TextAlignmentRole.value,
+}
+
+
+def _alignment(key: str) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignLeft if key == "demangled" else Qt.AlignmentFlag.AlignRight
+    return side | Qt.AlignmentFlag.AlignVCenter

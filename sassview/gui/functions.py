@@ -1,0 +1,161 @@
+"""The panel that lists a file's functions."""
+
+import math
+
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QAction, QGuiApplication, QResizeEvent, QTextOption
+from PySide6.QtWidgets import QComboBox, QLineEdit, QProgressBar, QTableView, QTextBrowser, QWidget
+
+from sassview.api import Function
+from sassview.errors import SelectionError
+from sassview.gui import parts
+from sassview.gui.document import Document
+from sassview.gui.function_model import COLUMNS, FunctionModel
+
+_LEAST_NAME_WIDTH = 170
+
+
+class FunctionsPanel(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._following = False  # the table follows the document, and not the user
+        self.model = FunctionModel(self)
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter functions")
+        self.architectures = QComboBox()
+        self.architectures.setAccessibleName("Architecture")
+        self.architectures.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.table = self._make_table()
+        self._progress = QProgressBar(maximum=1000, textVisible=False)
+        self.summary, self.problems = parts.ElidedLabel("muted"), parts.label(name="warning")
+        self.details = QTextBrowser()
+        self.details.setAccessibleName("Full name")
+        self.details.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        self.details.document().setDocumentMargin(7)
+        self.details.document().documentLayout().documentSizeChanged.connect(self._fit_details)
+        top = parts.strip(parts.row(self.filter, self.architectures, spacing=6, stretch=self.filter))
+        foot = parts.strip(parts.row(self.summary, None, self.problems), "foot")
+        self.setLayout(parts.column(top, self.table, self._progress, foot, self.details, stretch=self.table))
+
+        self.filter.textChanged.connect(self._apply_filter)
+        self.filter.returnPressed.connect(self._choose_first)
+        self.architectures.activated.connect(
+            lambda at: document.list_architecture(self.architectures.itemData(at))
+        )
+        self.table.selectionModel().currentRowChanged.connect(self._chosen)
+        self.model.modelReset.connect(self._follow)
+        document.opened.connect(self._fill_architectures)
+        document.rows_cleared.connect(self.model.clear)
+        document.rows_added.connect(self._add)
+        document.changed.connect(self._show_function)
+
+    def _make_table(self) -> QTableView:
+        table = QTableView(showGrid=False, wordWrap=False)
+        table.setTabKeyNavigation(False)
+        table.setAccessibleName("Functions")
+        table.setModel(self.model)
+        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        table.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        table.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        table.verticalHeader().hide()
+        table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = table.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorClearable(True)
+        table.setSortingEnabled(True)
+        measure = self.fontMetrics().horizontalAdvance
+        for number, column in enumerate(COLUMNS):
+            header.resizeSection(number, max(measure(column.sample), measure(column.title) + 6) + 12)
+        header.sectionResized.connect(self._fit_names)
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        for text, key in (("Copy Name", "demangled"), ("Copy Mangled Name", "name")):
+            action = QAction(text, table)
+            action.triggered.connect(lambda _=False, key=key: self._copy(key))
+            table.addAction(action)
+        return table
+
+    def _copy(self, key: str) -> None:
+        if self._document.function:
+            QGuiApplication.clipboard().setText(getattr(self._document.function, key))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The name takes what is left by the whole columns that fit beside it."""
+        room = self.width() - self.table.verticalScrollBar().sizeHint().width()
+        least = max(_LEAST_NAME_WIDTH, room * 2 // 5)
+        for number in range(1, len(COLUMNS)):
+            if room - self.table.columnWidth(number) < least:
+                break
+            room -= self.table.columnWidth(number)
+        self.table.setColumnWidth(0, room)
+
+    def _fit_details(self) -> None:
+        most = max(self.fontMetrics().height() * 4, self.height() // 4)
+        self.details.setFixedHeight(min(most, math.ceil(self.details.document().size().height())))
+
+    def _fit_names(self) -> None:
+        self.model.fit_names(self.table.fontMetrics(), self.table.columnWidth(0) - 10)
+        self.table.viewport().update()
+
+    def _fill_architectures(self) -> None:
+        assert self._document.binary is not None
+        found = self._document.binary.architectures
+        self.architectures.clear()
+        for arch in reversed(found):
+            self.architectures.addItem(arch, arch)
+        if len(found) > 1:
+            self.architectures.addItem("All", None)
+
+    def _add(self, functions: list[Function], share: float) -> None:
+        arch = self._document.arch
+        self.architectures.setCurrentIndex(self.architectures.findText(arch or "All"))
+        self._progress.setValue(round(share * 1000))
+        self._progress.setVisible(share < 1)
+        self.model.add(functions)
+        problems = self._document.binary.problems if self._document.binary else []
+        self.problems.setText(f"⚠ {len(problems):,} unreadable" if problems else "")
+        self.problems.setToolTip(parts.tooltip("\n".join(f"{p.cubin}: {p.message}" for p in problems[:10])))
+        self._follow()
+
+    def _apply_filter(self, text: str) -> None:
+        try:
+            self.model.set_filter(text)
+        except SelectionError as error:
+            self.summary.setText(str(error))
+
+    def _choose_first(self) -> None:
+        if self.model.rows:
+            self.table.setFocus()
+            self.table.selectRow(max(0, self.table.currentIndex().row()))
+
+    def _chosen(self, index: QModelIndex) -> None:
+        if index.isValid() and not self._following:
+            self._document.show(self.model.rows[index.row()])
+
+    def _follow(self) -> None:
+        shown, total = len(self.model.rows), len(self.model.everything)
+        self.summary.setText(f"{shown:,} of " * (shown != total) + f"{total:,} function{'s' * (total != 1)}")
+        function, current = self._document.function, self.table.currentIndex()
+        if (
+            function
+            and function in self.model.rows
+            and not (current.isValid() and self.model.rows[current.row()] is function)
+        ):
+            self._following = True
+            self.table.selectRow(self.model.rows.index(function))
+            self._following = False
+
+    def _show_function(self) -> None:
+        self._follow()
+        function = self._document.function
+        if function is None:
+            self.details.clear()
+            return
+        muted = self.palette().placeholderText().color().name()
+        facts = f"{function.kind} · {function.arch} · {function.cubin} · -fun {function.index}"
+        self.details.setHtml(
+            parts.escaped(function.demangled)
+            + f'<br><span style="color:{muted}">{parts.escaped(facts)}</span>'
+        )

@@ -1,0 +1,100 @@
+"""Runs work off the GUI thread. In each Job the latest request wins, so no backlog can form."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from sassview.errors import SassviewError
+from sassview.toolchain import cancel
+
+T = TypeVar("T")
+OnError = Callable[[SassviewError], None]
+
+
+def _nothing(*_: object) -> None:
+    pass
+
+
+class Job(QObject):
+    _posted = Signal(object, object)  # the request's stop signal, and what to call on the GUI thread
+
+    def __init__(self, parent: QObject, *, awaited: bool = True) -> None:
+        """A job that is not `awaited` works ahead, and no view waits for it."""
+        super().__init__(parent)
+        self.awaited = awaited
+        self._stop = threading.Event()
+        self._thread: threading.Thread | None = None
+        self._next: Callable[[], None] | None = None
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return self._thread is not None
+
+    def run(
+        self, work: Callable[[], T], done: Callable[[T], object] = _nothing, failed: OnError = _nothing
+    ) -> None:
+        self.stream(lambda: [work()], done, failed)
+
+    def stream(
+        self,
+        work: Callable[[], Iterable[T]],
+        each: Callable[[T], object],
+        failed: OnError,
+        end: Callable[[], None] = _nothing,
+    ) -> None:
+        self.cancel()
+        self._stop = threading.Event()
+        self._next = partial(self._work, self._stop, work, each, failed, end)
+        if not self.busy:
+            self._start_next()
+
+    def cancel(self) -> None:
+        self._stop.set()
+        self._next = None
+
+    def finish(self) -> None:
+        """Stops, and waits until the thread and any tool of its are gone."""
+        self.cancel()
+        if self._thread:
+            self._thread.join()
+
+    def _start_next(self) -> None:
+        work, self._next = self._next, None
+        self._thread = threading.Thread(target=work, daemon=True) if work else None
+        if self._thread:
+            self._thread.start()
+
+    def _work(
+        self,
+        stop: threading.Event,
+        work: Callable[[], Iterable[Any]],
+        each: Callable[[Any], object],
+        failed: OnError,
+        end: Callable[[], None],
+    ) -> None:
+        try:
+            with cancel.stopped_by(stop):
+                for result in work():
+                    self._posted.emit(stop, partial(each, result))
+                    cancel.checkpoint()
+            self._posted.emit(stop, end)
+        except cancel.Cancelled:
+            pass
+        except SassviewError as error:
+            self._posted.emit(stop, partial(failed, error))
+        except Exception as error:
+            self._posted.emit(
+                stop, partial(failed, SassviewError(f"Unexpected {error!r}. Please report it."))
+            )
+            self._posted.emit(None, partial(sys.excepthook, type(error), error, error.__traceback__))
+        finally:
+            self._posted.emit(None, self._start_next)
+
+    def _deliver(self, stop: threading.Event | None, call: Callable[[], object]) -> None:
+        if stop is None or not stop.is_set():
+            call()

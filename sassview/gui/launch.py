@@ -1,0 +1,60 @@
+"""Starts the application."""
+
+import logging
+import os
+import sys
+import time
+from pathlib import Path
+
+from PySide6.QtCore import qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from sassview.api import output
+from sassview.api.request import Request
+from sassview.errors import OutputError, SassviewError
+from sassview.gui.window import MainWindow
+from sassview.paint import application, picture
+
+
+def _application(arguments: list[str]) -> QApplication:
+    sys.setswitchinterval(0.001)  # the GUI thread gets the interpreter back from a job within this time
+    existing = QApplication.instance()
+    made = existing if isinstance(existing, QApplication) else QApplication(arguments)
+    made.setApplicationName("sassview")
+    return made
+
+
+def run(requests: list[Request], theme: str | None) -> int:
+    if sys.platform == "linux" and not any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    ):
+        raise SassviewError(
+            "There is no display for the window. Use --screenshot OUT.png, or see `sassview --help`."
+        )
+    made = _application(["sassview"])
+    window = MainWindow(theme)
+    window.show()
+    for request in requests:
+        window.open(request)
+    return made.exec()
+
+
+def screenshot(requests: list[Request], theme: str | None, path: Path, size: tuple[int, int]) -> None:
+    if path.suffix.lower() != ".png":
+        raise OutputError(f"A screenshot is a PNG. End {path.name} with .png.")
+    output.refuse_input(path, *(request.path for request in requests))
+    qInstallMessageHandler(lambda _kind, _context, message: logging.getLogger("sassview").debug(message))
+    made = _application(application.offscreen_arguments())
+    window = MainWindow(theme, stored=False)
+    window.resize(*size)
+    window.show()
+    try:
+        tabs = [window.open(request) for request in requests]
+        while made.processEvents() or not all(tab.settled for tab in tabs):
+            time.sleep(0.005)
+        for tab in tabs:
+            if tab.document.status and tab.document.status.error:
+                raise tab.document.status.error
+        picture.save_png(window.grab().toImage(), path)
+    finally:
+        window.close()

@@ -1,0 +1,48 @@
+"""The listing with its overview, its legend and the choice of lanes."""
+
+from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
+
+from sassview.gui import parts
+from sassview.gui.document import Document
+from sassview.gui.listing_view import ListingView
+from sassview.gui.overview import Overview
+from sassview.gui.preferences import Preferences
+from sassview.paint import legend
+
+LANE_FORMS = {
+    "count": "Only the number of live registers",
+    "narrow": "A bar for each value; Ctrl and the wheel zoom",
+    "wide": "Cells with nvdisasm's marks: ^ written, v read, x both, : live",
+}
+
+
+class ListingPane(QWidget):
+    def __init__(self, document: Document, preferences: Preferences) -> None:
+        super().__init__()
+        self._document, self._preferences = document, preferences
+        self.view = ListingView(document, preferences)
+        self.overview = Overview(document, preferences, self.view)
+        self._legend = parts.Legend(preferences)
+        self._forms, group = {}, QButtonGroup(self)
+        for form, tip in LANE_FORMS.items():
+            button = self._forms[form] = QToolButton()
+            button.setText(form.title())
+            button.setToolTip(tip)
+            button.setCheckable(True)
+            button.clicked.connect(lambda _=False, form=form: preferences.set(lanes=form))
+            group.addButton(button)
+        foot = parts.strip(
+            parts.row(self._legend, *self._forms.values(), spacing=2, stretch=self._legend), "foot"
+        )
+        self.setLayout(parts.column(parts.row(self.view, self.overview), foot))
+        self.setFocusProxy(self.view)
+        document.changed.connect(self._refresh)
+        preferences.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        sheet, theme = self._document.sheet, self._preferences.theme
+        self._forms.get(self._preferences.values.lanes, self._forms["narrow"]).setChecked(True)
+        if sheet:
+            self._legend.set_items(
+                [legend.scale(theme, "0", f"{sheet.lanes.peak} live GPRs"), *legend.marks(theme)]
+            )

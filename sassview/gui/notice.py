@@ -1,0 +1,45 @@
+"""What stands in the place of a view that has nothing to show: progress, or an error and its remedy."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+
+from sassview.binary.names import printable
+from sassview.errors import InputError, SelectionError, ToolError
+from sassview.gui import parts
+from sassview.gui.document import Status
+
+_HEADINGS = {
+    InputError: "Nothing to show",
+    SelectionError: "Not found",
+    ToolError: "A tool is missing or failed",
+}
+
+
+class Notice(QFrame):
+    def __init__(self, cancel: Callable[[], object], retry: Callable[[], object]) -> None:
+        super().__init__()
+        self.setObjectName("page")
+        self._heading, self.message = parts.label(name="heading"), parts.label(wrap=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._progress = QProgressBar(minimum=0, maximum=0, textVisible=False)
+        self._cancel, self._retry = parts.button("Cancel", cancel), parts.button("Try again", retry)
+        self.buttons = parts.row(self._cancel, self._retry, None, spacing=8)
+        card = QWidget()
+        card.setMaximumWidth(540)
+        card.setLayout(
+            parts.column(None, self._heading, self.message, self._progress, self.buttons, None, spacing=14)
+        )
+        layout = parts.row(None, card, None, stretch=card)
+        layout.setContentsMargins(24, 0, 24, 60)
+        self.setLayout(layout)
+
+    def present(self, status: Status) -> None:
+        kinds = (text for kind, text in _HEADINGS.items() if isinstance(status.error, kind))
+        self._heading.setText(next(kinds, "Something went wrong"))
+        self._heading.setVisible(status.error is not None)
+        self.message.setText("\n".join(map(printable, status.message.split("\n"))))
+        self._progress.setVisible(status.busy)
+        self._cancel.setVisible(status.busy)
+        self._retry.setVisible(not status.busy)

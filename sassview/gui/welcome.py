@@ -1,0 +1,55 @@
+"""The page that is shown while no file is open."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
+
+from sassview.binary.names import printable
+from sassview.gui import parts, skin
+
+
+class Welcome(QFrame):
+    open_asked = Signal()
+    chosen = Signal(object)  # a path
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("page")
+        logo, picture = parts.label(), skin.logo(216)
+        picture.setDevicePixelRatio(3)
+        logo.setPixmap(picture)
+        words = parts.column(
+            None,
+            parts.label("sassview", "brand"),
+            parts.label("NVIDIA machine code, beside its register life ranges and control flow", "muted"),
+            None,
+        )
+        example = Path(str(files("sassview.resources"))) / "examples" / "softmax.fatbin"
+        buttons = parts.row(
+            parts.button("Open a file…", self.open_asked.emit, "primary"),
+            parts.button("Open the example", lambda: self.chosen.emit(example)),
+            parts.label("or drop a cubin, program or library here", "muted"),
+            None,
+            spacing=12,
+        )
+        self._recent_title, self.recent = parts.label("Recent files", "title"), QListWidget()
+        self.recent.setAccessibleName("Recent files")
+        self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for signal in (self.recent.itemClicked, self.recent.itemActivated):
+            signal.connect(lambda item: self.chosen.emit(item.data(Qt.ItemDataRole.UserRole)))
+        card = QWidget()
+        card.setMaximumWidth(760)
+        head = parts.row(logo, words, None, spacing=18)
+        card.setLayout(parts.column(head, buttons, self._recent_title, self.recent, spacing=18))
+        self.setLayout(parts.column(None, parts.row(None, card, None, stretch=card), None))
+
+    def set_recent(self, paths: list[str]) -> None:
+        self.recent.clear()
+        for path in map(Path, paths):
+            item = QListWidgetItem(printable(f"{path.name}   —   {path.parent}"), self.recent)
+            item.setData(Qt.ItemDataRole.UserRole, path)
+        self.recent.setFixedHeight(len(paths) * max(0, self.recent.sizeHintForRow(0)) + 4)
+        self._recent_title.setVisible(bool(paths))

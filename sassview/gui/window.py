@@ -1,0 +1,116 @@
+"""The main window: a tab for each file."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QTabBar, QTabWidget
+
+from sassview.api.request import Request
+from sassview.binary.names import printable
+from sassview.gui import parts, skin
+from sassview.gui.menus import Menus
+from sassview.gui.preferences import Preferences
+from sassview.gui.tab import FileTab
+from sassview.gui.welcome import Welcome
+
+_MESSAGE_MILLISECONDS = 12_000
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, theme: str | None = None, *, stored: bool = True) -> None:
+        super().__init__()
+        self.preferences = Preferences(self, theme, stored=stored)
+        skin.apply(self.preferences.theme)
+        self.setWindowIcon(QIcon(skin.logo(256)))
+        self.setAcceptDrops(True)
+        self.welcome = Welcome()
+        self.tabs = QTabWidget(documentMode=True, movable=True, tabBarAutoHide=True)
+        self.tabs.tabBar().setAccessibleName("Open files")
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.welcome)
+        self._pages.addWidget(self.tabs)
+        self.setCentralWidget(self._pages)
+        self.menus = Menus(self)
+        self.statusBar().hide()
+        self.statusBar().messageChanged.connect(lambda message: self.statusBar().setVisible(bool(message)))
+        self.welcome.open_asked.connect(self.ask_for_files)
+        self.welcome.chosen.connect(lambda path: self.open(Request(path)))
+        self.tabs.currentChanged.connect(self._refresh)
+        self.preferences.changed.connect(self._restyle)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 950)))
+        self._restyle()
+        self._refresh()
+
+    @property
+    def tab(self) -> FileTab | None:
+        current = self.tabs.currentWidget()
+        return current if isinstance(current, FileTab) else None
+
+    @property
+    def all_tabs(self) -> list[FileTab]:
+        return [tab for at in range(self.tabs.count()) if isinstance(tab := self.tabs.widget(at), FileTab)]
+
+    def open(self, request: Request) -> FileTab:
+        for tab in self.all_tabs:
+            if (
+                tab.document.request.path == request.path
+                and tab.document.binary
+                and not request.names_function
+            ):
+                self.tabs.setCurrentWidget(tab)
+                return tab
+        tab = FileTab(request, self.preferences)
+        tab.reset_layout(self.width())
+        tab.said.connect(self.say)
+        tab.closing.connect(lambda: self.close_tab(tab))
+        tab.document.opened.connect(lambda: self.preferences.add_recent(str(request.path)))
+        tab.document.changed.connect(self.menus.refresh)
+        tab.code.mode_changed.connect(self.menus.refresh)
+        for view in (tab.code.listing.view, tab.code.graph.view):
+            self.menus.offer_context_menu(view)
+        at = self.tabs.addTab(tab, parts.menu_text(request.path.name))
+        self.tabs.setTabToolTip(at, parts.tooltip(str(request.path)))
+        close = parts.IconButton(self.preferences, "close", "Close the tab", tab.closing.emit)
+        close.setFixedSize(20, 20)
+        self.tabs.tabBar().setTabButton(at, QTabBar.ButtonPosition.RightSide, close)
+        self.tabs.setCurrentIndex(at)
+        return tab
+
+    def close_tab(self, tab: FileTab) -> None:
+        tab.shut()
+        self.tabs.removeTab(self.tabs.indexOf(tab))
+        tab.deleteLater()
+
+    def ask_for_files(self) -> None:
+        recent = self.preferences.values.recent_files
+        names, _ = QFileDialog.getOpenFileNames(self, "Open", str(Path(recent[0]).parent) if recent else "")
+        for name in names:
+            self.open(Request(Path(name)))
+
+    def say(self, message: str) -> None:
+        self.statusBar().showMessage(printable(message), _MESSAGE_MILLISECONDS)
+
+    def _restyle(self) -> None:
+        skin.apply(self.preferences.theme)
+        self.menus.restyle()
+
+    def _refresh(self) -> None:
+        tab = self.tab
+        self._pages.setCurrentWidget(self.tabs if tab else self.welcome)
+        self.welcome.set_recent(self.preferences.values.recent_files)
+        self.setWindowTitle(f"{printable(tab.document.request.path.name)} — sassview" if tab else "sassview")
+        self.menus.refresh()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for url in event.mimeData().urls():
+            if url.isLocalFile():
+                self.open(Request(Path(url.toLocalFile())))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        for tab in self.all_tabs:
+            tab.shut()
