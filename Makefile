@@ -6,7 +6,7 @@ FILE = resources/examples/softmax.fatbin
 unexport FILE
 run: export FILE_TO_OPEN := $(value FILE)
 
-.PHONY: run test lint lock examples env env-compiler
+.PHONY: run test lint lock examples pictures env env-compiler
 
 run: env
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" = Darwin ]; then \
@@ -32,6 +32,9 @@ lock: env
 
 examples: env-compiler
 	PYTHONPATH=tests $(BIN)/python -m support.examples
+
+pictures: env
+	$(BIN)/python docs/pictures.py
 
 env:
 	@$(PYTHON) packaging/bootstrap.py

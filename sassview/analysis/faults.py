@@ -19,6 +19,7 @@ class Fault(StrEnum):
     DISGUISED_JUMP = "call-as-jump"
     HIGH_UNIFORM = "high-uniform"
     TRAP = "trap"
+    UNREACHABLE = "unreachable"
 
 
 UNSHOWN_UNIFORMS = UGPR.span(63, UGPR.size)

@@ -62,6 +62,13 @@ class ControlFlow:
     def innermost_loop(self) -> Mapping[int, Loop]:
         return {block: loop for loop in self.loops for block in loop.blocks}
 
+    @cached_property
+    def unreachable(self) -> frozenset[int]:
+        """The blocks that no path enters. With an unknown jump, that can be said of none."""
+        if self.unknown_jumps:
+            return frozenset()
+        return frozenset(range(len(self.blocks))).difference(*(routine.blocks for routine in self.routines))
+
     def loop_depth(self, block: int) -> int:
         loop = self.innermost_loop.get(block)
         return loop.depth if loop else 0

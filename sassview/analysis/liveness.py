@@ -186,6 +186,8 @@ class _Solver:
         while True:
             previous = list(at_return)
             for caller, callee in self.flow.calls.items():
+                if caller in self.flow.unreachable:
+                    continue
                 needed = demand.total(self._leaving(caller, entering, 0))
                 for block in returns[callee]:
                     at_return[block] |= needed
@@ -204,8 +206,7 @@ class _Solver:
         flow = self.flow
         reached = [0] * len(flow.blocks)
         # Where we cannot see how a block is entered, anything may have been written.
-        unseen = set(range(len(reached))).difference(*(routine.blocks for routine in flow.routines))
-        for block in unseen.union(routine.entry for routine in self._called_by_abi()):
+        for block in flow.unreachable.union(routine.entry for routine in self._called_by_abi()):
             reached[block] = _EVERYTHING
         if flow.unknown_jumps:
             reached[1:] = [_EVERYTHING] * (len(reached) - 1)
@@ -213,6 +214,8 @@ class _Solver:
         while queue:
             block = heapq.heappop(queue)
             queued.remove(block)
+            if block in flow.unreachable:
+                continue
             at_end = reached[block] | self.written[block]
             callee = flow.calls.get(block)
             onward = [

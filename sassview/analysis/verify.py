@@ -89,7 +89,7 @@ def _written_before(listing: Listing, flow: ControlFlow, writes: Sequence[int]) 
             onward = dict.fromkeys(flow.successors[number], bits)
             if number in flow.calls:
                 onward[flow.calls[number]] = before[flow.blocks[number][-1]]
-            for later, arriving in onward.items():
+            for later, arriving in onward.items() if number not in flow.unreachable else ():
                 if arriving & ~entering[later]:
                     entering[later] |= arriving
                     pending.add(later)
@@ -102,8 +102,15 @@ class _Check:
     ) -> None:
         self.listing, self.flow, self.life = listing, flow, life
         self.theirs = [marks.get(address, Marks(0, 0, 0)) for address in listing.addresses]
-        self.rows = range(len(listing) if flow.padding is None else flow.blocks[flow.padding].start)
-        self.explained: dict[int, set[Fault]] = {}
+        self.compared = len(listing) if flow.padding is None else flow.blocks[flow.padding].start
+        omitted = {
+            row
+            for block in flow.unreachable - {flow.padding}
+            for row in flow.blocks[block]
+            if listing.addresses[row] not in marks
+        }
+        self.rows = [row for row in range(self.compared) if row not in omitted]
+        self.explained = {row: {Fault.UNREACHABLE} for row in omitted}
         self.wrong: dict[int, list[Disagreement]] = {}
         # Where each fault acts, and on which registers. `beyond` acts after a row that ends a path.
         self.sites: dict[Fault, dict[int, int]] = {}
@@ -246,8 +253,8 @@ def compare(
     check.live_sets()
     explained = [found for row, found in check.explained.items() if row not in check.wrong]
     return Comparison(
-        len(check.rows),
-        len(check.rows) - len(explained) - len(check.wrong),
+        check.compared,
+        check.compared - len(explained) - len(check.wrong),
         len(explained),
         sum(not instruction.exact for instruction in listing.instructions) + len(flow.unknown_jumps),
         Counter(fault for found in explained for fault in found),

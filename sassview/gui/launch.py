@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 from sassview.api import output
 from sassview.api.request import Request
 from sassview.errors import OutputError, SassviewError
+from sassview.gui.tab import FileTab
 from sassview.gui.window import MainWindow
 from sassview.paint import application, picture
 
@@ -39,19 +40,26 @@ def run(requests: list[Request], theme: str | None) -> int:
     return made.exec()
 
 
+def settle(tabs: list[FileTab]) -> None:
+    """Runs the event loop until every view is filled."""
+    QApplication.processEvents()
+    while not all(tab.settled for tab in tabs):
+        time.sleep(0.005)
+        QApplication.processEvents()
+
+
 def screenshot(requests: list[Request], theme: str | None, path: Path, size: tuple[int, int]) -> None:
     if path.suffix.lower() != ".png":
         raise OutputError(f"A screenshot is a PNG. End {path.name} with .png.")
     output.refuse_input(path, *(request.path for request in requests))
     qInstallMessageHandler(lambda _kind, _context, message: logging.getLogger("sassview").debug(message))
-    made = _application(application.offscreen_arguments())
+    _application(application.offscreen_arguments())
     window = MainWindow(theme, stored=False)
     window.resize(*size)
     window.show()
     try:
         tabs = [window.open(request) for request in requests]
-        while made.processEvents() or not all(tab.settled for tab in tabs):
-            time.sleep(0.005)
+        settle(tabs)
         for tab in tabs:
             if tab.document.status and tab.document.status.error:
                 raise tab.document.status.error

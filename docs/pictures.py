@@ -1,0 +1,48 @@
+"""Regenerates docs/pictures from the bundled examples: `make pictures`."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from sassview.api.request import Request
+from sassview.gui import launch
+from sassview.gui.window import MainWindow
+from sassview.paint import application, picture
+
+FOLDER = Path(__file__).parent / "pictures"
+EXAMPLES = Path(__file__).parent.parent / "resources" / "examples"
+
+
+def show(theme, example, name, view="listing", size=(1500, 860)):
+    window = MainWindow(theme, stored=False)
+    window.resize(*size)
+    window.show()
+    tab = window.open(Request(EXAMPLES / example, name, arch="sm_90", view=view))
+    launch.settle([tab])
+    return window, tab
+
+
+def save(window, name):
+    launch.settle(window.all_tabs)
+    picture.save_png(window.grab().toImage(), FOLDER / name)
+    window.close()
+
+
+def main():
+    window, tab = show("dark", "softmax.fatbin", "softmax<float>")
+    row = tab.document.sheet.lanes.peak_row
+    tab.document.cursor.move(row, jump=True)
+    save(window, "window.png")
+
+    window, tab = show("light", "softmax.fatbin", "softmax<float>", "graph")
+    tab.document.cursor.move(row, jump=True)
+    save(window, "graph.png")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as settings:
+        os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_DATA_HOME"] = settings
+        QApplication(application.offscreen_arguments())
+        main()

@@ -1,0 +1,38 @@
+from PySide6.QtCore import Qt
+
+from sassview.gui.function_model import COLUMNS
+from support import build
+from support.window import open_file, settle
+
+
+def test_model_keeps_qts_rules(tab, qtmodeltester):
+    qtmodeltester.check(tab.functions.model)
+
+
+def test_filter_then_return_opens_the_first_match(qtbot, tab):
+    qtbot.keyClicks(tab.functions.filter, "REDUCE double")
+    assert [f.name for f in tab.functions.model.rows] == ["_Z6reduceIdEvPKT_PS0_i"]
+    qtbot.keyClick(tab.functions.filter, Qt.Key.Key_Return)
+    assert settle(qtbot, tab).code.title.text() == "reduce<double>"
+
+
+def test_sorting_keeps_the_open_function_selected(tab):
+    table, model = tab.functions.table, tab.functions.model
+    table.sortByColumn([column.key for column in COLUMNS].index("shared"), Qt.SortOrder.DescendingOrder)
+    assert [f.demangled[:18] for f in model.rows[:2]] == ["void reduce<double", "void reduce<float>"]
+    assert model.rows[table.currentIndex().row()].name == "nested"
+
+
+def test_another_architecture_shows_the_same_function(qtbot, tab):
+    chooser = tab.functions.architectures
+    chooser.activated.emit(chooser.findText("sm_80"))
+    function = settle(qtbot, tab).document.function
+    assert (function.name, function.arch) == ("nested", "sm_80")
+
+
+def test_very_long_name_is_short_in_the_table_and_whole_below_it(qtbot, window):
+    panel = open_file(qtbot, window, build.nvcc("long_name.cu", "-cubin")).functions
+    name, shown = panel.model.rows[0].demangled, panel.model.data(panel.model.index(0, 0))
+    assert len(name) > 1400
+    assert panel.table.fontMetrics().horizontalAdvance(shown) <= panel.table.columnWidth(0)
+    assert name in panel.details.toPlainText()

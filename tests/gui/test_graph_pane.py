@@ -1,0 +1,38 @@
+from PySide6.QtCore import QPoint, Qt
+
+from sassview.graph import layout
+from support.window import row_of, settle
+
+
+def test_graph_is_laid_out_when_shown_and_then_kept(qtbot, tab, monkeypatch):
+    calls, lay_out = [], layout.lay_out
+    monkeypatch.setattr(layout, "lay_out", lambda *arguments: calls.append(1) or lay_out(*arguments))
+    assert tab.code.graph.view.graph is None
+    for mode in ("graph", "listing", "graph"):
+        qtbot.keyClick(tab.code.active_view, Qt.Key.Key_Space)
+        assert settle(qtbot, tab).code.mode == mode
+    assert calls == [1]
+
+
+def test_graph_and_listing_share_the_cursor(qtbot, tab):
+    tab.code.set_mode("both")
+    view, row = settle(qtbot, tab).code.graph.view, row_of(tab, "RET")
+    tab.document.cursor.move(row)
+    assert view.visible.contains(settle(qtbot, tab).code.graph.view.graph.place_of_row(row).center())
+    point = view.to_widget(view.graph.place_of_row(row - 1).center()).toPoint()
+    qtbot.mouseClick(view, Qt.MouseButton.LeftButton, pos=point)
+    assert tab.document.cursor.row == row - 1
+
+
+def test_graph_pans_zooms_and_fits(qtbot, tab):
+    tab.code.set_mode("graph")
+    view = settle(qtbot, tab).code.graph.view
+    before = view.visible
+    qtbot.mousePress(view, Qt.MouseButton.LeftButton, pos=QPoint(20, 200))
+    qtbot.mouseMove(view, QPoint(20, 100))
+    qtbot.mouseRelease(view, Qt.MouseButton.LeftButton, pos=QPoint(20, 100))
+    assert view.visible.top() > before.top()
+    view.zoom(3)
+    assert view.visible.width() < before.width()
+    view.fit()
+    assert view.visible.adjusted(-1, -1, 1, 1).contains(view.graph.bounds)

@@ -1,0 +1,30 @@
+"""Listings written by hand, with no tool in between."""
+
+from types import SimpleNamespace
+
+from sassview.api.analysis import Analysis
+from sassview.sass import parser, registers
+
+
+def control(stall=1, write=7, read=7, wait=()):
+    """The 16 bytes of an instruction of which only the control bits are set."""
+    group = stall | 1 << 4 | write << 5 | read << 8 | sum(1 << number for number in wait) << 11
+    return (group << 105).to_bytes(16, "little")
+
+
+def listing(source, sm=90, kernel=True, controls=None):
+    """A line is a label or an instruction. `controls` maps a row to the keywords of `control`."""
+    lines, rows = [], 0
+    for line in filter(None, map(str.strip, source.splitlines())):
+        lines.append(line if line.endswith(":") else f"  /*{16 * rows:04x}*/ {line} ;")
+        rows += not line.endswith(":")
+    code = b"" if controls is None else b"".join(control(**controls.get(row, {})) for row in range(rows))
+    return parser.parse("\n".join(lines), sm, kernel=kernel, code=code, renumber=False)
+
+
+def analyse(source, **options):
+    return Analysis(SimpleNamespace(demangled="f", arch="sm_90", registers=0), listing(source, **options))
+
+
+def spelled(mask):
+    return " ".join(registers.names(mask))

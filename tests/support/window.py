@@ -1,0 +1,26 @@
+"""Drives the real window."""
+
+from sassview.api.request import Request
+
+PATIENCE = 60_000  # milliseconds; only a failing test waits this long
+
+
+def settle(qtbot, tab):
+    qtbot.wait(1)
+    qtbot.waitUntil(lambda: tab.settled, timeout=PATIENCE)
+    return tab
+
+
+def open_file(qtbot, window, path, name=None, **request):
+    return settle(qtbot, window.open(Request(path, name, **request)))
+
+
+def command(window, text):
+    """Triggers the menu entry with this text."""
+    [action] = [a for a in window.menus.actions.values() if a.text().replace("&", "") == text]
+    assert action.isEnabled()
+    action.trigger()
+
+
+def row_of(tab, text):
+    return next(row for row, i in enumerate(tab.document.sheet.listing.instructions) if text in i.text)
