@@ -50,14 +50,21 @@ def shorten(demangled: str, width: int) -> str:
     """The name within `width` characters. Qualifiers go first, then the deepest template arguments."""
     name = bare(demangled).replace(_ANONYMOUS + "::", "")
     if len(name) > width:
-        name = re.sub(r"\b(?:\w+::)+|\([\w: ]+\)(?=-?\d)", "", name)
+        name = unqualified(name)
     for level in range(6, 1, -1):
         if len(name) > width:
             name = _to_depth(name, level)
-    if len(name) > width:
-        tail = max(1, width // 4)
-        name = name[: max(1, width - tail - 1)] + "…" + name[-tail:]
-    return name
+    return clipped(name, width)
+
+
+def unqualified(name: str) -> str:
+    """Without namespaces, and without the casts before numbers."""
+    return re.sub(r"\b(?:\w+::)+|\([\w: ]+\)(?=-?\d)", "", name.replace(_ANONYMOUS + "::", ""))
+
+
+def clipped(text: str, width: int) -> str:
+    tail = max(1, width // 4)
+    return text if len(text) <= width else text[: max(1, width - tail - 1)] + "…" + text[-tail:]
 
 
 def _to_depth(name: str, level: int) -> str:

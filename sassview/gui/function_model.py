@@ -1,6 +1,5 @@
 """The rows of the function table. Sorts and filters by itself, since a proxy calls Python for each pair."""
 
-import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ from PySide6.QtGui import QFontMetrics
 from sassview.api import Function, query
 from sassview.binary import names
 from sassview.gui import parts
+from sassview.gui.short_names import ShortNames
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -48,7 +48,8 @@ class FunctionModel(QAbstractTableModel):
         super().__init__(parent)
         self.everything: list[Function] = []
         self.rows: list[Function] = []
-        self._fitted: Callable[[str], str] = names.bare
+        self._short, self._shown = ShortNames(), dict[str, str]()
+        self._room: tuple[int, Callable[[str], bool]] = 40, lambda _: True
         self._filter = ""
         self._order: tuple[str, bool] | None = None
 
@@ -87,14 +88,13 @@ class FunctionModel(QAbstractTableModel):
         return size_text(value) if key in ("shared", "stack", "code_bytes") else str(value)
 
     def fit_names(self, metrics: QFontMetrics, pixels: int) -> None:
-        @functools.lru_cache(maxsize=512)
-        def fitted(demangled: str) -> str:
-            texts = (names.shorten(demangled, width) for width in range(pixels // 5, 8, -1))
-            return next(
-                (text for text in texts if metrics.horizontalAdvance(text) <= pixels), names.bare(demangled)
-            )
+        self._room = pixels // 5, lambda text: metrics.horizontalAdvance(text) <= pixels
+        self._shown.clear()
 
-        self._fitted = fitted
+    def _fitted(self, demangled: str) -> str:
+        if demangled not in self._shown:
+            self._shown[demangled] = self._short.fitted(demangled, *self._room)
+        return self._shown[demangled]
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self._order = (COLUMNS[column].key, order is Qt.SortOrder.DescendingOrder) if column >= 0 else None
@@ -106,11 +106,13 @@ class FunctionModel(QAbstractTableModel):
         self._rebuild()
 
     def clear(self) -> None:
-        self.everything = []
+        self.everything, self._short = [], ShortNames()
         self._rebuild()
 
     def add(self, functions: list[Function]) -> None:
         self.everything += functions
+        self._short.add(function.demangled for function in functions)
+        self._shown.clear()
         if self._order:
             self._rebuild()
         elif fresh := query.matching(functions, self._filter):

@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtGui import QAction, QGuiApplication, QResizeEvent, QTextOption
 from PySide6.QtWidgets import QComboBox, QLineEdit, QProgressBar, QTableView, QTextBrowser, QWidget
 
@@ -10,9 +10,9 @@ from sassview.api import Function
 from sassview.errors import SelectionError
 from sassview.gui import parts
 from sassview.gui.document import Document
-from sassview.gui.function_model import COLUMNS, FunctionModel
+from sassview.gui.function_model import COLUMNS, FunctionModel, size_text
 
-_LEAST_NAME_WIDTH = 170
+_LEAST_NAME_WIDTH = 210
 
 
 class FunctionsPanel(QWidget):
@@ -68,7 +68,7 @@ class FunctionsPanel(QWidget):
         table.setSortingEnabled(True)
         measure = self.fontMetrics().horizontalAdvance
         for number, column in enumerate(COLUMNS):
-            header.resizeSection(number, max(measure(column.sample), measure(column.title) + 6) + 12)
+            header.resizeSection(number, max(measure(column.sample), measure(column.title) + 14) + 12)
         header.sectionResized.connect(self._fit_names)
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         for text, key in (("Copy Name", "demangled"), ("Copy Mangled Name", "name")):
@@ -90,9 +90,14 @@ class FunctionsPanel(QWidget):
                 break
             room -= self.table.columnWidth(number)
         self.table.setColumnWidth(0, room)
+        self._reveal()
+
+    def _reveal(self) -> None:
+        if (current := self.table.currentIndex()).isValid():
+            self.table.scrollTo(current.siblingAtColumn(0))
 
     def _fit_details(self) -> None:
-        most = max(self.fontMetrics().height() * 4, self.height() // 4)
+        most = max(self.fontMetrics().height() * 3, self.height() // 6)
         self.details.setFixedHeight(min(most, math.ceil(self.details.document().size().height())))
 
     def _fit_names(self) -> None:
@@ -146,6 +151,7 @@ class FunctionsPanel(QWidget):
             self._following = True
             self.table.selectRow(self.model.rows.index(function))
             self._following = False
+            QTimer.singleShot(0, self, self._reveal)  # once the table has its rows and its size
 
     def _show_function(self) -> None:
         self._follow()
@@ -154,8 +160,10 @@ class FunctionsPanel(QWidget):
             self.details.clear()
             return
         muted = self.palette().placeholderText().color().name()
-        facts = f"{function.kind} · {function.arch} · {function.cubin} · -fun {function.index}"
+        facts = (
+            f"{function.kind} · {size_text(function.code_bytes)} · -fun {function.index} · {function.cubin}"
+        )
         self.details.setHtml(
-            parts.escaped(function.demangled)
-            + f'<br><span style="color:{muted}">{parts.escaped(facts)}</span>'
+            f'<span style="color:{muted}">{parts.escaped(facts)}</span><br>'
+            + parts.escaped(function.demangled)
         )

@@ -1,7 +1,16 @@
 """A graph to pan and zoom, with a minimap. It draws a layout, and reports what the user points at."""
 
 from PySide6.QtCore import QPoint, QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QTransform, QWheelEvent
+from PySide6.QtGui import (
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QResizeEvent,
+    QTransform,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QWidget
 
 from sassview.gui.cursor import Cursor
@@ -138,6 +147,12 @@ class GraphView(QWidget):
         painter.setPen(colour(theme.accent))
         painter.setBrush(colour(theme.accent, 45))
         painter.drawRect(shrink.mapRect(self.visible).translated(place.topLeft()).intersected(place))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """What was in the middle stays there."""
+        if event.oldSize().isValid():
+            change = event.size() - event.oldSize()
+            self._origin += QPointF(change.width(), 0) / 2
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed, self._dragged = event.position(), False

@@ -44,5 +44,8 @@ class ListingPane(QWidget):
         self._forms.get(self._preferences.values.lanes, self._forms["narrow"]).setChecked(True)
         if sheet:
             self._legend.set_items(
-                [legend.scale(theme, "0", f"{sheet.lanes.peak} live GPRs"), *legend.marks(theme)]
+                [
+                    legend.scale(theme, "0", f"{sheet.lanes.peak} live GPRs"),
+                    *legend.marks(theme, self._preferences.values.lanes == "wide"),
+                ]
             )

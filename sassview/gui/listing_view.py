@@ -90,7 +90,9 @@ class ListingView(QAbstractScrollArea):
             return
         style = self._preferences.style(self)
         self.text = ListingPainter(sheet, style, self._preferences.values.columns)
-        wanted = self._chosen_divider or min(self.text.usual_width, max(width * 0.58, self.text.code_x + 200))
+        wanted = self._chosen_divider or min(
+            self.text.usual_width, max(width * 0.58, self.text.code_x + 46 * style.character)
+        )
         lane_width = self._chosen_lane_width or {"count": 0, "wide": WIDE_WIDTH}.get(self._form)
         if lane_width is None:
             lane_width = HeatmapPainter.fitting_lane_width(sheet, style, width - wanted)

@@ -53,9 +53,9 @@ class FileTab(QSplitter):
     def place_side(self, width: int, *, right: bool) -> None:
         """The Inspector stands right of the code, or under the functions where the lanes need the room."""
         (self if right else self.left).addWidget(self.side)
-        left, side = max(330, min(520, width * 23 // 100)), max(300, width * 16 // 100) * right
+        left, side = max(340, min(560, width * 25 // 100)), max(300, width * 16 // 100) * right
         self.setSizes([left, width - left - side, side])
-        self.left.setSizes([4500, 5500])
+        self.left.setSizes([5600, 4400])
 
     @property
     def settled(self) -> bool:

@@ -38,7 +38,7 @@ class MainWindow(QMainWindow):
         self.welcome.chosen.connect(lambda path: self.open(Request(path)))
         self.tabs.currentChanged.connect(self._refresh)
         self.preferences.changed.connect(self._restyle)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 950)))
+        self.resize((self.screen().availableSize() * 0.94).boundedTo(QSize(1600, 950)))
         self._restyle()
         self._refresh()
 
@@ -72,6 +72,7 @@ class MainWindow(QMainWindow):
         at = self.tabs.addTab(tab, parts.menu_text(request.path.name))
         self.tabs.setTabToolTip(at, parts.tooltip(str(request.path)))
         close = parts.IconButton(self.preferences, "close", "Close the tab", tab.closing.emit)
+        close.setObjectName("bare")
         close.setFixedSize(20, 20)
         self.tabs.tabBar().setTabButton(at, QTabBar.ButtonPosition.RightSide, close)
         self.tabs.setCurrentIndex(at)

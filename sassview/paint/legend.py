@@ -14,6 +14,7 @@ from sassview.paint.theme import Theme, colour
 
 HEIGHT = 18
 _GAP = 14
+_WORDS = ("write", "read", "both", "live")
 
 
 class Item(NamedTuple):
@@ -36,12 +37,15 @@ def scale(theme: Theme, low: str, high: str) -> Item:
     return Item(low, 70, partial(_gradient, theme), high)
 
 
-def marks(theme: Theme) -> list[Item]:
+def marks(theme: Theme, lettered: bool = False) -> list[Item]:
+    if lettered:
+        return [Item(mark, 0, lambda *_: None, word) for mark, word in zip("^vx:", _WORDS, strict=True)]
+
     def draw(cell: int, painter: QPainter, box: QRectF) -> None:
         cells.draw_mark(painter, cell, box, theme)
 
-    words = {WRITE: "write", READ: "read", READ | WRITE: "both"}
-    return [Item("", 10, partial(draw, cell), word) for cell, word in words.items()]
+    kinds = zip((WRITE, READ, READ | WRITE), _WORDS, strict=False)
+    return [Item("", 10, partial(draw, cell), word) for cell, word in kinds]
 
 
 def edge_kinds(theme: Theme) -> list[Item]:

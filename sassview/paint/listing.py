@@ -126,9 +126,12 @@ class ListingPainter:
         if not cell & (READ | WRITE):
             return
         style, instruction = self.style, self.sheet.listing.instructions[row]
-        ink = style.theme.warning if cell & WRITE else style.theme.read
         start = left + self.code_x + indent(instruction.text) * style.character
-        for token in tokens.covering(instruction.text, self.sheet.lanes.names[lane]):
+        named = tokens.covering(instruction.text, self.sheet.lanes.names[lane])
+        result = next((token for token in named if token.role is not Role.GUARD), None)
+        for token in named:
+            written = cell & WRITE and token is result
+            ink = style.theme.warning if written else style.theme.read
             box = QRectF(
                 start + token.column * style.character - 1,
                 top + 1,
@@ -136,7 +139,7 @@ class ListingPainter:
                 style.pitch - 2,
             )
             painter.fillRect(box, colour(ink, 70))
-            if cell & WRITE:  # underlined, so that it differs from a read without colour
+            if written:  # underlined, so that it differs from a read without colour
                 painter.fillRect(QRectF(box.left(), box.bottom() - 1, box.width(), 2), colour(ink))
 
 

@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 
 from sassview.gui.function_model import COLUMNS
-from support import build
+from support import build, libraries
 from support.window import open_file, settle
 
 
@@ -36,3 +36,11 @@ def test_very_long_name_is_short_in_the_table_and_whole_below_it(qtbot, window):
     assert len(name) > 1400
     assert panel.table.fontMetrics().horizontalAdvance(shown) <= panel.table.columnWidth(0)
     assert name in panel.details.toPlainText()
+
+
+def test_instantiations_look_different_and_the_open_one_is_in_sight(qtbot, window):
+    panel = open_file(qtbot, window, libraries.library("nvjpeg")).functions
+    rows = [row for row, f in enumerate(panel.model.rows) if "ycbcr_to_format_kernel_roi" in f.name]
+    assert len({panel.model.data(panel.model.index(row, 0)) for row in rows}) == len(rows) > 20
+    table = panel.table
+    qtbot.waitUntil(lambda: table.viewport().rect().intersects(table.visualRect(table.currentIndex())))

@@ -36,3 +36,11 @@ def test_graph_pans_zooms_and_fits(qtbot, tab):
     assert view.visible.width() < before.width()
     view.fit()
     assert view.visible.adjusted(-1, -1, 1, 1).contains(view.graph.bounds)
+
+
+def test_graph_stays_centred_when_its_pane_narrows(qtbot, tab):
+    tab.code.set_mode("graph")
+    view = settle(qtbot, tab).code.graph.view
+    view.fit()
+    tab.code.set_mode("both")
+    assert abs(settle(qtbot, tab).code.graph.view.visible.center().x() - view.graph.bounds.center().x()) < 5
