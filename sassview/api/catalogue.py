@@ -15,7 +15,7 @@ from sassview.errors import InputError
 from sassview.storage import cache
 from sassview.toolchain.cancel import checkpoint
 
-_FORMAT = 1  # raise it when the figures of a cubin are read differently
+_FORMAT = 2  # raise it when the figures of a cubin are read differently
 _AHEAD_BYTES = 48 << 20
 # A file can change twice within one tick of its clock, so a fresh one is not trusted to its stamp.
 _SETTLED_NANOSECONDS = 2_000_000_000

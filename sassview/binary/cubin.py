@@ -150,12 +150,14 @@ class Cubin:
             symbol, other = owners[index]
             shared = self._by_name.get(".nv.shared." + name[6:])
             stack = figures.get((_MIN_STACK, symbol), 0)
+            # For a device function cuobjdump reads only the section header, which holds 0 from sm_90 on.
+            kernel, registers = bool(other & _STO_KERNEL), section.info >> 24
             found.append(
                 Code(
                     name[6:],
                     symbol,
-                    bool(other & _STO_KERNEL),
-                    figures.get((_REGISTERS, symbol), section.info >> 24),
+                    kernel,
+                    figures.get((_REGISTERS, symbol), registers) if kernel else registers,
                     shared.size if shared else 0,
                     None if stack == _UNKNOWN_STACK else stack,
                     section.offset,

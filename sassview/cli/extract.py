@@ -62,3 +62,5 @@ def command(
         if len(problems) == len(modules):
             raise InputError(problems[0].message)
         choice.report([*binary.problems, *problems])
+        if ptx and not any(module.entry.kind is Kind.PTX for module in modules):
+            console.say(f"{file.name} has no PTX" + (" that matches." if arch or cubin else ", only SASS."))

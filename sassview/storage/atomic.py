@@ -16,7 +16,7 @@ def replacing(path: Path, *, follow_link: bool = True) -> Iterator[Path]:
     """
     target = Path(os.path.realpath(path)) if follow_link else path
     draft = target.parent / f".sassview-{os.urandom(6).hex()}.part"
-    if target.exists() and not target.is_file():
+    if os.path.exists(target) and not target.is_file():
         raise OutputError(f"{path} is not a regular file. Give the name of a file to write.")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

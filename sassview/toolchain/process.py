@@ -38,10 +38,10 @@ class Result:
 
 
 def time_limit() -> float:
-    try:
-        return float(os.environ.get("SASSVIEW_TIMEOUT") or _DEFAULT_SECONDS)
-    except ValueError:
-        raise ToolError("SASSVIEW_TIMEOUT is not a number. Set it to a number of seconds.") from None
+    with suppress(ValueError):
+        if (seconds := float(os.environ.get("SASSVIEW_TIMEOUT") or _DEFAULT_SECONDS)) > 0:
+            return seconds
+    raise ToolError("SASSVIEW_TIMEOUT is not a positive number. Set it to a number of seconds.")
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:
@@ -71,7 +71,7 @@ def run(command: Sequence[str | Path], folder: Path | None = None, seconds: floa
             try:
                 _wait(process, Path(command[0]).name, seconds)
             finally:
-                if process.returncode is None:
+                if process.returncode != 0:  # still running, or a wrapper that died before its child
                     _kill(process)
             output.seek(0)
             errors.seek(max(0, errors.seek(0, os.SEEK_END) - _KEPT_ERROR_BYTES))
