@@ -1,0 +1,101 @@
+import re
+import shutil
+
+import pytest
+
+from support import build, tools
+from support.cli import run
+
+INSTRUCTION_KEYS = {"address", "text", "reads", "writes", "live", "exact", "source"}
+CONTROL_KEYS = {"stall", "write_barrier", "read_barrier", "waits", "waits_for"}
+
+
+@pytest.fixture(params=["nvcc 13 sm_90", "nvcc 13 sm_120", "ptxas 12.9 sm_90"])
+def cubin(request):
+    arch = request.param.split()[-1]
+    old = request.param.startswith("ptxas")
+    return build.cuda12("basic.cu", arch) if old else build.nvcc("basic.cu", "-cubin", f"-arch={arch}")
+
+
+def without_label_numbers(instructions):
+    """nvdisasm numbers labels across all the functions of a run."""
+    labels = {}
+    return [
+        (address, re.sub(r"\.L_x_\d+", lambda m: labels.setdefault(m[0], f"L{len(labels)}"), text))
+        for address, text in instructions
+    ]
+
+
+def test_the_text_and_the_encodings_are_those_of_nvdisasm(cubin):
+    whole = tools.output("nvdisasm", "-c", "-hex", cubin)
+    for name, *_ in tools.resource_usage(cubin):
+        theirs, result = tools.section(whole, name), run("sass", cubin, "-f", name, "--hex")
+        assert (result.status, result.err) == (0, "")
+        ours = tools.instructions(result.out)
+        assert ours
+        assert without_label_numbers(ours) == without_label_numbers(tools.instructions(theirs))
+        word = re.compile(r"/\* (?:0x)?([0-9a-f]{16})(?: (?:0x)?([0-9a-f]{16}))? \*/")
+        assert "".join(map("".join, word.findall(result.out))) == "".join(map("".join, word.findall(theirs)))
+
+
+def test_json_has_the_documented_keys_and_the_row_of_list(cubin):
+    result = run("sass", cubin, "-f", "vector_add", "--json").json
+    assert [result["function"]] == run("list", cubin, "-f", "vector_add", "--json").json["functions"]
+    rows = result["instructions"]
+    assert all(row.keys() >= INSTRUCTION_KEYS | CONTROL_KEYS for row in rows)
+    assert [row["address"] for row in rows] == list(range(0, result["function"]["code_bytes"], 16))
+    [add] = [row for row in rows if row["text"].startswith("FADD")]
+    written, *read = re.findall(r"R\d+", add["text"])
+    assert (add["writes"], set(add["reads"]), add["exact"]) == ([written], set(read), True)
+    assert set(add["live"]) >= {written, *read}
+    assert [rows[address // 16]["text"][:3] for address in add["waits_for"]] == ["LDG", "LDG"]
+
+
+@pytest.mark.parametrize("form", ["count", "narrow", "wide"])
+def test_life_ranges_line_up_behind_unwrapped_instructions(monkeypatch, form):
+    monkeypatch.setenv("COLUMNS", "40")
+    command = ("sass", build.nvcc("basic.cu", "-cubin", "-arch=sm_90"), "-f", "nested")
+    out = run(*command, "--life-ranges", form).out
+    assert tools.instructions(out) == tools.instructions(run(*command).out)
+    table = [line for line in out.splitlines() if "// |" in line]
+    assert len(table) > len(tools.instructions(out))
+    assert len({(line.index("// |"), len(line)) for line in table}) == 1
+    assert "GPR" in table[0]
+    assert ("^" in out) == (form != "count")
+
+
+def test_lines_are_those_of_nvdisasm():
+    cubin = build.nvcc("similar_names.cu", "-cubin", "-arch=sm_90", "-lineinfo")
+    theirs = tools.section(tools.output("nvdisasm", "-c", "-g", cubin), "add_two")
+    ours = run("sass", cubin, "-f", "add_two", "--lines").out
+    assert set(re.findall("//## File.*", ours)) == set(re.findall("//## File.*", theirs)) != set()
+
+
+def test_missing_line_information_is_explained():
+    result = run("sass", build.nvcc("basic.cu", "-cubin", "-arch=sm_90"), "-f", "nested", "--lines")
+    assert result.status == 0
+    assert "-lineinfo" in result.err
+
+
+def test_a_single_kernel_needs_no_choice(tmp_path):
+    path = shutil.copy(build.nvcc("long_name.cu", "-cubin", "-arch=sm_90"), tmp_path / "我的 内核")
+    status, out, err = run("sass", path)
+    assert (status, err) == (0, "")
+    assert "EXIT" in out
+
+
+def test_the_architecture_taken_is_named_on_standard_error():
+    targets = (f"-gencode=arch=compute_{sm},code=sm_{sm}" for sm in ("120", "80", "90a"))
+    result = run("sass", build.nvcc("basic.cu", "-fatbin", *targets), "-f", "nested", "--json")
+    assert result.json["function"]["arch"] == "sm_120"
+    assert "sm_120" in result.err
+
+
+def test_a_printed_candidate_can_be_pasted_back():
+    cubin = build.nvcc("basic.cu", "-cubin", "-arch=sm_90")
+    status, out, err = run("sass", cubin, "-f", "reduce")
+    assert (status, out) == (2, "")
+    candidates = [line.split() for line in err.splitlines()[1:]]
+    assert len(candidates) == 2
+    for *options, name in candidates:
+        assert name in run("sass", cubin, *options, "--json").json["function"]["demangled"]
