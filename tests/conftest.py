@@ -6,6 +6,8 @@ import tempfile
 import pytest
 from hypothesis import settings
 
+from support import nvidia
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
@@ -27,3 +29,11 @@ def pytest_configure(config):
 def _fresh_user_folders(monkeypatch, tmp_path_factory):
     for variable in USER_FOLDERS:
         monkeypatch.setenv(variable, str(tmp_path_factory.mktemp(variable.lower())))
+
+
+@pytest.fixture
+def every_tool(monkeypatch):
+    """The wheels' tools first, and CUDA 12's for what those refuse."""
+    monkeypatch.setenv(
+        "SASSVIEW_TOOLS", os.pathsep.join(map(str, (nvidia.CUDA / "bin", nvidia.cuda12_tools())))
+    )

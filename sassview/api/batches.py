@@ -2,13 +2,14 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from sassview.api.function import Function, module_of
 from sassview.sass.control import instruction_size
 
 _BYTES, _FUNCTIONS = 2 << 20, 400
+_LEAST_STRETCH, _STRETCHES = 3000, 12  # fewer instructions are not worth a start of nvdisasm
 
 
 def of(functions: Sequence[Function]) -> list[list[Function]]:
@@ -24,19 +25,35 @@ def of(functions: Sequence[Function]) -> list[list[Function]]:
     return batches
 
 
+def _length(function: Function) -> int:
+    return function.code_bytes // instruction_size(module_of(function).entry.arch.sm)
+
+
+def _in_turns(functions: list[Function], stretch: int, dice: random.Random) -> Iterator[Function]:
+    """Every function once: about `stretch` instructions of one cubin, then of the next."""
+    cubins = [list(members) for _, members in groupby(functions, module_of)]
+    cubins = [dice.sample(members, len(members)) for members in dice.sample(cubins, len(cubins))]
+    while cubins := [members for members in cubins if members]:
+        for members in cubins:
+            room = stretch
+            while members and room > 0:
+                room -= _length(members[-1])
+                yield members.pop()
+
+
 def sample(functions: Sequence[Function], instructions: int, seed: int) -> list[Function]:
-    """About so many instructions, shared evenly among the architectures and spread over their cubins."""
-    shuffled = random.Random(seed).sample(list(functions), len(functions))
+    """At least so many instructions, shared evenly among the architectures, from cubins drawn at random."""
     by_arch: dict[str, list[Function]] = defaultdict(list)
-    for function in shuffled:
+    for function in functions:
         by_arch[function.arch].append(function)
-    chosen, left = set(), instructions
-    groups = sorted(by_arch.values(), key=lambda group: sum(function.code_bytes for function in group))
+    chosen, left, dice = set(), instructions, random.Random(seed)
+    groups = sorted(by_arch.values(), key=lambda group: sum(map(_length, group)))
     for done, group in enumerate(groups):
-        goal = left - left // (len(groups) - done)
-        for function in group:
+        share = left // (len(groups) - done)
+        goal = left - share
+        for function in _in_turns(group, max(_LEAST_STRETCH, share // _STRETCHES), dice):
             chosen.add(function)
-            left -= function.code_bytes // instruction_size(module_of(function).entry.arch.sm)
+            left -= _length(function)
             if left <= goal:
                 break
     return [function for function in functions if function in chosen]

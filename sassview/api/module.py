@@ -62,6 +62,15 @@ class Module:
     def _key(self, tool: Tool, function: Function) -> tuple[object, ...]:
         return "listing", _FLAGS, self._digest, tool.identity, function.index, function.code_bytes
 
+    def raw_output(self, tool: Tool, flags: Sequence[str], functions: Sequence[Function]) -> bytes:
+        """What nvdisasm prints with these flags."""
+        indices = [function.index for function in functions]
+        key = "nvdisasm", *flags, self._digest, tool.identity, *indices
+        output = cache.get(key)
+        if output is None:
+            cache.put({key: (output := nvdisasm.run(tool, self.file(), flags, indices))})
+        return output
+
     def _neighbours(self, tool: Tool, function: Function, budget: int) -> list[Function]:
         at, chosen = self.functions.index(function), []
         nearest = sorted(range(len(self.functions)), key=lambda other: abs(other - at - 0.25))

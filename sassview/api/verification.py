@@ -15,12 +15,12 @@ def _references(
     module: Module, functions: Sequence[Function]
 ) -> tuple[dict[str, bytes], dict[str, dict[int, set[int]]]]:
     """From the first nvdisasm that gives life ranges: each does so only for its own ELF ABI."""
-    indices, refusals = [function.index for function in functions], []
+    refusals = []
     tools = locate.disassemblers(module.entry.arch.sm, module.new_abi)
     for tool in sorted(tools, key=lambda tool: (tool.version >= (13,)) != module.new_abi):
         try:
-            ranges = nvdisasm.run(tool, module.file(), ["-c", "-novliw", "-lrm", "narrow"], indices)
-            graph = nvdisasm.run(tool, module.file(), ["-novliw", "-bbcfg", "-poff"], indices)
+            ranges = module.raw_output(tool, ["-c", "-novliw", "-lrm", "narrow"], functions)
+            graph = module.raw_output(tool, ["-novliw", "-bbcfg", "-poff"], functions)
         except nvdisasm.RefusedError as error:
             refusals.append(error.reason)
         else:

@@ -1,7 +1,7 @@
 """`sassview doctor`"""
 
 import platform
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -33,11 +33,21 @@ def _graphviz() -> str:
     return ""
 
 
-def command(as_json: choice.Json = False) -> None:
+def command(
+    install_cuda12: Annotated[
+        bool, typer.Option("--install-cuda12", help="Download the tools for sm_50 to sm_72 from conda-forge.")
+    ] = False,
+    as_json: choice.Json = False,
+) -> None:
     """Show the tools that were found, and what each can read."""
     from sassview.storage import cache, settings
     from sassview.toolchain import locate
 
+    if install_cuda12:
+        from sassview.toolchain import cuda12
+
+        console.say(f"Downloading nvdisasm and cuobjdump 12.9 from conda-forge into {locate.cuda12_prefix()}")
+        cuda12.install(locate.cuda12_prefix())
     tools = [(name, tool) for name in ("nvdisasm", "cuobjdump") for tool in locate.candidates(name)]
     faults = [fault] if (fault := _graphviz()) else []
     for name in ("nvdisasm", "cuobjdump"):

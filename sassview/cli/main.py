@@ -1,5 +1,6 @@
 """The `sassview` program."""
 
+import difflib
 import io
 import os
 import signal
@@ -47,7 +48,7 @@ def _application() -> typer.Typer:
     application = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
-        rich_markup_mode="markdown",
+        rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     application.callback()(_root)
@@ -58,6 +59,10 @@ def _application() -> typer.Typer:
 
 def run(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in (*COMMANDS, *_OWN_OPTIONS):
+        meant = difflib.get_close_matches(arguments[0], COMMANDS, 1, 0.74) if arguments else []
+        if meant and not os.path.exists(arguments[0]):
+            console.say(f"sassview: {arguments[0]!r} is no command and no file. Did you mean `{meant[0]}`?")
+            return 2
         arguments = ["open", *arguments]
     try:
         try:

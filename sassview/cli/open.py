@@ -18,7 +18,7 @@ def _size(text: str) -> tuple[int, int]:
 
 def command(
     files: Annotated[
-        list[Path] | None, typer.Argument(metavar="[FILE]...", readable=False, help="Each opens in a tab.")
+        list[Path] | None, typer.Argument(metavar="FILE", readable=False, help="Each opens in a tab.")
     ] = None,
     function: choice.Name = None,
     index: choice.Index = None,

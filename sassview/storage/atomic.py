@@ -23,6 +23,8 @@ def replacing(path: Path, *, follow_link: bool = True) -> Iterator[Path]:
         draft.touch(exist_ok=False)
         yield draft
         draft.replace(target)
+    except (FileExistsError, NotADirectoryError) as error:
+        raise OutputError(f"Cannot write {path}: {path.parent} is not a folder. Choose another.") from error
     except OSError as error:
         raise OutputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
     finally:

@@ -86,6 +86,8 @@ def _probe(path: Path, origin: str, identity: tuple[object, ...]) -> Tool:
         if release is None:
             raise ToolError(f"it does not tell its version: {answer.complaint}")
         usage = process.run([path, "--help"], seconds=seconds).output if path.stem == "nvdisasm" else b""
+        if path.stem == "nvdisasm" and b"'SM" not in usage:
+            raise ToolError("its --help names no architecture")
     except ToolError as error:
         return Tool(path, origin, (), frozenset(), identity, str(error).rstrip("."))
     version = tuple(int(part) for part in release[1].split(b"."))

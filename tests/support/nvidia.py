@@ -3,6 +3,9 @@
 import sysconfig
 from pathlib import Path
 
+from sassview.toolchain import cuda12
+from support.store import memoised
+
 CUDA = Path(sysconfig.get_path("platlib")) / "nvidia" / "cu13"
 
 
@@ -12,3 +15,8 @@ def tool(name: str) -> Path:
     if not path.exists():
         raise FileNotFoundError(f"{path} is missing. `make test` installs it.")
     return path
+
+
+def cuda12_tools() -> Path:
+    """Return the folder of nvdisasm and cuobjdump 12.9, fetched as `doctor --install-cuda12` does."""
+    return memoised("cuda12-tools", "12.9", lambda folder: cuda12.install(folder / "tools")) / "tools" / "bin"
