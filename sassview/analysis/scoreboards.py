@@ -34,15 +34,18 @@ class Scoreboards:
         return waits
 
     def producers(self, row: int, number: int) -> dict[int, int]:
-        """The rows that the wait at `row` depends on, each with its shortest distance in instructions.
+        """The rows that the wait at `row` depends on, each with its shortest distance in instructions."""
+        if not self.waits[row] >> number & 1:
+            return {}
+        return self.outstanding(row, number, 0 if self.clears[row] >> number & 1 else self.allowances[row][1])
+
+    def outstanding(self, row: int, number: int, skip: int = 0) -> dict[int, int]:
+        """The producers that may still hold a scoreboard before `row`, with their distances.
 
         Walks back along every path. `skip` counts the newest producers, which a DEPBAR.LE lets
         remain; `room` is how many producers an earlier DEPBAR.LE can have left outstanding.
         """
         bit, blocks = 1 << number, self._flow.blocks
-        if not self.waits[row] & bit:
-            return {}
-        skip = 0 if self.clears[row] & bit else self.allowances[row][1]
         found: dict[int, int] = {}
         seen: dict[tuple[int, int, int], int] = {}
         pending = [(self._flow.block_at(row), row, skip, _UNLIMITED, 0)]

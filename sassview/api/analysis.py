@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from sassview.analysis import flow, liveness, scoreboards
+from sassview.analysis import flow, liveness, roles, scoreboards
 from sassview.api.function import Function
 from sassview.binary import names
 from sassview.sass.listing import Listing
@@ -29,6 +29,36 @@ class Analysis:
     @cached_property
     def scoreboards(self) -> scoreboards.Scoreboards | None:
         return scoreboards.solve(self.listing, self.flow)
+
+    @cached_property
+    def roles(self) -> roles.Roles | None:
+        return roles.find(self.listing, self.flow, self.life_ranges.pressure, self.function.registers)
+
+    @cached_property
+    def peak_rows(self) -> list[int]:
+        """Where the most registers are live, and then where each other role has its most."""
+        pressure = self.life_ranges.pressure
+        by_role = sorted(self.roles.roles, key=lambda role: -role.peak) if self.roles else []
+        return list(dict.fromkeys([pressure.index(max(pressure)), *(role.peak_row for role in by_role)]))
+
+    @cached_property
+    def heat(self) -> list[float]:
+        """Each row's pressure from 0 to 1: against its role's budget, or else against the peak."""
+        pressure = self.life_ranges.pressure
+        if self.roles:
+            return [
+                min(1, live / max(1, most)) for live, most in zip(pressure, self.roles.budgets, strict=True)
+            ]
+        peak = max(1, pressure[self.peak_rows[0]])
+        shares = [live / peak for live in range(peak + 1)]
+        return [shares[live] for live in pressure]
+
+    @property
+    def hottest(self) -> str:
+        """What a heat of 1 stands for."""
+        return (
+            "the role's budget" if self.roles else f"{self.life_ranges.pressure[self.peak_rows[0]]} live GPRs"
+        )
 
     @cached_property
     def lanes(self) -> "Lanes":

@@ -16,7 +16,7 @@ from sassview.graph.regions import Region, Regions, Shape
 CHARACTER, LINE, HEADER, PADDING = 7.2, 16, 22, 10
 _LONG_BLOCK, _HEAD_ROWS, _TAIL_ROWS = 24, 12, 8
 _WIDEST_LINE = 96
-_BADGE = 10  # characters kept free in a header for the pressure
+_BADGE = 11  # characters kept free in a header for the pressure
 _MOST_STUBS, _MOST_CALLERS = 12, 3
 
 

@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from sassview.binary import names
+from sassview.errors import NeedsCuda12Error
 from sassview.graph.captions import count
 from sassview.gui import parts
 from sassview.gui.document import Document
@@ -14,8 +15,15 @@ from sassview.gui.listing_pane import ListingPane
 from sassview.gui.listing_view import ListingView
 from sassview.gui.notice import Notice
 from sassview.gui.preferences import Preferences
+from sassview.paint.sheet import Sheet
 
 _PATIENCE_MILLISECONDS = 150  # a quicker load shows no progress, which would only flicker
+
+
+def _peaks(sheet: Sheet) -> str:
+    if roles := sheet.analysis.roles:
+        return "role peaks " + ", ".join(f"{role.peak} of {role.budget}" for role in roles.roles)
+    return f"peak {sheet.lanes.peak} live"
 
 
 class CodeArea(QWidget):
@@ -28,6 +36,8 @@ class CodeArea(QWidget):
         self.title, self.facts = parts.ElidedLabel("title"), parts.ElidedLabel("muted")
         self.listing, self.graph = ListingPane(document, preferences), GraphPane(document, preferences)
         self.notice = Notice(document.cancel, document.retry)
+        self.install = parts.button("Install CUDA 12's tools", document.install_cuda12, "primary")
+        self.notice.buttons.insertWidget(0, self.install)
         self._views = QSplitter(handleWidth=1, childrenCollapsible=False)
         self._views.addWidget(self.listing)
         self._views.addWidget(self.graph)
@@ -72,7 +82,7 @@ class CodeArea(QWidget):
             facts = [
                 function.arch,
                 function.registers and count(function.registers, "register"),
-                sheet and f"peak {sheet.lanes.peak} live",
+                sheet and _peaks(sheet),
                 function.shared and f"{size_text(function.shared)} shared",
                 function.stack != 0 and f"{size_text(function.stack)} stack",
                 sheet and count(len(sheet.listing), "instruction"),
@@ -92,4 +102,5 @@ class CodeArea(QWidget):
     def _show_notice(self) -> None:
         if self._document.status:
             self.notice.present(self._document.status)
+            self.install.setVisible(isinstance(self._document.status.error, NeedsCuda12Error))
             self._stack.setCurrentWidget(self.notice)

@@ -70,6 +70,10 @@ def _column(text: str, name: str, key: str) -> Command:
     )
 
 
+def _by_use(window: "MainWindow") -> bool:
+    return window.preferences.values.bar_colours == "next-use"
+
+
 def _focus_filter(tab: FileTab) -> None:
     tab.functions.filter.setFocus()
     tab.functions.filter.selectAll()
@@ -82,6 +86,7 @@ MODES = (_mode("&Listing", "Ctrl+1"), _mode("&Graph", "Ctrl+2"), _mode("&Both", 
 COPY = _on_tab("&Copy", FileTab.copy, "Ctrl+C")
 COPY_LANES = _on_tab("Copy with &Life Ranges", lambda tab: tab.copy(lanes=True), "Ctrl+Shift+C")
 SWITCH = _on_tab("&Switch Listing and Graph", lambda tab: tab.code.switch(), "Space")
+PEAK = _on_tab("Register &Peak", FileTab.go_to_peak, "P", icon="peak")
 
 # None is a separator.
 MENUS: dict[str, list[Command | None]] = {
@@ -108,6 +113,12 @@ MENUS: dict[str, list[Command | None]] = {
         _choice("Lanes: &Count", "lanes", "count", "1"),
         _choice("Lanes: &Narrow", "lanes", "narrow", "2"),
         _choice("Lanes: &Wide", "lanes", "wide", "3"),
+        Command(
+            "Colour by Next &Use",
+            lambda window: window.preferences.set(bar_colours="pressure" if _by_use(window) else "next-use"),
+            ("U",),
+            checked=_by_use,
+        ),
         _column("&Encodings", "encoding", "H"),
         _column("Stalls and B&arriers", "control", "C"),
         None,
@@ -125,6 +136,7 @@ MENUS: dict[str, list[Command | None]] = {
         _choice("Light T&heme", "theme", "light"),
         _choice("&Dark Theme", "theme", "dark"),
     ],
+    "&Go": [PEAK],
 }
-TOOLBAR = [OPEN, None, *MODES, None, EXPORT]
+TOOLBAR = [OPEN, None, *MODES, None, PEAK, None, EXPORT]
 CONTEXT_MENU = [COPY, COPY_LANES, None, SWITCH, EXPORT]

@@ -12,7 +12,7 @@ from sassview.api.function import analysis_of, module_of
 from sassview.api.request import Request
 from sassview.binary import names
 from sassview.binary.architecture import Architecture
-from sassview.errors import SassviewError
+from sassview.errors import NeedsCuda12Error, SassviewError
 from sassview.gui.cursor import Cursor
 from sassview.gui.jobs import Job
 from sassview.paint.sheet import Sheet
@@ -168,6 +168,19 @@ class Document(QObject):
             self._rows_job.cancel()
             self.rows_added.emit([], 1.0)
         self._set_status(Status("Cancelled."), self.function)
+
+    def install_cuda12(self) -> None:
+        from sassview.toolchain import cuda12, locate
+
+        def failed(error: SassviewError) -> None:
+            self._code_failed(NeedsCuda12Error(str(error)))  # so that the button stays
+
+        def done(_: None) -> None:
+            self.status = None
+            self.retry()
+
+        self._set_status(Status("Downloading CUDA 12's tools from conda-forge…", busy=True), self.function)
+        self._code_job.run(lambda: cuda12.install(locate.cuda12_prefix()), done, failed)
 
     def retry(self) -> None:
         if self.function:

@@ -215,8 +215,7 @@ class GraphPane(QWidget):
     def _click(self, point: QPointF) -> None:
         graph = self.view.graph
         if graph and (box := graph.box_at(point)) and not box.stub:
-            number = graph.line_at(box, point)
-            row = box.lines[number].row if number >= 0 else None
+            row = graph.row_at(point)
             self._point_at(graph.analysis.flow.blocks[box.region.entry].start if row is None else row)
 
     def _double_click(self, point: QPointF) -> None:
@@ -229,7 +228,7 @@ class GraphPane(QWidget):
                 self.change(state.fold(frame.region), frame.region)
         elif box.stub:
             self._cursor.move(graph.analysis.flow.blocks[box.region.entry].start, jump=True)
-        elif (number := graph.line_at(box, point)) >= 0 and box.lines[number].row is not None:
+        elif graph.row_at(point) is not None:
             self.activated.emit()
         else:
             flip = state.fold if box.region in state.opened else state.unfold

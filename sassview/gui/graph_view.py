@@ -1,7 +1,8 @@
 """A graph to pan and zoom, with a minimap. It draws a layout, and reports what the user points at."""
 
-from PySide6.QtCore import QPoint, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
+    QHelpEvent,
     QKeyEvent,
     QMouseEvent,
     QPainter,
@@ -11,7 +12,7 @@ from PySide6.QtGui import (
     QTransform,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QToolTip, QWidget
 
 from sassview.gui.cursor import Cursor
 from sassview.gui.preferences import Preferences
@@ -26,6 +27,7 @@ class GraphView(QWidget):
     clicked = Signal(QPointF)  # in the graph's coordinates
     double_clicked = Signal(QPointF)
     key_pressed = Signal(object)
+    hovered = Signal(QPoint, int, object)  # as the listing's
 
     def __init__(self, cursor: Cursor, preferences: Preferences) -> None:
         super().__init__()
@@ -147,6 +149,16 @@ class GraphView(QWidget):
         painter.setPen(colour(theme.accent))
         painter.setBrush(colour(theme.accent, 45))
         painter.drawRect(shrink.mapRect(self.visible).translated(place.topLeft()).intersected(place))
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self.graph:
+            point = self.to_graph(QPointF(event.pos()))
+            if (row := self.graph.row_at(point)) is None:
+                QToolTip.hideText()
+            else:
+                self.hovered.emit(event.globalPos(), row, None)
+            return True
+        return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """What was in the middle stays there."""

@@ -1,30 +1,66 @@
-"""The panel that explains what the cursor points at."""
+"""The panel that explains what the cursor points at, and the tooltips that do so for the mouse."""
 
-from PySide6.QtWidgets import QTextBrowser
+from collections.abc import Callable
 
-from sassview.gui import parts
+from PySide6.QtCore import QObject, QPoint
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from sassview.gui import explanations
 from sassview.gui.document import Document
+from sassview.gui.jobs import Job
+from sassview.gui.page import Page
+from sassview.gui.page_view import PageView
 from sassview.gui.preferences import Preferences
-from sassview.sass import registers
 
 
-class Inspector(QTextBrowser):
+class Inspector(PageView):
     def __init__(self, document: Document, preferences: Preferences) -> None:
-        super().__init__()
-        self._document = document
-        self.setAccessibleName("Inspector")
-        self.document().setDocumentMargin(10)
-        document.changed.connect(self._refresh)
-        document.cursor.moved.connect(self._refresh)
+        super().__init__("Inspector", document, preferences, self._explain)
+        document.cursor.moved.connect(self.refresh)
+        document.cursor.lit.connect(self.refresh)
 
-    def _refresh(self) -> None:
-        sheet, row = self._document.sheet, self._document.cursor.row
+    def _explain(self) -> Callable[[Page], None] | None:
+        sheet, row, lane = self._document.sheet, self._document.cursor.row, self._document.cursor.lane
         if sheet is None:
-            self.clear()
+            return None
+
+        def fill(page: Page) -> None:
+            sections = [explanations.instruction, explanations.waiting, explanations.live]
+            if row in sheet.analysis.peak_rows:
+                sections.insert(0, sections.pop())
+            if lane is not None:
+                explanations.lane(page, sheet.analysis, row, lane)
+            for section in sections:
+                section(page, sheet.analysis, row)
+
+        return fill
+
+
+class Hover(QObject):
+    def __init__(self, parent: QWidget, document: Document, preferences: Preferences) -> None:
+        super().__init__(parent)
+        self._widget, self._document, self._preferences = parent, document, preferences
+        self._job = Job(self)
+
+    def explain(self, point: QPoint, row: int, lane: int | None) -> None:
+        sheet, mouse = self._document.sheet, QCursor.pos()
+        if sheet is None:
             return
-        life = sheet.analysis.life_ranges
-        sets = {"Writes": life.writes[row], "Reads": life.reads[row], "Live": life.live(row)}
-        facts = "".join(
-            f"<p><b>{title}</b><br>{registers.summary(mask) or 'nothing'}</p>" for title, mask in sets.items()
-        )
-        self.setHtml(f"<code>{parts.escaped(sheet.listing.instructions[row].text)}</code>{facts}")
+        page = Page(self._preferences.theme, sheet.listing)
+
+        def work() -> str:
+            waits = lane is not None and sheet.lanes.names[lane].startswith("SB")
+            if lane is None:
+                explanations.instruction(page, sheet.analysis, row)
+            else:
+                explanations.lane(page, sheet.analysis, row, lane)
+            if lane is None or waits:
+                explanations.waiting(page, sheet.analysis, row)
+            return f'<table width="400"><tr><td>{page.html}</td></tr></table>'
+
+        def show(html: str) -> None:
+            if (QCursor.pos() - mouse).manhattanLength() < 8:
+                QToolTip.showText(point, html, self._widget)
+
+        self._job.run(work, show)

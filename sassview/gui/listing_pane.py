@@ -4,10 +4,12 @@ from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
 from sassview.gui import parts
 from sassview.gui.document import Document
+from sassview.gui.jobs import Job
 from sassview.gui.listing_view import ListingView
 from sassview.gui.overview import Overview
 from sassview.gui.preferences import Preferences
 from sassview.paint import legend
+from sassview.paint.sheet import FARTHEST_USE
 
 LANE_FORMS = {
     "count": "Only the number of live registers",
@@ -31,8 +33,16 @@ class ListingPane(QWidget):
             button.setCheckable(True)
             button.clicked.connect(lambda _=False, form=form: preferences.set(lanes=form))
             group.addButton(button)
+        self._job, self._colours = Job(self), QToolButton()
+        self._colours.setText("Next use")
+        self._colours.setToolTip("Colour each bar by the distance to its next use (U)")
+        self._colours.setCheckable(True)
+        self._colours.clicked.connect(
+            lambda on: preferences.set(bar_colours="next-use" if on else "pressure")
+        )
         foot = parts.strip(
-            parts.row(self._legend, *self._forms.values(), spacing=2, stretch=self._legend), "foot"
+            parts.row(self._legend, self._colours, *self._forms.values(), spacing=2, stretch=self._legend),
+            "foot",
         )
         self.setLayout(parts.column(parts.row(self.view, self.overview), foot))
         self.setFocusProxy(self.view)
@@ -41,11 +51,18 @@ class ListingPane(QWidget):
 
     def _refresh(self) -> None:
         sheet, theme = self._document.sheet, self._preferences.theme
+        self._job.cancel()
         self._forms.get(self._preferences.values.lanes, self._forms["narrow"]).setChecked(True)
-        if sheet:
-            self._legend.set_items(
-                [
-                    legend.scale(theme, "0", f"{sheet.lanes.peak} live GPRs"),
-                    *legend.marks(theme, self._preferences.values.lanes == "wide"),
-                ]
-            )
+        if sheet is None:
+            return
+        by_use = self._preferences.values.bar_colours == "next-use"
+        self._colours.setChecked(by_use)
+        ends = (
+            ("next use 0", f"{FARTHEST_USE}+ instructions away") if by_use else ("0", sheet.analysis.hottest)
+        )
+        marks = legend.marks(theme, self._preferences.values.lanes == "wide")
+        self._legend.set_items([legend.scale(theme, *ends), *marks])
+        if by_use:
+            self._job.run(lambda: sheet.next_use_levels, self.view.set_levels)
+        else:
+            self.view.set_levels(None)

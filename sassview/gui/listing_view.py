@@ -1,7 +1,6 @@
 """The listing beside its heatmap. Only the visible lines are painted."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,12 +22,12 @@ _WHEEL_NOTCH = 120
 
 class ListingView(QAbstractScrollArea):
     scrolled = Signal()
+    hovered = Signal(QPoint, int, object)  # on screen; the row, and the lane if there is one
     activated = Signal()  # the cursor's row was double-clicked
 
     def __init__(self, document: Document, preferences: Preferences) -> None:
         super().__init__()
         self._document, self._preferences, self._cursor = document, preferences, document.cursor
-        self.describe: Callable[[int, int | None], str] = lambda row, lane: ""
         self.text: ListingPainter | None = None
         self.heatmap: HeatmapPainter | None = None
         self.hits: frozenset[int] = frozenset()
@@ -69,6 +68,11 @@ class ListingView(QAbstractScrollArea):
 
     def refresh(self) -> None:
         self.viewport().update()
+
+    def set_levels(self, levels: NDArray[np.uint8] | None) -> None:
+        if levels is not self.levels:
+            self.levels = levels
+            self.rebuild()
 
     def _show_sheet(self) -> None:
         if self._document.sheet is not self.sheet:
@@ -212,7 +216,7 @@ class ListingView(QAbstractScrollArea):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.text and event.pos().y() > self.text.style.header:
-            QToolTip.showText(event.globalPos(), self.describe(*self._target(QPointF(event.pos()))), self)
+            self.hovered.emit(event.globalPos(), *self._target(QPointF(event.pos())))
             return True
         return super().viewportEvent(event)
 
@@ -233,6 +237,7 @@ class ListingView(QAbstractScrollArea):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.text is None:
             return
+        QToolTip.hideText()
         if not event.buttons() & Qt.MouseButton.LeftButton:
             near = abs(event.position().x() - self._divider) <= _GRIP
             self.viewport().setCursor(Qt.CursorShape.SplitHCursor if near else Qt.CursorShape.ArrowCursor)

@@ -12,8 +12,9 @@ from sassview.binary import names
 from sassview.gui.code_area import CodeArea
 from sassview.gui.document import Document
 from sassview.gui.functions import FunctionsPanel
-from sassview.gui.inspector import Inspector
+from sassview.gui.inspector import Hover, Inspector
 from sassview.gui.jobs import Job
+from sassview.gui.page_view import PageView
 from sassview.gui.preferences import Preferences
 from sassview.paint import export
 
@@ -40,6 +41,9 @@ class FileTab(QSplitter):
         self.setStretchFactor(1, 1)
         self.setCollapsible(1, False)
         self._export_job = Job(self)
+        hover = Hover(self, self.document, preferences)
+        for view in (self.code.listing.view, self.code.graph.view):
+            view.hovered.connect(hover.explain)
         self.document.changed.connect(self._show_panels)
         self.document.open()
 
@@ -60,7 +64,18 @@ class FileTab(QSplitter):
     @property
     def settled(self) -> bool:
         """Whether every view is filled."""
-        return not any(job.busy and job.awaited for job in self.findChildren(Job))
+        working = any(job.busy and job.awaited for job in self.findChildren(Job))
+        return not working and not any(view.stale for view in self.findChildren(PageView))
+
+    def go_to_peak(self) -> None:
+        """And from there to the peak of each other role."""
+        if self.document.sheet:
+            rows, cursor = self.document.sheet.analysis.peak_rows, self.document.cursor
+            cursor.light(None)
+            cursor.move(
+                rows[(rows.index(cursor.row) + 1) % len(rows) if cursor.row in rows else 0], jump=True
+            )
+            self.side.setCurrentWidget(self.inspector)
 
     def shut(self) -> None:
         jobs = self.findChildren(Job)

@@ -20,7 +20,7 @@ _MESSAGE_MILLISECONDS = 12_000
 class MainWindow(QMainWindow):
     def __init__(self, theme: str | None = None, *, stored: bool = True) -> None:
         super().__init__()
-        self.preferences = Preferences(self, theme, stored=stored)
+        self.preferences: Preferences = Preferences(self, theme, stored=stored)
         skin.apply(self.preferences.theme)
         self.setWindowIcon(QIcon(skin.logo(256)))
         self.setAcceptDrops(True)

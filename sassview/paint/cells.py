@@ -27,7 +27,7 @@ def _draw_bar(painter: QPainter, cell: int, box: QRectF, lettered: bool) -> None
     reach = height * (0.44 if lettered else 0.12)
     top = -height if cell & BEFORE else height / 2 - reach
     bottom = 2 * height if cell & AFTER else height / 2 + reach
-    bar = QRectF(box.x() + gap, top, max(1, width - max(1, 2 * gap)), bottom - top)
+    bar = QRectF(box.x() + gap, top, width - max(width > 2, 2 * gap), bottom - top)
     painter.drawRoundedRect(bar, gap + 1, gap + 1)
 
 
@@ -36,8 +36,8 @@ def draw_mark(painter: QPainter, cell: int, box: QRectF, theme: Theme) -> None:
     x, y, half = box.center().x(), box.center().y(), min(box.width() / 2, box.height() * 0.32)
     ink = colour(theme.write if cell & WRITE else theme.read)
     if half < 2.4:  # too narrow for a shape, so they differ in length
-        length = box.height() * (0.6 if cell & WRITE else 0.28)
-        painter.fillRect(QRectF(box.x(), y - length / 2, max(1, box.width() - 1), length), ink)
+        length = box.height() * (0.7 if cell & WRITE else 0.34)
+        painter.fillRect(QRectF(box.x(), y - length / 2, max(2, box.width() - 1), length), ink)
         return
     tall = min(half * 1.15, box.height() * 0.3)
     corners = {

@@ -1,6 +1,7 @@
 """Paints a laid-out graph, for the window and for export."""
 
 from enum import StrEnum
+from itertools import chain
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
@@ -32,20 +33,27 @@ class GraphPainter:
         self.boxes = {box: QRectF(*place) for box, place in layout.boxes.items()}
         self.frames = {frame: QRectF(*place) for frame, place in layout.frames.items()}
         self._arrows = {link: Arrow(spline, link.kind) for link, spline in layout.links.items()}
-        flow, pressure = analysis.flow, analysis.life_ranges.pressure
-        self._peak, self._depth = max(1, *pressure), max([1, *(loop.depth for loop in flow.loops)])
-        self._figures: dict[Box, dict[Tint, int]] = {}
-        for box in self.boxes:
-            members = box.region.members()
-            self._figures[box] = {
-                Tint.PRESSURE: max(
-                    max(pressure[flow.blocks[b].start : flow.blocks[b].stop]) for b in members
-                ),
-                Tint.DEPTH: max(map(flow.loop_depth, members)),
-            }
+        self._depth = max([1, *(loop.depth for loop in analysis.flow.loops)])
+        self._figures = {box: self._measure(box) for box in self.boxes}
+
+    def _measure(self, box: Box) -> dict[Tint, tuple[float, str]]:
+        """For each tint: the share from 0 to 1, and the badge."""
+        analysis, members = self.analysis, box.region.members()
+        blocks = [analysis.flow.blocks[member] for member in members]
+        row = max(chain(*blocks), key=analysis.heat.__getitem__)
+        budget = f"/{analysis.roles.budgets[row]}" if analysis.roles else ""
+        badge, depth = (
+            f"{analysis.life_ranges.pressure[row]}{budget} live",
+            max(map(analysis.flow.loop_depth, members)),
+        )
+        return {
+            Tint.PRESSURE: (analysis.heat[row], badge),
+            Tint.DEPTH: (depth / self._depth, f"depth {depth}"),
+            Tint.NONE: (0, badge),
+        }
 
     def legend(self, theme: Theme, tint: Tint) -> list[legend.Item]:
-        tops = {Tint.PRESSURE: f"{self._peak} live GPRs", Tint.DEPTH: f"loop depth {self._depth}"}
+        tops = {Tint.PRESSURE: self.analysis.hottest, Tint.DEPTH: f"loop depth {self._depth}"}
         return [*legend.edge_kinds(theme), *([legend.scale(theme, "0", tops[tint])] if tint in tops else [])]
 
     def box_at(self, point: QPointF) -> Box | None:
@@ -54,9 +62,10 @@ class GraphPainter:
     def frame_at(self, point: QPointF) -> Frame | None:
         return next((frame for frame, place in reversed(self.frames.items()) if place.contains(point)), None)
 
-    def line_at(self, box: Box, point: QPointF) -> int:
-        """An index into the box's lines; negative in its header."""
-        return min(len(box.lines) - 1, int((point.y() - self.boxes[box].top() - HEADER - 4) // LINE))
+    def row_at(self, point: QPointF) -> int | None:
+        box = self.box_at(point)
+        number = int((point.y() - self.boxes[box].top() - HEADER - 4) // LINE) if box else -1
+        return box.lines[number].row if box and 0 <= number < len(box.lines) else None
 
     def box_of_row(self, row: int) -> Box | None:
         return self.layout.diagram.box_of.get(self.analysis.flow.block_at(row))
@@ -73,11 +82,8 @@ class GraphPainter:
         return QRectF(place.left(), place.top() + HEADER + 4 + number * LINE, place.width(), LINE)
 
     def _fill(self, box: Box, theme: Theme, tint: Tint) -> QColor:
-        if tint is Tint.NONE or box.stub or not self._figures[box][tint]:
-            return colour(theme.raised)
-        return theme.heat_colour(
-            self._figures[box][tint] / (self._peak if tint is Tint.PRESSURE else self._depth)
-        )
+        share = self._figures[box][tint][0]
+        return theme.heat_colour(share) if share and not box.stub else colour(theme.raised)
 
     def paint(
         self, painter: QPainter, theme: Theme, area: QRectF, tint: Tint, *, zoom: float = 1, cursor: int = -1
@@ -114,8 +120,7 @@ class GraphPainter:
         baseline = place.top() + 15.5
         typesetter.text(place.left() + PADDING, baseline, "▸ " * box.folded + box.title, ink)
         if not box.stub:
-            figures = self._figures[box]
-            badge = f"depth {figures[tint]}" if tint is Tint.DEPTH else f"{figures[Tint.PRESSURE]} live"
+            badge = self._figures[box][tint][1]
             typesetter.text(place.right() - PADDING - len(badge) * CHARACTER, baseline, badge, ink)
 
     def _set_lines(

@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtGui import QFont
 
+from sassview.analysis import next_use
 from sassview.api.analysis import Analysis
 from sassview.paint import code
 from sassview.paint.gutter import Gutter
 from sassview.paint.lines import Lines
 from sassview.paint.theme import HEAT_LEVELS, Theme
 
+FARTHEST_USE = 256  # instructions; a use that is farther has the same colour
 GUARD_COLUMNS = 5  # guards are right-aligned, so that opcodes line up
 
 
@@ -77,5 +79,11 @@ class Sheet:
         self.gutter = Gutter(analysis.flow, self.lines)
         lengths = sorted(indent(i.text) + len(i.text) + 6 * i.spill for i in set(self.listing.instructions))
         self.longest, self.usual = lengths[-1], lengths[len(lengths) * 98 // 100]
-        share = self.lanes.pressure / np.float32(max(1, self.lanes.peak))
-        self.heat: NDArray[np.uint8] = (share * (HEAT_LEVELS - 1)).astype(np.uint8)
+        self.heat: NDArray[np.uint8] = (np.array(analysis.heat) * (HEAT_LEVELS - 1)).astype(np.uint8)
+
+    @cached_property
+    def next_use_levels(self) -> NDArray[np.uint8]:
+        """A colour for each cell of the general registers, on a logarithmic scale."""
+        share = np.minimum(1, np.log1p(np.arange(next_use.FAR + 1)) / np.log1p(FARTHEST_USE))
+        levels: NDArray[np.uint8] = (share * (HEAT_LEVELS - 1)).astype(np.uint8)
+        return levels[next_use.distances(self.lanes, self.analysis.flow)]

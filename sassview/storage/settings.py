@@ -20,6 +20,7 @@ class Settings:
     cache_megabytes: int = 1024
     recent_files: list[str] = field(default_factory=list)
     lanes: str = "narrow"
+    bar_colours: str = "pressure"
     columns: list[str] = field(default_factory=list)
 
 

@@ -1,0 +1,153 @@
+"""Explains an instruction, a wait, a value and the live registers, for the Inspector and for tooltips."""
+
+from sassview.analysis import values, waits
+from sassview.analysis.values import Touch
+from sassview.api.analysis import Analysis
+from sassview.graph.captions import count
+from sassview.gui.page import Html, Page, join
+from sassview.sass import manual, registers
+
+_MOST_ROWS = 24
+
+
+def _register(page: Page, analysis: Analysis, name: str) -> Html:
+    return page.link(f"lane:{analysis.lanes.index[name]}", page.mono(name))
+
+
+def _registers(page: Page, analysis: Analysis, mask: int) -> Html:
+    if mask.bit_count() > 12:
+        return page.mono(registers.summary(mask))
+    return join(*(_register(page, analysis, name) for name in registers.names(mask)), separator=" ")
+
+
+def instruction(page: Page, analysis: Analysis, row: int) -> None:
+    listing, life = analysis.listing, analysis.life_ranges
+    shown = listing.instructions[row]
+    page.heading(page.instruction(row))
+    page.paragraph(manual.opcode(shown.opcode) or "sassview does not know this opcode.")
+    if row in analysis.doubts:
+        page.paragraph(page.warning("⚠ Inexact. ", analysis.doubts[row]))
+    if row in analysis.flow.abi_calls:
+        page.paragraph(page.warning("The callee cannot be seen, so the calling convention is assumed."))
+    elif analysis.flow.block_at(row) in analysis.flow.unreachable:
+        page.paragraph(page.muted("No path reaches this instruction."))
+    facts: list[tuple[object, object]] = [
+        (page.mono("." + name), manual.modifier(shown.opcode, name) or page.muted("unknown"))
+        for name in shown.modifiers
+    ]
+    if ".reuse" in shown.text:
+        facts.append((page.mono(".reuse"), "keeps the operand in the reuse cache for the next instruction"))
+    if shown.spill:
+        facts.append((page.muted("Spill"), "the compiler moves a register to or from the stack here"))
+    for title, mask in (("Writes", life.writes[row]), ("Reads", life.reads[row])):
+        facts += [(page.muted(title), _registers(page, analysis, mask))] if mask else []
+    if listing.controls:
+        control = listing.controls[row]
+        turn = ", and lets another warp go first" if control.yields else ""
+        facts.append((page.muted("Stalls"), count(control.stall, "cycle") + turn))
+        for number, until in (
+            (control.write_barrier, "its result arrives"),
+            (control.read_barrier, "its sources are read"),
+        ):
+            if number is not None and f"SB{number}" in analysis.lanes.index:
+                facts.append(
+                    (page.muted("Holds"), join(_register(page, analysis, f"SB{number}"), " until ", until))
+                )
+    page.table(facts)
+
+
+def waiting(page: Page, analysis: Analysis, row: int) -> None:
+    if analysis.scoreboards is None:
+        return
+    for wait in waits.waits_at(analysis.listing, analysis.scoreboards, row):
+        rest = f" until at most {wait.allowed} remain" if wait.allowed else ""
+        page.heading("Waits on ", _register(page, analysis, f"SB{wait.scoreboard}"), rest)
+        if not wait.producers:
+            page.paragraph(page.muted("Nothing in this function is outstanding on it here."))
+        for producer in wait.producers[:_MOST_ROWS]:
+            what = "" if producer.result else ", to read its sources"
+            about = page.muted(f"{producer.kind}{what}, {count(producer.distance, 'instruction')} earlier")
+            page.paragraph(
+                page.address(producer.row), " ", page.instruction(producer.row), Html("<br>"), about
+            )
+        if len(wait.producers) > _MOST_ROWS:
+            page.paragraph(page.muted(f"and {len(wait.producers) - _MOST_ROWS:,} more"))
+        if others := wait.bystanders:
+            page.paragraph(
+                page.warning("⚠ Also held up by "),
+                page.addresses([producer.row for producer in others]),
+                page.warning(f", which it does not depend on. They share SB{wait.scoreboard}."),
+            )
+
+
+def _scoreboard(page: Page, analysis: Analysis, row: int, number: int) -> None:
+    scoreboards = analysis.scoreboards
+    assert scoreboards is not None
+    page.heading(f"Scoreboard SB{number}")
+    if producers := scoreboards.outstanding(row, number):
+        page.paragraph("Outstanding here: ", page.addresses(sorted(producers)))
+    else:
+        page.paragraph(page.muted("Nothing is outstanding on it before this instruction."))
+
+
+def lane(page: Page, analysis: Analysis, row: int, lane: int) -> None:
+    name, listing, life = analysis.lanes.names[lane], analysis.listing, analysis.life_ranges
+    if name not in registers.BIT_OF:
+        _scoreboard(page, analysis, row, int(name.removeprefix("SB")))
+        return
+    bit = registers.BIT_OF[name]
+    sides = (True, False) if (life.reads[row] & life.writes[row]) >> bit & 1 else (False,)
+    found = [values.value_at(listing, analysis.flow, life, row, bit, source=side) for side in sides]
+    found = found[:1] if found[0] == found[-1] else found
+    for value, which in zip(
+        found, (", as read here", ", as written here") if found[1:] else ("",), strict=True
+    ):
+        page.heading(f"The value in {name}{which}")
+        if value is None:
+            page.paragraph(page.muted("It holds none here: nothing written so far is read again."))
+            continue
+        if 1 << bit == registers.STACK_POINTER:
+            page.paragraph("The stack pointer, reserved from its first write on.")
+        written = join("by the caller " * value.from_caller, page.addresses(value.writes, 50))
+        used = join(page.addresses(value.uses, 200), " kept for the caller" * value.to_caller)
+        facts: list[tuple[object, object]] = [
+            (page.muted("Written"), written or "never"),
+            (page.muted("Used"), used or "never"),
+            (page.muted("Lives"), count(value.length, "instruction")),
+        ]
+        if idle := value.idle:
+            ends = page.address(idle.first), " to ", page.address(idle.last)
+            facts.append((page.muted("Longest idle"), join(count(idle.length, "instruction"), ", ", *ends)))
+        page.table(facts)
+
+
+def live(page: Page, analysis: Analysis, row: int) -> None:
+    found, roles = values.idlers(analysis.flow, analysis.life_ranges, row), analysis.roles
+    if not found:
+        return
+    budget = f" of this role's {roles.budgets[row]}" if roles else ""
+    page.heading(f"{'Peak: ' * (row in analysis.peak_rows)}{len(found)} live registers{budget}")
+
+    def place(touch: Touch | None) -> Html:
+        if touch is None:
+            return page.muted("–")
+        return page.address(touch.row) if touch.distance else page.muted("here")
+
+    page.table(
+        (
+            (
+                _register(page, analysis, registers.NAMES[each.bit]),
+                each.idle,
+                place(each.last),
+                place(each.next),
+            )
+            for each in found
+        ),
+        ("", "idle", "last touch", "next use"),
+    )
+    if roles:
+        page.heading("Roles")
+        page.table(
+            ((page.address(r.entry), r.budget, r.peak, page.address(r.peak_row)) for r in roles.roles),
+            ("from", "budget", "peak", "at"),
+        )

@@ -1,0 +1,111 @@
+import random
+
+import pytest
+from hypothesis import given, settings
+
+from sassview.sass import registers
+from support.programs import programs, reachable, successors
+from support.sass import analyse, spelled
+
+
+def naive(listing):
+    """What is live after each reachable row, where a guarded write ends nothing."""
+    code, rows = listing.instructions, reachable(listing)
+    needed, written = dict.fromkeys(rows, 0), {row: code[row].writes for row in rows}
+    for _ in rows:
+        for row in rows:
+            for later in successors(listing, row):
+                ended = 0 if code[later].text.startswith("@") else code[later].writes
+                needed[row] |= code[later].reads | needed[later] & ~ended
+                written[later] |= written[row]
+    return {row: needed[row] & written[row] for row in rows}
+
+
+@settings(max_examples=200)
+@given(programs(guarded=False))
+def test_without_guarded_writes_it_equals_a_naive_solver(source):
+    analysis = analyse(source)
+    expected = naive(analysis.listing)
+    assert {row: analysis.life_ranges.after[row] for row in expected} == expected
+
+
+@settings(max_examples=200)
+@given(programs())
+def test_guards_only_ever_shorten_the_naive_life_ranges(source):
+    analysis = analyse(source)
+    assert not any(analysis.life_ranges.after[row] & ~live for row, live in naive(analysis.listing).items())
+
+
+@settings(max_examples=300)
+@given(programs(calls=True))
+def test_in_any_execution_a_value_is_live_from_its_write_to_its_read(source):
+    analysis, dice = analyse(source), random.Random(0)
+    listing, life = analysis.listing, analysis.life_ranges
+    for _ in range(12):
+        row, stack, since_write = 0, [], {}
+        truth = {registers.BIT_OF[name]: dice.random() < 0.5 for name in ("P0", "P1")}
+        for _ in range(80):
+            step = listing.instructions[row]
+            runs = not step.guard or truth[step.guard >> 1] != step.guard & 1
+            for bit in registers.bits(step.reads if runs else 1 << (step.guard >> 1)):
+                assert all(life.live(at) >> bit & 1 for at in since_write.get(bit, ()))
+            for rows in since_write.values():
+                rows.add(row)
+            for bit in registers.bits(step.writes * runs):
+                since_write[bit], truth[bit] = set(), dice.random() < 0.5
+            if runs and step.opcode == "EXIT":
+                break
+            stack += [row + 1] * (runs and step.opcode == "CALL")
+            if runs and step.opcode == "RET":
+                row = stack.pop()
+            else:
+                row = listing.labels[dice.choice(step.targets)] if runs and step.targets else row + 1
+
+
+@pytest.mark.parametrize(
+    ("middle", "old_value_lives"),
+    [
+        ("@P0 MOV R2, 0x2\nSTS [RZ], R2", True),
+        ("@P0 MOV R2, 0x2\n@!P0 MOV R2, 0x3\nSTS [RZ], R2", False),
+        ("@P0 MOV R2, 0x2\n@P0 STS [RZ], R2", False),
+        ("@P0 MOV R2, 0x2\nISETP.NE.AND P0, PT, RZ, RZ, PT\n@P0 STS [RZ], R2", True),
+    ],
+)
+def test_guarded_write_ends_a_life_only_where_the_guards_prove_it(middle, old_value_lives):
+    life = analyse(f"MOV R2, 0x1\n{middle}\nEXIT").life_ranges
+    assert ("R2" in spelled(life.after[0])) == old_value_lives
+
+
+def test_local_call_reads_its_arguments_and_keeps_what_the_callee_leaves_alone():
+    life = analyse("""
+        MOV R4, 0x1
+        MOV R5, 0x1
+        MOV R6, 0x1
+        CALL.REL.NOINC `($k$f)
+        STS [R5], R6
+        EXIT
+        $k$f:
+        FADD R6, R4, R4
+        RET
+    """).life_ranges
+    assert (spelled(life.before[3]), spelled(life.writes[3]), spelled(life.after[7])) == (
+        "R4 R5",
+        "R6",
+        "R5 R6",
+    )
+
+
+def test_abi_call_keeps_its_arguments_live():
+    life = analyse("MOV R4, 0x1\nMOV R8, 0x1\nNOP\nCALL.ABS.NOINC `(vprintf)\nEXIT").life_ranges
+    assert spelled(life.live(2)) == "R4"
+
+
+def test_register_is_not_live_before_a_write_can_reach_it():
+    life = analyse("NOP\n@P0 MOV R2, 0x1\nSTS [RZ], R2\nEXIT").life_ranges
+    assert [spelled(life.after[row]) for row in (0, 1)] == ["", "R2"]
+
+
+def test_unknown_instruction_ends_no_life_and_is_inexact():
+    analysis = analyse("MOV R2, 0x1\nFROB R2, R3\nEXIT")
+    assert spelled(analysis.life_ranges.after[0]) == "R2"
+    assert list(analysis.doubts) == [1]
