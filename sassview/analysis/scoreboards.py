@@ -10,13 +10,16 @@ from sassview.sass.control import SCOREBOARDS
 from sassview.sass.instruction import Flow, Instruction
 from sassview.sass.listing import Listing
 
-_ALL = (1 << SCOREBOARDS) - 1
+# Warpgroup multiplies have a counter of their own, which the text names and the control bits do not.
+GROUP_COUNTER = SCOREBOARDS
+HARDWARE = (1 << SCOREBOARDS) - 1
+_ALL = HARDWARE | 1 << GROUP_COUNTER
 _UNLIMITED = -1
 
 
 @dataclass(frozen=True, eq=False)
 class Scoreboards:
-    """Six-bit masks by row. An instruction waits before it issues, and sets its barriers after."""
+    """Masks by row. An instruction waits before it issues, and sets its barriers after."""
 
     sets: Sequence[int]
     clears: Sequence[int]  # waits for zero
@@ -71,17 +74,17 @@ class Scoreboards:
         return found
 
     def waits_for(self, row: int) -> list[int]:
-        return sorted({at for number in range(SCOREBOARDS) for at in self.producers(row, number)})
+        return sorted({at for number in range(GROUP_COUNTER + 1) for at in self.producers(row, number)})
 
 
 def _depbar(instruction: Instruction) -> tuple[int, tuple[int, int] | None]:
     """The scoreboards that a DEPBAR drains, and the one on which it lets some producers remain."""
     listed = re.search(r"\{(.*)\}", instruction.text)
     drained = sum({1 << int(number) for number in re.findall("[0-5]", listed[1])}) if listed else 0
-    counted = re.search(r"SB([0-5]), 0x([0-9a-f]{1,2})\b", instruction.text)
+    counted = re.search(r"(?:SB([0-5])|gsb0), 0x([0-9a-f]{1,2})\b", instruction.text)
     if counted is None:
         return drained, None
-    number, allowed = int(counted[1]), int(counted[2], 16)
+    number, allowed = int(counted[1] or GROUP_COUNTER), int(counted[2], 16)
     return (drained, (number, allowed)) if allowed else (drained | 1 << number, None)
 
 
@@ -125,12 +128,16 @@ def solve(listing: Listing, flow: ControlFlow) -> Scoreboards | None:
     """None where the listing has no encodings."""
     if listing.controls is None:
         return None
-    masks = {control: control.sets_mask & _ALL for control in set(listing.controls)}
+    masks = {control: control.sets_mask & HARDWARE for control in set(listing.controls)}
     sets = [masks[control] for control in listing.controls]
     clears = [control.wait_mask for control in listing.controls]
     allowances, waits = {}, list(clears)
     for row, instruction in enumerate(listing.instructions):
-        if instruction.opcode == "DEPBAR":
+        if instruction.opcode.endswith("GMMA") and "gsb0" in instruction.operands:
+            sets[row] |= 1 << GROUP_COUNTER
+        elif instruction.opcode == "DEPBAR" or (
+            instruction.opcode == "WARPGROUP" and "gsb0" in instruction.text
+        ):
             drained, allowance = _depbar(instruction)
             clears[row] |= drained
             waits[row] |= drained

@@ -1,8 +1,11 @@
 """A value: one connected life range of a register, with the instructions that write and use it."""
 
 import heapq
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from sassview.analysis.flow import ControlFlow
@@ -14,7 +17,7 @@ from sassview.toolchain.cancel import checkpoint
 
 
 class Stretch(NamedTuple):
-    """Instructions that a value lives through untouched, from one row of the listing to another."""
+    """Instructions that a value lives through untouched, on the shortest path from a touch to a use."""
 
     length: int
     first: int
@@ -42,22 +45,37 @@ class Idler(NamedTuple):
     bit: int
     last: Touch | None
     next: Touch | None
+    carried: bool  # through the loop around the row, which never touches it
 
     @property
     def idle(self) -> int:
-        return sum(touch.distance for touch in (self.last, self.next) if touch)
+        return max(0, sum(touch.distance for touch in (self.last, self.next) if touch) - 1)
 
 
-def _longest_idle(marked: set[int], touched: set[int]) -> Stretch | None:
-    longest, length, first = None, 0, 0
-    for row in sorted(marked):
-        if row in touched:
-            length = 0
-            continue
-        length, first = length + 1, first if length else row
-        if longest is None or length > longest.length:
-            longest = Stretch(length, first, row)
-    return longest
+def _spread(sources: Sequence[int], onward: Mapping[int, list[int]], touched: set[int]) -> dict[int, Touch]:
+    """The nearest source of each untouched row."""
+    nearest = {row: Touch(row, 0) for row in sources}
+    rows = list(nearest)
+    for row in rows:
+        for other in onward.get(row, ()):
+            if other not in nearest and other not in touched:
+                nearest[other] = Touch(nearest[row].row, nearest[row].distance + 1)
+                rows.append(other)
+    return nearest
+
+
+def _longest_idle(steps: list[tuple[int, int]], writes: list[int], uses: list[int]) -> Stretch | None:
+    """The most that `idlers` gives for the value in any row."""
+    later, earlier, touched = defaultdict(list), defaultdict(list), {*writes, *uses}
+    for first, second in steps:
+        later[first].append(second)
+        earlier[second].append(first)
+    last, following = _spread(sorted(touched), later, touched), _spread(uses, earlier, touched)
+    stretches = (
+        Stretch(last[row].distance + following[row].distance - 1, last[row].row, following[row].row)
+        for row in last.keys() & following.keys() - touched
+    )
+    return max(stretches, default=None)
 
 
 def value_at(
@@ -77,7 +95,7 @@ def value_at(
     # The two sides of each row: 2 × row is before it, and 2 × row + 1 after it.
     reading = life.reads[row] & mask and (source or not life.writes[row] & mask)
     pending = [2 * row + (not reading)]
-    seen = set(pending)
+    seen, steps = set(pending), list[tuple[int, int]]()
     while pending:
         at, after = divmod(pending.pop(), 2)
         number = flow.block_at(at)
@@ -88,6 +106,7 @@ def value_at(
         if after and life.after[at] & mask:
             later = [at + 1] if at < block[-1] else [flow.blocks[s].start for s in flow.successors[number]]
             near += [2 * other for other in later if life.before[other] & mask]
+            steps += [(at, other) for other in later if life.before[other] & mask]
         elif not after and life.before[at] & mask:
             earlier = (
                 [at - 1] if at > block.start else [flow.blocks[p][-1] for p in flow.predecessors[number]]
@@ -104,7 +123,7 @@ def value_at(
         writes,
         uses,
         len(marked),
-        _longest_idle(marked, {*writes, *uses}),
+        _longest_idle(steps, writes, uses),
         any(2 * at in seen and life.before[at] & mask for at in entries),
         any(
             2 * at + 1 in seen and life.after[at] & mask and listing.instructions[at].flow is Flow.RETURN
@@ -145,12 +164,15 @@ def idlers(flow: ControlFlow, life: LifeRanges, row: int) -> list[Idler]:
     marked, touched = life.live(row) & registers.GPR.mask, life.reads[row] | life.writes[row]
     last = _nearest(flow, life, row, marked & ~touched, forward=False)
     following = _nearest(flow, life, row, marked & life.after[row], forward=True)
-    here = Touch(row, 0)
+    here, loop = Touch(row, 0), flow.innermost_loop.get(flow.block_at(row))
+    rows = (at for block in loop.blocks for at in flow.blocks[block]) if loop else ()
+    in_loop = reduce(or_, (life.reads[at] | life.writes[at] for at in rows), registers.STACK_POINTER)
     found = [
         Idler(
             bit,
             here if touched >> bit & 1 else last.get(bit),
             following.get(bit) if life.after[row] >> bit & 1 else here,
+            loop is not None and not in_loop >> bit & 1,
         )
         for bit in registers.bits(marked)
     ]

@@ -26,6 +26,8 @@ def _coloured(text: str) -> str:
 
 
 def _instructions(analysis: "Analysis") -> list[dict[str, Any]]:
+    from sassview.sass.control import SCOREBOARDS
+
     listing, life, scoreboards = analysis.listing, analysis.life_ranges, analysis.scoreboards
     spelled, rows = functools.cache(sassview.register_names), []
     for row, instruction in enumerate(listing.instructions):
@@ -43,7 +45,7 @@ def _instructions(analysis: "Analysis") -> list[dict[str, Any]]:
                 "stall": control and control.stall,
                 "write_barrier": control and control.write_barrier,
                 "read_barrier": control and control.read_barrier,
-                "waits": control and [number for number in range(waits.bit_length()) if waits >> number & 1],
+                "waits": control and [number for number in range(SCOREBOARDS) if waits >> number & 1],
                 "waits_for": control and [listing.addresses[producer] for producer in producers],
                 "source": listing.sources[row],
                 "encoding": listing.encoding(row) or None,

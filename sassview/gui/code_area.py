@@ -22,7 +22,9 @@ _PATIENCE_MILLISECONDS = 150  # a quicker load shows no progress, which would on
 
 def _peaks(sheet: Sheet) -> str:
     if roles := sheet.analysis.roles:
-        return "role peaks " + ", ".join(f"{role.peak} of {role.budget}" for role in roles.roles)
+        return "role peaks " + ", ".join(
+            f"{role.peak} of {role.budget}" for role in roles.roles if role.entry
+        )
     return f"peak {sheet.lanes.peak} live"
 
 

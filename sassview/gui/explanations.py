@@ -1,6 +1,7 @@
 """Explains an instruction, a wait, a value and the live registers, for the Inspector and for tooltips."""
 
 from sassview.analysis import values, waits
+from sassview.analysis.scoreboards import GROUP_COUNTER
 from sassview.analysis.values import Touch
 from sassview.api.analysis import Analysis
 from sassview.graph.captions import count
@@ -8,6 +9,7 @@ from sassview.gui.page import Html, Page, join
 from sassview.sass import manual, registers
 
 _MOST_ROWS = 24
+_IN_ORDER = ("LDS", "LDSM", "MUFU", "SHFL")
 
 
 def _register(page: Page, analysis: Analysis, name: str) -> Html:
@@ -37,6 +39,8 @@ def instruction(page: Page, analysis: Analysis, row: int) -> None:
     ]
     if ".reuse" in shown.text:
         facts.append((page.mono(".reuse"), "keeps the operand in the reuse cache for the next instruction"))
+    if ".CC" in shown.text:
+        facts.append((page.mono(".CC"), "also sets the condition code, which has no lane"))
     if shown.spill:
         facts.append((page.muted("Spill"), "the compiler moves a register to or from the stack here"))
     for title, mask in (("Writes", life.writes[row]), ("Reads", life.reads[row])):
@@ -45,6 +49,10 @@ def instruction(page: Page, analysis: Analysis, row: int) -> None:
         control = listing.controls[row]
         turn = ", and lets another warp go first" if control.yields else ""
         facts.append((page.muted("Stalls"), count(control.stall, "cycle") + turn))
+        if shown.opcode in _IN_ORDER and control.write_barrier is None:
+            facts.append(
+                (page.muted("Holds"), "no scoreboard: the wait for a later one of its kind covers it")
+            )
         for number, until in (
             (control.write_barrier, "its result arrives"),
             (control.read_barrier, "its sources are read"),
@@ -59,9 +67,10 @@ def instruction(page: Page, analysis: Analysis, row: int) -> None:
 def waiting(page: Page, analysis: Analysis, row: int) -> None:
     if analysis.scoreboards is None:
         return
-    for wait in waits.waits_at(analysis.listing, analysis.scoreboards, row):
+    for wait in waits.waits_at(analysis.listing, analysis.flow, analysis.scoreboards, row):
         rest = f" until at most {wait.allowed} remain" if wait.allowed else ""
-        page.heading("Waits on ", _register(page, analysis, f"SB{wait.scoreboard}"), rest)
+        own = wait.scoreboard == GROUP_COUNTER
+        page.heading("Waits on ", "gsb0" if own else _register(page, analysis, f"SB{wait.scoreboard}"), rest)
         if not wait.producers:
             page.paragraph(page.muted("Nothing in this function is outstanding on it here."))
         for producer in wait.producers[:_MOST_ROWS]:
@@ -70,6 +79,12 @@ def waiting(page: Page, analysis: Analysis, row: int) -> None:
             page.paragraph(
                 page.address(producer.row), " ", page.instruction(producer.row), Html("<br>"), about
             )
+            if producer.covered:
+                page.paragraph(
+                    page.muted("and so for "),
+                    page.addresses(producer.covered),
+                    page.muted(", which end before it"),
+                )
         if len(wait.producers) > _MOST_ROWS:
             page.paragraph(page.muted(f"and {len(wait.producers) - _MOST_ROWS:,} more"))
         if others := wait.bystanders:
@@ -116,17 +131,18 @@ def lane(page: Page, analysis: Analysis, row: int, lane: int) -> None:
             (page.muted("Lives"), count(value.length, "instruction")),
         ]
         if idle := value.idle:
-            ends = page.address(idle.first), " to ", page.address(idle.last)
+            ends = "between ", page.address(idle.first), " and ", page.address(idle.last)
             facts.append((page.muted("Longest idle"), join(count(idle.length, "instruction"), ", ", *ends)))
         page.table(facts)
 
 
-def live(page: Page, analysis: Analysis, row: int) -> None:
+def live(page: Page, analysis: Analysis, row: int, part: slice = slice(None)) -> None:
     found, roles = values.idlers(analysis.flow, analysis.life_ranges, row), analysis.roles
-    if not found:
+    if not found[part]:
         return
-    budget = f" of this role's {roles.budgets[row]}" if roles else ""
-    page.heading(f"{'Peak: ' * (row in analysis.peak_rows)}{len(found)} live registers{budget}")
+    budget = f" of {roles.budgets[row]}" if roles else ""
+    title = f"{'Peak: ' * (row in analysis.peak_rows)}{count(len(found), 'live register')}{budget}"
+    page.heading("The other live registers" if part.start else title)
 
     def place(touch: Touch | None) -> Html:
         if touch is None:
@@ -139,15 +155,23 @@ def live(page: Page, analysis: Analysis, row: int) -> None:
                 _register(page, analysis, registers.NAMES[each.bit]),
                 each.idle,
                 place(each.last),
-                place(each.next),
+                join(place(each.next), page.warning(" ↷") if each.carried else ""),
             )
-            for each in found
+            for each in found[part]
         ),
         ("", "idle", "last touch", "next use"),
     )
-    if roles:
-        page.heading("Roles")
+    if any(each.carried for each in found[part]):
+        page.paragraph(page.warning("↷ "), page.muted("held through this loop, which never touches it"))
+
+
+def roles(page: Page, analysis: Analysis) -> None:
+    if analysis.roles:
+        page.heading("Register budgets")
         page.table(
-            ((page.address(r.entry), r.budget, r.peak, page.address(r.peak_row)) for r in roles.roles),
+            (
+                (page.address(r.entry), r.budget, r.peak, page.address(r.peak_row))
+                for r in analysis.roles.roles
+            ),
             ("from", "budget", "peak", "at"),
         )

@@ -13,6 +13,8 @@ from sassview.gui.page import Page
 from sassview.gui.page_view import PageView
 from sassview.gui.preferences import Preferences
 
+_FIRST_AT_PEAK = 10  # live registers that are listed before the instruction
+
 
 class Inspector(PageView):
     def __init__(self, document: Document, preferences: Preferences) -> None:
@@ -26,13 +28,16 @@ class Inspector(PageView):
             return None
 
         def fill(page: Page) -> None:
-            sections = [explanations.instruction, explanations.waiting, explanations.live]
-            if row in sheet.analysis.peak_rows:
-                sections.insert(0, sections.pop())
+            analysis = sheet.analysis
+            first = _FIRST_AT_PEAK * (row in analysis.peak_rows)
             if lane is not None:
-                explanations.lane(page, sheet.analysis, row, lane)
-            for section in sections:
-                section(page, sheet.analysis, row)
+                explanations.lane(page, analysis, row, lane)
+            if first:
+                explanations.live(page, analysis, row, slice(first))
+            explanations.instruction(page, analysis, row)
+            explanations.waiting(page, analysis, row)
+            explanations.roles(page, analysis)
+            explanations.live(page, analysis, row, slice(first, None))
 
         return fill
 
@@ -42,6 +47,12 @@ class Hover(QObject):
         super().__init__(parent)
         self._widget, self._document, self._preferences = parent, document, preferences
         self._job = Job(self)
+        for signal in (document.changed, document.cursor.moved):
+            signal.connect(self.hide)
+
+    def hide(self) -> None:
+        self._job.cancel()
+        QToolTip.hideText()
 
     def explain(self, point: QPoint, row: int, lane: int | None) -> None:
         sheet, mouse = self._document.sheet, QCursor.pos()

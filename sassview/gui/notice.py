@@ -6,11 +6,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from sassview.binary.names import printable
-from sassview.errors import InputError, SelectionError, ToolError
+from sassview.errors import InputError, NeedsCuda12Error, SelectionError, ToolError
 from sassview.gui import parts
 from sassview.gui.document import Status
 
 _HEADINGS = {
+    NeedsCuda12Error: "This code needs CUDA 12's tools",
     InputError: "Nothing to show",
     SelectionError: "Not found",
     ToolError: "A tool is missing or failed",
@@ -39,7 +40,7 @@ class Notice(QFrame):
         kinds = (text for kind, text in _HEADINGS.items() if isinstance(status.error, kind))
         self._heading.setText(next(kinds, "Something went wrong"))
         self._heading.setVisible(status.error is not None)
-        self.message.setText("\n".join(map(printable, status.message.split("\n"))))
+        self.message.setText("\n".join(map(printable, status.message.replace("`", "").split("\n"))))
         self._progress.setVisible(status.busy)
         self._cancel.setVisible(status.busy)
         self._retry.setVisible(not status.busy)

@@ -45,7 +45,16 @@ class FileTab(QSplitter):
         for view in (self.code.listing.view, self.code.graph.view):
             view.hovered.connect(hover.explain)
         self.document.changed.connect(self._show_panels)
+        self.document.rows_added.connect(self._fit_short_list)
         self.document.open()
+
+    def _fit_short_list(self, _: object, share: float) -> None:
+        """A file with a few functions leaves their room to the Inspector."""
+        needed = (
+            len(self.document.functions) + 9
+        ) * self.functions.table.verticalHeader().defaultSectionSize()
+        if share == 1 and self.left.count() > 1 and needed < self.left.sizes()[0]:
+            self.left.setSizes([needed, sum(self.left.sizes()) - needed])
 
     def _show_panels(self) -> None:
         for panel in (self.left, self.side):

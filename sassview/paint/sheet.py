@@ -15,7 +15,7 @@ from sassview.paint.gutter import Gutter
 from sassview.paint.lines import Lines
 from sassview.paint.theme import HEAT_LEVELS, Theme
 
-FARTHEST_USE = 256  # instructions; a use that is farther has the same colour
+FARTHEST_USE = 1000  # instructions; a use that is farther has the same colour
 GUARD_COLUMNS = 5  # guards are right-aligned, so that opcodes line up
 
 

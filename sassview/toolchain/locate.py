@@ -140,7 +140,7 @@ def disassemblers(sm: int, new_abi: bool) -> Iterator[Tool]:
     if sm < FIRST_CUDA13_SM:
         raise NeedsCuda12Error(
             f"sm_{sm} code needs CUDA 12's nvdisasm, and none was found. "
-            "Run `sassview doctor --install-cuda12` to download it from conda-forge."
+            "sassview can download it from conda-forge: `sassview doctor --install-cuda12`."
         )
     if all(tool.fault for tool in passed):
         raise _absent("nvdisasm", passed)

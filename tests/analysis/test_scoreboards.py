@@ -32,7 +32,7 @@ def test_counted_wait_leaves_the_newest_producers_outstanding():
 def waits_of(second_barrier):
     source = "LDS R2, [RZ]\nLDG.E R3, desc[UR4][R4.64]\nNOP\nFADD R6, R2, R2\nEXIT"
     analysis = analyse(source, controls={0: {"write": 2}, 1: {"write": second_barrier}, 3: {"wait": [2]}})
-    [wait] = waits.waits_at(analysis.listing, analysis.scoreboards, 3)
+    [wait] = waits.waits_at(analysis.listing, analysis.flow, analysis.scoreboards, 3)
     return wait
 
 
@@ -44,3 +44,29 @@ def test_wait_names_kind_and_distance_and_points_out_an_unrelated_producer():
 
 def test_producer_on_another_scoreboard_is_no_bystander():
     assert not waits_of(3).bystanders
+
+
+def only_wait(source, controls, row):
+    analysis = analyse(source, controls=controls)
+    [wait] = waits.waits_at(analysis.listing, analysis.flow, analysis.scoreboards, row)
+    return wait
+
+
+def test_older_store_that_only_reads_its_sources_is_no_bystander():
+    source = "STL [R1], R4\nLDL R2, [R1+0x4]\nFADD R6, R2, R2\nEXIT"
+    wait = only_wait(source, {0: {"read": 0}, 1: {"write": 0}, 2: {"wait": [0]}}, 2)
+    assert (len(wait.producers), wait.bystanders) == (2, [])
+
+
+def test_warpgroup_wait_names_its_multiplies():
+    multiply = "HGMMA.64x8x16.F32 R24, gdesc[UR4], R24"
+    [producer] = only_wait(
+        f"{multiply}\n{multiply}, gsb0\nWARPGROUP.DEPBAR.LE gsb0, 0x0\nEXIT", {}, 2
+    ).producers
+    assert (producer.row, producer.kind, producer.covered) == (1, "tensor core", [0])
+
+
+def test_wait_for_a_commit_names_its_copies():
+    source = "LDGSTS.E [R2], [R4.64]\nLDGDEPBAR\n" * 2 + "DEPBAR.LE SB0, 0x0\nEXIT"
+    wait = only_wait(source, {1: {"write": 0}, 3: {"write": 0}}, 4)
+    assert [producer.covered for producer in wait.producers] == [[2], [0]]

@@ -26,7 +26,7 @@ def value(text, row, register, **options):
 
 def test_value_has_its_write_its_uses_and_its_longest_idle_stretch():
     found = value(LOOP, 4, "R2")
-    assert (found.writes, found.uses, found.idle) == ([0], [6], (5, 1, 5))
+    assert (found.writes, found.uses, found.idle) == ([0], [6], (5, 0, 6))
 
 
 def test_row_that_reads_and_writes_a_register_ends_one_value_and_starts_another():
@@ -46,7 +46,12 @@ def test_dead_register_has_no_value():
 def test_live_registers_come_longest_idle_first():
     analysis = analyse(LOOP)
     found = values.idlers(analysis.flow, analysis.life_ranges, 4)
-    assert [(each.bit, each.idle, each.last.row) for each in found] == [(2, 6, 0), (3, 3, 3)]
+    assert [(each.bit, each.idle, each.carried) for each in found] == [(2, 5, True), (3, 2, False)]
+
+
+def test_idle_stretch_goes_on_around_a_loop():
+    text = "MOV R2, 0x1\n.L_x_0:\nNOP\nSTS [RZ], R2\nNOP\n@P0 BRA `(.L_x_0)\nEXIT"
+    assert value(text, 1, "R2").idle == (3, 2, 2)
 
 
 @given(programs(guarded=False))
