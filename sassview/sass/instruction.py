@@ -1,10 +1,11 @@
 """What one line of SASS says, apart from where it stands. Equal lines share one object."""
 
+import functools
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from sassview.sass import operands, registers
+from sassview.sass import manual, operands, registers
 from sassview.sass.form import Form
 from sassview.sass.rules import RULES
 
@@ -96,6 +97,16 @@ def _has_other_condition(form: Form) -> bool:
     )
 
 
+@functools.lru_cache(maxsize=1 << 12)
+def _unknown_word(mnemonic: str) -> str:
+    """A modifier that we have never seen may change how wide an operand is."""
+    opcode, *modifiers = mnemonic.split(".")
+    if opcode not in RULES:
+        return f"No operand rule covers {opcode}."
+    unknown = next((name for name in modifiers if manual.modifier(opcode, name) is None), None)
+    return "" if unknown is None else f"No operand rule covers the modifier .{unknown} of {opcode}."
+
+
 def decode(line: str, sm: int, descriptor: int | None = None) -> Instruction:
     """`line` is nvdisasm's text up to the semicolon. `descriptor` is a uniform pair that it omits."""
     notes = _NOTE.findall(line) if "(*" in line else []
@@ -106,12 +117,11 @@ def decode(line: str, sm: int, descriptor: int | None = None) -> Instruction:
     opcode, *modifiers = syntax[3].split(".")
     texts = operands.split(syntax[4])
     form = Form(opcode, tuple(modifiers), [operands.parse(operand) for operand in texts], sm)
-    doubt = ""
     if rule := RULES.get(opcode):
         rule(form)
-        doubt = "" if form.exact else f"No operand rule covers this form of {opcode}."
-    else:
-        doubt = f"No operand rule covers {opcode}."
+    doubt = _unknown_word(syntax[3]) or (
+        "" if form.exact else f"No operand rule covers this form of {opcode}."
+    )
     reads, writes = form.roles()
     if guard > NEVER:
         reads |= 1 << (guard >> 1)
