@@ -24,8 +24,12 @@ def call_reads(call: Instruction, sm: int) -> int:
 
 
 def call_writes(mentioned: int) -> int:
-    """Scratch registers that the function never names are left out: they hold nothing of its own."""
-    return SCRATCH & (mentioned | VALUES)
+    """Scratch registers that the function never names are left out: they hold nothing of its own.
+
+    So is a last, incomplete group of eight, in which the compiler keeps values across a call.
+    """
+    incomplete = GPR.span(max(32, GPR.extent(mentioned) & ~7), 8)
+    return SCRATCH & (mentioned | VALUES) & ~incomplete
 
 
 def live_at_return(mentioned: int) -> int:

@@ -1,8 +1,9 @@
 """Compares our reads, writes, live sets and edges with nvdisasm's.
 
 A fault at one instruction changes liveness before it. So a differing register is explained only
-if a path leads from there to such a fault with no read or write of it on the way, and if no other
-path makes it live for certain. Those sets come from a plain solver that shares nothing with ours.
+if a path leads from there, with no read or write of it on the way, to a fault that moves that register
+in that direction, and if no other path makes it live for certain. Those sets come from a plain solver
+that shares nothing with ours.
 """
 
 from collections import Counter
@@ -11,9 +12,9 @@ from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
 
-from sassview.analysis import faults
+from sassview.analysis import abi, faults
 from sassview.analysis.faults import Fault
-from sassview.analysis.flow import ControlFlow
+from sassview.analysis.flow import ControlFlow, Routine, target_rows
 from sassview.analysis.liveness import LifeRanges
 from sassview.sass import registers
 from sassview.sass.instruction import ALWAYS, Flow
@@ -70,14 +71,20 @@ def _carried_back(flow: ControlFlow, starts: Mapping[int, int], stops: Sequence[
     return after
 
 
+def _entered_by_abi(listing: Listing, flow: ControlFlow) -> list[Routine]:
+    by_pointer = any(not listing.instructions[row].targets for row in flow.abi_calls)
+    return [
+        routine
+        for routine in flow.routines[listing.kernel :]
+        if routine.entry not in flow.calls.values() or (by_pointer and "__cuda_" not in routine.name)
+    ]
+
+
 def _written_before(listing: Listing, flow: ControlFlow, writes: Sequence[int]) -> list[int]:
     """What some path can have written before each row."""
     before = [0] * len(listing)
     entering = dict.fromkeys(range(len(flow.blocks)), 0)
-    by_pointer = any(not listing.instructions[row].targets for row in flow.abi_calls)
-    for routine in flow.routines[listing.kernel :]:
-        if routine.entry not in flow.calls.values() or (by_pointer and "__cuda_" not in routine.name):
-            entering[routine.entry] = _ANY
+    entering.update((routine.entry, _ANY) for routine in _entered_by_abi(listing, flow))
     pending = set(entering)
     while pending:
         batch, pending = sorted(pending), set()
@@ -112,14 +119,23 @@ class _Check:
         self.rows = [row for row in range(self.compared) if row not in omitted]
         self.explained = {row: {Fault.UNREACHABLE} for row in omitted}
         self.wrong: dict[int, list[Disagreement]] = {}
-        # Where each fault acts, and on which registers. `beyond` acts after a row that ends a path.
-        self.sites: dict[Fault, dict[int, int]] = {}
-        self.beyond: dict[int, Fault] = {}
+        # By fault and row: the registers that may be live before it for us alone, and for nvdisasm alone.
+        self.extra: dict[Fault, dict[int, int]] = {}
+        self.missing: dict[Fault, dict[int, int]] = {}
+        self.beyond: dict[int, Fault] = {}  # rows where the fault is in what follows, and so shows in the row
         self.local_calls = {flow.blocks[block][-1]: callee for block, callee in flow.calls.items()}
         self.routines = {routine.entry: routine for routine in flow.routines}
 
-    def _site(self, fault: Fault, row: int, affected: int) -> None:
-        self.sites.setdefault(fault, {})[row] = self.sites.get(fault, {}).get(row, 0) | affected
+    def _site(self, fault: Fault, row: int, extra: int, missing: int) -> None:
+        for sites, bits in ((self.extra, extra), (self.missing, missing)):
+            if bits:
+                rows = sites.setdefault(fault, {})
+                rows[row] = rows.get(row, 0) | bits
+
+    def _parts_ways(self, fault: Fault, row: int, extra: int) -> None:
+        """The two disagree on what follows this row. We may add `extra`, and nvdisasm what it shows there."""
+        self.beyond[row] = fault
+        self._site(fault, row, extra, 0 if fault is Fault.DISGUISED_JUMP else self.theirs[row].live)
 
     def _explain(self, row: int, fault: Fault) -> None:
         self.explained.setdefault(row, set()).add(fault)
@@ -149,91 +165,112 @@ class _Check:
         if row in self.local_calls:
             return Fault.LOCAL_CALL if self._summarises_callee(row) else None
         if instruction.flow is Flow.CALL and row in self.flow.jumps:
-            return Fault.DISGUISED_JUMP if ours == (instruction.reads, 0) else None
+            as_call = theirs[0] == ours[0] | registers.GPR.span(0, 2) and not theirs[1] & ~abi.SCRATCH
+            return Fault.DISGUISED_JUMP if as_call and ours == (instruction.reads, 0) else None
         if instruction.flow is Flow.CALL:
             return Fault.ABI_CALL if faults.is_abi_call(instruction, sm, ours, theirs) else None
         return faults.of_operands(instruction, sm, ours, theirs)
 
     def operands(self) -> None:
-        shown = ~faults.UNSHOWN_UNIFORMS
+        shown = ~sum(faults.UNSHOWN.values())
         for row in self.rows:
             instruction, theirs = self.listing.instructions[row], self.theirs[row][:2]
             ours = self.life.reads[row] & shown, self.life.writes[row] & shown
             if instruction.guard != ALWAYS and ours[1]:
-                self._site(Fault.GUARDED_WRITE, row, ours[1])
+                self._site(Fault.GUARDED_WRITE, row, ours[1], ours[1])
             if ours == theirs:
                 continue
             if fault := self._operand_fault(row, ours, theirs):
                 self._explain(row, fault)
-                affected = ours[0] ^ theirs[0] | ours[1] | theirs[1]
-                self._site(fault, row, _ANY if fault is Fault.DISGUISED_JUMP else affected)
+                # A call's writes are only possible ones, so even a shared one may end a range on one side.
+                shared = ours[1] & theirs[1] if instruction.flow is Flow.CALL else 0
+                extra = ours[0] & ~theirs[0] | theirs[1] & ~ours[1] | shared
+                self._site(fault, row, extra, theirs[0] & ~ours[0] | ours[1] & ~theirs[1] | shared)
+                if fault is Fault.DISGUISED_JUMP:
+                    self._parts_ways(fault, row, self.life.before[self.flow.jumps[row][0]])
             else:
                 self._differ(row, "reads", ours[0], theirs[0])
                 self._differ(row, "writes", ours[1], theirs[1])
 
-    def edges(self, theirs: Mapping[int, set[int]]) -> None:
-        addresses, main = self.listing.addresses, self.flow.routines[0].blocks
-        for number, block in enumerate(self.flow.blocks):
+    def _edge_fault(self, row: int, ours: set[int], theirs: set[int]) -> Fault | None:
+        instruction, addresses = self.listing.instructions[row], self.listing.addresses
+        targets = {addresses[target] for target in target_rows(self.listing, instruction)}
+        if instruction.mnemonic.startswith("BPT.TRAP"):
+            return Fault.TRAP if not ours and theirs == set(addresses[row + 1 : row + 2]) else None
+        if instruction.flow is not Flow.CALL or row in self.flow.jumps or theirs != ours | targets:
+            return None
+        callee = self.routines[self.local_calls.get(row, 0)]
+        return Fault.SELF_CALL if self.flow.block_at(row) in callee.blocks else None
+
+    def edges(self, graph: Mapping[int, set[int]]) -> None:
+        addresses, blocks = self.listing.addresses, self.flow.blocks
+        for number, block in enumerate(blocks):
+            onward = {addresses[blocks[later].start] for later in self.flow.successors[number]}
             for row in block if number != self.flow.padding else ():
-                instruction, reference = self.listing.instructions[row], theirs.get(addresses[row])
-                following = (
-                    [self.flow.blocks[s].start for s in self.flow.successors[number]]
-                    if row == block[-1]
-                    else [row + 1]
-                )
-                ours = {addresses[later] for later in following}
-                if instruction.flow is Flow.RETURN:
-                    self.beyond[row] = Fault.ABI_CALL if number in main else Fault.LOCAL_CALL
-                if reference is None or ours == reference:
+                ours = onward if row == block[-1] else {addresses[row + 1]}
+                theirs = graph.get(addresses[row], ours)
+                if ours == theirs:
                     continue
-                after = set(addresses[row + 1 : row + 2])
-                if instruction.mnemonic.startswith("BPT.TRAP") and reference == after:
-                    self.beyond[row] = Fault.TRAP
-                    self._explain(row, Fault.TRAP)
-                elif instruction.flow is Flow.CALL and row in self.flow.jumps and reference == after:
-                    self._explain(row, Fault.DISGUISED_JUMP)
+                if fault := self._edge_fault(row, ours, theirs):
+                    self._explain(row, fault)
+                    if fault is Fault.TRAP:
+                        self._parts_ways(fault, row, 0)
                 else:
-                    self._disagree(
-                        row,
-                        "edges",
-                        *([hex(at) for at in sorted(s)] for s in (ours - reference, reference - ours)),
-                    )
-        for row, callee in self.local_calls.items():
-            ends = (self.listing.instructions[self.flow.blocks[b][-1]] for b in self.routines[callee].blocks)
-            if not any(end.flow is Flow.RETURN for end in ends):
-                self._site(Fault.LOCAL_CALL, row, _ANY)
+                    sides = ([hex(at) for at in sorted(only)] for only in (ours - theirs, theirs - ours))
+                    self._disagree(row, "edges", *sides)
+
+    def returns(self) -> None:
+        """At a return we need what the callers need, and nvdisasm what it takes the ABI to need."""
+        instructions = self.listing.instructions
+        mentioned = reduce(or_, (i.reads | i.writes for i in set(instructions)))
+        by_abi = {routine.entry for routine in _entered_by_abi(self.listing, self.flow)}
+        for routine in self.flow.routines:
+            calls = [row for row, callee in self.local_calls.items() if callee == routine.entry]
+            needed = reduce(or_, (self.life.after[row] for row in calls), registers.STACK_POINTER)
+            if routine.entry in by_abi:
+                needed |= abi.live_at_return(mentioned)
+            ends = (self.flow.blocks[block][-1] for block in routine.blocks)
+            returns = [row for row in ends if instructions[row].flow is Flow.RETURN]
+            for row in returns:
+                self._parts_ways(Fault.LOCAL_CALL if calls else Fault.ABI_CALL, row, needed)
+            for row in () if returns else calls:
+                self._site(Fault.LOCAL_CALL, row, 0, self.theirs[row].live)
+
+    def _reaches(self, sites: Mapping[Fault, Mapping[int, int]], stops: list[int]) -> dict[Fault, list[int]]:
+        found = {fault: _carried_back(self.flow, rows, stops) for fault, rows in sites.items()}
+        for row, fault in self.beyond.items():
+            if fault in found:
+                found[fault][row] |= sites[fault].get(row, 0)
+        return found
 
     def live_sets(self) -> None:
-        life, rows = self.life, range(len(self.listing))
-        agreed_reads = {row: life.reads[row] & self.theirs[row].reads for row in rows}
-        touched = [
-            life.reads[row] | life.writes[row] | self.theirs[row].reads | self.theirs[row].writes
-            for row in rows
-        ]
-        unsure = [life.writes[row] | self.theirs[row].writes for row in rows]
-        for row, fault in self.beyond.items():
-            self._site(fault, row, _ANY)
-        for fault in (Fault.LOCAL_CALL, Fault.DISGUISED_JUMP):
-            for row, affected in self.sites.get(fault, {}).items():
-                unsure[row] |= affected
+        life, sides = self.life, list(zip(self.life.reads, self.life.writes, self.theirs, strict=True))
+        agreed_reads = {row: reads & marks.reads for row, (reads, _, marks) in enumerate(sides)}
+        unsure = [writes | marks.writes for _, writes, marks in sides]
+        for row in self.local_calls:
+            unsure[row] |= self.missing.get(Fault.LOCAL_CALL, {}).get(row, 0)
         certain = _carried_back(self.flow, agreed_reads, unsure)
         written = _written_before(self.listing, self.flow, life.writes)
-        settled = [agreed_reads[row] | life.writes[row] & self.theirs[row].writes for row in rows]
-        reach = {fault: _carried_back(self.flow, sites, settled) for fault, sites in self.sites.items()}
+        settled = [reads & marks.reads | writes & marks.writes for reads, writes, marks in sides]
+        extra, missing = self._reaches(self.extra, settled), self._reaches(self.missing, settled)
+        unshown = sum(faults.UNSHOWN.values())
         for row in self.rows:
-            ours, theirs = life.live(row), self.theirs[row].live
-            differing = (ours ^ theirs) & ~touched[row]
-            causes = {Fault.HIGH_UNIFORM: ours & faults.UNSHOWN_UNIFORMS}
-            if differing:
-                causes[Fault.UNWRITTEN] = differing & theirs & ~written[row]
-                open_ = (
-                    differing & ~(certain[row] & written[row] & theirs) & ~(registers.STACK_POINTER & theirs)
-                )
-                for fault, after in reach.items():
-                    own = _ANY if self.beyond.get(row) is fault or self.sites[fault].get(row) == _ANY else 0
-                    causes[fault] = open_ & (after[row] | own) & ~(ours & ~written[row])
-            for fault, bits in causes.items():
-                if bits & (differing | faults.UNSHOWN_UNIFORMS):
+            ours, (reads, writes, marks) = life.live(row), sides[row]
+            if ours & unshown:
+                self.explained.setdefault(row, set()).update(f for f, b in faults.UNSHOWN.items() if ours & b)
+            ours, theirs = ours & ~unshown, marks.live
+            differing = (ours ^ theirs) & ~(reads | writes | marks.reads | marks.writes)
+            if not differing:
+                continue
+            only_ours = differing & ours & written[row]
+            only_theirs = differing & theirs & written[row] & ~certain[row] & ~registers.STACK_POINTER
+            causes = [
+                (Fault.UNWRITTEN, theirs & ~written[row]),
+                *((fault, only_ours & after[row]) for fault, after in extra.items()),
+                *((fault, only_theirs & after[row]) for fault, after in missing.items()),
+            ]
+            for fault, bits in causes:
+                if bits & differing:
                     self._explain(row, fault)
                     differing &= ~bits
             self._differ(row, "live", ours & differing, theirs & differing)
@@ -250,6 +287,7 @@ def compare(
     check = _Check(listing, flow, life, marks)
     check.operands()
     check.edges(successors)
+    check.returns()
     check.live_sets()
     explained = [found for row, found in check.explained.items() if row not in check.wrong]
     return Comparison(

@@ -20,7 +20,6 @@ class Form:
     destinations: int = 1  # how many of the leading operands are written
     widths: dict[int, int] = field(default_factory=dict)  # by position among the operands
     bracket_widths: dict[str, int] = field(default_factory=dict)  # by the word before the bracket
-    updated: set[int] = field(default_factory=set)  # positions that are both read and written
     extra_reads: int = 0
     extra_writes: int = 0
     exact: bool = True
@@ -43,7 +42,9 @@ class Form:
 
     def widen(self, *widths: int) -> None:
         """Gives widths to the operands that are not predicates, in order."""
-        self.widths.update(zip(self.values, widths, strict=False))
+        values = self.values
+        self.exact &= len(values) >= len(widths)
+        self.widths.update(zip(values, widths, strict=False))
 
     def widen_registers(self, width: int) -> None:
         self.widths.update({at: width for at, operand in enumerate(self.operands) if operand.is_register})
@@ -59,7 +60,7 @@ class Form:
             return self.bracket_widths[mention.bracket]
         if ".64" in mention.suffix or mention.bracket in ("desc", "cx"):
             return 2
-        if mention.bracket or ".U32" in mention.suffix:
+        if mention.bracket not in ("", "tmem") or ".U32" in mention.suffix:
             return 1
         return self.widths.get(position, 1)
 
@@ -73,9 +74,8 @@ class Form:
                 file = registers.FILE_OF[mention.bit]
                 width = 1 if operand.is_predicate else self._width(position, mention)
                 named = file.span(mention.bit - file.base, width)
-                written = position < self.destinations and mention.bracket is None
-                if written or position in self.updated:
+                if position < self.destinations and mention.bracket is None:
                     writes |= named
-                if not written or position in self.updated:
+                else:
                     reads |= named
         return reads, writes

@@ -13,6 +13,7 @@ _INSTRUCTION = re.compile(r"\s*/\*([0-9a-f]{4,16})\*/([^;]*)")
 _LABEL = re.compile(r"([^\s/]\S*):(?:\s|$)")
 _LOCAL_LABEL = re.compile(r"\.L_(?:x_)?\d+")
 _SOURCE = re.compile(r'\s*//## File "(.*?)", line (\d{1,10})(?: inlined at "(.*?)", line (\d{1,10}))?')
+_WIDE_ADDRESS = re.compile(r"\[R\w+\.64")
 # Comments, the braces of a dual-issued pair, and the scheduling trailers of nvdisasm 12.8.
 _DECORATION = re.compile(r"//.*|/\*.*|^\s*\{|\s\}\s*(?=$|/)|\s[&?][A-Za-z]\S*")
 
@@ -37,7 +38,7 @@ class _Decoder:
         text = _LOCAL_LABEL.sub(self._rename, _DECORATION.sub("", raw))
         instruction = decode(text, self._sm)
         bit = HIDDEN_DESCRIPTOR_BIT.get(instruction.opcode)
-        if bit is None or not 80 <= self._sm < 90 or "desc[" in text or "UR" in text:
+        if bit is None or not 80 <= self._sm < 90 or "UR" in text or not _WIDE_ADDRESS.search(text):
             self.plain[raw] = instruction
             return instruction
         if not self._code:

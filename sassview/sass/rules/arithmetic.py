@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from sassview.sass import registers
+from sassview.sass.control import FIRST_WIDE_SM
 from sassview.sass.form import Form
 
 
@@ -13,6 +14,13 @@ def plain(form: Form) -> None:
 def integer(form: Form) -> None:
     if form.has("64", "S64", "U64"):
         form.widen_registers(2)
+
+
+def move(form: Form) -> None:
+    """A mask chooses threads in each group of four, and the others keep what they had."""
+    integer(form)
+    if len(form.operands) == 3 and form.immediate(2) != 0xF:
+        form.extra_reads = form.roles()[1]
 
 
 def _carries(form: Form) -> None:
@@ -29,8 +37,8 @@ def add(form: Form) -> None:
 def multiply_add(form: Form) -> None:
     _carries(form)
     if form.has("WIDE"):
-        form.widen(2, 1, 1, 2)
-    elif form.has("HI") and form.sm >= 70:
+        form.widen(*((2, 1, 1) if form.opcode == "IMUL" else (2, 1, 1, 2)))
+    elif form.has("HI") and form.sm >= FIRST_WIDE_SM:
         form.widen(1, 1, 1, 2)
 
 
@@ -109,7 +117,7 @@ def match(form: Form) -> None:
 
 
 def pair_result(form: Form) -> None:
-    if not form.has("32"):
+    if not form.has("32") and form.sm >= FIRST_WIDE_SM:
         form.widen(2)
 
 
@@ -118,12 +126,13 @@ TABLE: dict[Callable[[Form], None], str] = {
         FADD FADD32I FMUL FMUL32I FFMA FFMA32I FMNMX FMNMX3 FSEL FSET FCMP FCHK FSWZADD MUFU RRO
         HADD2 HADD2_32I HMUL2 HMUL2_32I HFMA2 HFMA2_32I HMNMX2 HSET2 VHMNMX FHADD FHFMA
         F2FP F2IP I2FP I2IP I2I IABS ICMP ISET PSET IADD32I IMUL32I IMAD32I ISCADD ISCADD32I XMAD IDP
-        LOP32I SHF SHL SHR SGXT BFE BFI BMSK BREV POPC PRMT MOV32I MOVM VABSDIFF VABSDIFF4
+        LOP32I SHF SHL SHR SGXT BFE BFI BMSK BREV POPC PRMT VABSDIFF VABSDIFF4
         VADD VMAD VMNMX VSET VSHL VSHR VIADD VIADDMNMX S2R S2UR REDUX CREDUX
         UFADD UFMUL UFFMA UFMNMX UFSEL UFSET UF2FP UF2IP UI2FP UI2IP UI2I UIABS USHF USHL USHR
         USGXT UBMSK UBREV UPOPC UPRMT UVIADD UCLEA
     """,
-    integer: "MOV UMOV SEL USEL",
+    integer: "UMOV SEL USEL",
+    move: "MOV MOV32I",
     add: "IADD IADD3 UIADD3 LEA ULEA FLO UFLO VIMNMX VIMNMX3 UVIMNMX",
     multiply_add: "IMAD UIMAD IMUL",
     predicate_first: "LOP LOP3 ULOP ULOP3 SHFL R2UR",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from sassview.sass.control import FIRST_WIDE_SM
 from sassview.sass.form import Form
 
 
@@ -11,7 +12,7 @@ def no_result(form: Form) -> None:
 
 def through_register(form: Form) -> None:
     form.destinations = 0
-    if form.sm >= 70:
+    if form.sm >= FIRST_WIDE_SM:
         form.widen_registers(2)
 
 
@@ -34,7 +35,7 @@ def set_register_limit(form: Form) -> None:
 
 TABLE: dict[Callable[[Form], None], str] = {
     no_result: """
-        BRA JMP EXIT KILL KIL BPT RTT CAL JCAL PRET SSY PBK PCNT SYNC BRK CONT BSSY BSYNC BREAK
+        BRA JMP EXIT KILL KIL BPT RTT SAM RAM CAL JCAL PRET SSY PBK PCNT SYNC BRK CONT BSSY BSYNC BREAK
         WARPSYNC ENDCOLLECTIVE YIELD NOP NANOSLEEP BAR R2B DEPBAR MEMBAR ERRBAR CGAERRBAR FENCE
         UCGABAR_ARV UCGABAR_WAIT ACQBULK ACQSHMINIT PREEXIT PMTRIG SETCTAID USETSHMSZ WARPGROUP WARPGROUPSET
     """,

@@ -11,7 +11,7 @@ HIDDEN_DESCRIPTOR_BIT = {"LD": 32, "LDG": 32} | dict.fromkeys(
 )
 
 
-def _data_width(form: Form) -> int:
+def data_width(form: Form) -> int:
     if vector := form.match(r"B?F(16|32)x(\d)"):
         return max(1, int(vector[1]) * int(vector[2]) // 32)
     return max((_BITS.get(modifier, 1) for modifier in form.modifiers), default=1)
@@ -24,16 +24,18 @@ def _addresses(form: Form) -> list[int]:
 def access(form: Form) -> None:
     """What stands before the address is written, and what stands after it is read."""
     addresses = _addresses(form)
+    form.exact &= bool(addresses)
     form.destinations = addresses[0] if addresses else 0
-    form.widen_registers(_data_width(form))
+    form.widen_registers(data_width(form))
     if form.has("E"):
         form.widths.update(dict.fromkeys(addresses, 2))
 
 
-def atomic(form: Form) -> None:
-    access(form)
-    if form.has("CAST"):
-        form.widths[next(iter(form.values), 0)] = 1  # the result only tells success
+def upkeep(form: Form) -> None:
+    """Acts on a cache or a queue, for one address or as a whole."""
+    form.destinations = 0
+    if form.has("E"):
+        form.widths.update(dict.fromkeys(_addresses(form), 2))
 
 
 def async_copy(form: Form) -> None:
@@ -43,26 +45,33 @@ def async_copy(form: Form) -> None:
 
 def matrix(form: Form) -> None:
     access(form)
-    form.widen_registers(4 if form.has("4") else 2 if form.has("2") else 1)
+    count = 4 if form.has("4") else 2 if form.has("2") else 1
+    form.widen_registers(count * (2 if form.has("MT1616") else 1))
 
 
 def tensor_copy(form: Form) -> None:
+    """The first vector holds the shared address and the barrier, where there are any, then the coordinates."""
     form.destinations = 0
-    dimensions = form.match(r"(\d)D")
-    count = int(dimensions[1]) if dimensions else 0
-    form.exact = dimensions is not None
-    form.widen(count + (2 if form.opcode == "UTMALDG" else 1), 2)
+    dimensions = form.match(r"([1-5])D")
+    form.exact &= dimensions is not None
+    coordinates = 5 if form.has("GATHER4", "SCATTER4") else int(dimensions[1]) if dimensions else 0
+    form.widen({"UTMALDG": 2, "UTMAPF": 0}.get(form.opcode, 1) + coordinates, 2)
 
 
 def bulk_copy(form: Form) -> None:
+    """A destination in shared memory comes with its barrier, and a source there is one word."""
     form.destinations = 0
-    form.widths.update(dict.fromkeys(_addresses(form), 2))
+    form.widen(2, 1 if form.modifiers[1:2] == ("S",) else 2)
+
+
+def global_range(form: Form) -> None:
+    form.destinations = 0
+    form.widen(2)
 
 
 def memory_barrier(form: Form) -> None:
-    access(form)
-    form.widen_registers(1)
-    values = form.values
+    addresses, values = _addresses(form), form.values
+    form.destinations = addresses[0] if addresses else 0
     if form.has("EXCH") and form.has("64"):
         form.widen_registers(2)
     elif form.has("ARRIVE") and form.has("TRANS64") and values:
@@ -75,15 +84,13 @@ def remote_store(form: Form) -> None:
 
 
 TABLE: dict[Callable[[Form], None], str] = {
-    access: """
-        LD LDG LDS LDL LDC ULDC LDCU LDGMC ST STG STS STL RED REDG QSPC CCTL CCTLL CCTLT
-        LDGDEPBAR ARRIVES UTMACMDFLUSH UMEMSETS
-    """,
-    atomic: "ATOM ATOMG ATOMS",
+    access: "LD LDG LDS LDL LDC ULDC LDCU LDGMC ST STG STS STL RED REDG ATOM ATOMG ATOMS QSPC",
+    upkeep: "CCTL CCTLL CCTLT LDGDEPBAR ARRIVES UTMACMDFLUSH UMEMSETS UGETNEXTWORKID",
     async_copy: "LDGSTS",
     matrix: "LDSM STSM",
     tensor_copy: "UTMALDG UTMASTG UTMAREDG UTMAPF",
-    bulk_copy: "UBLKCP UBLKRED UBLKPF UTMACCTL UGETNEXTWORKID",
+    bulk_copy: "UBLKCP UBLKRED",
+    global_range: "UBLKPF UTMACCTL",
     memory_barrier: "SYNCS",
     remote_store: "STAS REDAS",
 }

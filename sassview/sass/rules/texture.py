@@ -1,18 +1,89 @@
-"""Operand rules for texture and surface instructions."""
+"""Operand rules for texture and surface instructions. Their operands are vectors of consecutive registers."""
 
+import re
 from collections.abc import Callable
 
+from sassview.sass.control import FIRST_WIDE_SM
 from sassview.sass.form import Form
+from sassview.sass.rules import memory
+
+_AXES = {"1D": 1, "2D": 2, "3D": 3, "CUBE": 3}
+_CHANNELS = re.compile(r"(?=.)R?G?B?A?")
+
+
+def _geometry(form: Form) -> tuple[int, int]:
+    """The number of axes, and 1 if there is also an array index."""
+    for operand in form.operands:
+        if axes := _AXES.get(operand.text.removeprefix("ARRAY_")):
+            return axes, int(operand.text.startswith("ARRAY_"))
+    form.exact &= form.opcode == "TLD4S"
+    return 2, 0
+
+
+def _results(form: Form) -> tuple[int, ...]:
+    """Where there are two destinations, the second takes the first two words."""
+    last = form.operands[-1].text if form.operands else ""
+    mask = None if form.opcode == "TLD4S" else form.immediate(-1)
+    words = len(last) if _CHANNELS.fullmatch(last) else 4 if mask is None else mask.bit_count()
+    if form.has("F16"):
+        words = (words + 1) // 2
+    if form.sm < FIRST_WIDE_SM and not form.opcode.endswith("S"):
+        return (words,)
+    first = 1 if form.has("F16") else min(2, words)
+    return words - first, first
+
+
+def _register_handle(form: Form) -> int:
+    """`.B` puts the handle in a register, but in a gather the first letter names a channel."""
+    named = [m for m in form.modifiers if m in ("R", "G", "B", "A")]
+    return int("B" in named[form.opcode.startswith("TLD4") :])
+
+
+def _lay_out(form: Form, *sources: int) -> None:
+    results = _results(form)
+    form.widen(*results, *filter(None, sources))
+    form.destinations = len(form.operands) - len(form.values) + len(results)
+    form.widths.update({at: 2 for at, operand in enumerate(form.operands) if operand.text.startswith("UR")})
 
 
 def fetch(form: Form) -> None:
-    """Operand 1 takes the first two channels of the mask, and operand 0 the rest."""
-    values = form.values
-    mask = form.immediate(-1)
-    channels = 4 if mask is None else mask.bit_count()
-    dimensions = next((int(o.text[0]) for o in form.operands if o.text in ("1D", "2D", "3D")), 1)
-    form.destinations = values[1] + 1 if len(values) > 1 else 1
-    form.widen(max(0, channels - 2), min(2, channels), dimensions)
+    """The coordinates, then the handle, level, offsets, sample and depth."""
+    axes, layer = _geometry(form)
+    parameters = _register_handle(form) + sum(map(form.has, ("LL", "AOFFI", "MS", "DC")))
+    total = axes + layer + parameters
+    if form.opcode == "TLDS" and layer:
+        _lay_out(form, layer, axes)
+    elif form.has("SCR") or form.opcode.endswith("S"):  # the short forms share the words out evenly
+        _lay_out(form, (total + 1) // 2, total // 2)
+    else:
+        _lay_out(form, axes + layer, parameters)
 
 
-TABLE: dict[Callable[[Form], None], str] = {fetch: "TEX TLD TLD4"}
+def fetch_by_gradient(form: Form) -> None:
+    """The offsets share a word with the array index."""
+    axes, layer = _geometry(form)
+    _lay_out(form, _register_handle(form) + axes + (layer or form.has("AOFFI")), 2 * axes)
+
+
+def query(form: Form) -> None:
+    _lay_out(form, _register_handle(form) + any(o.text == "TEX_HEADER_DIMENSION" for o in form.operands))
+
+
+def surface(form: Form) -> None:
+    shape = form.match(r"([123])D(_ARRAY|_BUFFER)?")
+    if shape is None or len(form.values) < 2:
+        form.exact = False
+        return
+    channels = form.match(r"R|RG|RGBA")
+    data = (len(channels[0]) if channels else 4) if form.has("P") else memory.data_width(form)
+    coordinates = int(shape[1]) + (shape[2] == "_ARRAY")
+    form.destinations = form.values[0] + 1 if form.opcode == "SULD" else 0
+    form.widen(*((data, coordinates) if form.opcode == "SULD" else (coordinates, data)))
+
+
+TABLE: dict[Callable[[Form], None], str] = {
+    fetch: "TEX TEXS TLD TLDS TLD4 TLD4S",
+    fetch_by_gradient: "TXD",
+    query: "TXQ",
+    surface: "SULD SUST SURED",
+}
