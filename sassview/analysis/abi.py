@@ -13,13 +13,17 @@ SCRATCH = (
     | registers.PREDICATES
 )
 _RETURN_ADDRESS = GPR.span(20, 2)
-# How many registers the arguments of the driver's own functions take.
-_ARGUMENT_WORDS = {"vprintf": 4, "__assertfail": 10, "malloc": 2, "free": 2}
+# The arguments of the driver's own functions. A pointer starts at an even register, which leaves R9 out.
+_ARGUMENTS = {
+    "vprintf": GPR.span(4, 4),
+    "__assertfail": GPR.span(4, 5) | GPR.span(10, 4),
+    "malloc": GPR.span(4, 2),
+    "free": GPR.span(4, 2),
+}
 
 
 def call_reads(call: Instruction, sm: int) -> int:
-    words = _ARGUMENT_WORDS.get(call.targets[0]) if call.targets else None
-    arguments = VALUES if words is None else GPR.span(4, words)
+    arguments = _ARGUMENTS.get(call.targets[0], VALUES) if call.targets else VALUES
     return GPR.span(0, 2) | arguments | (_RETURN_ADDRESS if sm >= control.FIRST_WIDE_SM else 0)
 
 

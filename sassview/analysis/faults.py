@@ -12,11 +12,12 @@ from sassview.sass.registers import GPR, UGPR
 class Fault(StrEnum):
     LOCAL_CALL = "local-call"
     ABI_CALL = "abi-call"
-    SELF_CALL = "self-call"
+    CALL_EDGE = "call-edge"
     GUARDED_WRITE = "guarded-write"
     UNWRITTEN = "unwritten"
     PREDICATE_MASK = "predicate-mask"
-    COPY_PREDICATE = "ldgsts-predicate"
+    LOAD_PREDICATE = "load-predicate"
+    COPY_OFFSET = "copy-offset"
     TEXTURE_MASK = "texture-mask"
     TEXTURE_PARAMETERS = "texture-parameters"
     MASKED_MOVE = "masked-move"
@@ -24,6 +25,7 @@ class Fault(StrEnum):
     HIGH_UNIFORM = "high-uniform"
     RESERVED_UNIFORM = "reserved-uniform"
     TRAP = "trap"
+    UNLISTED = "unlisted"
     UNREACHABLE = "unreachable"
 
 
@@ -59,6 +61,21 @@ def _of_texture(
     return None if unread & ~hidden else Fault.TEXTURE_PARAMETERS
 
 
+def _of_load(
+    instruction: Instruction, sm: int, ours: tuple[int, int], theirs: tuple[int, int]
+) -> Fault | None:
+    reads, writes = ours
+    flag = 1 << registers.BIT_OF.get(instruction.operands[-1].lstrip("!"), registers.BITS)
+    if theirs[1] != writes | flag & reads & registers.PRED.mask:
+        return None
+    if theirs[0] == reads:
+        return Fault.LOAD_PREDICATE
+    offset = re.search(r"\+UR(\d+)", instruction.operands[0])
+    if sm == 80 and offset and theirs[0] == reads | UGPR.span(int(offset[1]), 2):
+        return Fault.COPY_OFFSET
+    return None
+
+
 def of_operands(
     instruction: Instruction, sm: int, ours: tuple[int, int], theirs: tuple[int, int]
 ) -> Fault | None:
@@ -68,10 +85,8 @@ def of_operands(
     if opcode in ("P2R", "UP2UR", "R2P", "UR2UP"):
         if theirs == (reads & ~registers.PREDICATES | guard, writes & ~registers.PREDICATES):
             return Fault.PREDICATE_MASK
-    elif opcode == "LDGSTS" and instruction.operands:
-        flag = 1 << registers.BIT_OF.get(instruction.operands[-1].lstrip("!"), registers.BITS)
-        if flag & reads and not writes and theirs == (reads, flag):
-            return Fault.COPY_PREDICATE
+    elif opcode in ("LDG", "LDGSTS") and instruction.operands:
+        return _of_load(instruction, sm, ours, theirs)
     elif opcode in ("MOV", "MOV32I") and len(instruction.operands) == 3:
         if theirs == (reads & ~writes, writes):
             return Fault.MASKED_MOVE

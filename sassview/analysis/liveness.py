@@ -9,7 +9,7 @@ from operator import or_
 from sassview.analysis import abi, demand
 from sassview.analysis.demand import Demand
 from sassview.analysis.flow import ControlFlow, Routine
-from sassview.sass import registers
+from sassview.sass import registers, unlisted
 from sassview.sass.instruction import ALWAYS, NEVER, Flow
 from sassview.sass.listing import Listing
 from sassview.toolchain.cancel import checkpoint
@@ -57,6 +57,9 @@ class _Solver:
         for row in flow.abi_calls:
             self.reads[row] |= abi.call_reads(listing.instructions[row], listing.sm)
             self.writes[row] |= abi.call_writes(self.mentioned)
+        for row in listing.unlisted:
+            if listing.instructions[row] is unlisted.UNKNOWN:
+                self.reads[row] = self.writes[row] = self.mentioned
         self.needs = list(self.reads)
         if self.doubtful:
             for row, instruction in enumerate(listing.instructions):
@@ -241,16 +244,17 @@ class _Solver:
             checkpoint()
             last, callee = block[-1], self.flow.calls.get(number)
             after[last] = demand.total(leaving[number]) | stack
-            needed = self._across_call(number, leaving[number])
+            # The stack pointer outlives every block, but hand-written code also uses it for values.
+            needed = demand.union(self._across_call(number, leaving[number]), (stack, {}))
             for row in reversed(block):
                 if needed[1] or self.guards[row]:
                     needed = demand.before(
                         needed, self.guards[row], self.needs[row], self.writes[row], tracked
                     )
-                    before[row] = demand.total(needed) | stack
+                    before[row] = demand.total(needed)
                 else:
                     needed = needed[0] & ~self.writes[row] | self.needs[row], needed[1]
-                    before[row] = needed[0] | stack
+                    before[row] = needed[0]
             after[block.start : last] = before[block.start + 1 : block.stop]
             if callee is not None:
                 self.reads[last] |= self.uses[callee]

@@ -162,6 +162,8 @@ class _Check:
 
     def _operand_fault(self, row: int, ours: tuple[int, int], theirs: tuple[int, int]) -> Fault | None:
         instruction, sm = self.listing.instructions[row], self.listing.sm
+        if row in self.listing.unlisted:
+            return Fault.UNLISTED if theirs == (0, 0) else None
         if row in self.local_calls:
             return Fault.LOCAL_CALL if self._summarises_callee(row) else None
         if instruction.flow is Flow.CALL and row in self.flow.jumps:
@@ -192,6 +194,12 @@ class _Check:
                 self._differ(row, "reads", ours[0], theirs[0])
                 self._differ(row, "writes", ours[1], theirs[1])
 
+    def _listed(self, row: int) -> int:
+        """The address of the first instruction from here on that nvdisasm prints."""
+        while row in self.listing.unlisted:
+            row += 1
+        return self.listing.addresses[row]
+
     def _edge_fault(self, row: int, ours: set[int], theirs: set[int]) -> Fault | None:
         instruction, addresses = self.listing.instructions[row], self.listing.addresses
         targets = {addresses[target] for target in target_rows(self.listing, instruction)}
@@ -200,14 +208,15 @@ class _Check:
         if instruction.flow is not Flow.CALL or row in self.flow.jumps or theirs != ours | targets:
             return None
         callee = self.routines[self.local_calls.get(row, 0)]
-        return Fault.SELF_CALL if self.flow.block_at(row) in callee.blocks else None
+        unnamed = callee.entry and not callee.name
+        return Fault.CALL_EDGE if unnamed or self.flow.block_at(row) in callee.blocks else None
 
     def edges(self, graph: Mapping[int, set[int]]) -> None:
         addresses, blocks = self.listing.addresses, self.flow.blocks
         for number, block in enumerate(blocks):
-            onward = {addresses[blocks[later].start] for later in self.flow.successors[number]}
+            onward = {self._listed(blocks[later].start) for later in self.flow.successors[number]}
             for row in block if number != self.flow.padding else ():
-                ours = onward if row == block[-1] else {addresses[row + 1]}
+                ours = onward if row == block[-1] else {self._listed(row + 1)}
                 theirs = graph.get(addresses[row], ours)
                 if ours == theirs:
                     continue
@@ -260,9 +269,11 @@ class _Check:
                 self.explained.setdefault(row, set()).update(f for f, b in faults.UNSHOWN.items() if ours & b)
             ours, theirs = ours & ~unshown, marks.live
             differing = (ours ^ theirs) & ~(reads | writes | marks.reads | marks.writes)
-            if not differing:
+            if not differing or row in self.listing.unlisted:
                 continue
-            only_ours = differing & ours & written[row]
+            # Nothing leads to an unreachable row, so there we take every register to be written.
+            stranded = self.flow.block_at(row) in self.flow.unreachable
+            only_ours = differing & ours & (_ANY if stranded else written[row])
             only_theirs = differing & theirs & written[row] & ~certain[row] & ~registers.STACK_POINTER
             causes = [
                 (Fault.UNWRITTEN, theirs & ~written[row]),

@@ -28,6 +28,7 @@ class Listing:
     code: bytes  # empty where the encodings are unknown
     base: int  # the address of code[0]
     controls: Sequence[Control] | None
+    unlisted: frozenset[int] = frozenset()  # the rows that nvdisasm does not print
 
     def __len__(self) -> int:
         return len(self.addresses)

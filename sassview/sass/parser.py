@@ -3,7 +3,7 @@
 import re
 
 from sassview.errors import InputError
-from sassview.sass import control
+from sassview.sass import control, unlisted
 from sassview.sass.instruction import Instruction, decode
 from sassview.sass.listing import Listing, Location
 from sassview.sass.rules.memory import HIDDEN_DESCRIPTOR_BIT
@@ -67,11 +67,17 @@ def parse(
     comments: list[re.Match[str]] = []
     source: tuple[Location, ...] = ()
     known, end = decoder.plain.get, base + len(code) - control.instruction_size(sm)
+    gapless, filled = bool(code) and sm >= control.FIRST_WIDE_SM, set[int]()
     for line in text.split("\n"):
         if match := _INSTRUCTION.match(line):
             address = int(match[1], 16)
             if (addresses and address <= addresses[-1]) or (code and not base <= address <= end):
                 raise InputError(f"The instruction at {address:#x} is out of place. The listing is damaged.")
+            while gapless and base + 16 * len(addresses) < address - 15:
+                filled.add(len(addresses))
+                instructions.append(unlisted.instruction(code, 16 * len(addresses), sm))
+                addresses.append(base + 16 * len(addresses))
+                sources.append(source)
             if comments:
                 source, comments = _chain(comments), []
             addresses.append(address)
@@ -90,6 +96,8 @@ def parse(
         for label, row in labels.items()
         if row < len(addresses) and (label in decoder.names or not label.startswith("."))
     }
+    if filled:
+        kept.update(unlisted.labels(instructions, code, filled, sm))
     return Listing(
         sm,
         kernel,
@@ -101,4 +109,5 @@ def parse(
         code,
         base,
         control.controls(code, [address - base for address in addresses], sm) if code else None,
+        frozenset(filled),
     )

@@ -12,8 +12,8 @@ HIDDEN_DESCRIPTOR_BIT = {"LD": 32, "LDG": 32} | dict.fromkeys(
 
 
 def data_width(form: Form) -> int:
-    if vector := form.match(r"B?F(16|32)x(\d)"):
-        return max(1, int(vector[1]) * int(vector[2]) // 32)
+    if vector := form.match(r"(?:B?F(16|32)|E\dM\d)x(\d\d?)"):
+        return max(1, int(vector[1] or 8) * int(vector[2]) // 32)
     return max((_BITS.get(modifier, 1) for modifier in form.modifiers), default=1)
 
 
@@ -50,7 +50,7 @@ def matrix(form: Form) -> None:
 
 
 def tensor_copy(form: Form) -> None:
-    """The first vector holds the shared address and the barrier, where there are any, then the coordinates."""
+    """The first vector holds the shared address and the barrier, if any, then the coordinates."""
     form.destinations = 0
     dimensions = form.match(r"([1-5])D")
     form.exact &= dimensions is not None
