@@ -8,6 +8,7 @@ from sassview.api.function import Function, analysis_of, module_of
 from sassview.api.module import Module
 from sassview.errors import SassviewError, ToolError
 from sassview.sass import reference
+from sassview.sass.listing import Listing
 from sassview.toolchain import locate, nvdisasm
 
 
@@ -33,6 +34,11 @@ def _references(
     raise nvdisasm.RefusedError(refusals[0], f"It gives no life ranges here.{remedy}")
 
 
+def _lacks_jump_targets(listing: Listing) -> bool:
+    """CUDA 11 records them as zero for sm_90, which nvdisasm takes for the start of the section."""
+    return any(target.startswith(".text.") for each in set(listing.instructions) for target in each.targets)
+
+
 def compare(functions: Sequence[Function]) -> Iterator[tuple[Function, Comparison | str]]:
     """For functions of one cubin: each one's comparison, or the reason that there is none."""
     module = module_of(functions[0])
@@ -54,6 +60,10 @@ def compare(functions: Sequence[Function]) -> Iterator[tuple[Function, Compariso
             marks = reference.life_ranges(ranges.get(function.name, b"").decode(errors="replace"))
             if not marks or function.name not in graphs:
                 raise ToolError("nvdisasm printed no life ranges or no graph for it.")
+            if _lacks_jump_targets(analysis.listing):
+                raise ToolError(
+                    "The cubin omits a jump table's targets, so nvdisasm's graph is no reference."
+                )
         except SassviewError as error:
             yield function, str(error)
         else:
