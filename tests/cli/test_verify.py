@@ -10,4 +10,4 @@ def test_nvjpeg_agrees_with_nvdisasm(arch):
     assert (result.status, result.json["disagreements"], result.json["skipped"]) == (0, [], [])
     assert result.json["inexact"] == 0
     assert result.json["compared"] > 2500
-    assert result.json["agreeing"] > 500
+    assert result.json["agreeing"] > 100  # on sm_80, one fault can cover most of a function
