@@ -68,15 +68,15 @@ def build(life: LifeRanges, scoreboards: Scoreboards | None) -> Lanes:
             used |= mask
     files = [file for file in registers.FILES if file is registers.GPR or file.extent(used)]
     widths = [max(1, file.extent(used)) for file in files]
-    columns = np.concatenate(
-        [np.arange(width) + file.base for file, width in zip(files, widths, strict=True)]
-    )
+    count = sum(widths)
     titles = [(file.title, file.prefix) for file in files]
-    cells = np.zeros((len(life.reads), len(columns) + (SCOREBOARDS if scoreboards else 0)), np.uint8)
+    cells = np.zeros((len(life.reads), count + (SCOREBOARDS if scoreboards else 0)), np.uint8)
     for shift, plane in enumerate(planes):
         for start in range(0, len(plane), _CHUNK):
             bits = np.unpackbits(_packed(plane[start : start + _CHUNK]), axis=1, bitorder="little")
-            cells[start : start + _CHUNK, : len(columns)] |= bits.take(columns, axis=1) << shift
+            kept = [bits[:, file.base : file.base + width] for file, width in zip(files, widths, strict=True)]
+            # NumPy multiplies bytes much faster than it shifts them.
+            cells[start : start + _CHUNK, :count] |= np.hstack(kept) * np.uint8(1 << shift)
     if scoreboards:
         titles.append((SCOREBOARD, "SB"))
         widths.append(SCOREBOARDS)
@@ -86,7 +86,7 @@ def build(life: LifeRanges, scoreboards: Scoreboards | None) -> Lanes:
             bits = np.unpackbits(
                 np.array(plane, np.uint8)[:, None], axis=1, count=SCOREBOARDS, bitorder="little"
             )
-            cells[:, len(columns) :] |= bits << shift
+            cells[:, count:] |= bits << shift
     groups, start = [], 0
     for (title, prefix), width in zip(titles, widths, strict=True):
         counts = (cells[:, start : start + width] != 0).sum(axis=1, dtype=np.uint8)

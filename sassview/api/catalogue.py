@@ -1,7 +1,6 @@
 """Reads the function tables of many cubins, and remembers them on disk."""
 
 import json
-import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
@@ -17,8 +16,6 @@ from sassview.toolchain.cancel import checkpoint
 
 _FORMAT = 2  # raise it when the figures of a cubin are read differently
 _AHEAD_BYTES = 48 << 20
-# A file can change twice within one tick of its clock, so a fresh one is not trusted to its stamp.
-_SETTLED_NANOSECONDS = 2_000_000_000
 
 Table = list[Any]  # JSON: whether the ABI is new, the architecture, and a row per function
 
@@ -57,7 +54,7 @@ def read(modules: Sequence[Module]) -> Iterator[Module | Problem]:
             _install(module, json.loads(line))
             yield module
         return
-    settled = all(time.time_ns() - max(span.stamp[1:3]) > _SETTLED_NANOSECONDS for span in spans)
+    settled = all(span.settled for span in spans)
     lines = []
     for module, data in _unpacked(modules):
         checkpoint()

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
 
 from sassview.api.function import Function, code_of
 from sassview.api.workspace import Workspace, scratch_error
@@ -22,7 +23,10 @@ if TYPE_CHECKING:
 # nvdisasm takes half a second to start, and as long again for each 256 KiB of code. So neighbours
 # come along: a few when someone waits for the result, and more when nobody does.
 _BATCH_BYTES, _PREFETCH_BYTES, _BATCH_FUNCTIONS = 96 << 10, 1 << 20, 400
+_ANALYSED_AHEAD_BYTES = 512 << 10  # more would slow the frames of the open function for too long
 _FLAGS = ("-gi",)
+# By cache key. Whoever wants a text that is being made waits for it, and then finds it in the cache.
+_TURNS: "WeakValueDictionary[tuple[object, ...], threading.Lock]" = WeakValueDictionary()
 
 
 class Module:
@@ -54,9 +58,16 @@ class Module:
 
     @cached_property
     def _digest(self) -> str:
+        """Remembered on disk where hashing takes longer than looking it up."""
         digest, span, step = hashlib.sha256(), self.entry.span, 4 << 20
+        key = "digest", str(span.path), span.stamp, span.offset, span.size
+        if span.size > step and (stored := cache.get(key)):
+            return stored.decode()
+        settled = span.settled
         for offset in range(0, span.size, step):
             digest.update(span.read(offset, step))
+        if span.size > step and settled:
+            cache.put({key: digest.hexdigest().encode()})
         return digest.hexdigest()
 
     def _key(self, tool: Tool, function: Function) -> tuple[object, ...]:
@@ -102,11 +113,21 @@ class Module:
             self.fetch(missing)
 
     def prefetch(self, function: Function) -> None:
-        if neighbours := self._neighbours(self.tool(), function, _PREFETCH_BYTES):
+        """Disassembles the neighbours, and analyses the two that an arrow key would open."""
+        tool, at = self.tool(), self.functions.index(function)
+        if neighbours := self._neighbours(tool, function, _PREFETCH_BYTES):
             self.fetch(neighbours)
+        for other in self.functions[at + 1 : at + 2] + self.functions[max(0, at - 1) : at]:
+            if other.code_bytes <= _ANALYSED_AHEAD_BYTES and cache.contains(self._key(tool, other)):
+                self.workspace.analysis(other).lanes  # noqa: B018 (reading it computes it)
 
-    def _disassembly(self, function: Function) -> tuple[bytes, bytes]:
+    def disassembly(self, function: Function) -> tuple[bytes, bytes]:
+        """The function's code and text."""
         tool = self.tool()
+        with cancel.holding(_TURNS.setdefault(self._key(tool, function), threading.Lock())):
+            return self._disassembly(tool, function)
+
+    def _disassembly(self, tool: Tool, function: Function) -> tuple[bytes, bytes]:
         if stored := cache.get(self._key(tool, function)):
             return stored[: function.code_bytes], stored[function.code_bytes :]
         fetched = self._fetched
@@ -128,7 +149,7 @@ class Module:
     def listing(self, function: Function) -> "Listing":
         from sassview.sass import parser
 
-        code, text = self._disassembly(function)
+        code, text = self.disassembly(function)
         return parser.parse(
             text.decode(errors="replace"), self.entry.arch.sm, kernel=function.kind == "kernel", code=code
         )

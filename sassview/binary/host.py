@@ -1,8 +1,5 @@
 """Finds the parts of a host ELF file that hold device code."""
 
-from elftools.common.exceptions import ELFError
-from elftools.elf.elffile import ELFFile
-
 from sassview.binary.span import Span
 from sassview.errors import InputError
 
@@ -30,6 +27,10 @@ class _Stream:
 
 def sections(span: Span) -> list[tuple[str, int, int]]:
     """Name, offset and size of each section that has content in the file."""
+    # Slow to load, and a cubin or a fatbin does without.
+    from elftools.common.exceptions import ELFError
+    from elftools.elf.elffile import ELFFile
+
     try:
         elf = ELFFile(_Stream(span))  # type: ignore[arg-type]
         return [(s.name, s["sh_offset"], s["sh_size"]) for s in elf.iter_sections("SHT_PROGBITS")]

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from sassview.binary import limits
 from sassview.errors import InputError
 
 Stamp = tuple[int, int, int, int]
+_SETTLED_NANOSECONDS = 2_000_000_000
 
 
 def _stamp(status: os.stat_result) -> Stamp:
@@ -34,6 +36,11 @@ class Span:
             raise InputError(f"{path} is not a regular file. Save its content to a file and open that.")
         limits.enforce(status.st_size, limits.FILE_BYTES, f"The size of {path.name} in bytes")
         return cls(path.absolute(), _stamp(status), 0, status.st_size)
+
+    @property
+    def settled(self) -> bool:
+        """A file can change twice within one tick of its clock, so a fresh one is not known by its stamp."""
+        return time.time_ns() - max(self.stamp[1:3]) > _SETTLED_NANOSECONDS
 
     def part(self, offset: int, size: int) -> "Span":
         if offset < 0 or size < 0 or offset + size > self.size:

@@ -1,6 +1,7 @@
 """The `sassview` program."""
 
 import difflib
+import gc
 import io
 import os
 import signal
@@ -95,6 +96,7 @@ def _pipe_closed() -> int:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports and analyses make many objects, and hardly any garbage cycles
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     for name in ("SIGTERM", "SIGHUP"):  # unwind, so that tools are stopped and temporary files go

@@ -36,12 +36,15 @@ def command(
     size: Annotated[str, typer.Option(metavar="WxH", help="The size of the screenshot.")] = "1600x900",
 ) -> None:
     """Open the window."""
+    from sassview.api.head_start import head_start
     from sassview.api.request import Request
-    from sassview.gui import launch
 
     requests = [Request(file.absolute(), function, index, arch, cubin, view) for file in files or []]
-    if screenshot:
-        launch.screenshot(requests, theme, screenshot, _size(size))
-        console.say(f"Wrote the window to {screenshot}")
-    else:
-        raise typer.Exit(launch.run(requests, theme))
+    with head_start(requests[-1] if requests else None):
+        from sassview.gui import launch
+
+        if screenshot:
+            launch.screenshot(requests, theme, screenshot, _size(size))
+            console.say(f"Wrote the window to {screenshot}")
+        else:
+            raise typer.Exit(launch.run(requests, theme))

@@ -1,5 +1,6 @@
 """Starts the application."""
 
+import gc
 import logging
 import os
 import sys
@@ -17,8 +18,11 @@ from sassview.gui.window import MainWindow
 from sassview.paint import application, picture
 
 
-def _application(arguments: list[str]) -> QApplication:
-    sys.setswitchinterval(0.001)  # the GUI thread gets the interpreter back from a job within this time
+def start_application(arguments: list[str]) -> QApplication:
+    # Most calls into Qt hand the interpreter to a busy job for this long, and a frame makes hundreds.
+    sys.setswitchinterval(0.0001)
+    if not gc.get_freeze_count():
+        gc.freeze()  # a full collection stops every thread, so it is spared what the imports made
     existing = QApplication.instance()
     made = existing if isinstance(existing, QApplication) else QApplication(arguments)
     made.setApplicationName("sassview")
@@ -32,7 +36,7 @@ def run(requests: list[Request], theme: str | None) -> int:
         raise SassviewError(
             "There is no display for the window. Use --screenshot OUT.png, or see `sassview --help`."
         )
-    made = _application(["sassview"])
+    made = start_application(["sassview"])
     window = MainWindow(theme)
     window.show()
     for request in requests:
@@ -53,7 +57,7 @@ def screenshot(requests: list[Request], theme: str | None, path: Path, size: tup
         raise OutputError(f"A screenshot is a PNG. End {path.name} with .png.")
     output.refuse_input(path, *(request.path for request in requests))
     qInstallMessageHandler(lambda _kind, _context, message: logging.getLogger("sassview").debug(message))
-    _application(application.offscreen_arguments())
+    start_application(application.offscreen_arguments())
     window = MainWindow(theme, stored=False)
     window.resize(*size)
     window.show()

@@ -35,7 +35,7 @@ class _Decoder:
 
     def decode(self, raw: str, offset: int) -> Instruction:
         checkpoint()
-        text = _LOCAL_LABEL.sub(self._rename, _DECORATION.sub("", raw))
+        text = _LOCAL_LABEL.sub(self._rename, _DECORATION.sub("", " ".join(raw.split())))
         instruction = decode(text, self._sm)
         bit = HIDDEN_DESCRIPTOR_BIT.get(instruction.opcode)
         if bit is None or not 80 <= self._sm < 90 or "UR" in text or not _WIDE_ADDRESS.search(text):

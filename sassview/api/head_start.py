@@ -1,0 +1,37 @@
+"""Lets nvdisasm fill the cache with a requested function while Qt loads and the window is built."""
+
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from sassview.api.binary import Binary
+from sassview.api.function import module_of
+from sassview.api.request import Request
+from sassview.storage import settings
+from sassview.toolchain import cancel
+
+
+def _fetch(request: Request, stop: threading.Event) -> None:
+    # The window repeats the request, and reports whatever goes wrong with it.
+    with suppress(Exception, cancel.Cancelled), cancel.stopped_by(stop), Binary(request.path) as binary:
+        arch = request.arch or binary.architectures[-1]
+        found = binary.functions(request.name, arch=arch, cubin=request.cubin, index=request.index)
+        if found and settings.load().cache_megabytes:
+            module_of(found[0]).disassembly(found[0])
+
+
+@contextmanager
+def head_start(request: Request | None) -> Iterator[None]:
+    if request is None or not request.names_function:
+        yield
+        return
+    sys.setswitchinterval(0.0001)  # or each of the thread's reads would wait 5 ms for the imports
+    stop = threading.Event()
+    thread = threading.Thread(target=_fetch, args=(request, stop))
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
