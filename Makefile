@@ -6,7 +6,7 @@ FILE = resources/examples/softmax.fatbin
 unexport FILE
 run: export FILE_TO_OPEN := $(value FILE)
 
-.PHONY: run test lint lock examples pictures env env-compiler
+.PHONY: run test bench lint lock examples pictures env env-compiler
 
 run: env
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" = Darwin ]; then \
@@ -17,6 +17,11 @@ run: env
 
 test: env-compiler
 	$(BIN)/python -m pytest $(ARGS)
+
+# An installed package has its bytecode, even where PYTHONDONTWRITEBYTECODE is set.
+bench: env
+	@$(BIN)/python -m compileall -q sassview benchmarks
+	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
 
 lint: env
 	$(BIN)/ruff check .

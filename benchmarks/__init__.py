@@ -1,0 +1,1 @@
+"""Measures sassview beside the tools that it replaces. docs/performance.md has the method."""

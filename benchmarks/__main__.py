@@ -1,0 +1,19 @@
+"""`make bench`, or `make bench ARGS="open png"` for some groups."""
+
+import sys
+
+from benchmarks import frames, growth, harness, opening, png, window
+
+GROUPS = {
+    "open": opening.rows,
+    "png": png.rows,
+    "window": window.rows,
+    "frames": frames.rows,
+    "growth": growth.rows,
+}
+
+if __name__ == "__main__":
+    names = sys.argv[1:] or list(GROUPS)
+    if unknown := [name for name in names if name not in GROUPS]:
+        sys.exit(f"No group is called {unknown[0]}. Choose from {', '.join(GROUPS)}.")
+    harness.print_table(row for name in names for row in GROUPS[name]())

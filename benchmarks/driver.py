@@ -1,0 +1,61 @@
+"""Drives the real window, off screen. Only probes import this, so that the harness stays small."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, Qt, QTimer, qInstallMessageHandler
+
+from benchmarks import inputs
+from sassview.api.request import Request
+from sassview.gui import launch
+from sassview.gui.jobs import Job
+from sassview.gui.tab import FileTab
+from sassview.gui.window import MainWindow
+from sassview.paint import application
+
+
+class Driver:
+    def __init__(self) -> None:
+        qInstallMessageHandler(lambda *_: None)
+        self.application = launch.start_application(application.offscreen_arguments())
+        self.window = MainWindow("dark", stored=False)
+        self.window.resize(1920, 1080)
+        self.window.show()
+        self.application.processEvents()
+        self.stall = 0.0  # the longest that the GUI thread has left a timer waiting
+
+    @property
+    def tab(self) -> FileTab:
+        assert self.window.tab
+        return self.window.tab
+
+    def idle(self) -> bool:
+        """Whether the work that is done ahead has ended too."""
+        return self.tab.settled and not any(job.busy for job in self.tab.findChildren(Job))
+
+    def open(self, path: str, name: str) -> None:
+        self.time(lambda: self.window.open(Request(Path(path), name, arch=inputs.ARCH)), self.idle)
+        assert self.tab.document.sheet, self.tab.document.status
+
+    def time(self, action: Callable[[], object], done: Callable[[], object] | None = None) -> float:
+        """Acts, and runs the event loop until `done`, or else until every view is filled and painted."""
+        loop, timer = QEventLoop(), QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+        start = last = time.perf_counter()
+
+        def tick() -> None:
+            nonlocal last
+            now = time.perf_counter()
+            self.stall, last = max(self.stall, now - last), now
+            if done() if done else self.tab.settled:
+                loop.quit()
+
+        timer.timeout.connect(tick)
+        action()
+        timer.start()
+        loop.exec()
+        timer.stop()
+        self.application.processEvents()
+        end = time.perf_counter()
+        self.stall = max(self.stall, end - last)
+        return end - start

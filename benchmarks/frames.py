@@ -1,0 +1,64 @@
+"""The time of a frame at 1920 × 1080, for the giant function and for one of about 100 instructions."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterator
+
+from benchmarks import harness, inputs
+from benchmarks.harness import Row
+
+_FRAMES = 120
+
+
+def measure(path: str, name: str) -> dict[str, float]:
+    from PySide6.QtCore import QPointF
+
+    from benchmarks.driver import Driver
+
+    driver = Driver()
+    driver.open(path, name)
+    tab = driver.tab
+    listing, graph = tab.code.listing.view, tab.code.graph.view
+
+    def percentile(step: Callable[[int], object]) -> float:
+        times = []
+        for frame in range(_FRAMES):
+            start = time.perf_counter()
+            step(frame)
+            driver.application.processEvents()
+            times.append(time.perf_counter() - start)
+        return statistics.quantiles(times, n=20)[-1] * 1000
+
+    def scroll(frame: int) -> None:
+        """A notch of the wheel, with a jump to another part now and then."""
+        bar = listing.verticalScrollBar()
+        line = bar.value() + 3 if frame % 10 else bar.maximum() * frame // _FRAMES
+        bar.setValue(line % (bar.maximum() + 1))
+
+    def pan(frame: int) -> None:
+        assert graph.graph
+        bounds = graph.graph.bounds
+        point = QPointF(bounds.center().x(), bounds.height() * frame / _FRAMES)
+        graph.pin(point, QPointF(graph.rect().center()))
+
+    def zoom(frame: int) -> None:
+        graph.zoom(-0.5 if frame // 20 % 2 == 0 else 0.5)
+
+    found = {"listing scroll": percentile(scroll)}
+    found["lane zoom"] = percentile(lambda frame: listing.zoom(1 if frame // 4 % 2 else -1))
+    driver.time(lambda: tab.code.set_mode("graph"), driver.idle)
+    found["graph pan"] = percentile(pan)
+    pan(_FRAMES // 2)
+    found["graph zoom"] = percentile(zoom)
+    driver.window.close()
+    return found
+
+
+def rows() -> Iterator[Row]:
+    giant = inputs.subject("giant")
+    with harness.new_user():  # a process for each, so that neither fills the painters' caches for the other
+        names = giant.name, harness.probe(inputs.nearest, giant.cubin, 100)
+        ours, small = (harness.probe(measure, giant.cubin, name) for name in names)
+    for move in ours:
+        work = f"frame of {move}, 95th percentile"
+        yield Row(work, ours[move], "100 instructions", small[move], 1.5, 16, "ms")

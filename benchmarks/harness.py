@@ -1,0 +1,97 @@
+"""Times processes, and prints the table. It stays small, as a child's peak memory starts at its parent's."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+SASSVIEW = (sys.executable, "-m", "sassview")
+
+
+class Row(NamedTuple):
+    work: str
+    ours: float
+    peer_name: str = ""
+    peer: float | None = None
+    ratio: float | None = None  # the target: at most this share of the peer,
+    limit: float | None = None  # and at most this figure
+    unit: str = "s"
+
+
+class Usage(NamedTuple):
+    seconds: float
+    megabytes: float  # the peak of the largest process, children included
+
+
+@contextmanager
+def new_user() -> Iterator[Path]:
+    """Processes started inside have an empty cache and no settings. Yields a scratch folder."""
+    before = dict(os.environ)
+    with tempfile.TemporaryDirectory(prefix="sassview-bench-") as name:
+        for variable in ("SASSVIEW_CACHE_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
+            os.environ[variable] = str(Path(name, variable.lower()))
+        try:
+            yield Path(name)
+        finally:
+            os.environ.clear()
+            os.environ.update(before)
+
+
+def timed(*command: str | Path) -> Usage:
+    with tempfile.TemporaryFile() as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            errors.seek(0)
+            raise RuntimeError(f"{command} failed:\n{errors.read().decode(errors='replace')}")
+    return Usage(seconds, usage.ru_maxrss / 1024)
+
+
+def probe(function: Callable[..., Any], *arguments: object) -> Any:
+    """Calls a module's function in a new process. Its arguments and its result travel as JSON."""
+    name = function.__name__
+    code = f"import json, sys; from {function.__module__} import {name}; "
+    code += f"print(json.dumps({name}(*json.loads(sys.argv[1]))))"
+    command = [sys.executable, "-c", code, json.dumps(arguments, default=str)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{name} failed:\n{done.stderr}")
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def own_megabytes(field: str = "VmHWM") -> float:
+    """The peak resident memory of this process without its children; VmRSS is the present one."""
+    return int(Path("/proc/self/status").read_text().partition(field + ":")[2].split()[0]) / 1024
+
+
+def _figure(value: float, unit: str) -> str:
+    return f"{value:,.0f} {unit}".strip() if value >= 100 else f"{value:.3g} {unit}".strip()
+
+
+def print_table(rows: Iterable[Row]) -> None:
+    print("| work | ours | peer | ratio | target | |\n|---|---|---|---|---|---|")
+    for row in rows:
+        ratio = row.ours / row.peer if row.peer else None
+        targets = {}
+        if row.ratio is not None and ratio is not None:
+            targets[f"{row.ratio:g} ×"] = ratio <= row.ratio
+        if row.limit is not None:
+            targets[_figure(row.limit, row.unit)] = row.ours <= row.limit
+        cells = (
+            row.work,
+            _figure(row.ours, row.unit),
+            f"{_figure(row.peer, row.unit)}, {row.peer_name}" if row.peer else "",
+            "" if ratio is None else f"{ratio:.2f}",
+            " and ".join(targets),
+            ("met" if all(targets.values()) else "**missed**") if targets else "",
+        )
+        print("|", " | ".join(cell.replace("|", "\\|") for cell in cells), "|", flush=True)

@@ -1,0 +1,59 @@
+"""The functions that are measured, each in its library and in its extracted cubin."""
+
+import functools
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks import harness
+
+ARCH = "sm_90"
+_FUNCTIONS = {
+    "large": ("curand", "_Z20generate_seed_pseudoILi512EE"),
+    "giant": ("nccl", "_Z45ncclDevFunc_AllReduce_MinMax_bf16_NVLS_SIMPLEv"),
+}
+
+
+class Subject(NamedTuple):
+    library: str
+    cubin: str
+    name: str
+    symbol: int
+    nvdisasm: str
+
+    def disassembly(self, *flags: str) -> list[str]:
+        return [self.nvdisasm, *flags, "-fun", str(self.symbol), self.cubin]
+
+    def arguments(self, path: str) -> list[str]:
+        return [path, "-f", self.name, "--arch", ARCH]
+
+
+def extract(size: str) -> Subject:
+    import sassview
+    from sassview.api.function import module_of
+    from support import libraries, store
+
+    library, name = _FUNCTIONS[size]
+    path = libraries.library(library)
+    with sassview.open(path) as binary:
+        function = max(binary.functions(name, arch=ARCH), key=lambda f: f.code_bytes)
+        module = module_of(function)
+
+        def fill(folder: Path) -> None:
+            shutil.copy(module.file(), folder / "code.cubin")
+
+        cubin = store.memoised(f"bench-{size}", (str(path), function.cubin), fill) / "code.cubin"
+        return Subject(str(path), str(cubin), function.name, function.index, str(module.tool().path))
+
+
+def nearest(path: str, instructions: int) -> str:
+    """The name of the function that is closest to this size."""
+    import sassview
+
+    return min(sassview.open(path).functions(), key=lambda f: abs(f.code_bytes - 16 * instructions)).name
+
+
+@functools.cache
+def subject(size: str) -> Subject:
+    with harness.new_user():
+        return Subject(*harness.probe(extract, size))
