@@ -14,3 +14,9 @@ def refuse_input(target: Path, *inputs: Path) -> None:
 
 def origin(function: Function) -> Path:
     return module_of(function).entry.span.path
+
+
+def refuse_link(target: Path) -> None:
+    """A name that comes from a file must not lead out of the output folder."""
+    if target.is_symlink():
+        raise OutputError(f"{target} is a link. Remove it, or choose another folder.")

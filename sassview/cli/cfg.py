@@ -1,42 +1,94 @@
 """`sassview cfg`"""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 import sassview
-from sassview.cli import choice, console
+from sassview.cli import choice, console, look
+from sassview.errors import InputError
 
-_LOOK = "The picture"
+if TYPE_CHECKING:
+    from sassview.api.analysis import Analysis
 
 
 def command(
     file: choice.File,
     out: Annotated[
-        Path, typer.Option("--output", "-o", metavar="OUT", help="A .png, .svg, .pdf, .dot or .json file.")
+        Path,
+        typer.Option(
+            "--output", "-o", metavar="OUT", help="A .png, .svg, .pdf, .dot or .json file; or a folder."
+        ),
     ],
     function: choice.Name = None,
     index: choice.Index = None,
     arch: choice.Arch = None,
     cubin: choice.Cubin = None,
-    theme: Annotated[
-        Literal["light", "dark"], typer.Option(help="Its colours.", rich_help_panel=_LOOK)
-    ] = "light",
+    at: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Only the region at this address or label.")
+    ] = None,
+    pages: Annotated[
+        bool, typer.Option("--pages", help="The whole graph as linked pages in the folder OUT.")
+    ] = False,
+    every: Annotated[bool, typer.Option("--all", help="A file for each function in the folder OUT.")] = False,
+    form: Annotated[
+        Literal["png", "svg", "pdf", "dot", "json"],
+        typer.Option("--format", help="Of the files in a folder."),
+    ] = "png",
+    theme: look.Theme = "light",
+    title: look.Title = None,
+    legend: look.Legend = True,
+    scale: look.Scale = None,
+    tint: Annotated[
+        Literal["pressure", "depth", "none"], typer.Option(help="What colours the blocks.")
+    ] = "pressure",
 ) -> None:
-    """Draw one function's control-flow graph."""
-    from sassview.api import graph_text
+    """Draw a function's control-flow graph."""
+    from sassview.api import gallery, graph_text, search
     from sassview.api.function import analysis_of
+    from sassview.binary.entry import Problem
+    from sassview.graph import folding
+    from sassview.graph.engine import ENGINE
 
-    suffix = graph_text.format_of(out)
+    suffix = f".{form}" if pages or every else graph_text.format_of(out)
+    if pages + every + (at is not None) > 1:
+        raise typer.BadParameter("choose one of --at, --pages and --all")
+    if (pages and form not in ("png", "svg")) or (at is not None and suffix == ".json"):
+        raise typer.BadParameter("pages are png or svg, and JSON always has the whole graph")
+    if suffix not in graph_text.SUFFIXES:
+        ENGINE.warm_up()
+        look.load_ahead()
+
+    def save(analysis: "Analysis", path: Path) -> str:
+        choices = None
+        if at is not None:
+            block = analysis.flow.block_at(search.row_of(analysis.listing, at))
+            choices = folding.alternatives(folding.around(analysis.regions, block))
+        if suffix in graph_text.SUFFIXES:
+            return graph_text.save(analysis, path, choices)
+        from sassview.paint import export
+        from sassview.paint import pages as paged
+
+        style = look.chosen(theme, title, legend, scale, tint)
+        return (
+            paged.save(analysis, path, suffix, style)
+            if pages
+            else export.save_graph(analysis, path, style, choices)
+        )
+
     with sassview.open(file) as binary:
-        analysis = analysis_of(choice.Choice(function, index, arch, cubin).one(binary))
-    if suffix in graph_text.SUFFIXES:
-        omission = graph_text.save(analysis, out)
-    else:
-        from sassview.paint import application, export
-        from sassview.paint.theme import THEMES
-
-        application.ensure()
-        omission = export.save_graph(analysis, out, export.Look(THEMES[theme]))
-    console.say(f"Wrote {out}. {omission}".strip())
+        chosen = choice.Choice(function, index, arch, cubin)
+        if not every:
+            console.say(f"Wrote {out}. {save(analysis_of(chosen.one(binary)), out)}".strip())
+            return
+        functions, problems = chosen.every(binary), []
+        results = gallery.save_each(functions, out, suffix, save)
+        for _, result in zip(console.progress(functions, "Drawing"), results, strict=True):
+            if isinstance(result, Problem):
+                problems.append(result)
+            else:
+                console.say(f"Wrote {result[0]}. {result[1]}".strip())
+        if len(problems) == len(functions):
+            raise InputError(problems[0].message)
+        choice.report([*binary.problems, *problems])

@@ -2,12 +2,13 @@
 
 import functools
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 import sassview
-from sassview.cli import choice, console
+from sassview.cli import choice, console, look
 
 if TYPE_CHECKING:
     from sassview.api.analysis import Analysis
@@ -25,12 +26,24 @@ def _coloured(text: str) -> str:
     return text
 
 
-def _instructions(analysis: "Analysis") -> list[dict[str, Any]]:
+def _rows(analysis: "Analysis", span: str | None) -> range:
+    from sassview.api.search import row_of
+
+    first, _, last = (span or "").partition(":")
+    listing = analysis.listing
+    rows = range(row_of(listing, first) if first else 0, row_of(listing, last) + 1 if last else len(listing))
+    if not rows:
+        raise typer.BadParameter("it ends before it starts", param_hint="--range")
+    return rows
+
+
+def _instructions(analysis: "Analysis", chosen: range) -> list[dict[str, Any]]:
     from sassview.sass.control import SCOREBOARDS
 
     listing, life, scoreboards = analysis.listing, analysis.life_ranges, analysis.scoreboards
     spelled, rows = functools.cache(sassview.register_names), []
-    for row, instruction in enumerate(listing.instructions):
+    for row in chosen:
+        instruction = listing.instructions[row]
         control = listing.controls[row] if listing.controls else None
         waits = scoreboards.waits[row] if scoreboards else 0
         producers = scoreboards.waits_for(row) if scoreboards and waits else []
@@ -69,6 +82,17 @@ def command(
     lines: Annotated[
         bool, typer.Option("--lines", help="Add source lines, from a -lineinfo or -G build.")
     ] = False,
+    span: Annotated[
+        str | None, typer.Option("--range", metavar="FROM:TO", help="Only these addresses or labels.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="OUT", help="Draw it with its heatmap: .png, .svg or .pdf."),
+    ] = None,
+    theme: look.Theme = "light",
+    title: look.Title = None,
+    legend: look.Legend = True,
+    scale: look.Scale = None,
     as_json: choice.Json = False,
 ) -> None:
     """Print one function's SASS, never wrapped."""
@@ -80,8 +104,20 @@ def command(
     with sassview.open(file) as binary:
         chosen = choice.Choice(function, index, arch, cubin).one(binary)
         analysis = analysis_of(chosen)
+    rows = _rows(analysis, span)
+    if out:
+        from sassview.paint.excerpt import Excerpt
+        from sassview.paint.sheet import Sheet
+
+        columns, style = (
+            ["encoding"] * encodings + ["control"] * control,
+            look.chosen(theme, title, legend, scale),
+        )
+        Excerpt(Sheet(analysis), rows, life_ranges or "narrow", columns).save(out, style)
+        console.say(f"Wrote {out}.")
+        return
     if as_json:
-        console.print_json({"function": chosen.to_dict(), "instructions": _instructions(analysis)})
+        console.print_json({"function": chosen.to_dict(), "instructions": _instructions(analysis, rows)})
         return
     if lines and not any(analysis.listing.sources):
         console.say("This function has no line information. Build it with -lineinfo.")
@@ -91,7 +127,5 @@ def command(
     if control:
         print(f"// Control columns: {HEADING}")
     print(f"    .target {chosen.arch}\n{printable(chosen.name)}:")
-    listing = text.lines(
-        analysis, range(len(analysis.listing)), options, _coloured if console.coloured() else str
-    )
+    listing = text.lines(analysis, rows, options, _coloured if console.coloured() else str)
     sys.stdout.writelines(line + "\n" for line in listing)

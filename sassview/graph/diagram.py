@@ -33,6 +33,12 @@ class Box:
     width: float
     height: float
     stub: bool = False
+    several: bool = False  # a stub that stands for many blocks
+
+    @property
+    def elided(self) -> bool:
+        shown = sum(line.row is not None for line in self.lines)
+        return not (self.stub or self.folded) and shown < self.region.instructions
 
     @property
     def folded(self) -> bool:
@@ -67,11 +73,7 @@ class Diagram:
                 f"Folded to stay legible: {sum(region.blocks for region in folded):,} of "
                 f"{self.folding.focus.blocks:,} blocks are inside {captions.count(len(folded), 'region')}."
             )
-        if any(
-            sum(line.row is not None for line in b.lines) < b.region.instructions
-            for b in self.boxes
-            if not b.stub
-        ):
+        if any(box.elided for box in self.boxes):
             return "The middle of long blocks is folded."
         return ""
 
@@ -115,8 +117,8 @@ def _folded(regions: Regions, region: Region, callers: int) -> Box:
     return _box(region, captions.title(regions, region), [Line(text) for text in texts if text])
 
 
-def _stub(leaf: Region, title: str) -> Box:
-    return Box(leaf, title, (), len(title) * CHARACTER + 2 * PADDING, HEADER, stub=True)
+def _stub(leaf: Region, title: str, several: bool) -> Box:
+    return Box(leaf, title, (), len(title) * CHARACTER + 2 * PADDING, HEADER, stub=True, several=several)
 
 
 def build(regions: Regions, folding: Folding) -> Diagram:
@@ -152,7 +154,7 @@ def build(regions: Regions, folding: Folding) -> Diagram:
             text = captions.title(regions, entered[0] if entered and word == "to" else leaf)
         else:
             key, text = (word, -1), "other blocks"
-        return stubs.setdefault(key, _stub(regions.leaves[block], f"{word} {text}"))
+        return stubs.setdefault(key, _stub(regions.leaves[block], f"{word} {text}", key[1] < 0))
 
     links: dict[Link, None] = {}
     for source, target, kind in regions.flow.edges:

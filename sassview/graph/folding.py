@@ -94,6 +94,19 @@ def alternatives(focus: Region) -> list[Folding]:
 
 
 def around(regions: Regions, block: int) -> Region:
-    """The largest region around a block that is small enough to be shown whole."""
-    path = regions.leaves[block].path()[:-1]
+    """The loop that a block heads; else the innermost small loop, or largest small region, around it."""
+    path = regions.leaves[block].path()[:-1] if block in regions.leaves else [regions.root]
+    loops = [region for region in path if region.shape is Shape.LOOP]
+    if loops and (loops[-1].entry == block or loops[-1].blocks <= SMALL_BLOCKS):
+        return loops[-1]
     return next((region for region in path if region.blocks <= SMALL_BLOCKS), path[-1])
+
+
+def for_page(focus: Region) -> list[Folding]:
+    """The alternatives for one of several pages, which show long blocks whole where they can."""
+    leaves = frozenset(region for region in focus.walk() if not region.children)
+    return [
+        each
+        for choice in alternatives(focus)
+        for each in (replace(choice, opened=choice.opened | leaves), choice)[choice.brief :]
+    ]

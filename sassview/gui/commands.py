@@ -1,9 +1,11 @@
 """Every command of the menus, with its keys. The menus and the toolbar are made from this table."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from sassview.gui import errands
+from sassview.gui.graph_pane import GraphPane
 from sassview.gui.tab import FileTab
 
 if TYPE_CHECKING:
@@ -70,6 +72,22 @@ def _column(text: str, name: str, key: str) -> Command:
     )
 
 
+def _landmark(name: str, key: str) -> list[Command]:
+    return [
+        _on_tab(f"Next {name.title()}", lambda tab: tab.navigator.landmark(name, 1), key),
+        _on_tab(f"Previous {name.title()}", lambda tab: tab.navigator.landmark(name, -1), f"Shift+{key}"),
+    ]
+
+
+def _in_graph(text: str, run: Callable[[GraphPane], object], key: str) -> Command:
+    return replace(
+        _on_tab(text, lambda tab: run(tab.code.graph), key),
+        enabled=lambda window: bool(
+            window.tab and window.tab.document.sheet and window.tab.code.mode != "listing"
+        ),
+    )
+
+
 def _by_use(window: "MainWindow") -> bool:
     return window.preferences.values.bar_colours == "next-use"
 
@@ -81,12 +99,31 @@ def _focus_filter(tab: FileTab) -> None:
 
 OPEN = Command("&Open…", lambda window: window.ask_for_files(), ("Ctrl+O",), "open")
 RECENT = Command("Open &Recent", lambda window: None)
-EXPORT = _on_tab("&Export…", FileTab.export_graph, "Ctrl+E", icon="export")
+EXPORT = _on_tab("&Export…", lambda tab: tab.export.present(), "Ctrl+E", icon="export")
 MODES = (_mode("&Listing", "Ctrl+1"), _mode("&Graph", "Ctrl+2"), _mode("&Both", "Ctrl+3"))
-COPY = _on_tab("&Copy", FileTab.copy, "Ctrl+C")
-COPY_LANES = _on_tab("Copy with &Life Ranges", lambda tab: tab.copy(lanes=True), "Ctrl+Shift+C")
+COPY = _on_tab("&Copy", errands.copy, "Ctrl+C")
+COPY_LANES = _on_tab("Copy with &Life Ranges", lambda tab: errands.copy(tab, lanes=True), "Ctrl+Shift+C")
 SWITCH = _on_tab("&Switch Listing and Graph", lambda tab: tab.code.switch(), "Space")
 PEAK = _on_tab("Register &Peak", FileTab.go_to_peak, "P", icon="peak")
+BACK = replace(
+    _on_tab("&Back", lambda tab: tab.navigator.back(), "Alt+Left", "Backspace", icon="back"),
+    enabled=lambda window: bool(window.tab and window.tab.navigator.past),
+)
+FORWARD = replace(
+    _on_tab("&Forward", lambda tab: tab.navigator.forward(), "Alt+Right", icon="forward"),
+    enabled=lambda window: bool(window.tab and window.tab.navigator.future),
+)
+FIND = _on_tab("&Find", lambda tab: tab.search.present(), "Ctrl+F", "/", icon="search")
+FOLLOW = _on_tab("Follow Branch or &Call\tEnter", lambda tab: tab.navigator.follow())
+MARKS = (
+    _on_tab("Toggle &Bookmark", errands.toggle_bookmark, "M"),
+    _on_tab("Edit &Note…", errands.edit_note, "N"),
+)
+FOLDS = (
+    _in_graph("Unfold Region", GraphPane.unfold, "]"),
+    _in_graph("Fold Region", GraphPane.fold, "["),
+    _in_graph("Show Region Alone", GraphPane.isolate, "I"),
+)
 
 # None is a separator.
 MENUS: dict[str, list[Command | None]] = {
@@ -103,6 +140,12 @@ MENUS: dict[str, list[Command | None]] = {
         COPY,
         COPY_LANES,
         _on_tab("Select &All", FileTab.select_all, "Ctrl+A"),
+        None,
+        FIND,
+        _on_tab("Find Ne&xt", lambda tab: tab.search.step(1), "F3"),
+        _on_tab("Find &Previous", lambda tab: tab.search.step(-1), "Shift+F3"),
+        None,
+        *MARKS,
         None,
         _on_tab("Filter F&unctions", _focus_filter, "Ctrl+L", needs_code=False),
     ],
@@ -125,6 +168,7 @@ MENUS: dict[str, list[Command | None]] = {
         _on_tab("Zoom &In", lambda tab: tab.code.active_view.zoom(1), "+", "=", "Ctrl++", "Ctrl+="),
         _on_tab("Zoom &Out", lambda tab: tab.code.active_view.zoom(-1), "-", "Ctrl+-"),
         _on_tab("&Fit", lambda tab: tab.code.active_view.fit(), "0", "Ctrl+0"),
+        *FOLDS,
         None,
         _on_tab(
             "Inspector on the &Right",
@@ -136,7 +180,24 @@ MENUS: dict[str, list[Command | None]] = {
         _choice("Light T&heme", "theme", "light"),
         _choice("&Dark Theme", "theme", "dark"),
     ],
-    "&Go": [PEAK],
+    "&Go": [
+        BACK,
+        FORWARD,
+        FOLLOW,
+        None,
+        _on_tab("F&unction…", errands.quick_open, "Ctrl+P", needs_code=False),
+        _on_tab("&Address or Label…", errands.go_to, "G", "Ctrl+G"),
+        PEAK,
+        _on_tab("Next Book&mark", lambda tab: tab.navigator.step(sorted(tab.bookmarks.by_row), 1), "F2"),
+        None,
+        *_landmark("spill", "S"),
+        *_landmark("barrier", "B"),
+        *_landmark("global access", "A"),
+        *_landmark("tensor instruction", "T"),
+        None,
+        _on_tab("&Outline", lambda tab: tab.show_panel(tab.outline), "O"),
+        _on_tab("Next Pane&l", FileTab.focus_next_panel, "F6"),
+    ],
 }
-TOOLBAR = [OPEN, None, *MODES, None, PEAK, None, EXPORT]
-CONTEXT_MENU = [COPY, COPY_LANES, None, SWITCH, EXPORT]
+TOOLBAR = [OPEN, BACK, FORWARD, None, *MODES, None, FIND, PEAK, None, EXPORT]
+CONTEXT_MENU = [COPY, COPY_LANES, None, FOLLOW, *MARKS, None, *FOLDS, None, SWITCH, EXPORT]

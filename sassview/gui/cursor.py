@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 class Cursor(QObject):
     moved = Signal(bool)  # whether it jumped, so that views should centre it
     lit = Signal()
+    leaving = Signal()  # before a jump that Back should undo
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -26,6 +27,11 @@ class Cursor(QObject):
             self.row = max(0, min(row, self._rows - 1))
             self.anchor = self.anchor if extend else self.row
             self.moved.emit(jump)
+
+    def jump(self, row: int) -> None:
+        if row != self.row:
+            self.leaving.emit()
+        self.move(row, jump=True)
 
     def light(self, lane: int | None) -> None:
         self.lane = lane

@@ -134,6 +134,8 @@ class Document(QObject):
             self.changed.emit()
             return
         self._ahead_job.cancel()
+        if self.sheet:
+            self.cursor.leaving.emit()
         title = names.shorten(function.demangled, 60)
         self._set_status(Status(f"Disassembling {title}…", busy=True), function)
         if row is not None:

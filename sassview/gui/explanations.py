@@ -1,6 +1,7 @@
 """Explains an instruction, a wait, a value and the live registers, for the Inspector and for tooltips."""
 
 from sassview.analysis import values, waits
+from sassview.analysis.flow import EdgeKind
 from sassview.analysis.scoreboards import GROUP_COUNTER
 from sassview.analysis.values import Touch
 from sassview.api.analysis import Analysis
@@ -61,6 +62,15 @@ def instruction(page: Page, analysis: Analysis, row: int) -> None:
                 facts.append(
                     (page.muted("Holds"), join(_register(page, analysis, f"SB{number}"), " until ", until))
                 )
+    flow, block = analysis.flow, analysis.flow.block_at(row)
+    if row == flow.blocks[block].start and (
+        ways := [e for e in flow.edges if e.target == block and e.kind is not EdgeKind.FALLTHROUGH]
+    ):
+        facts.append(
+            (page.muted("Reached from"), page.addresses([flow.blocks[edge.source][-1] for edge in ways], 40))
+        )
+    if flow.jumps.get(row):
+        facts.append((page.muted("Goes to"), page.addresses(flow.jumps[row], 64)))
     page.table(facts)
 
 

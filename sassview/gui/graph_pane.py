@@ -227,7 +227,7 @@ class GraphPane(QWidget):
             if frame:
                 self.change(state.fold(frame.region), frame.region)
         elif box.stub:
-            self._cursor.move(graph.analysis.flow.blocks[box.region.entry].start, jump=True)
+            self._cursor.jump(graph.analysis.flow.blocks[box.region.entry].start)
         elif graph.row_at(point) is not None:
             self.activated.emit()
         else:
@@ -289,4 +289,4 @@ class GraphPane(QWidget):
         target = choices[event.key()][0]
         block = graph.analysis.flow.blocks[target.region.entry]
         row = block[-1] if event.key() in (key.Key_Up, key.Key_Left) and not target.folded else block.start
-        self._cursor.move(row, jump=True) if target.stub else self._point_at(row)
+        self._cursor.jump(row) if target.stub else self._point_at(row)

@@ -1,5 +1,7 @@
 """The listing with its overview, its legend and the choice of lanes."""
 
+from collections.abc import Sequence
+
 from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
 from sassview.gui import parts
@@ -24,6 +26,7 @@ class ListingPane(QWidget):
         self._document, self._preferences = document, preferences
         self.view = ListingView(document, preferences)
         self.overview = Overview(document, preferences, self.view)
+        self._marked: tuple[Sequence[int], dict[int, str]] = (), {}
         self._legend = parts.Legend(preferences)
         self._forms, group = {}, QButtonGroup(self)
         for form, tip in LANE_FORMS.items():
@@ -48,6 +51,13 @@ class ListingPane(QWidget):
         self.setFocusProxy(self.view)
         document.changed.connect(self._refresh)
         preferences.changed.connect(self._refresh)
+
+    def mark(self, hits: Sequence[int], notes: dict[int, str]) -> None:
+        if (hits, notes) != self._marked:
+            self._marked = hits, notes
+            self.view.hits, self.view.notes = frozenset(hits), notes
+            self.view.refresh()
+            self.overview.mark()
 
     def _refresh(self) -> None:
         sheet, theme = self._document.sheet, self._preferences.theme

@@ -221,7 +221,8 @@ class ListingView(QAbstractScrollArea):
         return super().viewportEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.text is None:
+        if self.text is None or event.button() in (Qt.MouseButton.BackButton, Qt.MouseButton.ForwardButton):
+            event.ignore()
             return
         self._dragging_divider = abs(event.position().x() - self._divider) <= _GRIP
         if self._dragging_divider:

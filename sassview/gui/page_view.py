@@ -71,7 +71,7 @@ class PageView(QTextBrowser):
     def _follow(self, url: QUrl) -> None:
         kind, rest = url.scheme(), url.path()
         if kind == "row":
-            self._document.cursor.move(int(rest), jump=True)
+            self._document.cursor.jump(int(rest))
         elif kind == "lane":
             self._document.cursor.light(int(rest))
         else:

@@ -1,22 +1,27 @@
 """The panels of one open file. A new panel is a new file, and one line here."""
 
-from pathlib import Path
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QSplitter, QTabWidget
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from sassview.api import graph_text, text
 from sassview.api.request import Request
-from sassview.binary import names
+from sassview.gui.bookmarks import Bookmarks
 from sassview.gui.code_area import CodeArea
 from sassview.gui.document import Document
 from sassview.gui.functions import FunctionsPanel
 from sassview.gui.inspector import Hover, Inspector
 from sassview.gui.jobs import Job
+from sassview.gui.navigator import Navigator
+from sassview.gui.outline import Outline
 from sassview.gui.page_view import PageView
 from sassview.gui.preferences import Preferences
-from sassview.paint import export
+from sassview.gui.prompt import Prompt
+from sassview.gui.search_bar import SearchBar
+
+if TYPE_CHECKING:
+    from sassview.gui.export_dialog import ExportDialog
 
 _ROOMY_WIDTH = 1900
 
@@ -32,15 +37,27 @@ class FileTab(QSplitter):
         self.functions = FunctionsPanel(self.document)
         self.code = CodeArea(self.document, preferences)
         self.inspector = Inspector(self.document, preferences)
+        self.navigator, self.bookmarks = Navigator(self.document), Bookmarks(self.document)
+        self.outline = Outline(self.document, self.bookmarks)
         self.side = QTabWidget(documentMode=True)
         self.side.addTab(self.inspector, "Inspector")
+        self.side.addTab(self.outline, "Outline")
         self.left = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         self.left.addWidget(self.functions)
         self.addWidget(self.left)
         self.addWidget(self.code)
         self.setStretchFactor(1, 1)
         self.setCollapsible(1, False)
-        self._export_job = Job(self)
+        self.job = Job(self)
+        self.prompt = Prompt(self.code)
+        self.search = SearchBar(self.document, preferences, self.navigator)
+        self.code.body.insertWidget(1, self.search)
+        self.search.closed.connect(lambda: self.code.active_view.setFocus())
+        self.navigator.said.connect(self.said)
+        for source in (self.navigator, self.bookmarks):
+            source.changed.connect(lambda: self.code.listing.mark(self.navigator.hits, self.bookmarks.by_row))
+        for pane in (self.code.listing.view, self.code.graph):
+            pane.activated.connect(self.navigator.follow)
         hover = Hover(self, self.document, preferences)
         for view in (self.code.listing.view, self.code.graph.view):
             view.hovered.connect(hover.explain)
@@ -77,14 +94,8 @@ class FileTab(QSplitter):
         return not working and not any(view.stale for view in self.findChildren(PageView))
 
     def go_to_peak(self) -> None:
-        """And from there to the peak of each other role."""
-        if self.document.sheet:
-            rows, cursor = self.document.sheet.analysis.peak_rows, self.document.cursor
-            cursor.light(None)
-            cursor.move(
-                rows[(rows.index(cursor.row) + 1) % len(rows) if cursor.row in rows else 0], jump=True
-            )
-            self.side.setCurrentWidget(self.inspector)
+        self.navigator.peak()
+        self.side.setCurrentWidget(self.inspector)
 
     def shut(self) -> None:
         jobs = self.findChildren(Job)
@@ -95,38 +106,28 @@ class FileTab(QSplitter):
         if self.document.binary:
             self.document.binary.close()
 
-    def copy(self, *, lanes: bool = False) -> None:
-        sheet, rows, values = self.document.sheet, self.document.cursor.selection, self.preferences.values
-        if sheet is None:
-            return
-        form = text.LaneForm(values.lanes) if lanes and values.lanes in tuple(text.LaneForm) else None
-        options = text.TextOptions(form, "encoding" in values.columns, "control" in values.columns)
-        self._export_job.run(
-            lambda: "".join(line + "\n" for line in text.lines(sheet.analysis, rows, options)),
-            QGuiApplication.clipboard().setText,
-        )
-
     def select_all(self) -> None:
         if self.document.sheet:
             self.document.cursor.anchor = 0
             self.document.cursor.move(len(self.document.sheet.listing), extend=True)
 
-    def export_graph(self) -> None:
-        sheet = self.document.sheet
-        if sheet is None:
-            return
-        filters = {f"{suffix[1:].upper()} (*{suffix})": suffix for suffix in graph_text.ALL_SUFFIXES}
-        suggestion = names.file_stem(sheet.analysis.title(60)) + ".png"
-        name, kind = QFileDialog.getSaveFileName(self, "Export Graph", suggestion, ";;".join(filters))
-        if name:
-            path = Path(
-                name
-                if Path(name).suffix.lower() in graph_text.ALL_SUFFIXES
-                else name + filters.get(kind, ".png")
-            )
-            look = export.Look(self.preferences.theme, tint=self.code.graph.view.tint)
-            self._export_job.run(
-                lambda: export.save_graph(sheet.analysis, path, look),
-                lambda omission: self.said.emit(f"Wrote {path}. {omission}"),
-                lambda error: self.said.emit(str(error)),
-            )
+    def focus_next_panel(self) -> None:
+        panels = [
+            p
+            for p in (self.functions.table, self.code.active_view, self.side.currentWidget())
+            if p.isVisible()
+        ]
+        at = next((at for at, panel in enumerate(panels) if panel.hasFocus()), -1)
+        panels[(at + 1) % len(panels)].setFocus()
+
+    def show_panel(self, panel: QWidget) -> None:
+        self.side.setCurrentWidget(panel)
+        panel.setFocus()
+
+    @cached_property
+    def export(self) -> "ExportDialog":
+        from sassview.gui.export_dialog import ExportDialog
+
+        dialog = ExportDialog(self.code, self.document, self.preferences, lambda: self.functions.model.rows)
+        dialog.said.connect(self.said)
+        return dialog

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QMouseEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QTabBar, QTabWidget
 
 from sassview.api.request import Request
@@ -66,6 +66,7 @@ class MainWindow(QMainWindow):
         tab.closing.connect(lambda: self.close_tab(tab))
         tab.document.opened.connect(lambda: self.preferences.add_recent(str(request.path)))
         tab.document.changed.connect(self.menus.refresh)
+        tab.navigator.changed.connect(self.menus.refresh)
         tab.code.mode_changed.connect(self.menus.refresh)
         for view in (tab.code.listing.view, tab.code.graph.view):
             self.menus.offer_context_menu(view)
@@ -102,6 +103,12 @@ class MainWindow(QMainWindow):
         self.welcome.set_recent(self.preferences.values.recent_files)
         self.setWindowTitle(f"{printable(tab.document.request.path.name)} — sassview" if tab else "sassview")
         self.menus.refresh()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.tab and event.button() is Qt.MouseButton.BackButton:
+            self.tab.navigator.back()
+        elif self.tab and event.button() is Qt.MouseButton.ForwardButton:
+            self.tab.navigator.forward()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -55,7 +55,7 @@ def fitting_graph(analysis: Analysis, choices: list[Folding], look: Look) -> Gra
     """The first folding whose picture is within the limits. Text is never shrunk to make it so."""
     for choice in dict.fromkeys(choices):
         graph = GraphPainter(analysis, layout.lay_out(analysis.regions, choice))
-        if graph_picture(graph, look).fits(look.scale or 1):
+        if graph_picture(graph, look, ["Room for a page number"]).fits(look.scale or 1):
             break
     return graph
 

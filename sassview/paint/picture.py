@@ -15,6 +15,7 @@ from sassview.paint import code, legend
 from sassview.paint.theme import Theme, colour
 from sassview.storage import atomic
 
+SUFFIXES = (".png", ".svg", ".pdf")
 MOST_SIDE, MOST_PIXELS = 16_384, 64_000_000
 _COMFORTABLE_PIXELS = 12_000_000  # up to here, a picture is drawn at twice the size for sharpness
 _PDF_SIDE = 14_400  # points
@@ -49,6 +50,11 @@ class Picture:
     def height(self) -> int:
         return math.ceil(self.size.height()) + self._band() + 2 * _MARGIN
 
+    @property
+    def corner(self) -> QPointF:
+        """Where the drawing starts."""
+        return QPointF((self.width - self.size.width()) // 2, self._band() + _MARGIN)
+
     def fits(self, scale: float = 1) -> bool:
         width, height = math.ceil(self.width * scale), math.ceil(self.height * scale)
         return max(width, height) <= MOST_SIDE and width * height <= MOST_PIXELS
@@ -75,7 +81,7 @@ class Picture:
             painter.drawText(QPointF(_MARGIN, y + 13), line)
             y += _NOTE
         legend.paint(painter, self.key, QPointF(_MARGIN - 5, y + 6), code.font(12), theme)
-        painter.translate((self.width - self.size.width()) // 2, band + _MARGIN)
+        painter.translate(self.corner)
         self.draw(painter)
 
     def image(self, scale: float) -> QImage:

@@ -1,6 +1,7 @@
 """Writes a file whole or not at all."""
 
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -35,3 +36,16 @@ def replacing(path: Path, *, follow_link: bool = True) -> Iterator[Path]:
 def write(path: Path, data: bytes) -> None:
     with replacing(path) as draft:
         draft.write_bytes(data)
+
+
+@contextmanager
+def filling(folder: Path) -> Iterator[Path]:
+    """Yields a draft folder, whose files move into `folder` unless the block fails."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".sassview-", dir=folder) as draft:
+            yield Path(draft)
+            for file in list(Path(draft).iterdir()):
+                file.replace(folder / file.name)
+    except OSError as error:
+        raise OutputError(f"Cannot fill the folder {folder}: {error.strerror}. Choose another.") from error

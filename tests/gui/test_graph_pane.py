@@ -1,7 +1,8 @@
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 
 from sassview.graph import layout
-from support.window import row_of, settle
+from support import libraries
+from support.window import open_file, row_of, settle
 
 
 def test_graph_is_laid_out_when_shown_and_then_kept(qtbot, tab, monkeypatch):
@@ -44,3 +45,38 @@ def test_graph_stays_centred_when_its_pane_narrows(qtbot, tab):
     view.fit()
     tab.code.set_mode("both")
     assert abs(settle(qtbot, tab).code.graph.view.visible.center().x() - view.graph.bounds.center().x()) < 5
+
+
+def large(qtbot, window):
+    library = libraries.library("curand")
+    tab = open_file(qtbot, window, library, "generate_seed_pseudoILi512EE", arch="90", view="graph")
+    return tab, settle(qtbot, tab).code.graph
+
+
+def test_region_unfolds_in_place_and_folds_again(qtbot, window):
+    tab, pane = large(qtbot, window)
+    view, first = pane.view, pane.state
+    region = next(box.region for box in view.graph.boxes if box.folded and box.region.loops)
+
+    def on_screen():
+        place = view.graph.boxes[view.graph.layout.diagram.box_of[region.entry]]
+        return view.to_widget(QPointF(place.center().x(), place.top()))
+
+    view.pin(view.to_graph(on_screen()), QPointF(400, 200))
+    qtbot.mouseDClick(view, Qt.MouseButton.LeftButton, pos=QPoint(400, 208))
+    assert region in settle(qtbot, tab).code.graph.state.opened
+    assert on_screen().toPoint() == QPoint(400, 200)
+    pane.change(pane.state.fold(region), region)
+    assert settle(qtbot, tab).code.graph.state.visible() == first.visible()
+    assert on_screen().toPoint() == QPoint(400, 200)
+
+
+def test_cursor_reveals_its_block_and_a_call_leads_to_its_subroutine(qtbot, window):
+    tab, pane = large(qtbot, window)
+    flow = tab.document.sheet.analysis.flow
+    caller, callee = list(flow.calls.items())[40]
+    tab.document.cursor.move(flow.blocks[caller][-1])
+    assert not settle(qtbot, tab).code.graph.view.graph.box_of_row(tab.document.cursor.row).folded
+    qtbot.keyClick(pane.view, Qt.Key.Key_Return)
+    assert settle(qtbot, tab).code.graph.state.focus.entry == callee
+    assert "Subroutine" in pane.breadcrumbs.text()

@@ -1,0 +1,30 @@
+"""Writes a file for each of many functions into a folder."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from sassview.api import batches, output
+from sassview.api.analysis import Analysis
+from sassview.api.function import Function, analysis_of, module_of
+from sassview.binary import names
+from sassview.binary.entry import Problem
+from sassview.errors import InputError, ToolError
+
+
+def save_each(
+    functions: Sequence[Function], folder: Path, suffix: str, save: Callable[[Analysis, Path], str]
+) -> Iterator[tuple[Path, str] | Problem]:
+    """Yields for each function its file and what that leaves out, or why there is none."""
+    unique, inputs = names.UniqueNames(), {output.origin(function) for function in functions}
+    for batch in batches.of(functions):
+        with suppress(InputError, ToolError):  # each function then fails, or works, on its own
+            module_of(batch[0]).ensure(batch)
+        for function in batch:
+            path = folder / unique.claim(f"{names.shorten(function.demangled, 80)}.{function.arch}", suffix)
+            output.refuse_input(path, *inputs)
+            output.refuse_link(path)
+            try:
+                yield path, save(analysis_of(function), path)
+            except (InputError, ToolError) as error:
+                yield Problem(f"{function.cubin} -fun {function.index}", str(error))

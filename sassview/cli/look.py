@@ -1,0 +1,35 @@
+"""The options of a picture, and the start of Qt for drawing one."""
+
+import importlib
+import threading
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+if TYPE_CHECKING:
+    from sassview.paint.export import Look
+
+Theme = Annotated[Literal["light", "dark"], typer.Option(help="The picture's colours.")]
+Title = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="In place of the function's name; '' for none.")
+]
+Legend = Annotated[bool, typer.Option(help="Draw the legend.")]
+Scale = Annotated[
+    float | None, typer.Option(min=1, max=4, metavar="X", help="Of a PNG; 2 for a small one and else 1.")
+]
+
+
+def load_ahead() -> None:
+    """Loads Qt while nvdisasm runs."""
+    threading.Thread(target=importlib.import_module, args=["sassview.paint.export"]).start()
+
+
+def chosen(
+    theme: str, title: str | None, legend: bool, scale: float | None, tint: str = "pressure"
+) -> "Look":
+    from sassview.paint import application, export
+    from sassview.paint.graph import Tint
+    from sassview.paint.theme import THEMES
+
+    application.ensure()
+    return export.Look(THEMES[theme], scale, title, legend, Tint(tint))

@@ -1,0 +1,57 @@
+"""The commands of a tab that ask for a line of text, or use the clipboard."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QGuiApplication
+
+from sassview.api import Function, query, text
+from sassview.binary import names
+from sassview.errors import OutputError
+
+if TYPE_CHECKING:
+    from sassview.gui.tab import FileTab
+
+_SUGGESTIONS = 50
+
+
+def copy(tab: "FileTab", *, lanes: bool = False) -> None:
+    sheet, rows, values = tab.document.sheet, tab.document.cursor.selection, tab.preferences.values
+    assert sheet is not None
+    form = text.LaneForm(values.lanes) if lanes and values.lanes in tuple(text.LaneForm) else None
+    options = text.TextOptions(form, "encoding" in values.columns, "control" in values.columns)
+    tab.job.run(
+        lambda: "".join(line + "\n" for line in text.lines(sheet.analysis, rows, options)),
+        QGuiApplication.clipboard().setText,
+    )
+
+
+def go_to(tab: "FileTab") -> None:
+    tab.prompt.ask("Go to an address or label", tab.navigator.go_to)
+
+
+def quick_open(tab: "FileTab") -> None:
+    def suggest(words: str) -> list[tuple[str, Function]]:
+        found = query.matching(tab.document.functions, words)
+        if words:  # a short name that has the words is most likely the one that is meant
+            found.sort(key=lambda function: len(function.demangled))
+        return [(f"{names.shorten(f.demangled, 110)}   {f.arch}", f) for f in found[:_SUGGESTIONS]]
+
+    tab.prompt.ask("Open a function by part of its name", tab.document.show, suggest=suggest)
+
+
+def edit_note(tab: "FileTab") -> None:
+    current = tab.bookmarks.by_row.get(tab.document.cursor.row, "")
+    tab.prompt.ask(
+        "Note on this instruction", lambda note: tab.bookmarks.write(note.strip() or None), current
+    )
+
+
+def toggle_bookmark(tab: "FileTab") -> None:
+    current = tab.bookmarks.by_row.get(tab.document.cursor.row)
+    if current:  # one key must not destroy what was typed
+        edit_note(tab)
+        return
+    try:
+        tab.bookmarks.write("" if current is None else None)
+    except OutputError as error:
+        tab.said.emit(str(error))
