@@ -36,6 +36,9 @@ def command(
     size: Annotated[str, typer.Option(metavar="WxH", help="The size of the screenshot.")] = "1600x900",
 ) -> None:
     """Open the window."""
+    # Before the head start: PySide aborts if another thread imports a module while it starts up.
+    import PySide6.QtCore  # noqa: F401
+
     from sassview.api.head_start import head_start
     from sassview.api.request import Request
 
