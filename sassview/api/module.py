@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 # come along: a few when someone waits for the result, and more when nobody does.
 _BATCH_BYTES, _PREFETCH_BYTES, _BATCH_FUNCTIONS = 96 << 10, 1 << 20, 400
 _ANALYSED_AHEAD_BYTES = 512 << 10  # more would slow the frames of the open function for too long
+_PAINTING_SECONDS = 0.3  # for which the interpreter is left to the views of a function that has just opened
 _FLAGS = ("-gi",)
 # By cache key. Whoever wants a text that is being made waits for it, and then finds it in the cache.
 _TURNS: "WeakValueDictionary[tuple[object, ...], threading.Lock]" = WeakValueDictionary()
@@ -113,13 +114,15 @@ class Module:
             self.fetch(missing)
 
     def prefetch(self, function: Function) -> None:
-        """Disassembles the neighbours, and analyses the two that an arrow key would open."""
+        """Works ahead: the neighbours' texts, the graph's regions, and what an arrow key would open."""
         tool, at = self.tool(), self.functions.index(function)
         if neighbours := self._neighbours(tool, function, _PREFETCH_BYTES):
             self.fetch(neighbours)
+        cancel.pause(_PAINTING_SECONDS)
+        self.workspace.analysis(function).regions  # noqa: B018 (reading it computes it)
         for other in self.functions[at + 1 : at + 2] + self.functions[max(0, at - 1) : at]:
             if other.code_bytes <= _ANALYSED_AHEAD_BYTES and cache.contains(self._key(tool, other)):
-                self.workspace.analysis(other).lanes  # noqa: B018 (reading it computes it)
+                self.workspace.analysis(other).lanes  # noqa: B018
 
     def disassembly(self, function: Function) -> tuple[bytes, bytes]:
         """The function's code and text."""

@@ -102,4 +102,6 @@ def main() -> None:
     for name in ("SIGTERM", "SIGHUP"):  # unwind, so that tools are stopped and temporary files go
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) is signal.SIG_DFL:
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # or Python would search everything for garbage on its way out
+    sys.exit(status)

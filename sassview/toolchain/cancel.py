@@ -27,6 +27,12 @@ def checkpoint() -> None:
         raise Cancelled
 
 
+def pause(seconds: float) -> None:
+    """Sleeps, and can be cancelled meanwhile."""
+    (_signal.get() or threading.Event()).wait(seconds)
+    checkpoint()
+
+
 @contextmanager
 def holding(lock: threading.Lock) -> Iterator[None]:
     """Takes a lock, and can be cancelled while it waits for it."""
