@@ -31,17 +31,17 @@ def cost(path: str, name: str) -> tuple[int, float, float]:
     from sassview.paint.sheet import Sheet
 
     function = sassview.open(path).function(name)
-    module_of(function).ensure([function])  # hashes the cubin, which is no cost of the function
 
     def analyse() -> Sheet:
         sheet = Sheet(Analysis(function, module_of(function).listing(function)))
         assert sheet.analysis.regions
         return sheet
 
+    analyse()  # loads modules and tables, which would flatter the larger function
     start = time.process_time()
     count = len(analyse().listing)
     seconds = time.process_time() - start
-    tracemalloc.start()  # in a second pass, as it slows the work down
+    tracemalloc.start()  # in a pass of its own, as it slows the work down
     analyse()
     return count, seconds * 1e6 / count, tracemalloc.get_traced_memory()[1] / count
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 SASSVIEW = (sys.executable, "-m", "sassview")
+REPEATS = 3  # the quickest counts, since other work on the machine can only add time
 
 
 class Row(NamedTuple):
@@ -54,6 +55,15 @@ def timed(*command: str | Path) -> Usage:
             errors.seek(0)
             raise RuntimeError(f"{command} failed:\n{errors.read().decode(errors='replace')}")
     return Usage(seconds, usage.ru_maxrss / 1024)
+
+
+def quickest(*command: str | Path) -> Usage:
+    """Each run has an empty cache."""
+    runs = []
+    for _ in range(REPEATS):
+        with new_user():
+            runs.append(timed(*command))
+    return min(runs)
 
 
 def probe(function: Callable[..., Any], *arguments: object) -> Any:

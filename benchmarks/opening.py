@@ -31,10 +31,13 @@ def _open(arguments: list[str], picture: Path) -> harness.Usage:
 
 def rows() -> Iterator[Row]:
     giant = inputs.subject("giant")
-    peer = harness.timed(*giant.disassembly("-c", "-lrm", "narrow"))
+    peer = harness.quickest(*giant.disassembly("-c", "-lrm", "narrow"))
     for source, path in (("cubin", giant.cubin), ("library", giant.library)):
-        with harness.new_user() as scratch:
-            first, again = (_open(giant.arguments(path), scratch / "window.png") for _ in range(2))
+        runs = []
+        for _ in range(harness.REPEATS):
+            with harness.new_user() as scratch:
+                runs.append([_open(giant.arguments(path), scratch / "window.png") for _ in range(2)])
+        first, again = map(min, zip(*runs, strict=True))
         work = f"giant function from its {source}"
         yield Row(f"{work}, empty cache", first.seconds, _PEER, peer.seconds, 0.75)
         yield Row(f"{work}, again", again.seconds, _PEER, peer.seconds, 0.3)
