@@ -21,6 +21,9 @@ Scale = Annotated[
 
 def load_ahead() -> None:
     """Loads Qt while nvdisasm runs."""
+    # First: PySide aborts if another thread imports a module while it starts up.
+    import PySide6.QtCore  # noqa: F401
+
     threading.Thread(target=importlib.import_module, args=["sassview.paint.export"]).start()
 
 

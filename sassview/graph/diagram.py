@@ -17,6 +17,7 @@ CHARACTER, LINE, HEADER, PADDING = 7.2, 16, 22, 10
 _LONG_BLOCK, _HEAD_ROWS, _TAIL_ROWS = 24, 12, 8
 _WIDEST_LINE = 96
 _BADGE = 11  # characters kept free in a header for the pressure
+_WEIGHTY = 0.07
 _MOST_STUBS, _MOST_CALLERS = 12, 3
 
 
@@ -85,6 +86,11 @@ def _box(region: Region, title: str, lines: list[Line], indent: int = 0) -> Box:
     return Box(region, title, lines, columns * CHARACTER + 2 * PADDING, HEADER + len(lines) * LINE + 8)
 
 
+def hides(block: range, row: int) -> bool:
+    """Whether a row is in the middle of a long block, which is folded until it is opened."""
+    return len(block) > _LONG_BLOCK and row in block[_HEAD_ROWS:-_TAIL_ROWS]
+
+
 def _block(regions: Regions, leaf: Region, folding: Folding) -> Box:
     listing, rows = regions.listing, regions.flow.blocks[leaf.entry]
 
@@ -114,7 +120,11 @@ def _folded(regions: Regions, region: Region, callers: int) -> Box:
     ]
     if callers > _MOST_CALLERS:
         texts.append(f"called from {callers} boxes; the first is linked")
-    return _box(region, captions.title(regions, region), [Line(text) for text in texts if text])
+    lines, share = [Line(text) for text in texts if text], region.instructions / regions.root.instructions
+    if share >= _WEIGHTY:  # so that the bulk of the code does not look as small as a detail
+        bar = Line("█" * round(4 + 30 * share) + f" {share:.0%} of the code")
+        lines += [Line(""), bar, *[Line("")] * round(1 + 10 * share)]
+    return _box(region, captions.title(regions, region), lines)
 
 
 def _stub(leaf: Region, title: str, several: bool) -> Box:
@@ -151,7 +161,14 @@ def build(regions: Regions, folding: Folding) -> Diagram:
         if (word, block) in stubs or len(stubs) < _MOST_STUBS:
             key, leaf = (word, block), regions.leaves[block]
             entered = [r for r in leaf.path() if r.shape is Shape.SUBROUTINE and r.entry == block]
-            text = captions.title(regions, entered[0] if entered and word == "to" else leaf)
+            text = captions.title(regions, entered[0] if entered else leaf)
+            if word == "from":
+                text = regions.listing.address_text(regions.flow.blocks[block][-1])
+            elif len(outside := [b for b in box_of if regions.flow.calls.get(b) == block]) > _MOST_CALLERS:
+                text += f"; the first of {len(outside)} calls is linked"
+                unlinked.update(
+                    (box_of[b].region, leaf) for b in outside if box_of[b] is not box_of[min(outside)]
+                )
         else:
             key, text = (word, -1), "other blocks"
         return stubs.setdefault(key, _stub(regions.leaves[block], f"{word} {text}", key[1] < 0))

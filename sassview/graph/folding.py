@@ -102,11 +102,21 @@ def around(regions: Regions, block: int) -> Region:
     return next((region for region in path if region.blocks <= SMALL_BLOCKS), path[-1])
 
 
+def _filled(focus: Region, nodes: int) -> Folding:
+    """Opens the smallest regions whole, since each that stays folded costs a page."""
+    opened, room = set[Region](), nodes - len(focus.children)
+    for child in sorted(focus.children, key=lambda child: child.blocks):
+        if child.shape is not Shape.SUBROUTINE and (room := room - child.blocks + 1) >= 0:
+            opened.update(region for region in child.walk() if region.children)
+    return Folding(focus, frozenset(opened), flat=True)
+
+
 def for_page(focus: Region) -> list[Folding]:
     """The alternatives for one of several pages, which show long blocks whole where they can."""
     leaves = frozenset(region for region in focus.walk() if not region.children)
+    choices = alternatives(focus)
+    if focus.parent:  # the first page stays an overview
+        choices[-3:-3] = [_filled(focus, nodes) for nodes in (70, 55, 40)]
     return [
-        each
-        for choice in alternatives(focus)
-        for each in (replace(choice, opened=choice.opened | leaves), choice)[choice.brief :]
-    ]
+        replace(choice, opened=choice.opened | leaves) for choice in choices if not choice.brief
+    ] + choices

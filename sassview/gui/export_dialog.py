@@ -25,7 +25,7 @@ from sassview.paint.theme import THEMES
 
 
 class What(StrEnum):
-    VIEW = "The graph, folded as it is shown"
+    VIEW = "The graph, with its current folds"
     REGION = "The region at the cursor"
     PAGES = "The whole graph, as linked pages"
     ALL = "The graph of every listed function"

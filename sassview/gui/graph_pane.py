@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 from sassview.analysis.flow import EdgeKind
 from sassview.api.analysis import Analysis
 from sassview.errors import SassviewError
-from sassview.graph import captions, folding, layout
+from sassview.graph import captions, diagram, folding, layout
 from sassview.graph.diagram import Box
 from sassview.graph.folding import Folding
 from sassview.graph.regions import Region
@@ -31,6 +31,11 @@ def _place_of(graph: GraphPainter, region: Region) -> QRectF | None:
     return next(
         iter(places + [place for frame, place in graph.frames.items() if frame.region is region]), None
     )
+
+
+def _showing(state: Folding, leaf: Region, graph: GraphPainter, row: int) -> Folding:
+    """Opens a long block, if the row is in its folded middle."""
+    return state.unfold(leaf) if diagram.hides(graph.analysis.flow.blocks[leaf.entry], row) else state
 
 
 class GraphPane(QWidget):
@@ -201,7 +206,13 @@ class GraphPane(QWidget):
             return
         leaf = graph.analysis.regions.leaves.get(graph.analysis.flow.block_at(self._cursor.row))
         if leaf and not self._pointing and not state.shows(leaf):
-            self.change(state.reveal(leaf))
+            self.change(_showing(state.reveal(leaf), leaf, graph, self._cursor.row))
+        elif (
+            leaf
+            and not self._pointing
+            and (opened := _showing(state, leaf, graph, self._cursor.row)) != state
+        ):
+            self.change(opened, leaf)
         elif place := graph.place_of_row(self._cursor.row):
             self._job.cancel()
             self.view.bring_into_view(place)

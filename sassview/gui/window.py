@@ -14,8 +14,6 @@ from sassview.gui.preferences import Preferences
 from sassview.gui.tab import FileTab
 from sassview.gui.welcome import Welcome
 
-_MESSAGE_MILLISECONDS = 12_000
-
 
 class MainWindow(QMainWindow):
     def __init__(self, theme: str | None = None, *, stored: bool = True) -> None:
@@ -32,8 +30,7 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.tabs)
         self.setCentralWidget(self._pages)
         self.menus = Menus(self)
-        self.statusBar().hide()
-        self.statusBar().messageChanged.connect(lambda message: self.statusBar().setVisible(bool(message)))
+        self.toast = parts.Toast(self)
         self.welcome.open_asked.connect(self.ask_for_files)
         self.welcome.chosen.connect(lambda path: self.open(Request(path)))
         self.tabs.currentChanged.connect(self._refresh)
@@ -91,7 +88,7 @@ class MainWindow(QMainWindow):
             self.open(Request(Path(name)))
 
     def say(self, message: str) -> None:
-        self.statusBar().showMessage(printable(message), _MESSAGE_MILLISECONDS)
+        self.toast.say(message)
 
     def _restyle(self) -> None:
         skin.apply(self.preferences.theme)

@@ -39,7 +39,7 @@ def _tagged(graph: GraphPainter, look: export.Look, note: str, links: Mapping[Bo
         for box, number in links.items():
             tag = QRectF(0, 0, len(f"page {number}") * CHARACTER + 10, 16)
             tag.moveTopRight(graph.boxes[box].bottomRight())
-            tag.translate(5, -4)
+            tag.translate(5, -1)
             painter.fillRect(tag, colour(look.theme.accent))
             painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, f"page {number}")
 

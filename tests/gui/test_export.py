@@ -66,7 +66,7 @@ def test_current_view_is_exported_with_its_folds(qtbot, window, tab):
     command(window, "Fold Region")
     settle(qtbot, tab)
     assert copied(qtbot, window).height() < whole.height()
-    assert "Folded" in window.statusBar().currentMessage()
+    assert "Folded" in window.toast.text()
 
 
 def test_selected_rows_are_exported_with_a_line_each(qtbot, window, tab):

@@ -80,3 +80,11 @@ def test_cursor_reveals_its_block_and_a_call_leads_to_its_subroutine(qtbot, wind
     qtbot.keyClick(pane.view, Qt.Key.Key_Return)
     assert settle(qtbot, tab).code.graph.state.focus.entry == callee
     assert "Subroutine" in pane.breadcrumbs.text()
+
+
+def test_cursor_opens_the_folded_middle_of_a_long_block(qtbot, window):
+    tab, pane = large(qtbot, window)
+    row = max(tab.document.sheet.analysis.flow.blocks, key=len)[15]
+    tab.document.cursor.move(row)
+    settle(qtbot, tab)
+    assert row in [line.row for line in pane.view.graph.box_of_row(row).lines]
