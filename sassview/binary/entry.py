@@ -19,6 +19,12 @@ class Kind(StrEnum):
     LTO_IR = "LTO-IR"
     TILE_IR = "Tile IR"
     UNKNOWN = "unknown code"
+    LISTING = "saved listing"
+    RAW = "raw code"
+
+    @property
+    def is_machine_code(self) -> bool:
+        return self in (Kind.CUBIN, Kind.LISTING, Kind.RAW)
 
 
 @dataclass(frozen=True, slots=True)

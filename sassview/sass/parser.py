@@ -1,6 +1,7 @@
 """Parses the text of one code section."""
 
 import re
+from dataclasses import replace
 
 from sassview.errors import InputError
 from sassview.sass import control, unlisted
@@ -13,6 +14,7 @@ _INSTRUCTION = re.compile(r"\s*/\*([0-9a-f]{4,16})\*/([^;]*)")
 _LABEL = re.compile(r"([^\s/]\S*):(?:\s|$)")
 _LOCAL_LABEL = re.compile(r"\.L_(?:x_)?\d+")
 _SOURCE = re.compile(r'\s*//## File "(.*?)", line (\d{1,10})(?: inlined at "(.*?)", line (\d{1,10}))?')
+_DESCRIPTOR = re.compile(r"ULDC\.64 UR(\d{1,2}), c\[0x0\]\[0x118\]")  # where sm_80 to sm_89 keep it
 _WIDE_ADDRESS = re.compile(r"\[R\w+\.64")
 # Comments, the braces of a dual-issued pair, and the scheduling trailers of nvdisasm 12.8.
 _DECORATION = re.compile(r"//.*|/\*.*|^\s*\{|\s\}\s*(?=$|/)|\s[&?][A-Za-z]\S*")
@@ -24,7 +26,8 @@ class _Decoder:
     nvdisasm's own numbers depend on which other functions it printed in the same run.
     """
 
-    def __init__(self, sm: int, code: bytes, renumber: bool) -> None:
+    def __init__(self, sm: int, code: bytes, renumber: bool, text: str) -> None:
+        self._descriptors = set() if code else set(map(int, _DESCRIPTOR.findall(text)))
         self._sm, self._code, self._renumber = sm, code, renumber
         self.names: dict[str, str] = {}
         self.plain: dict[str, Instruction] = {}
@@ -41,9 +44,9 @@ class _Decoder:
         if bit is None or not 80 <= self._sm < 90 or "UR" in text or not _WIDE_ADDRESS.search(text):
             self.plain[raw] = instruction
             return instruction
-        if not self._code:
-            return instruction
-        key = text, self._code[offset + bit // 8] & 63
+        if not self._code and len(self._descriptors) != 1:
+            return replace(instruction, doubt="It reads uniform registers that only its encoding names.")
+        key = text, self._code[offset + bit // 8] & 63 if self._code else min(self._descriptors)
         if key not in self._described:
             self._described[key] = decode(text, self._sm, key[1])
         return self._described[key]
@@ -59,7 +62,7 @@ def _chain(comments: list[re.Match[str]]) -> tuple[Location, ...]:
 def parse(
     text: str, sm: int, *, kernel: bool = True, code: bytes = b"", base: int = 0, renumber: bool = True
 ) -> Listing:
-    decoder = _Decoder(sm, code, renumber)
+    decoder = _Decoder(sm, code, renumber, text)
     addresses: list[int] = []
     instructions: list[Instruction] = []
     sources: list[tuple[Location, ...]] = []
