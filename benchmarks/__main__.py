@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import frames, growth, harness, opening, png, window
+from benchmarks import frames, growth, harness, library, opening, png, window
 
 GROUPS = {
     "open": opening.rows,
@@ -10,6 +10,7 @@ GROUPS = {
     "window": window.rows,
     "frames": frames.rows,
     "growth": growth.rows,
+    "library": library.rows,
 }
 
 if __name__ == "__main__":

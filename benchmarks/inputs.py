@@ -43,7 +43,7 @@ def extract(size: str) -> Subject:
             shutil.copy(module.file(), folder / "code.cubin")
 
         cubin = store.memoised(f"bench-{size}", (str(path), function.cubin), fill) / "code.cubin"
-        return Subject(str(path), str(cubin), function.name, function.index, str(module.tool().path))
+        return Subject(str(path), str(cubin), function.name, function.index or 0, str(module.tool().path))
 
 
 def nearest(path: str, instructions: int) -> str:

@@ -35,14 +35,14 @@ def session(path: str, name: str) -> dict[str, float]:
     for key, row in (("next", at + 1), ("far", at + len(listed) // 2)):
         function = listed[row % len(listed)]
         found[key] = driver.time(partial(table.selectRow, row % len(listed)), lambda: document.sheet)
-        found[f"{key} symbol"], found[f"{key} size"] = function.index, function.code_bytes // 16
+        found[f"{key} symbol"], found[f"{key} size"] = function.index, function.code_bytes // 16 or 0
 
     for row in range(_CLICKS - 1):
         driver.time(partial(table.selectRow, row), lambda: True)
     found["clicks"] = driver.time(lambda: table.selectRow(_CLICKS - 1), lambda: document.sheet)
     assert document.sheet
     assert document.sheet.analysis.function is listed[_CLICKS - 1]
-    found["clicks symbol"] = listed[_CLICKS - 1].index
+    found["clicks symbol"] = listed[_CLICKS - 1].index or 0
     driver.window.close()
     found["orphans"] = sum("nvdisasm" in child.name() for child in psutil.Process().children(recursive=True))
     return found | {"stall": driver.stall}

@@ -97,9 +97,18 @@ def _padding_start(listing: Listing) -> int:
     return row if before.flow is not Flow.NEXT and not before.conditional else len(listing)
 
 
-def _is_disguised_jump(instruction: Instruction) -> bool:
+def _is_disguised_jump(listing: Listing, row: int) -> bool:
     """From sm_80, a far conditional branch is a guarded call of a plain label that never returns."""
-    return instruction.opcode == "CALL" and instruction.conditional and instruction.targets[0][0] in ".0"
+    instruction = listing.instructions[row]
+    if instruction.opcode != "CALL" or not instruction.conditional:
+        return False
+    if not instruction.targets[0].startswith("0x"):
+        return instruction.targets[0].startswith(".")
+    # Without labels, a real call is known by the return address that is set up before it.
+    back = {hex(listing.addresses[row] + 16 - origin) for origin in (0, listing.base)}
+    return not any(
+        "MOV" in i.mnemonic and back & {*i.operands} for i in listing.instructions[max(0, row - 32) : row]
+    )
 
 
 def _reachable(entry: int, successors: Sequence[Sequence[int]]) -> frozenset[int]:
@@ -119,6 +128,7 @@ class _Transfers:
     calls: dict[int, int]
     abi_calls: list[int]
     stops: set[int]  # returns and exits
+    open_end: bool = False  # the text stops in the middle of the code
 
 
 def _transfers(listing: Listing, end: int) -> _Transfers:
@@ -127,7 +137,7 @@ def _transfers(listing: Listing, end: int) -> _Transfers:
         if instruction.flow is Flow.NEXT:
             continue
         targets = target_rows(listing, instruction)
-        if instruction.flow is Flow.JUMP or (targets and _is_disguised_jump(instruction)):
+        if instruction.flow is Flow.JUMP or (targets and _is_disguised_jump(listing, row)):
             found.jumps[row] = targets
         elif instruction.flow is not Flow.CALL:
             found.stops.add(row)
@@ -135,6 +145,9 @@ def _transfers(listing: Listing, end: int) -> _Transfers:
             found.calls[row] = targets[0]
         else:
             found.abi_calls.append(row)
+    last = listing.instructions[-1]
+    if end == len(listing) and last.opcode != "NOP" and (last.conditional or last.flow is Flow.NEXT):
+        found.open_end = True
     return found
 
 
@@ -183,7 +196,10 @@ def build(listing: Listing) -> ControlFlow:
         moves.jumps,
         calls,
         moves.abi_calls,
-        frozenset(ending[row] for row, targets in moves.jumps.items() if not targets),
+        frozenset(
+            [ending[row] for row, targets in moves.jumps.items() if not targets]
+            + [len(blocks) - 1] * moves.open_end
+        ),
         [
             Routine(listing.subroutines.get(r, ""), index[r], _reachable(index[r], successors))
             for r in entry_rows

@@ -10,6 +10,9 @@ from sassview.sass.registers import names as register_names
 __all__ = ["Binary", "Function", "open", "register_names"]
 
 
-def open(path: str | os.PathLike[str]) -> Binary:
-    """Indexes a file. Nothing is unpacked or disassembled until it is asked for."""
-    return Binary(Path(path))
+def open(path: str | os.PathLike[str], *, binary: str | None = None, base: int = 0) -> Binary:
+    """Indexes a file. Nothing is unpacked or disassembled until it is asked for.
+
+    With an architecture as `binary`, the file is raw instructions, the first of them at `base`.
+    """
+    return Binary(Path(path), binary, base)

@@ -32,7 +32,7 @@ class Analysis:
 
     @cached_property
     def roles(self) -> roles.Roles | None:
-        return roles.find(self.listing, self.flow, self.life_ranges.pressure, self.function.registers)
+        return roles.find(self.listing, self.flow, self.life_ranges.pressure, self.function.registers or 0)
 
     @cached_property
     def peak_rows(self) -> list[int]:
@@ -78,7 +78,7 @@ class Analysis:
         found = {row: i.doubt for row, i in enumerate(self.listing.instructions) if i.doubt}
         for block in self.flow.unknown_jumps:
             found[self.flow.blocks[block][-1]] = (
-                "The targets of this jump are unknown, so every register is taken to be live across it."
+                "Where the code goes from here is unknown, so every register is taken to be live."
             )
         return found
 

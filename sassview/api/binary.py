@@ -13,6 +13,7 @@ from sassview.api.workspace import Workspace
 from sassview.binary import container, names
 from sassview.binary.architecture import Architecture
 from sassview.binary.entry import Kind, Problem
+from sassview.binary.span import Span
 from sassview.errors import InputError, SassviewError, SelectionError
 from sassview.toolchain import cancel
 
@@ -20,15 +21,28 @@ from sassview.toolchain import cancel
 class Binary:
     """A file with device code. Its cubins are read an architecture at a time, as they are needed."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, raw: str | None = None, base: int = 0) -> None:
         self.path = path
         self._workspace = Workspace()
-        self._contents = container.index(path)
-        self._modules = [Module(entry, self._workspace) for entry in self._contents.entries]
-        self._cubins = [module for module in self._modules if module.entry.kind is Kind.CUBIN]
-        self._problems = dict.fromkeys(self._contents.problems)
-        self._done: set[Module] = set()
+        self._problems: dict[Problem, None] = {}
+        self._modules = self._index(raw, base)
+        self._cubins = [module for module in self._modules if module.entry.kind.is_machine_code]
+        self._done = {module for module in self._cubins if module.functions}
         self._lock = threading.Lock()
+
+    def _index(self, raw: str | None, base: int) -> list[Module]:
+        self._workspace.inputs = (self.path,)
+        if raw:
+            from sassview.api.bare_code import RawModule
+
+            return [RawModule(Span.of(self.path), self._workspace, Architecture.parse(raw), base)]
+        contents = container.index(self.path, self._workspace.new_folder)
+        self._problems, self._workspace.inputs = dict.fromkeys(contents.problems), contents.inputs
+        if contents.entries[0].kind is Kind.LISTING:
+            from sassview.api.bare_code import text_modules
+
+            return text_modules(contents.entries[0], self._workspace)
+        return [Module(entry, self._workspace) for entry in contents.entries]
 
     def __enter__(self) -> Self:
         return self
@@ -118,7 +132,7 @@ class Binary:
                             yield result
 
     def _without_machine_code(self) -> str:
-        entries = self._contents.entries
+        entries = [module.entry for module in self._modules]
         kinds = Counter(entry.kind for entry in entries)
         held = " and ".join(
             f"{kind} for {', '.join(map(str, sorted({e.arch for e in entries if e.kind is kind})))}"
@@ -160,3 +174,13 @@ def stream(binary: Binary, arch: str | None) -> Iterator[tuple[list[Function], f
 
 def modules_of(binary: Binary) -> list[Module]:
     return binary._modules
+
+
+def first_architecture(binary: Binary) -> str | None:
+    """The newest, passing over any that has only a sliver of a library's code."""
+    sizes = Counter[int]()
+    for module in binary._cubins:
+        sizes[module.entry.arch.sm] += module.entry.size
+    return next(
+        (f"sm_{sm}" for sm in sorted(sizes, reverse=True) if 20 * sizes[sm] >= max(sizes.values())), None
+    )

@@ -38,9 +38,9 @@ class Function:
         self.kind = "kernel" if code.kernel else "device"
         self.cubin = module.entry.name
         self.arch = arch
-        self.index = code.symbol
-        self.registers = code.registers
-        self.shared = code.shared
+        self.index: int | None = code.symbol
+        self.registers: int | None = code.registers
+        self.shared: int | None = code.shared
         self.stack = code.stack
         self.code_bytes = code.size
 
@@ -61,7 +61,8 @@ class Function:
 
     def to_dict(self) -> dict[str, Any]:
         """The function's row in `sassview list --json`."""
-        return {column: getattr(self, column) for column in COLUMNS}
+        row = {column: getattr(self, column) for column in COLUMNS}
+        return row | {"arch": None} if self.arch.endswith("?") else row
 
 
 def module_of(function: Function) -> "Module":

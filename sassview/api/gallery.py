@@ -16,7 +16,7 @@ def save_each(
     functions: Sequence[Function], folder: Path, suffix: str, save: Callable[[Analysis, Path], str]
 ) -> Iterator[tuple[Path, str] | Problem]:
     """Yields for each function its file and what that leaves out, or why there is none."""
-    unique, inputs = names.UniqueNames(), {output.origin(function) for function in functions}
+    unique, inputs = names.UniqueNames(), output.origin(functions[0]) if functions else ()
     for batch in batches.of(functions):
         with suppress(InputError, ToolError):  # each function then fails, or works, on its own
             module_of(batch[0]).ensure(batch)

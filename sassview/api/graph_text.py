@@ -49,7 +49,7 @@ def _encode(analysis: Analysis, suffix: str, choices: list[Folding] | None = Non
 
 def save(analysis: Analysis, path: Path, choices: list[Folding] | None = None) -> str:
     """Returns what the file leaves out."""
-    output.refuse_input(path, output.origin(analysis.function))
+    output.refuse_input(path, *output.origin(analysis.function))
     data, omission = _encode(analysis, format_of(path), choices)
     atomic.write(path, data)
     return omission

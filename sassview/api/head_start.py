@@ -23,7 +23,7 @@ def _fetch(request: Request, stop: threading.Event) -> None:
 
 @contextmanager
 def head_start(request: Request | None) -> Iterator[None]:
-    if request is None or not request.names_function:
+    if request is None or request.raw or not request.names_function:
         yield
         return
     sys.setswitchinterval(0.0001)  # or each of the thread's reads would wait 5 ms for the imports

@@ -76,7 +76,7 @@ class Module:
 
     def raw_output(self, tool: Tool, flags: Sequence[str], functions: Sequence[Function]) -> bytes:
         """What nvdisasm prints with these flags."""
-        indices = [function.index for function in functions]
+        indices = [code_of(function).symbol for function in functions]
         key = "nvdisasm", *flags, self._digest, tool.identity, *indices
         output = cache.get(key)
         if output is None:
@@ -95,7 +95,9 @@ class Module:
     def fetch(self, functions: Sequence[Function]) -> dict[str, tuple[bytes, bytes]]:
         """Disassembles in one run. Returns the code and text of each function, by name."""
         tool, path = self.tool(), self.file()
-        texts = nvdisasm.sections(nvdisasm.listing(tool, path, _FLAGS, [f.index for f in functions]))
+        texts = nvdisasm.sections(
+            nvdisasm.listing(tool, path, _FLAGS, [code_of(f).symbol for f in functions])
+        )
         fetched, stored = {}, {}
         with path.open("rb") as file:
             for function in functions:

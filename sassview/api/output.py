@@ -12,8 +12,8 @@ def refuse_input(target: Path, *inputs: Path) -> None:
         raise OutputError(f"{target} is the input file, which is never changed. Choose another name.")
 
 
-def origin(function: Function) -> Path:
-    return module_of(function).entry.span.path
+def origin(function: Function) -> tuple[Path, ...]:
+    return module_of(function).workspace.inputs
 
 
 def refuse_link(target: Path) -> None:

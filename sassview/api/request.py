@@ -12,6 +12,8 @@ class Request:
     arch: str | None = None
     cubin: str | None = None
     view: str = "listing"
+    raw: str | None = None  # the architecture, for a file of raw instructions
+    base: int = 0
 
     @property
     def names_function(self) -> bool:

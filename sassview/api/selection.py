@@ -41,7 +41,8 @@ def only(functions: Sequence[Function], *, named: bool) -> Function:
     if len(candidates) == 1:
         return candidates[0]
     lines = [
-        f"  --cubin {f.cubin} --index {f.index}  {names.shorten(f.demangled, 100)}"
+        f"  --cubin {f.cubin} "
+        + (f"-f {f.name}" if f.index is None else f"--index {f.index}  {names.shorten(f.demangled, 100)}")
         for f in candidates[:_SHOWN_CANDIDATES]
     ]
     if len(candidates) > len(lines):
@@ -56,4 +57,14 @@ def preselected(functions: Sequence[Function]) -> Function:
     """What to show first: a kernel large enough to be interesting, and quick to load."""
     return max(
         functions, key=lambda f: (f.kind == "kernel", f.code_bytes <= 64 << 10, min(f.code_bytes, 8 << 10))
+    )
+
+
+def successor(old: Function, functions: Sequence[Function]) -> Function | None:
+    """The same function in a later build, in which its parameters or its cubin's number may differ."""
+    name = names.bare(old.demangled)
+    return max(
+        (f for f in functions if name in f.demangled and names.bare(f.demangled) == name),
+        key=lambda f: (f.demangled == old.demangled, f.arch == old.arch, f.cubin == old.cubin),
+        default=None,
     )

@@ -16,6 +16,7 @@ _KEPT_INSTRUCTIONS = 200_000
 
 class Workspace:
     def __init__(self) -> None:
+        self.inputs: tuple[Path, ...] = ()  # the user's files, which no output may replace
         self._lock = threading.Lock()
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self._analyses: dict[Function, Analysis] = {}

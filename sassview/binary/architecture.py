@@ -8,7 +8,7 @@ from sassview.errors import SelectionError
 
 class Architecture(NamedTuple):
     sm: int
-    suffix: str = ""  # "a": this chip only; "f": this family
+    suffix: str = ""  # "a": this chip only; "f": this family; "?": a guess, for text that names none
 
     def __str__(self) -> str:
         return f"sm_{self.sm}{self.suffix}"
@@ -19,7 +19,7 @@ class Architecture(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Architecture":
-        match = re.fullmatch(r"(?:sm_?|compute_)?([0-9]{1,2})\.?([0-9])([af]?)", text.strip().lower())
+        match = re.fullmatch(r"(?:sm_?|compute_)?([0-9]{1,2})\.?([0-9])([af?]?)", text.strip().lower())
         if match is None:
             raise SelectionError(f"{text!r} is not an architecture. Write it as sm_90, 90 or 9.0.")
         return cls(int(match[1] + match[2]), match[3])

@@ -25,6 +25,8 @@ def command(
     index: choice.Index = None,
     arch: choice.Arch = None,
     cubin: choice.Cubin = None,
+    raw: choice.Raw = None,
+    base: choice.Base = 0,
     at: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Only the region at this address or label.")
     ] = None,
@@ -77,7 +79,7 @@ def command(
             else export.save_graph(analysis, path, style, choices)
         )
 
-    with sassview.open(file) as binary:
+    with sassview.open(file, binary=raw, base=base) as binary:
         chosen = choice.Choice(function, index, arch, cubin)
         if not every:
             console.say(f"Wrote {out}. {save(analysis_of(chosen.one(binary)), out)}".strip())

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 _PANEL = "Choosing a function"
 File = Annotated[
     Path,
-    typer.Argument(metavar="FILE", readable=False, help="A cubin, fatbin, program, library or object file."),
+    typer.Argument(
+        metavar="FILE", readable=False, help="A cubin, program, library, wheel, folder or listing."
+    ),
 ]
 Name = Annotated[
     str | None,
@@ -36,6 +38,13 @@ Cubin = Annotated[
     typer.Option(
         "--cubin", metavar="NAME", help="A cubin's name, as `list` shows it.", rich_help_panel=_PANEL
     ),
+]
+Raw = Annotated[
+    str | None, typer.Option("--binary", metavar="SM", help="FILE is raw instructions for this architecture.")
+]
+Base = Annotated[
+    int,
+    typer.Option("--base", metavar="0x…", parser=lambda text: int(str(text), 0), help="Their first address."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 

@@ -37,12 +37,15 @@ def command(
     install_cuda12: Annotated[
         bool, typer.Option("--install-cuda12", help="Download the tools for sm_50 to sm_72 from conda-forge.")
     ] = False,
+    clear_cache: Annotated[bool, typer.Option("--clear-cache", help="Empty the cache.")] = False,
     as_json: choice.Json = False,
 ) -> None:
     """Show the tools that were found, and what each can read."""
     from sassview.storage import cache, settings
     from sassview.toolchain import locate
 
+    if clear_cache:
+        cache.trim(0)
     if install_cuda12:
         from sassview.toolchain import cuda12
 

@@ -45,7 +45,7 @@ def command(
         if not modules:
             binary.functions(arch=arch, cubin=cubin)  # says what the file holds instead
             raise InputError(f"{file.name} has no such cubin. `sassview list` shows what there is.")
-        inputs = {module.entry.span.path for module in modules_of(binary)}
+        inputs = modules[0].workspace.inputs
         names, problems = UniqueNames(), []
         for module in console.progress(modules, "Extracting"):
             extension = ".ptx" if module.entry.kind is Kind.PTX else ".cubin"

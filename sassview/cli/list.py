@@ -27,10 +27,18 @@ def command(
     index: choice.Index = None,
     arch: choice.Arch = None,
     cubin: choice.Cubin = None,
+    raw: choice.Raw = None,
+    base: choice.Base = 0,
     sort: Annotated[
         str | None,
         typer.Option(metavar="COLUMN", help="Sort by a column: figures largest first, text from A."),
     ] = None,
+    where: Annotated[
+        str,
+        typer.Option(
+            metavar="FILTER", show_default=False, help="Words and conditions, such as 'gemm regs>128'."
+        ),
+    ] = "",
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
     as_json: choice.Json = False,
 ) -> None:
@@ -41,8 +49,10 @@ def command(
     if as_csv and as_json:
         raise typer.BadParameter("choose one of --csv and --json")
     column = query.column(sort) if sort else None
-    with sassview.open(file) as binary:
+    query.matching([], where)  # a bad condition is refused before a large file is read
+    with sassview.open(file, binary=raw, base=base) as binary:
         functions = choice.Choice(function, index, arch, cubin).every(binary)
+    functions = query.matching(functions, where)
     if column:
         functions = query.ordered(functions, column, descending=column in query.FIGURES)
     choice.report(binary.problems)

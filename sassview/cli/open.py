@@ -24,6 +24,8 @@ def command(
     index: choice.Index = None,
     arch: choice.Arch = None,
     cubin: choice.Cubin = None,
+    raw: choice.Raw = None,
+    base: choice.Base = 0,
     view: Annotated[
         Literal["listing", "graph", "both"], typer.Option(help="What to show first.")
     ] = "listing",
@@ -42,7 +44,9 @@ def command(
     from sassview.api.head_start import head_start
     from sassview.api.request import Request
 
-    requests = [Request(file.absolute(), function, index, arch, cubin, view) for file in files or []]
+    requests = [
+        Request(file.absolute(), function, index, arch, cubin, view, raw, base) for file in files or []
+    ]
     with head_start(requests[-1] if requests else None):
         from sassview.gui import launch
 

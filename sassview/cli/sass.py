@@ -73,6 +73,8 @@ def command(
     index: choice.Index = None,
     arch: choice.Arch = None,
     cubin: choice.Cubin = None,
+    raw: choice.Raw = None,
+    base: choice.Base = 0,
     life_ranges: Annotated[
         Literal["count", "narrow", "wide"] | None,
         typer.Option(help="Add register and scoreboard life ranges."),
@@ -101,7 +103,7 @@ def command(
     from sassview.binary.names import printable
     from sassview.sass.control import HEADING
 
-    with sassview.open(file) as binary:
+    with sassview.open(file, binary=raw, base=base) as binary:
         chosen = choice.Choice(function, index, arch, cubin).one(binary)
         analysis = analysis_of(chosen)
     rows = _rows(analysis, span)
@@ -123,7 +125,7 @@ def command(
         console.say("This function has no line information. Build it with -lineinfo.")
     options = text.TextOptions(text.LaneForm(life_ranges) if life_ranges else None, encodings, control, lines)
     print(printable(f"// {chosen.demangled}"))
-    print(printable(f"// {chosen.cubin}, -fun {chosen.index}"))
+    print(printable(f"// {chosen.cubin}" + f", -fun {chosen.index}" * (chosen.index is not None)))
     if control:
         print(f"// Control columns: {HEADING}")
     print(f"    .target {chosen.arch}\n{printable(chosen.name)}:")

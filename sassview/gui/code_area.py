@@ -1,8 +1,12 @@
 """The middle of a tab: a function's name over its listing, its graph, or both."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
+from sassview.api.module import Module
 from sassview.binary import names
 from sassview.errors import NeedsCuda12Error
 from sassview.graph.captions import count
@@ -16,6 +20,9 @@ from sassview.gui.listing_view import ListingView
 from sassview.gui.notice import Notice
 from sassview.gui.preferences import Preferences
 from sassview.paint.sheet import Sheet
+
+if TYPE_CHECKING:
+    from sassview.gui.ptx_pane import PtxPane
 
 _PATIENCE_MILLISECONDS = 150  # a quicker load shows no progress, which would only flicker
 
@@ -33,7 +40,7 @@ class CodeArea(QWidget):
 
     def __init__(self, document: Document, preferences: Preferences) -> None:
         super().__init__()
-        self._document = document
+        self._document, self._preferences = document, preferences
         self.mode = ""
         self.title, self.facts = parts.ElidedLabel("title"), parts.ElidedLabel("muted")
         self.listing, self.graph = ListingPane(document, preferences), GraphPane(document, preferences)
@@ -69,6 +76,21 @@ class CodeArea(QWidget):
         self.active_view.setFocus()
         self.mode_changed.emit()
 
+    @cached_property
+    def ptx(self) -> "PtxPane":
+        from sassview.gui.ptx_pane import PtxPane
+
+        pane = PtxPane(self._preferences)
+        pane.close_button.clicked.connect(self._refresh)
+        self._stack.addWidget(pane)
+        return pane
+
+    def show_ptx(self, module: Module) -> None:
+        self.ptx.present(module, self._document.function.name if self._document.function else "")
+        self._bar.hide()
+        self._stack.setCurrentWidget(self.ptx)
+        self.ptx.view.setFocus()
+
     def switch(self) -> None:
         if self.mode == "both":
             (self.listing if self.graph.view.hasFocus() else self.graph).setFocus()
@@ -82,11 +104,11 @@ class CodeArea(QWidget):
             self.title.setText(names.printable(names.shorten(function.demangled, 56)))
             self.title.setToolTip(parts.tooltip(function.demangled))
             facts = [
-                function.arch,
+                function.arch.replace("?", " (assumed)"),
                 function.registers and count(function.registers, "register"),
                 sheet and _peaks(sheet),
                 function.shared and f"{size_text(function.shared)} shared",
-                function.stack != 0 and f"{size_text(function.stack)} stack",
+                function.stack != 0 and function.index is not None and f"{size_text(function.stack)} stack",
                 sheet and count(len(sheet.listing), "instruction"),
                 sheet and sheet.doubts and f"{len(sheet.doubts):,} inexact",
             ]

@@ -101,7 +101,7 @@ OPEN = Command("&Open…", lambda window: window.ask_for_files(), ("Ctrl+O",), "
 RECENT = Command("Open &Recent", lambda window: None)
 EXPORT = _on_tab("&Export…", lambda tab: tab.export.present(), "Ctrl+E", icon="export")
 MODES = (_mode("&Listing", "Ctrl+1"), _mode("&Graph", "Ctrl+2"), _mode("&Both", "Ctrl+3"))
-COPY = _on_tab("&Copy", errands.copy, "Ctrl+C")
+COPY = _on_tab("&Copy", errands.copy, "Ctrl+C", needs_code=False)
 COPY_LANES = _on_tab("Copy with &Life Ranges", lambda tab: errands.copy(tab, lanes=True), "Ctrl+Shift+C")
 SWITCH = _on_tab("&Switch Listing and Graph", lambda tab: tab.code.switch(), "Space")
 PEAK = _on_tab("Register &Peak", FileTab.go_to_peak, "P", icon="peak")
@@ -130,6 +130,9 @@ MENUS: dict[str, list[Command | None]] = {
     "&File": [
         OPEN,
         RECENT,
+        Command("Open &Pasted SASS", lambda window: window.open_pasted(), ("Ctrl+V",)),
+        Command("Open &Folder…", lambda window: window.ask_for_folder()),
+        _on_tab("Re&load", lambda tab: tab.document.reload(), "F5", needs_code=False),
         None,
         EXPORT,
         None,

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 
-from sassview.api import Binary, Function, selection
-from sassview.api.binary import nothing_found, stream
+from sassview.api import Binary, Function, query, selection
+from sassview.api.analysis import Analysis
+from sassview.api.binary import first_architecture, nothing_found, stream
 from sassview.api.function import analysis_of, module_of
 from sassview.api.request import Request
 from sassview.binary import names
@@ -31,12 +32,14 @@ class Status:
 
 def _batches(binary: Binary, arch: str | None) -> Iterator[tuple[list[Function], float]]:
     rows: list[Function] = []
-    sent = time.monotonic()
+    sent, started = time.monotonic(), False
     for functions, share in stream(binary, arch):
         rows += functions
-        if rows and time.monotonic() - sent > _BATCH_SECONDS:
+        for function in functions:
+            query.searchable(function)  # here, so that the first keystroke in the filter is quick
+        if rows and time.monotonic() - sent > _BATCH_SECONDS * started:
             yield rows, share
-            rows, sent = [], time.monotonic()
+            rows, sent, started = [], time.monotonic(), True
     yield rows, 1.0
 
 
@@ -53,6 +56,7 @@ def _resolve(binary: Binary, request: Request) -> tuple[str | None, list[Functio
 
 
 class Document(QObject):
+    said = Signal(str)
     opened = Signal()
     rows_cleared = Signal()
     rows_added = Signal(object, float)  # functions, and the share of the file that is read
@@ -72,12 +76,14 @@ class Document(QObject):
         self._positions: dict[Function, int] = {}
         self._wanted: str | None = None  # a name to prefer when the rows arrive
         self._preselect = True
+        self._reload_job = Job(self)
+        self.previous: Analysis | None = None  # the open function before the last reload
 
     def open(self) -> None:
         request = self.request
 
         def work() -> tuple[Binary, str | None, list[Function]]:
-            binary = Binary(request.path)
+            binary = Binary(request.path, request.raw, request.base)
             return binary, *_resolve(binary, request)
 
         self._set_status(Status(f"Reading {request.path.name}…", busy=True))
@@ -85,7 +91,7 @@ class Document(QObject):
 
     def _opened(self, result: tuple[Binary, str | None, list[Function]]) -> None:
         self.binary, arch, found = result
-        self.list_architecture(arch or next(reversed(self.binary.architectures), None))
+        self.list_architecture(arch or first_architecture(self.binary))
         self.opened.emit()
         if found:
             self.show(found[0])
@@ -94,6 +100,46 @@ class Document(QObject):
             self._failed(
                 nothing_found(self.binary, self.request.name, arch or self.request.cubin, self.request.index)
             )
+
+    def reload(self) -> None:
+        """Keeps the function and the row. The old build stays in sight until the new one can be shown."""
+        request, old, arch = self.request, self.function, self.arch
+        if self.binary is None or old is None:
+            self.open()
+            return
+
+        def work() -> tuple[Binary, Sheet | None]:
+            binary = Binary(request.path, request.raw, request.base)
+            wanted = old.arch.rstrip("af?")
+            found = binary.functions(arch=wanted if wanted in binary.architectures else None)
+            same = selection.successor(old, found)
+            return binary, Sheet(analysis_of(same)) if same else None
+
+        def done(result: tuple[Binary, Sheet | None]) -> None:
+            (binary, sheet), former, row = result, self.binary, self.cursor.row
+            if self.function is not old:  # the user has moved on meanwhile
+                self.reload()
+                return
+            for job in (self._code_job, self._ahead_job):
+                job.cancel()
+            self.binary, self.previous = binary, self.sheet.analysis if self.sheet else None
+            self.function, self._positions = sheet.analysis.function if sheet else None, {}
+            self.list_architecture(
+                arch if arch is None or arch in binary.architectures else first_architecture(binary)
+            )
+            self.opened.emit()
+            if sheet:
+                self._preselect, self._positions[sheet.analysis.function] = False, row
+                self._loaded(sheet)
+            self.said.emit(
+                f"Reloaded {request.path.name}." + " The function is no longer in it." * (sheet is None)
+            )
+            if former:
+                former.close()
+
+        self._reload_job.run(
+            work, done, lambda error: self.said.emit(f"Still showing the earlier build. {error}")
+        )
 
     def list_architecture(self, arch: str | None) -> None:
         binary = self.binary

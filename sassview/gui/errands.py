@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QLineEdit, QTextEdit
 
 from sassview.api import Function, query, text
 from sassview.binary import names
@@ -15,8 +16,15 @@ _SUGGESTIONS = 50
 
 
 def copy(tab: "FileTab", *, lanes: bool = False) -> None:
+    if isinstance(focus := tab.focusWidget(), QTextEdit | QLineEdit):
+        focus.copy()
+        return
+    if (selected := getattr(focus, "selected_text", None)) is not None:
+        QGuiApplication.clipboard().setText(selected)
+        return
     sheet, rows, values = tab.document.sheet, tab.document.cursor.selection, tab.preferences.values
-    assert sheet is not None
+    if sheet is None:
+        return
     form = text.LaneForm(values.lanes) if lanes and values.lanes in tuple(text.LaneForm) else None
     options = text.TextOptions(form, "encoding" in values.columns, "control" in values.columns)
     tab.job.run(

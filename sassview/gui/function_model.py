@@ -47,9 +47,14 @@ class FunctionModel(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.everything: list[Function] = []
-        self.rows: list[Function] = []
         self._short, self._shown = ShortNames(), dict[str, str]()
         self._room: tuple[int, Callable[[str], bool]] = 40, lambda _: True
+        self.matching: list[Function] = []  # the rows, were nothing folded
+        self.rows = self.matching
+        self._grouped = False
+        self._families: dict[Function, list[Function]] = {}  # by the first member, which stands for them
+        self._unfolded: set[Function] = set()
+        self._inside: set[Function] = set()
         self._filter = ""
         self._order: tuple[str, bool] | None = None
 
@@ -80,12 +85,23 @@ class FunctionModel(QAbstractTableModel):
             return _alignment(key)
         if role == Qt.ItemDataRole.ToolTipRole:
             return parts.tooltip(function.demangled)
-        value = getattr(function, key)
+        family = self._families.get(function, ())
         if key == "demangled":
-            return names.printable(self._fitted(value))
-        if key == "registers" and not value:
-            return "–"  # the linker records none for a device function
-        return size_text(value) if key in ("shared", "stack", "code_bytes") else str(value)
+            return names.printable(self._name(function))
+        if family and function not in self._unfolded:
+            known = [value for member in family if (value := getattr(member, key)) is not None]
+            if key == "code_bytes":
+                return size_text(sum(known))
+            if len(set(known)) > 1:
+                return "≤" + _text(key, max(known)) if key in query.FIGURES else ""
+        return _text(key, getattr(function, key))
+
+    def _name(self, function: Function) -> str:
+        family = self._families.get(function)
+        if family and function not in self._unfolded:
+            return f"▸ {len(family):,} × {names.unqualified(query.template_of(function))}"
+        mark = "▾ " if family else "   " if function in self._inside else ""
+        return mark + self._fitted(function.demangled)
 
     def fit_names(self, metrics: QFontMetrics, pixels: int) -> None:
         self._room = pixels // 5, lambda text: metrics.horizontalAdvance(text) <= pixels
@@ -113,19 +129,45 @@ class FunctionModel(QAbstractTableModel):
         self.everything += functions
         self._short.add(function.demangled for function in functions)
         self._shown.clear()
-        if self._order:
+        if self._order or self._grouped:
             self._rebuild()
         elif fresh := query.matching(functions, self._filter):
             self.beginInsertRows(_ROOT, len(self.rows), len(self.rows) + len(fresh) - 1)
-            self.rows += fresh
+            self.rows += fresh  # the same list as `matching`
             self.endInsertRows()
+
+    def set_grouped(self, grouped: bool) -> None:
+        self._grouped, self._unfolded = grouped, set()
+        self._rebuild()
+
+    def toggle(self, row: int) -> None:
+        """Folds or unfolds the instantiations that a row stands for."""
+        if self.rows[row] in self._families:
+            self._unfolded ^= {self.rows[row]}
+            self._rebuild()
 
     def _rebuild(self) -> None:
         self.beginResetModel()
         self.rows = query.matching(self.everything, self._filter)
         if self._order:
             self.rows = query.ordered(self.rows, self._order[0], descending=self._order[1])
+        self.matching, self._families = self.rows, {}
+        if self._grouped:
+            groups: dict[str, list[Function]] = {}
+            for function in self.matching:
+                groups.setdefault(query.template_of(function), []).append(function)
+            self._families = {group[0]: group for group in groups.values() if group[1:]}
+            self.rows = [
+                f for group in groups.values() for f in (group if group[0] in self._unfolded else group[:1])
+            ]
+        self._inside = {member for head in self._unfolded for member in self._families.get(head, ())}
         self.endResetModel()
+
+
+def _text(key: str, value: Any) -> str:
+    if value is None or (key == "registers" and not value):
+        return "–"  # a listing has no figures, and the linker records no registers for a device function
+    return size_text(value) if key in ("shared", "stack", "code_bytes") else str(value)
 
 
 _ANSWERED = {

@@ -4,9 +4,18 @@ import math
 
 from PySide6.QtCore import QModelIndex, Qt, QTimer
 from PySide6.QtGui import QAction, QGuiApplication, QResizeEvent, QTextOption
-from PySide6.QtWidgets import QComboBox, QLineEdit, QProgressBar, QTableView, QTextBrowser, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QLineEdit,
+    QProgressBar,
+    QTableView,
+    QTextBrowser,
+    QToolButton,
+    QWidget,
+)
 
 from sassview.api import Function
+from sassview.api.module import Module
 from sassview.errors import SelectionError
 from sassview.gui import parts
 from sassview.gui.document import Document
@@ -21,12 +30,18 @@ class FunctionsPanel(QWidget):
         self._document = document
         self._following = False  # the table follows the document, and not the user
         self.model = FunctionModel(self)
-        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter = QLineEdit(placeholderText="Filter: gemm regs>128", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter functions")
         self.architectures = QComboBox()
         self.architectures.setAccessibleName("Architecture")
         self.architectures.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.table = self._make_table()
+        self.group = QToolButton()
+        self.group.setText("Group")
+        self.group.setToolTip("One row for the instantiations of a template; double-click it to unfold them")
+        self.group.setCheckable(True)
+        self.group.toggled.connect(self.model.set_grouped)
+        self.table.activated.connect(lambda index: self.model.toggle(index.row()))
         self._progress = QProgressBar(maximum=1000, textVisible=False)
         self.summary, self.problems = parts.ElidedLabel("muted"), parts.label(name="warning")
         self.details = QTextBrowser()
@@ -35,7 +50,7 @@ class FunctionsPanel(QWidget):
         self.details.document().setDocumentMargin(7)
         self.details.document().documentLayout().documentSizeChanged.connect(self._fit_details)
         top = parts.strip(parts.row(self.filter, self.architectures, spacing=6, stretch=self.filter))
-        foot = parts.strip(parts.row(self.summary, None, self.problems), "foot")
+        foot = parts.strip(parts.row(self.summary, None, self.problems, self.group, spacing=8), "foot")
         self.setLayout(parts.column(top, self.table, self._progress, foot, self.details, stretch=self.table))
 
         self.filter.textChanged.connect(self._apply_filter)
@@ -130,6 +145,10 @@ class FunctionsPanel(QWidget):
         except SelectionError as error:
             self.summary.setText(str(error))
 
+    def show_cubin(self, module: Module) -> None:
+        self.filter.setText(f"cubin={module.entry.name.rpartition(' ')[2]}")
+        self._document.list_architecture(str(module.entry.arch))
+
     def _choose_first(self) -> None:
         if self.model.rows:
             self.table.setFocus()
@@ -140,7 +159,7 @@ class FunctionsPanel(QWidget):
             self._document.show(self.model.rows[index.row()])
 
     def _follow(self) -> None:
-        shown, total = len(self.model.rows), len(self.model.everything)
+        shown, total = len(self.model.matching), len(self.model.everything)
         self.summary.setText(f"{shown:,} of " * (shown != total) + f"{total:,} function{'s' * (total != 1)}")
         function, current = self._document.function, self.table.currentIndex()
         if (
@@ -160,9 +179,8 @@ class FunctionsPanel(QWidget):
             self.details.clear()
             return
         muted = self.palette().placeholderText().color().name()
-        facts = (
-            f"{function.kind} · {size_text(function.code_bytes)} · -fun {function.index} · {function.cubin}"
-        )
+        index = "" if function.index is None else f" · -fun {function.index}"
+        facts = f"{function.kind} · {size_text(function.code_bytes)}{index} · {function.cubin}"
         self.details.setHtml(
             f'<span style="color:{muted}">{parts.escaped(facts)}</span><br>'
             + parts.escaped(function.demangled)

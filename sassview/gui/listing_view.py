@@ -76,8 +76,11 @@ class ListingView(QAbstractScrollArea):
 
     def _show_sheet(self) -> None:
         if self._document.sheet is not self.sheet:
+            reloaded = self.sheet is not None and self.sheet.analysis is self._document.previous
             self.levels = None
             self.rebuild()
+            if reloaded:
+                return
             self._text_bar.setValue(0)
             self.horizontalScrollBar().setValue(0)
             self.centre_on(self._cursor.row)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 from sassview.api.request import Request
 from sassview.gui.bookmarks import Bookmarks
 from sassview.gui.code_area import CodeArea
+from sassview.gui.contents import Contents
 from sassview.gui.document import Document
 from sassview.gui.functions import FunctionsPanel
 from sassview.gui.inspector import Hover, Inspector
@@ -19,6 +20,7 @@ from sassview.gui.page_view import PageView
 from sassview.gui.preferences import Preferences
 from sassview.gui.prompt import Prompt
 from sassview.gui.search_bar import SearchBar
+from sassview.gui.watcher import Watcher
 
 if TYPE_CHECKING:
     from sassview.gui.export_dialog import ExportDialog
@@ -42,6 +44,16 @@ class FileTab(QSplitter):
         self.side = QTabWidget(documentMode=True)
         self.side.addTab(self.inspector, "Inspector")
         self.side.addTab(self.outline, "Outline")
+        self.contents = Contents(self.document)
+        self.side.addTab(self.contents, "Contents")
+        self.contents.ptx_chosen.connect(self.code.show_ptx)
+        self.contents.cubin_chosen.connect(self.functions.show_cubin)
+        self.watcher = Watcher(self, request.path)
+        self.watcher.changed.connect(self.document.reload)
+        self.watcher.vanished.connect(
+            lambda: self.said.emit(f"{request.path.name} is gone. It reloads if it comes back.")
+        )
+        self.document.said.connect(self.said)
         self.left = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         self.left.addWidget(self.functions)
         self.addWidget(self.left)
@@ -75,7 +87,9 @@ class FileTab(QSplitter):
 
     def _show_panels(self) -> None:
         for panel in (self.left, self.side):
-            panel.setVisible(self.document.binary is not None and bool(self.document.binary.architectures))
+            panel.setVisible(self.document.binary is not None)
+        if self.document.binary and not self.document.binary.architectures:
+            self.side.setCurrentWidget(self.contents)
 
     def reset_layout(self, width: int) -> None:
         self.place_side(width, right=width >= _ROOMY_WIDTH)
@@ -98,6 +112,7 @@ class FileTab(QSplitter):
         self.side.setCurrentWidget(self.inspector)
 
     def shut(self) -> None:
+        self.watcher.timer.stop()
         jobs = self.findChildren(Job)
         for job in jobs:
             job.cancel()
@@ -128,6 +143,8 @@ class FileTab(QSplitter):
     def export(self) -> "ExportDialog":
         from sassview.gui.export_dialog import ExportDialog
 
-        dialog = ExportDialog(self.code, self.document, self.preferences, lambda: self.functions.model.rows)
+        dialog = ExportDialog(
+            self.code, self.document, self.preferences, lambda: self.functions.model.matching
+        )
         dialog.said.connect(self.said)
         return dialog

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QMouseEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QMouseEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QTabBar, QTabWidget
 
 from sassview.api.request import Request
+from sassview.api.workspace import Workspace
 from sassview.binary.names import printable
 from sassview.gui import parts, skin
 from sassview.gui.menus import Menus
@@ -22,6 +23,7 @@ class MainWindow(QMainWindow):
         skin.apply(self.preferences.theme)
         self.setWindowIcon(QIcon(skin.logo(256)))
         self.setAcceptDrops(True)
+        self._scratch = Workspace()
         self.welcome = Welcome()
         self.tabs = QTabWidget(documentMode=True, movable=True, tabBarAutoHide=True)
         self.tabs.tabBar().setAccessibleName("Open files")
@@ -48,7 +50,7 @@ class MainWindow(QMainWindow):
     def all_tabs(self) -> list[FileTab]:
         return [tab for at in range(self.tabs.count()) if isinstance(tab := self.tabs.widget(at), FileTab)]
 
-    def open(self, request: Request) -> FileTab:
+    def open(self, request: Request, *, recent: bool = True) -> FileTab:
         for tab in self.all_tabs:
             if (
                 tab.document.request.path == request.path
@@ -61,7 +63,8 @@ class MainWindow(QMainWindow):
         tab.reset_layout(self.width())
         tab.said.connect(self.say)
         tab.closing.connect(lambda: self.close_tab(tab))
-        tab.document.opened.connect(lambda: self.preferences.add_recent(str(request.path)))
+        if recent and not request.raw:
+            tab.document.opened.connect(lambda: self.preferences.add_recent(str(request.path)))
         tab.document.changed.connect(self.menus.refresh)
         tab.navigator.changed.connect(self.menus.refresh)
         tab.code.mode_changed.connect(self.menus.refresh)
@@ -86,6 +89,15 @@ class MainWindow(QMainWindow):
         names, _ = QFileDialog.getOpenFileNames(self, "Open", str(Path(recent[0]).parent) if recent else "")
         for name in names:
             self.open(Request(Path(name)))
+
+    def ask_for_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self, "Open a Folder"):
+            self.open(Request(Path(name)))
+
+    def open_pasted(self) -> None:
+        path = self._scratch.new_folder() / "pasted"
+        path.write_text(QGuiApplication.clipboard().text(), encoding="utf-8", errors="replace")
+        self.open(Request(path), recent=False)
 
     def say(self, message: str) -> None:
         self.toast.say(message)
@@ -119,3 +131,4 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         for tab in self.all_tabs:
             tab.shut()
+        self._scratch.close()

@@ -69,6 +69,6 @@ class Excerpt:
     def save(self, path: Path, look: export.Look) -> None:
         if path.suffix.lower() not in SUFFIXES:
             raise OutputError(f"{path.name} names no picture. End it with one of {', '.join(SUFFIXES)}.")
-        output.refuse_input(path, output.origin(self.sheet.analysis.function))
+        output.refuse_input(path, *output.origin(self.sheet.analysis.function))
         picture, scale = self.picture(look)
         atomic.write(path, picture.encode(path.suffix.lower(), scale))

@@ -65,7 +65,7 @@ def save_graph(analysis: Analysis, path: Path, look: Look, choices: list[Folding
     suffix = graph_text.format_of(path)
     if suffix in graph_text.SUFFIXES:
         return graph_text.save(analysis, path, choices)
-    output.refuse_input(path, output.origin(analysis.function))
+    output.refuse_input(path, *output.origin(analysis.function))
     graph = fitting_graph(analysis, choices or folding.alternatives(analysis.regions.root), look)
     picture = graph_picture(graph, look)
     atomic.write(path, picture.encode(suffix, look.scale or picture.default_scale()))

@@ -88,12 +88,12 @@ def save(analysis: Analysis, folder: Path, suffix: str, look: export.Look) -> st
                 _tagged(graph, look, note, links),
                 f"page-{number:0{len(str(len(graphs)))}}{suffix}",
             )
-            output.refuse_input(folder / name, output.origin(analysis.function))
+            output.refuse_input(folder / name, *output.origin(analysis.function))
             (draft / name).write_bytes(picture.encode(suffix, look.scale or 1))
             areas = [(graph.boxes[box], target) for box, target in links.items()]
             sections.append(_section(number, name, above, picture, areas))
             elided += sum(box.elided for box in graph.boxes)
-        output.refuse_input(folder / "index.html", output.origin(analysis.function))
+        output.refuse_input(folder / "index.html", *output.origin(analysis.function))
         index = _INDEX.format(
             title=html.escape(analysis.title()), theme=look.theme, pages="\n".join(sections)
         )

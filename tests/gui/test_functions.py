@@ -44,3 +44,13 @@ def test_instantiations_look_different_and_the_open_one_is_in_sight(qtbot, windo
     assert len({panel.model.data(panel.model.index(row, 0)) for row in rows}) == len(rows) > 20
     table = panel.table
     qtbot.waitUntil(lambda: table.viewport().rect().intersects(table.visualRect(table.currentIndex())))
+
+
+def test_instantiations_fold_into_one_row(tab, qtmodeltester):
+    panel = tab.functions
+    panel.group.click()
+    [row] = [n for n in range(4) if panel.model.data(panel.model.index(n, 0)) == "▸ 2 × reduce"]
+    assert (len(panel.model.rows), panel.model.data(panel.model.index(row, 2))) == (4, "≤3 KiB")
+    panel.table.activated.emit(panel.model.index(row, 0))
+    assert len(panel.model.rows) == 5
+    qtmodeltester.check(panel.model)
