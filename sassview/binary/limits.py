@@ -2,18 +2,24 @@
 
 from sassview.errors import InputError
 
-FILE_BYTES = 16 << 30
+FILE_BYTES = 16 << 30  # also all that is unpacked from zip files
 ENTRY_BYTES = 1 << 30  # one cubin or PTX file, unpacked
 UNPACKED_BYTES = 64 << 30  # all entries together
 TEXT_BYTES = 512 << 20  # a saved listing
+TABLE_BYTES = 32 << 20  # a host file's or an archive's table of sections, members or names
+ZIP_RATIO, ZIP_GRACE_BYTES = 100, 256 << 20  # a file may unpack to so many times its size, plus the grace
 ENTRIES = 200_000
 NESTING = 4  # a library in an archive in a wheel in a folder
 NAME_BYTES = 1 << 16
 
 
-def enforce(value: int, limit: int, what: str) -> None:
+class TotalError(InputError):
+    """The input as a whole is too much, so it is no use going on with its next member."""
+
+
+def enforce(value: int, limit: int, what: str, error: type[InputError] = InputError) -> None:
     if value > limit:
-        raise InputError(
+        raise error(
             f"{what} is {value:,}, past sassview's limit of {limit:,}. "
             "If the file is not damaged, open a smaller part of it."
         )

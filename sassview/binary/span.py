@@ -13,7 +13,7 @@ Stamp = tuple[int, int, int, int]
 _SETTLED_NANOSECONDS = 2_000_000_000
 
 
-def _stamp(status: os.stat_result) -> Stamp:
+def stamp_of(status: os.stat_result) -> Stamp:
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
@@ -31,11 +31,11 @@ class Span:
         except FileNotFoundError:
             raise InputError(f"{path} does not exist. Check the path.") from None
         except OSError as error:
-            raise _unreadable(path, error) from error
+            raise unreadable(path, error) from error
         if not stat.S_ISREG(status.st_mode):
             raise InputError(f"{path} is not a regular file. Save its content to a file and open that.")
         limits.enforce(status.st_size, limits.FILE_BYTES, f"The size of {path.name} in bytes")
-        return cls(path.absolute(), _stamp(status), 0, status.st_size)
+        return cls(path.absolute(), stamp_of(status), 0, status.st_size)
 
     @property
     def settled(self) -> bool:
@@ -56,12 +56,18 @@ class Span:
             with self.path.open("rb") as file:
                 file.seek(self.offset + offset)
                 data = file.read(left if size is None else min(size, left))
-            if _stamp(self.path.stat()) != self.stamp:
+            if stamp_of(self.path.stat()) != self.stamp:
                 raise InputError(f"{self.path.name} has changed since it was opened. Open it again.")
         except OSError as error:
-            raise _unreadable(self.path, error) from error
+            raise unreadable(self.path, error) from error
         return data
 
+    def table(self, offset: int, size: int) -> bytes:
+        """Exactly `size` bytes, where the file itself states that size."""
+        part = self.part(offset, size)
+        limits.enforce(size, limits.TABLE_BYTES, "The size of a table in bytes")
+        return part.read()
 
-def _unreadable(path: Path, error: OSError) -> InputError:
+
+def unreadable(path: Path, error: OSError) -> InputError:
     return InputError(f"Cannot read {path}: {error.strerror}. Check the path and its permissions.")
