@@ -1,0 +1,117 @@
+"""What the fuzzer and the mutation tests feed, and the seeds that they start from."""
+
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from sassview.analysis import flow, liveness, scoreboards
+from sassview.binary import container, cubin, names, saved
+from sassview.errors import SassviewError
+from sassview.graph.regions import Regions
+from sassview.sass.saved import split
+from support import build, containers, tools
+
+
+def feed_container(data: bytes) -> None:
+    with tempfile.TemporaryDirectory() as folder, suppress(SassviewError):
+        path = Path(folder, "input")
+        path.write_bytes(data)
+        entries = container.index(path, lambda: Path(tempfile.mkdtemp(dir=folder))).entries
+        assert len({entry.name for entry in entries}) == len(entries)
+        for entry in entries:
+            assert entry.name == names.printable(entry.name)
+            with suppress(SassviewError):
+                entry.unpack()
+
+
+def feed_cubin(data: bytes) -> None:
+    with suppress(SassviewError):
+        parsed = cubin.Cubin(data)
+        str(parsed.arch)
+        for code in parsed.code():
+            demangled = names.demangle(code.name)
+            names.template(demangled)
+            assert len(names.shorten(demangled, 40)) <= 40
+            stem = names.file_stem(demangled)
+            assert Path(stem).name == stem
+            assert stem[0] not in "-."
+
+
+def feed_text(data: bytes) -> None:
+    for part in split(saved.text_of(data)):
+        for function in part.functions:
+            with suppress(SassviewError):
+                listing = function.listing()
+                graph = flow.build(listing)
+                liveness.solve(listing, graph)
+                scoreboards.solve(listing, graph)
+                Regions(listing, graph)
+
+
+def container_seeds() -> list[bytes]:
+    def built(*flags: str) -> bytes:
+        return build.nvcc("similar_names.cu", "-arch=sm_90", *flags).read_bytes()
+
+    fatbins = [built("-fatbin", "-Xfatbin=-compress-all", f"-compress-mode={m}") for m in ("size", "speed")]
+    windows = [containers.windows(fatbins[0], kind) for kind in ("obj", "bigobj", "image")]
+    members = [("a.obj", windows[0]), ("b/c.ptx", b"// PTX\n.version 8.0\n.target sm_90a\n")]
+    archives = [containers.archive(members, dialect) for dialect in ("gnu", "bsd", "microsoft")]
+    zips = [containers.zipped([*members, ("d.a", archives[0])], method) for method in (0, 8)]
+    return [*fatbins, *windows, *archives, *zips, built("-c"), built("-dc"), built("-cubin")]
+
+
+def _cubins() -> list[Path]:
+    return [build.nvcc("basic.cu", "-cubin", f"-arch=sm_{sm}") for sm in (90, 120)]
+
+
+def cubin_seeds() -> list[bytes]:
+    others = build.cuda12("basic.cu", "sm_52"), build.nvcc("similar_names.cu", "-cubin", "-arch=sm_90")
+    return [path.read_bytes() for path in (*_cubins(), *others)]
+
+
+def text_seeds() -> list[bytes]:
+    """The start of each function, since short inputs run many times faster."""
+    new, newer = _cubins()
+    texts = [
+        *tools.output("nvdisasm", "-c", "-hex", new).split("\n//-----"),
+        *tools.output("nvdisasm", "-c", newer).split("\n//-----"),
+        *(f"Function :{text}" for text in tools.output("cuobjdump", "-sass", new).split("Function :")),
+    ]
+    squeezed = [
+        "\n".join(" " + " ".join(line.split()) if line[:1].isspace() else line for line in text.split("\n"))
+        for text in texts
+    ]
+    return [text.encode()[:6000] for text in (*squeezed, _CONTROL_FLOW, _DUAL_ISSUE)]
+
+
+_CONTROL_FLOW = """\t.target sm_90
+k:
+ /*0000*/ USETMAXREG.DEALLOC.CTAPOOL 0x38 ;
+.L_x_0:
+ /*0010*/ BSSY B0, `(.L_x_2) ;
+ /*0020*/ BRX R2 -0x30 (*"BRANCH_TARGETS .L_x_0,.L_x_1"*) ;
+.L_x_1:
+ /*0030*/ @P0 CALL.REL.NOINC `($k$f) ;
+ /*0040*/ HMMA.16816.F32 R4, R8, R12, R4 ;
+ /*0050*/ DEPBAR.LE SB0, 0x1, {2,1} ;
+ /*0060*/ @!P1 BRA 0x10 ;
+.L_x_2:
+ /*0070*/ EXIT ;
+$k$f:
+ /*0080*/ TEX.SCR.LL R2, R4, R4, R6, 0x0, 0x58, 2D, 0x3 ;
+ /*0090*/ RET.REL.NODEC R20 `(k) ;
+"""
+_DUAL_ISSUE = """\tcode for sm_52
+ /*0008*/ SSY 0x30 ;
+ /*0010*/ { IADD R0.CC, R1, R2 ;
+ /*0018*/ @P0 SYNC }
+ /*0028*/ CAL 0x38 ;
+ /*0030*/ EXIT ;
+ /*0038*/ RET ;
+"""
+
+TARGETS = {
+    "container": (feed_container, container_seeds),
+    "cubin": (feed_cubin, cubin_seeds),
+    "text": (feed_text, text_seeds),
+}
