@@ -13,8 +13,8 @@ from sassview.sass.rules import RULES
 ALWAYS, NEVER = 0, 1
 
 _SYNTAX = re.compile(r"(?:@(!?)(\w+) )?(\S*) ?(.*)", re.DOTALL)
-_NOTE = re.compile(r'\(\*"(.*?)"\*\)')
-_TARGET = re.compile(r"`\((.+)\)")
+_NOTE = re.compile(r'\(\*"(.*?)(?:"\*\)|$)')
+_TARGET = re.compile(r"`\(([^`]+)\)")
 
 
 class Flow(Enum):

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from sassview.sass import registers
 
-_SYMBOL = re.compile(r"`\(.*?\)+|\d+@\w+\(.*\)")
-_PART = re.compile(r"(\w*)\[|(\])|(?<![\w.$])(U?R(?:\d+|Z)|U?P[\dT]|U?PR)\b\|?((?:\.\w+)*)")
-_SEPARATOR = re.compile(r",\s*(?![^\[{(]*[\]})])")
+# No pattern may scan to the end of the line and then fail: on a long line, that takes quadratic time.
+_SYMBOL = re.compile(r"`\(.*?(?:\)+|$)|(?<!\d)\d+@\w+\((?:.*\)|.*)")
+_PART = re.compile(r"(\b\w+|)\[|(\])|(?<![\w.$])(U?R(?:\d+|Z)|U?P[\dT]|U?PR)\b\|?((?:\.\w+)*)")
+_SEPARATOR = re.compile(r",\s*(?![^\[{(]{0,100}[\]})])")
 ZERO = -1  # in place of a bit, for RZ, PT and their uniform twins
 ALL_PREDICATES, ALL_UNIFORM_PREDICATES = -2, -3
 

@@ -1,0 +1,14 @@
+"""Faults that need a longer input than the fuzzer makes."""
+
+import time
+
+import pytest
+
+from support import fuzzing
+
+
+@pytest.mark.parametrize("piece", ['(*"', "`(", "R1, ", "R", "9", "1@a("])
+def test_a_long_instruction_takes_linear_time(piece):
+    start = time.process_time()
+    fuzzing.feed_text(f" /*0000*/ BRA {piece * 100_000} ;\n /*0010*/ EXIT ;".encode())
+    assert time.process_time() - start < 10
