@@ -4,6 +4,8 @@ backward branches are slow paths that rejoin."""
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from sassview.binary import limits
+
 
 @dataclass(frozen=True, eq=False)
 class Loop:
@@ -54,6 +56,7 @@ def find(
     """Every loop, each after its parent. A loop's header is the lowest of its entries."""
     loops: list[Loop] = []
     pending: list[Loop | None] = [None]
+    held = 0  # grows with the square of the depth, and so do time and memory
     while pending:
         parent = pending.pop()
         nodes, cut = (parent.blocks, parent.header) if parent else (range(len(successors)), -1)
@@ -61,6 +64,8 @@ def find(
             first = component[0]
             if len(component) == 1 and (first == cut or first not in successors[first]):
                 continue
+            held += len(component)
+            limits.enforce(held, limits.LOOP_BLOCKS, "The number of blocks, summed over nested loops,")
             blocks = frozenset(component)
             ways_in = [b for b in blocks if b in entries or not blocks.issuperset(predecessors[b])]
             loops.append(Loop(min(ways_in or blocks), blocks, parent.depth + 1 if parent else 1, parent))

@@ -10,6 +10,7 @@ TABLE_BYTES = 32 << 20  # a host file's or an archive's table of sections, membe
 ZIP_RATIO, ZIP_GRACE_BYTES = 100, 256 << 20  # a file may unpack to so many times its size, plus the grace
 ENTRIES = 200_000
 NESTING = 4  # a library in an archive in a wheel in a folder
+LOOP_BLOCKS = 1_000_000  # in one function, counting a block once for each loop around it
 NAME_BYTES = 1 << 16
 
 

@@ -4,6 +4,8 @@ import time
 
 import pytest
 
+from sassview.analysis import loops
+from sassview.errors import InputError
 from support import fuzzing
 
 
@@ -12,3 +14,10 @@ def test_a_long_instruction_takes_linear_time(piece):
     start = time.process_time()
     fuzzing.feed_text(f" /*0000*/ BRA {piece * 100_000} ;\n /*0010*/ EXIT ;".encode())
     assert time.process_time() - start < 10
+
+
+def test_thousands_of_nested_loops_are_refused():
+    depth = 5000
+    neighbours = [[other for other in (at - 1, at + 1) if 0 <= other < depth] for at in range(depth)]
+    with pytest.raises(InputError, match="nested loops"):
+        loops.find(neighbours, neighbours, {0})
