@@ -1,6 +1,7 @@
 """Basic blocks, the edges between them, and the subroutines and loops that they form."""
 
 import bisect
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -12,6 +13,8 @@ from sassview.analysis import loops
 from sassview.analysis.loops import Loop
 from sassview.sass.instruction import Flow, Instruction
 from sassview.sass.listing import Listing
+
+_ADDRESS = re.compile(r"0x[0-9a-f]+")
 
 
 class EdgeKind(StrEnum):
@@ -77,7 +80,7 @@ class ControlFlow:
 def target_rows(listing: Listing, instruction: Instruction) -> tuple[int, ...]:
     """Empty unless every target is in this function."""
     rows = [
-        listing.row_at(int(target, 16)) if target.startswith("0x") else listing.labels.get(target)
+        listing.row_at(int(target, 16)) if _ADDRESS.fullmatch(target) else listing.labels.get(target)
         for target in instruction.targets
     ]
     return () if None in rows else tuple(row for row in rows if row is not None)

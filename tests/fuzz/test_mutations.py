@@ -26,3 +26,10 @@ def test_only_our_own_errors_escape(target, rounds):
     seeds, chance = [seed for seed in make_seeds() if seed], random.Random(1)
     for _ in range(rounds):
         feed(mutated(chance.choice(seeds), chance))
+
+
+@pytest.mark.parametrize(
+    "line", ['BRX R2 (*"BRANCH_TARGETS 0xL"*)', "BRA `(0xL)", "USETMAXREG.DEALLOC 0xL", "@P0 CALL.ABS R2"]
+)
+def test_an_operand_that_is_no_number(line):
+    fuzzing.feed_text(f" /*0000*/ {line} ;\n /*0010*/ EXIT ;".encode())

@@ -4,7 +4,7 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from sassview.analysis import flow, liveness, scoreboards
+from sassview.analysis import flow, liveness, roles, scoreboards
 from sassview.binary import container, cubin, names, saved
 from sassview.errors import SassviewError
 from sassview.graph.regions import Regions
@@ -43,7 +43,7 @@ def feed_text(data: bytes) -> None:
             with suppress(SassviewError):
                 listing = function.listing()
                 graph = flow.build(listing)
-                liveness.solve(listing, graph)
+                roles.find(listing, graph, liveness.solve(listing, graph).pressure, 168)
                 scoreboards.solve(listing, graph)
                 Regions(listing, graph)
 
