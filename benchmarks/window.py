@@ -35,7 +35,7 @@ def session(path: str, name: str) -> dict[str, float]:
     for key, row in (("next", at + 1), ("far", at + len(listed) // 2)):
         function = listed[row % len(listed)]
         found[key] = driver.time(partial(table.selectRow, row % len(listed)), lambda: document.sheet)
-        found[f"{key} symbol"], found[f"{key} size"] = function.index, function.code_bytes // 16 or 0
+        found[f"{key} symbol"], found[f"{key} size"] = function.index or 0, function.code_bytes // 16
 
     for row in range(_CLICKS - 1):
         driver.time(partial(table.selectRow, row), lambda: True)

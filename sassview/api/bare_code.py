@@ -65,7 +65,12 @@ class RawModule(_BareModule):
     def listing(self, function: Function) -> Listing:
         arch = self.entry.arch
         flags = ["-b", f"SM{arch.sm}{arch.suffix}", "-base", hex(self._base)]
-        text = nvdisasm.listing(next(locate.disassemblers(arch.sm, False)), self.file(), flags)
+        try:
+            text = nvdisasm.listing(next(locate.disassemblers(arch.sm, False)), self.file(), flags)
+        except nvdisasm.RefusedError as error:
+            raise InputError(
+                f"{error.reason}. Check that the file holds only raw {arch} instructions."
+            ) from error
         code = self.file().read_bytes()
         listing = parser.parse(
             text.decode(errors="replace"), arch.sm, kernel=False, code=code, base=self._base
@@ -78,7 +83,8 @@ def text_modules(entry: Entry, workspace: Workspace) -> list[Module]:
     parts = split(saved.read(entry.span))
     if not parts:
         raise InputError(
-            f"{entry.name} has no instructions. Save the output of `nvdisasm -c -hex` or `cuobjdump -sass`."
+            f"{entry.name} has no instructions with /*address*/ comments. "
+            "Save the output of `nvdisasm -c -hex` or `cuobjdump -sass`."
         )
     return [
         TextModule(

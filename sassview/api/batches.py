@@ -17,7 +17,8 @@ def of(functions: Sequence[Function]) -> list[list[Function]]:
     for _, members in groupby(functions, module_of):
         room = 0
         for function in members:
-            if function.code_bytes > room or len(batches[-1:] and batches[-1]) in (0, _FUNCTIONS):
+            taken = [other.name for other in batches[-1]] if room else []
+            if function.code_bytes > room or len(taken) in (0, _FUNCTIONS) or function.name in taken:
                 batches.append([])
                 room = _BYTES
             batches[-1].append(function)

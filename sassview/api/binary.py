@@ -36,6 +36,8 @@ class Binary:
             from sassview.api.bare_code import RawModule
 
             return [RawModule(Span.of(self.path), self._workspace, Architecture.parse(raw), base)]
+        if base:
+            raise SelectionError("A base address is only for raw instructions. Add --binary SM.")
         contents = container.index(self.path, self._workspace.new_folder)
         self._problems, self._workspace.inputs = dict.fromkeys(contents.problems), contents.inputs
         if contents.entries[0].kind is Kind.LISTING:

@@ -32,8 +32,8 @@ def _install(module: Module, table: Table) -> None:
 
 
 def _unpacked(modules: Sequence[Module]) -> Iterator[tuple[Module, Future[bytes]]]:
-    """Unpacking leaves the interpreter free, so a second thread does it a little ahead."""
-    with ThreadPoolExecutor(1) as pool:
+    """Unpacking leaves the interpreter free, so other threads do it a little ahead."""
+    with ThreadPoolExecutor(2) as pool:
         waiting: list[tuple[Module, Future[bytes]]] = []
         for module in modules:
             while waiting and (

@@ -23,6 +23,7 @@ COLUMNS = (
     "shared",
     "stack",
     "code_bytes",
+    "member",
 )
 
 
@@ -43,6 +44,7 @@ class Function:
         self.shared: int | None = code.shared
         self.stack = code.stack
         self.code_bytes = code.size
+        self.member = module.entry.member or None
 
     def __repr__(self) -> str:
         return f"<Function {names.shorten(self.demangled, 60)} {self.arch}>"

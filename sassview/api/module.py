@@ -37,7 +37,9 @@ class Module:
         self.new_abi = True
         self._lock = threading.Lock()
         self._path: Path | None = None
-        self._fetched: dict[str, tuple[bytes, bytes]] = {}  # the last batch, in case the cache cannot hold it
+        self._fetched: dict[
+            Function, tuple[bytes, bytes]
+        ] = {}  # the last batch, in case the cache cannot hold it
 
     def file(self) -> Path:
         """The entry as a file of our own. No tool is ever given the user's file."""
@@ -92,8 +94,9 @@ class Module:
                 chosen.append(other)
         return chosen
 
-    def fetch(self, functions: Sequence[Function]) -> dict[str, tuple[bytes, bytes]]:
-        """Disassembles in one run. Returns the code and text of each function, by name."""
+    def fetch(self, functions: Sequence[Function]) -> dict[Function, tuple[bytes, bytes]]:
+        """Disassembles in one run. Texts are known by their names, so only the first namesake is taken."""
+        functions = list({function.name: function for function in reversed(functions)}.values())
         tool, path = self.tool(), self.file()
         texts = nvdisasm.sections(
             nvdisasm.listing(tool, path, _FLAGS, [code_of(f).symbol for f in functions])
@@ -103,8 +106,8 @@ class Module:
             for function in functions:
                 if function.name in texts:
                     file.seek(code_of(function).offset)
-                    fetched[function.name] = file.read(function.code_bytes), texts[function.name]
-                    stored[self._key(tool, function)] = b"".join(fetched[function.name])
+                    fetched[function] = file.read(function.code_bytes), texts[function.name]
+                    stored[self._key(tool, function)] = b"".join(fetched[function])
         if not cache.put(stored):
             self._fetched = fetched
         return fetched
@@ -136,7 +139,7 @@ class Module:
         if stored := cache.get(self._key(tool, function)):
             return stored[: function.code_bytes], stored[function.code_bytes :]
         fetched = self._fetched
-        if function.name not in fetched:
+        if function not in fetched:
             neighbours = self._neighbours(tool, function, _BATCH_BYTES - function.code_bytes)
             try:
                 fetched = self.fetch([function, *neighbours])
@@ -144,12 +147,12 @@ class Module:
                 if not neighbours:
                     raise
                 fetched = self.fetch([function])  # the fault may be a neighbour's
-        if function.name not in fetched:
+        if function not in fetched:
             raise ToolError(
                 f"nvdisasm {tool.release} printed no code for function {function.index} of {function.cubin}. "
                 "The cubin may be damaged; if it is not, run `sassview doctor`."
             )
-        return fetched[function.name]
+        return fetched[function]
 
     def listing(self, function: Function) -> "Listing":
         from sassview.sass import parser

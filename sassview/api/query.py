@@ -44,6 +44,7 @@ def _figure(name: str) -> Callable[[Function], float]:
 def _key(name: str) -> Callable[[Function], Any]:
     special: dict[str, Callable[[Function], Any]] = {
         "arch": lambda function: _architecture(function.arch),
+        "member": lambda function: function.member or "",
         "demangled": lambda function: function.demangled.removeprefix("void "),
     }
     return _figure(name) if name in _NUMBERS else special.get(name) or attrgetter(name)
@@ -66,6 +67,8 @@ def _condition(name: str, sign: str, wanted: str) -> Callable[[Function], bool]:
         return lambda function: compare(
             read(function)[: 1 + bool(arch.suffix)], arch[: 1 + bool(arch.suffix)]
         )
+    if name == "kind" and not any(wanted in kind for kind in ("kernel", "device")):
+        raise SelectionError("A function's kind is kernel or device.")
     if compare not in (operator.eq, operator.ne):
         raise SelectionError(f"{name} is text. Compare it with = or !=.")
     return lambda function: compare(wanted in read(function).casefold(), True)

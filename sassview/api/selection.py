@@ -65,6 +65,11 @@ def successor(old: Function, functions: Sequence[Function]) -> Function | None:
     name = names.bare(old.demangled)
     return max(
         (f for f in functions if name in f.demangled and names.bare(f.demangled) == name),
-        key=lambda f: (f.demangled == old.demangled, f.arch == old.arch, f.cubin == old.cubin),
+        key=lambda f: (
+            f.member == old.member,
+            f.demangled == old.demangled,
+            f.arch == old.arch,
+            f.cubin == old.cubin,
+        ),
         default=None,
     )

@@ -79,7 +79,7 @@ def _to_depth(name: str, level: int) -> str:
 
 def printable(text: str) -> str:
     """Text from a file, with no character that a terminal or a text layout would obey."""
-    return _UNPRINTABLE.sub("\ufffd", text)
+    return text if text.isprintable() else _UNPRINTABLE.sub("\ufffd", text)
 
 
 def file_stem(text: str, width: int = 100) -> str:

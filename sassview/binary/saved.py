@@ -6,12 +6,14 @@ import re
 from sassview.binary import limits
 from sassview.binary.span import Span
 
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _SIGN = re.compile(r"^\s*(/\*[0-9a-f]{4,}\*/\s|code for sm_\d|\.headerflags\s|\.elftype\s)", re.MULTILINE)
 
 
 def text_of(data: bytes) -> str:
-    """Whatever byte order mark and line ends the user's shell or editor gave it."""
-    return data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
+    """Without the byte order mark, line ends, colours and spaces that a shell or a web page adds."""
+    text = data.decode(json.detect_encoding(data), "replace")
+    return _COLOUR.sub("", text).replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
 
 
 def looks_like(span: Span) -> bool:

@@ -25,19 +25,17 @@ def print_json(result: object) -> None:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Numbers are right-aligned. The last column is never padded or cut, so long names go there."""
-    table = list(rows)
-    numeric = [any(isinstance(row[at], int) for row in table) for at in range(len(header))]
-    cells = [
-        list(header),
-        *(["?" if cell is None else printable(str(cell)) for cell in row] for row in table),
-    ]
-    widths = [max(len(row[at]) for row in cells) for at in range(len(header) - 1)]
-    for number, row in enumerate(cells):
-        padded = [
-            c.rjust(w) if right else c.ljust(w) for c, w, right in zip(row, widths, numeric, strict=False)
-        ]
-        line = "  ".join([*padded, row[-1]]).rstrip()
-        sys.stdout.write(f"\x1b[1m{line}\x1b[0m\n" if number == 0 and coloured() else line + "\n")
+    columns: list[list[str]] = []
+    for title, *cells in zip(header, *rows, strict=True):
+        # A column at a time, and each distinct value once: a library has tens of thousands of rows.
+        texts = {cell: "?" if cell is None else printable(str(cell)) for cell in {title, *cells}}
+        if len(columns) < len(header) - 1:
+            pad = str.rjust if any(isinstance(cell, int) for cell in texts) else str.ljust
+            width = max(map(len, texts.values()))
+            texts = {cell: pad(text, width) for cell, text in texts.items()}
+        columns.append([texts[title], *map(texts.__getitem__, cells)])
+    first, *lines = map("  ".join, zip(*columns, strict=True))
+    print("\n".join([f"\x1b[1m{first}\x1b[0m" if coloured() else first, *lines]))
 
 
 def progress(items: Sequence[T], description: str) -> Iterator[T]:

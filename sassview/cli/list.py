@@ -3,6 +3,7 @@
 import csv
 import sys
 from dataclasses import asdict
+from operator import attrgetter
 from typing import Annotated
 
 import typer
@@ -64,4 +65,4 @@ def command(
         rows = ([_spreadsheet_text(value) for value in f.to_dict().values()] for f in functions)
         csv.writer(sys.stdout, lineterminator="\n").writerows([COLUMNS, *rows])
     else:
-        console.print_table(_TABLE, ([getattr(f, name) for name in _TABLE] for f in functions))
+        console.print_table(_TABLE, map(attrgetter(*_TABLE), functions))

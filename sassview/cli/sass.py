@@ -121,6 +121,8 @@ def command(
     if as_json:
         console.print_json({"function": chosen.to_dict(), "instructions": _instructions(analysis, rows)})
         return
+    if (life_ranges or control) and not analysis.listing.code:
+        console.say("The text lacks some or all encodings, so stalls and scoreboards are unknown.")
     if lines and not any(analysis.listing.sources):
         console.say("This function has no line information. Build it with -lineinfo.")
     options = text.TextOptions(text.LaneForm(life_ranges) if life_ranges else None, encodings, control, lines)

@@ -110,6 +110,7 @@ class CodeArea(QWidget):
                 function.shared and f"{size_text(function.shared)} shared",
                 function.stack != 0 and function.index is not None and f"{size_text(function.stack)} stack",
                 sheet and count(len(sheet.listing), "instruction"),
+                sheet and not sheet.listing.code and "no scoreboards without all encodings",
                 sheet and sheet.doubts and f"{len(sheet.doubts):,} inexact",
             ]
             self.facts.setText(" · ".join(fact for fact in facts if isinstance(fact, str)))

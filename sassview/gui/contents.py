@@ -60,7 +60,9 @@ def _gpu(modules: Sequence[Module], sm: int) -> _Node:
     mixed = [_Node(f"Runs {way}", count(ways[way], "fatbin")) for way in Support if ways[way]]
     return _Node(
         text,
-        words[best] if len(ways) == 1 else f"partly {words[best].split()[-1]}",
+        words[best]
+        if len(ways) == 1
+        else f"{min(99, max(1, 100 * ways[best] // ways.total()))}% {words[best].split()[-1]}",
         mixed.copy if len(ways) > 1 else None,
         tip=detail,
     )
@@ -132,7 +134,7 @@ class Contents(QTreeWidget):
         self.setUniformRowHeights(True)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.setColumnWidth(1, self.fontMetrics().horizontalAdvance("partly native") + 14)
+        self.setColumnWidth(1, self.fontMetrics().horizontalAdvance("100% native") + 14)
         self.itemExpanded.connect(self._expand)
         for signal in (self.itemClicked, self.itemActivated):
             signal.connect(self._choose)

@@ -161,6 +161,8 @@ class FunctionsPanel(QWidget):
     def _follow(self) -> None:
         shown, total = len(self.model.matching), len(self.model.everything)
         self.summary.setText(f"{shown:,} of " * (shown != total) + f"{total:,} function{'s' * (total != 1)}")
+        if not shown and "arch" in self.filter.text() and self._document.arch:
+            self.summary.setText(f"None in {self._document.arch}. Choose All above.")
         function, current = self._document.function, self.table.currentIndex()
         if (
             function
@@ -181,6 +183,7 @@ class FunctionsPanel(QWidget):
         muted = self.palette().placeholderText().color().name()
         index = "" if function.index is None else f" · -fun {function.index}"
         facts = f"{function.kind} · {size_text(function.code_bytes)}{index} · {function.cubin}"
+        facts += f" in {function.member}" * (function.member not in (None, function.cubin))
         self.details.setHtml(
             f'<span style="color:{muted}">{parts.escaped(facts)}</span><br>'
             + parts.escaped(function.demangled)

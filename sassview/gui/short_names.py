@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from sassview.binary import names
 
-_SAMPLE = 120  # of a template's instantiations; comparing thousands would stall the table
+_SAMPLE = 48  # of a template's instantiations; comparing thousands would stall the table
 
 
 def _arguments(demangled: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Cuts saved output of nvdisasm or `cuobjdump -sass` into cubins and functions."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sassview.sass import control, parser
 from sassview.sass.listing import Listing
@@ -47,6 +47,10 @@ class SavedFunction:
 
     def listing(self) -> Listing:
         code = b"".join(bytes.fromhex(word)[::-1] for word in _WORD.findall(self.text))
+        if self.sm >= control.FIRST_WIDE_SM and len(code) == self.size - 8 and self.addresses[1:]:
+            *_, last = _ADDRESS.finditer(self.text)
+            if len(_WORD.findall(self.text, last.start())) == 1:  # the copy ends inside an instruction
+                return replace(self, text=self.text[: last.start()], addresses=self.addresses[:-1]).listing()
         code = code if len(code) == self.size else b""
         return parser.parse(
             self.text, self.sm, kernel=self.kernel, code=code, base=self._base, renumber=False

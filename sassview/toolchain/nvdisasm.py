@@ -9,6 +9,8 @@ from sassview.toolchain import process
 from sassview.toolchain.locate import Tool
 
 _SECTION = b"\n\t.section\t.text."
+# Where several sections have one name, nvdisasm numbers them.
+_RENAMED = re.compile(rb"\.map_symbolname \.text\.\S+ \.text\.(\S+)")
 _NAME = re.compile(rb'[^\n]*?(?=,"[a-z]*",@)')
 
 
@@ -44,6 +46,8 @@ def sections(output: bytes) -> dict[str, bytes]:
     found = {}
     for part in output.replace(b"\r\n", b"\n").split(_SECTION)[1:]:
         if name := _NAME.match(part):
-            end = part.find(b"\n//-----")
-            found[name[0].decode(errors="replace")] = part[part.find(b"\n") : end if end >= 0 else None]
+            end, renamed = part.find(b"\n//-----"), _RENAMED.search(part, 0, 3 * name.end() + 400)
+            found[(renamed[1] if renamed else name[0]).decode(errors="replace")] = part[
+                part.find(b"\n") : end if end >= 0 else None
+            ]
     return found

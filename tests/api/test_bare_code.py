@@ -54,3 +54,13 @@ def test_raw_file_of_the_wrong_length_is_refused(tmp_path):
     (tmp_path / "raw").write_bytes(bytes(17))
     result = run("sass", tmp_path / "raw", "--binary", "90")
     assert (result.status, "units of 16" in result.err) == (2, True)
+
+
+def test_copy_from_a_web_page_or_a_terminal_that_ends_inside_an_instruction(tmp_path):
+    lines = tools.output("cuobjdump", "-sass", "-fun", "nested", cubin(90)).split("/*0100*/")
+    text = lines[0] + "/*0100*/" + lines[1].partition("\n")[0]
+    (tmp_path / "text").write_text(
+        text.replace("/* ", "/*\xa0").replace("IMAD", "\x1b[1;31mIMAD\x1b[0m"), "utf-8"
+    )
+    keys = ("reads", "writes", "stall")
+    assert facts(tmp_path / "text", keys=keys) == facts(cubin(90), "-f", "nested", keys=keys)[:16]

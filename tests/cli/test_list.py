@@ -33,7 +33,7 @@ def test_a_whole_library_has_the_names_and_figures_of_cuobjdump(name):
 def test_json_csv_and_the_table_show_the_same_rows(cubin):
     rows = run("list", cubin, "--json").json["functions"]
     assert all(row.keys() >= KEYS for row in rows)
-    spelled = [{key: str(value) for key, value in row.items()} for row in rows]
+    spelled = [{key: str(value if value is not None else "") for key, value in row.items()} for row in rows]
     assert list(csv.DictReader(run("list", cubin, "--csv").out.splitlines())) == spelled
     header, *lines = run("list", cubin).out.splitlines()
     columns = header.split()
