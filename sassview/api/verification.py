@@ -1,6 +1,5 @@
 """Runs nvdisasm's own analyses beside ours."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from sassview.analysis import verify
@@ -55,7 +54,6 @@ def compare(functions: Sequence[Function]) -> Iterator[tuple[Function, Compariso
         else:
             yield from ((function, str(error)) for function in functions)
         return
-    graphs = {re.sub(r"__\d+$", "", name): graph for name, graph in graphs.items()} | graphs  # for namesakes
     for function in functions:
         try:
             analysis = analysis_of(function)

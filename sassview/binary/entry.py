@@ -57,6 +57,10 @@ class Entry:
                 data = zstandard.ZstdDecompressor().stream_reader(data).read(self.size)
             elif self.compression == "LZ4":
                 data = lz4.block.decompress(data, uncompressed_size=self.size)
+        except MemoryError:
+            raise InputError(
+                f"{self.name} claims {self.size:,} bytes, more than there is memory for. It may be damaged."
+            ) from None
         except (zstandard.ZstdError, lz4.block.LZ4BlockError, ValueError, struct.error) as error:
             raise InputError(
                 f"The {self.compression} data of {self.name} is damaged. Copy or build the file again."

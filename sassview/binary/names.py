@@ -4,7 +4,7 @@ import functools
 import hashlib
 import re
 
-import pycxxfilt
+from sassview.binary import mangling
 
 # Prefixes that the linker puts before the real name of a static or local function.
 _WRAPPER = re.compile(r"__nv_static_\d+__\w+?_(?=_Z)|\$[^$]*\$")
@@ -19,10 +19,7 @@ def demangle(name: str) -> str:
     core = name[wrapper.end() :] if wrapper else name
     if not core.startswith("_Z"):
         return core or name
-    try:
-        return pycxxfilt.demangle(core) or core
-    except ValueError:
-        return core
+    return mangling.demangled(core) or core
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -98,12 +95,14 @@ class UniqueNames:
 
     def __init__(self) -> None:
         self._taken: set[str] = set()
+        self._last: dict[str, int] = {}
 
     def claim(self, text: str, extension: str) -> str:
         stem = file_stem(text)
-        name, number = stem + extension, 1
+        name, number = stem + extension, self._last.get(stem.casefold(), 1)
         while name.casefold() in self._taken:
             number += 1
             name = f"{stem}-{number}{extension}"
+        self._last[stem.casefold()] = number
         self._taken.add(name.casefold())
         return name

@@ -108,7 +108,7 @@ def _block(regions: Regions, leaf: Region, folding: Folding) -> Box:
         gap = Line(f"⋯ {len(rows) - head - tail:,} more instructions ⋯")
         lines = [*shown(rows[:head]), gap, *shown(rows[-tail:])]
     if leaf.entry in regions.flow.unknown_jumps:
-        lines.append(Line("⚠ the targets of this jump are unknown"))
+        lines.append(Line("⚠ where it goes from here is unknown"))
     return _box(leaf, captions.title(regions, leaf), lines, listing.address_digits + 2)
 
 
