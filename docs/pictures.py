@@ -26,6 +26,7 @@ def show(theme, example, name, view="listing", size=(1500, 860)):
 
 def save(window, name):
     launch.settle(window.all_tabs)
+    window.toast.hide()
     picture.save_png(window.grab().toImage(), FOLDER / name)
     window.close()
 
@@ -39,6 +40,18 @@ def main():
     window, tab = show("light", "softmax.fatbin", "softmax<float>", "graph")
     tab.document.cursor.move(row, jump=True)
     save(window, "graph.png")
+
+    window, tab = show("light", "matmul.fatbin", "matmul")
+    tab.navigator.landmark("tensor instruction", 1)
+    launch.settle([tab])
+    shown = tab.document.sheet.listing.instructions[tab.document.cursor.row]
+    tab.document.cursor.light(tab.document.sheet.lanes.index[shown.operands[0]])
+    save(window, "inspector.png")
+
+    window = MainWindow("dark", stored=False)
+    window.resize(1100, 560)
+    window.show()
+    save(window, "welcome.png")
 
 
 if __name__ == "__main__":

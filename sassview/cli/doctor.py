@@ -1,26 +1,13 @@
 """`sassview doctor`"""
 
 import platform
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import sassview
 from sassview.cli import choice, console
 from sassview.errors import SassviewError
-
-if TYPE_CHECKING:
-    from sassview.toolchain.locate import Tool
-
-
-def _ability(tool: "Tool") -> str:
-    if tool.fault:
-        return f"unusable: {tool.fault}"
-    return (
-        f"reads sm_{min(tool.architectures)} to sm_{max(tool.architectures)}"
-        if tool.architectures
-        else "works"
-    )
 
 
 def _graphviz() -> str:
@@ -74,7 +61,7 @@ def command(
         print(f"sassview {sassview.__version__}, Python {platform.python_version()}, {platform.platform()}\n")
         console.print_table(
             ("tool", "version", "state", "found in", "path"),
-            ((name, tool.release or None, _ability(tool), tool.origin, tool.path) for name, tool in tools),
+            ((name, tool.release or None, tool.ability, tool.origin, tool.path) for name, tool in tools),
         )
         if not any(locate.OLDEST_SM in tool.architectures for _, tool in tools):
             print("\nsm_50 to sm_72 need CUDA 12's tools: `sassview doctor --install-cuda12` downloads them.")

@@ -91,6 +91,9 @@ def command(
         Path | None,
         typer.Option("--output", "-o", metavar="OUT", help="Draw it with its heatmap: .png, .svg or .pdf."),
     ] = None,
+    nvdisasm: Annotated[
+        str | None, typer.Option(metavar="FLAGS", help="Print nvdisasm's own output with these flags.")
+    ] = None,
     theme: look.Theme = "light",
     title: look.Title = None,
     legend: look.Legend = True,
@@ -98,13 +101,16 @@ def command(
     as_json: choice.Json = False,
 ) -> None:
     """Print one function's SASS, never wrapped."""
-    from sassview.api import text
+    from sassview.api import passthrough, text
     from sassview.api.function import analysis_of
     from sassview.binary.names import printable
     from sassview.sass.control import HEADING
 
     with sassview.open(file, binary=raw, base=base) as binary:
         chosen = choice.Choice(function, index, arch, cubin).one(binary)
+        if nvdisasm is not None:
+            sys.stdout.write(passthrough.output(chosen, nvdisasm))
+            return
         analysis = analysis_of(chosen)
     rows = _rows(analysis, span)
     if out:

@@ -151,6 +151,7 @@ MENUS: dict[str, list[Command | None]] = {
         *MARKS,
         None,
         _on_tab("Filter F&unctions", _focus_filter, "Ctrl+L", needs_code=False),
+        Command("Pre&ferences…", lambda window: window.show_preferences(), ("Ctrl+,",)),
     ],
     "&View": [
         *MODES,
@@ -174,11 +175,12 @@ MENUS: dict[str, list[Command | None]] = {
         *FOLDS,
         None,
         _on_tab(
-            "Inspector on the &Right",
-            lambda tab: tab.place_side(tab.width(), right=tab.indexOf(tab.side) < 0),
+            "Panels on the &Right",
+            lambda tab: tab.arrangement.flip(),
             needs_code=False,
-            checked=lambda tab: tab.indexOf(tab.side) >= 0,
+            checked=lambda tab: tab.arrangement.on_right,
         ),
+        Command("Reset Layout", lambda window: window.reset_layout()),
         _choice("System &Theme", "theme", "system"),
         _choice("Light T&heme", "theme", "light"),
         _choice("&Dark Theme", "theme", "dark"),
@@ -200,6 +202,11 @@ MENUS: dict[str, list[Command | None]] = {
         None,
         _on_tab("&Outline", lambda tab: tab.show_panel(tab.outline), "O"),
         _on_tab("Next Pane&l", FileTab.focus_next_panel, "F6"),
+    ],
+    "&Help": [
+        Command("&Guide", lambda window: window.show_help(0), ("F1",)),
+        Command("&Keys", lambda window: window.show_help(1), ("?",)),
+        Command("&About", lambda window: window.show_help(2)),
     ],
 }
 TOOLBAR = [OPEN, BACK, FORWARD, None, *MODES, None, FIND, PEAK, None, EXPORT]

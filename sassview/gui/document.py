@@ -16,6 +16,7 @@ from sassview.binary.architecture import Architecture
 from sassview.errors import NeedsCuda12Error, SassviewError
 from sassview.gui.cursor import Cursor
 from sassview.gui.jobs import Job
+from sassview.gui.preferences import Position
 from sassview.paint.sheet import Sheet
 
 _BATCH_SECONDS = 0.08
@@ -62,9 +63,10 @@ class Document(QObject):
     rows_added = Signal(object, float)  # functions, and the share of the file that is read
     changed = Signal()  # the function, its sheet or the status
 
-    def __init__(self, parent: QObject, request: Request) -> None:
+    def __init__(self, parent: QObject, request: Request, resume: Position | None = None) -> None:
+        """`resume` is where the user was when the file was last open."""
         super().__init__(parent)
-        self.request = request
+        self.request, self._resume = request, resume
         self.binary: Binary | None = None
         self.arch: str | None = None  # None lists them all
         self.functions: list[Function] = []
@@ -91,7 +93,12 @@ class Document(QObject):
 
     def _opened(self, result: tuple[Binary, str | None, list[Function]]) -> None:
         self.binary, arch, found = result
-        self.list_architecture(arch or first_architecture(self.binary))
+        if self._resume and self._resume.arch not in self.binary.architectures:
+            self._resume = None
+        self.list_architecture(
+            arch or (self._resume.arch if self._resume else first_architecture(self.binary))
+        )
+        self._wanted = self._resume.name if self._resume else None
         self.opened.emit()
         if found:
             self.show(found[0])
@@ -161,7 +168,7 @@ class Document(QObject):
         elif self._wanted is None:
             self.show(selection.preselected(rows))
         elif same := next((function for function in rows if function.name == self._wanted), None):
-            self.show(same)
+            self.show(same, self._resume.row if self._resume else None)
 
     def _listed(self) -> None:
         assert self.binary is not None
@@ -171,7 +178,7 @@ class Document(QObject):
             self.show(selection.preselected(self.functions))
 
     def show(self, function: Function, row: int | None = None) -> None:
-        self._preselect = False
+        self._preselect, self._resume = False, None
         if function is self.function and (
             self.sheet or (self._code_job.busy and self.status and self.status.busy)
         ):

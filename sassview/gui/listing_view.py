@@ -47,6 +47,7 @@ class ListingView(QAbstractScrollArea):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)  # the overview is its handle
         self._text_bar = QScrollBar(Qt.Orientation.Horizontal)
         self.addScrollBarWidget(self._text_bar, Qt.AlignmentFlag.AlignLeft)
+        self._text_bar.setAccessibleName("Scroll the instructions")
         self._text_bar.valueChanged.connect(self.refresh)
         document.changed.connect(self._show_sheet)
         preferences.changed.connect(self._restyle)

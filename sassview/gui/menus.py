@@ -69,6 +69,18 @@ class Menus(QObject):
         widget.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         widget.customContextMenuRequested.connect(pop_up)
 
+    def keys(self) -> dict[str, list[tuple[str, str]]]:
+        """For each menu, what its keys do."""
+        return {
+            title.replace("&", ""): [
+                (text.replace("&", "").rstrip("…"), key or " or ".join(command.keys[:2]))
+                for command in filter(None, entries)
+                for text, _, key in [command.text.partition("\t")]
+                if key or command.keys
+            ]
+            for title, entries in commands.MENUS.items()
+        }
+
     def restyle(self) -> None:
         for command, action in self.actions.items():
             if command.icon:

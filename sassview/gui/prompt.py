@@ -21,6 +21,7 @@ class Prompt(QFrame):
         self._over = over
         self._title, self.hint = parts.label(name="title"), parts.label(name="warning", wrap=True)
         self.text, self.choices = QLineEdit(), QListWidget()
+        self.text.setAccessibleName("Prompt")
         self.choices.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.choices.setAccessibleName("Matches")
         self.choices.setTextElideMode(Qt.TextElideMode.ElideMiddle)

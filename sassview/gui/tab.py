@@ -1,12 +1,14 @@
 """The panels of one open file. A new panel is a new file, and one line here."""
 
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from sassview.api.request import Request
+from sassview.gui.arrangement import Arrangement
 from sassview.gui.bookmarks import Bookmarks
 from sassview.gui.code_area import CodeArea
 from sassview.gui.contents import Contents
@@ -17,7 +19,7 @@ from sassview.gui.jobs import Job
 from sassview.gui.navigator import Navigator
 from sassview.gui.outline import Outline
 from sassview.gui.page_view import PageView
-from sassview.gui.preferences import Preferences
+from sassview.gui.preferences import Position, Preferences
 from sassview.gui.prompt import Prompt
 from sassview.gui.search_bar import SearchBar
 from sassview.gui.watcher import Watcher
@@ -25,7 +27,7 @@ from sassview.gui.watcher import Watcher
 if TYPE_CHECKING:
     from sassview.gui.export_dialog import ExportDialog
 
-_ROOMY_WIDTH = 1900
+Panel = TypeVar("Panel", bound=QWidget)
 
 
 class FileTab(QSplitter):
@@ -34,72 +36,77 @@ class FileTab(QSplitter):
 
     def __init__(self, request: Request, preferences: Preferences) -> None:
         super().__init__(handleWidth=1)
-        self.preferences = preferences
-        self.document = Document(self, request)
-        self.functions = FunctionsPanel(self.document)
-        self.code = CodeArea(self.document, preferences)
-        self.inspector = Inspector(self.document, preferences)
-        self.navigator, self.bookmarks = Navigator(self.document), Bookmarks(self.document)
-        self.outline = Outline(self.document, self.bookmarks)
-        self.side = QTabWidget(documentMode=True)
-        self.side.addTab(self.inspector, "Inspector")
-        self.side.addTab(self.outline, "Outline")
-        self.contents = Contents(self.document)
-        self.side.addTab(self.contents, "Contents")
-        self.contents.ptx_chosen.connect(self.code.show_ptx)
-        self.contents.cubin_chosen.connect(self.functions.show_cubin)
+        resume = None if request.names_function or request.arch else preferences.position(str(request.path))
+        if resume and request.view == "listing":
+            request = replace(request, view=resume.view)
+        self.preferences, self.job = preferences, Job(self)
+        self.document = document = Document(self, request, resume)
+        self.navigator, self.bookmarks = Navigator(document), Bookmarks(document)
         self.watcher = Watcher(self, request.path)
-        self.watcher.changed.connect(self.document.reload)
-        self.watcher.vanished.connect(
-            lambda: self.said.emit(f"{request.path.name} is gone. It reloads if it comes back.")
-        )
-        self.document.said.connect(self.said)
-        self.left = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
-        self.left.addWidget(self.functions)
-        self.addWidget(self.left)
+        self.functions = FunctionsPanel(document)
+        self.code = CodeArea(document, preferences)
+        self.prompt = Prompt(self.code)
+        self.search = SearchBar(document, preferences, self.navigator)
+        self.code.body.insertWidget(1, self.search)
+
+        self.side = QTabWidget(documentMode=True)
+        self.side.tabBar().setAccessibleName("Panels")
+        self.inspector = self._panel("Inspector", Inspector(document, preferences))
+        self.outline = self._panel("Outline", Outline(document, self.bookmarks))
+        self.contents = self._panel("Contents", Contents(document))
+
+        self._left = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
+        self._left.addWidget(self.functions)
+        self.addWidget(self._left)
         self.addWidget(self.code)
         self.setStretchFactor(1, 1)
         self.setCollapsible(1, False)
-        self.job = Job(self)
-        self.prompt = Prompt(self.code)
-        self.search = SearchBar(self.document, preferences, self.navigator)
-        self.code.body.insertWidget(1, self.search)
-        self.search.closed.connect(lambda: self.code.active_view.setFocus())
-        self.navigator.said.connect(self.said)
+        self.arrangement = Arrangement(self, self._left, self.side, preferences)
+        self._connect()
+        document.open()
+
+    def _panel(self, title: str, panel: Panel) -> Panel:
+        self.side.addTab(panel, title)
+        return panel
+
+    def _connect(self) -> None:
+        document, code = self.document, self.code
+        hover, name = Hover(self, document, self.preferences), document.request.path.name
+        self.contents.ptx_chosen.connect(code.show_ptx)
+        self.contents.cubin_chosen.connect(self.functions.show_cubin)
+        self.watcher.changed.connect(document.reload)
+        self.watcher.vanished.connect(lambda: self.said.emit(f"{name} is gone. It reloads if it comes back."))
+        self.search.closed.connect(lambda: code.active_view.setFocus())
+        for speaker in (document, self.navigator):
+            speaker.said.connect(self.said)
         for source in (self.navigator, self.bookmarks):
-            source.changed.connect(lambda: self.code.listing.mark(self.navigator.hits, self.bookmarks.by_row))
-        for pane in (self.code.listing.view, self.code.graph):
+            source.changed.connect(lambda: code.listing.mark(self.navigator.hits, self.bookmarks.by_row))
+        for pane in (code.listing.view, code.graph):
             pane.activated.connect(self.navigator.follow)
-        hover = Hover(self, self.document, preferences)
-        for view in (self.code.listing.view, self.code.graph.view):
+        for view in (code.listing.view, code.graph.view):
             view.hovered.connect(hover.explain)
-        self.document.changed.connect(self._show_panels)
-        self.document.rows_added.connect(self._fit_short_list)
-        self.document.open()
+        document.changed.connect(self._show_panels)
+        document.rows_added.connect(self._fit_short_list)
 
     def _fit_short_list(self, _: object, share: float) -> None:
-        """A file with a few functions leaves their room to the Inspector."""
-        needed = (
-            len(self.document.functions) + 9
-        ) * self.functions.table.verticalHeader().defaultSectionSize()
-        if share == 1 and self.left.count() > 1 and needed < self.left.sizes()[0]:
-            self.left.setSizes([needed, sum(self.left.sizes()) - needed])
+        if share == 1:
+            row_height = self.functions.table.verticalHeader().defaultSectionSize()
+            self.arrangement.fit_list((len(self.document.functions) + 9) * row_height)
 
     def _show_panels(self) -> None:
-        for panel in (self.left, self.side):
+        for panel in (self._left, self.side):
             panel.setVisible(self.document.binary is not None)
         if self.document.binary and not self.document.binary.architectures:
             self.side.setCurrentWidget(self.contents)
 
-    def reset_layout(self, width: int) -> None:
-        self.place_side(width, right=width >= _ROOMY_WIDTH)
-
-    def place_side(self, width: int, *, right: bool) -> None:
-        """The Inspector stands right of the code, or under the functions where the lanes need the room."""
-        (self if right else self.left).addWidget(self.side)
-        left, side = max(340, min(560, width * 25 // 100)), max(300, width * 16 // 100) * right
-        self.setSizes([left, width - left - side, side])
-        self.left.setSizes([5600, 4400])
+    def remember(self) -> None:
+        """Stores the position and the panels for the next time."""
+        if function := self.document.function:
+            position = Position(
+                self.code.mode, function.arch.rstrip("af?"), self.document.cursor.row, function.name
+            )
+            self.preferences.set_position(str(self.document.request.path), position)
+            self.arrangement.save()
 
     @property
     def settled(self) -> bool:

@@ -4,14 +4,22 @@ from importlib.resources import files
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from sassview.binary.names import printable
 from sassview.gui import parts, skin
 
+EXAMPLES = Path(str(files("sassview.resources"))) / "examples"
+_EXAMPLES = {
+    "softmax.fatbin": ("A simple kernel", "Softmax: two loops, a reduction, and loads in flight."),
+    "matmul.fatbin": ("Tensor cores", "A matrix multiply, whose sums stay in registers throughout."),
+    "spills.fatbin": ("One that spills", "A filter that needs more registers than it is allowed."),
+}
+
 
 class Welcome(QFrame):
     open_asked = Signal()
+    guide_asked = Signal()
     chosen = Signal(object)  # a path
 
     def __init__(self) -> None:
@@ -26,10 +34,13 @@ class Welcome(QFrame):
             parts.label("NVIDIA machine code, beside its register life ranges and control flow", "muted"),
             None,
         )
-        example = Path(str(files("sassview.resources"))) / "examples" / "softmax.fatbin"
+        self.examples = [self._card(name, *words) for name, words in _EXAMPLES.items()]
+        examples = parts.column(
+            parts.label("Examples", "title"), parts.row(*self.examples, spacing=12), spacing=8
+        )
         buttons = parts.row(
             parts.button("Open a file…", self.open_asked.emit, "primary"),
-            parts.button("Open the example", lambda: self.chosen.emit(example)),
+            parts.button("Read the guide", self.guide_asked.emit),
             parts.label("or drop a cubin, program or library here", "muted"),
             None,
             spacing=12,
@@ -43,8 +54,24 @@ class Welcome(QFrame):
         card = QWidget()
         card.setMaximumWidth(760)
         head = parts.row(logo, words, None, spacing=18)
-        card.setLayout(parts.column(head, buttons, self._recent_title, self.recent, spacing=18))
+        card.setLayout(
+            parts.column(
+                head, buttons, examples, parts.column(self._recent_title, self.recent, spacing=4), spacing=24
+            )
+        )
         self.setLayout(parts.column(None, parts.row(None, card, None, stretch=card), None))
+
+    def _card(self, name: str, title: str, text: str) -> QPushButton:
+        card = parts.button("", lambda: self.chosen.emit(EXAMPLES / name), "card")
+        card.setAccessibleName(f"{title}. {text}")
+        card.setLayout(
+            layout := parts.column(
+                parts.label(title, "title"), parts.label(text, "muted", wrap=True), None, spacing=4
+            )
+        )
+        layout.setContentsMargins(14, 12, 14, 8)
+        card.setMinimumHeight(6 * self.fontMetrics().height())
+        return card
 
     def set_recent(self, paths: list[str]) -> None:
         self.recent.clear()
@@ -52,4 +79,5 @@ class Welcome(QFrame):
             item = QListWidgetItem(printable(f"{path.name}   —   {path.parent}"), self.recent)
             item.setData(Qt.ItemDataRole.UserRole, path)
         self.recent.setFixedHeight(len(paths) * max(0, self.recent.sizeHintForRow(0)) + 4)
-        self._recent_title.setVisible(bool(paths))
+        for widget in (self._recent_title, self.recent):
+            widget.setVisible(bool(paths))

@@ -1,8 +1,9 @@
 """The main window: a tab for each file."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QMouseEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QTabBar, QTabWidget
 
@@ -14,6 +15,10 @@ from sassview.gui.menus import Menus
 from sassview.gui.preferences import Preferences
 from sassview.gui.tab import FileTab
 from sassview.gui.welcome import Welcome
+
+if TYPE_CHECKING:
+    from sassview.gui.help import Help
+    from sassview.gui.preferences_dialog import PreferencesDialog
 
 
 class MainWindow(QMainWindow):
@@ -34,10 +39,15 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self)
         self.toast = parts.Toast(self)
         self.welcome.open_asked.connect(self.ask_for_files)
+        self.welcome.guide_asked.connect(self.show_help)
         self.welcome.chosen.connect(lambda path: self.open(Request(path)))
         self.tabs.currentChanged.connect(self._refresh)
         self.preferences.changed.connect(self._restyle)
         self.resize((self.screen().availableSize() * 0.94).boundedTo(QSize(1600, 950)))
+        if stored:
+            self.restoreGeometry(
+                QByteArray.fromBase64(self.preferences.values.geometry.encode(errors="ignore"))
+            )
         self._restyle()
         self._refresh()
 
@@ -60,7 +70,7 @@ class MainWindow(QMainWindow):
                 self.tabs.setCurrentWidget(tab)
                 return tab
         tab = FileTab(request, self.preferences)
-        tab.reset_layout(self.width())
+        tab.arrangement.restore(self.width())
         tab.said.connect(self.say)
         tab.closing.connect(lambda: self.close_tab(tab))
         if recent and not request.raw:
@@ -80,6 +90,7 @@ class MainWindow(QMainWindow):
         return tab
 
     def close_tab(self, tab: FileTab) -> None:
+        tab.remember()
         tab.shut()
         self.tabs.removeTab(self.tabs.indexOf(tab))
         tab.deleteLater()
@@ -98,6 +109,29 @@ class MainWindow(QMainWindow):
         path = self._scratch.new_folder() / "pasted"
         path.write_text(QGuiApplication.clipboard().text(), encoding="utf-8", errors="replace")
         self.open(Request(path), recent=False)
+
+    def reset_layout(self) -> None:
+        self.preferences.remember(layout={})
+        for tab in self.all_tabs:
+            tab.arrangement.reset(self.width())
+            tab.code.listing.view.fit()
+
+    def show_preferences(self) -> "PreferencesDialog":
+        from sassview.gui.preferences_dialog import PreferencesDialog
+
+        dialog = PreferencesDialog(self, self.preferences)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.show()
+        return dialog
+
+    def show_help(self, page: int = 0) -> "Help":
+        from sassview.gui.help import Help
+
+        dialog = Help(self, self.preferences.theme, self.menus.keys())
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.pages.setCurrentIndex(page)
+        dialog.show()
+        return dialog
 
     def say(self, message: str) -> None:
         self.toast.say(message)
@@ -129,6 +163,10 @@ class MainWindow(QMainWindow):
                 self.open(Request(Path(url.toLocalFile())))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        for tab in self.all_tabs:
+        self.preferences.remember(geometry=bytes(self.saveGeometry().toBase64().data()).decode())
+        for tab in sorted(
+            self.all_tabs, key=lambda tab: tab is self.tab
+        ):  # the panels of the current tab win
+            tab.remember()
             tab.shut()
         self._scratch.close()

@@ -40,6 +40,13 @@ class Tool:
     def release(self) -> str:
         return ".".join(map(str, self.version))
 
+    @property
+    def ability(self) -> str:
+        if self.fault:
+            return f"unusable: {self.fault}"
+        known = self.architectures
+        return f"reads sm_{min(known)} to sm_{max(known)}" if known else "works"
+
     def reads(self, sm: int, new_abi: bool) -> bool:
         return sm in self.architectures and (not new_abi or self.version >= (12, 8))
 
