@@ -19,8 +19,15 @@ Scale = Annotated[
 ]
 
 
+def _require_libraries() -> None:
+    from sassview.desktop import libraries
+
+    libraries.require_for_pictures()
+
+
 def load_ahead() -> None:
     """Loads Qt while nvdisasm runs."""
+    _require_libraries()
     # First: PySide aborts if another thread imports a module while it starts up.
     import PySide6.QtCore  # noqa: F401
 
@@ -30,6 +37,7 @@ def load_ahead() -> None:
 def chosen(
     theme: str, title: str | None, legend: bool, scale: float | None, tint: str = "pressure"
 ) -> "Look":
+    _require_libraries()
     from sassview.paint import application, export
     from sassview.paint.graph import Tint
     from sassview.paint.theme import THEMES

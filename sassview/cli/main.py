@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import sassview
-from sassview.cli import cfg, console, doctor, extract, sass, verify
+from sassview.cli import cfg, console, doctor, extract, install_desktop, sass, verify
 from sassview.cli import list as list_
 from sassview.cli import open as open_
 from sassview.errors import SassviewError
@@ -24,6 +24,7 @@ COMMANDS = {
     "extract": extract,
     "verify": verify,
     "doctor": doctor,
+    "install-desktop": install_desktop,
 }
 _OWN_OPTIONS = ("--help", "-h", "--version")
 
@@ -105,3 +106,14 @@ def main() -> None:
     status = run(sys.argv[1:])
     gc.freeze()  # or Python would search everything for garbage on its way out
     sys.exit(status)
+
+
+def windowed() -> None:
+    """`sassview-gui`. On Windows it has no console, so its messages go to a file beside the log."""
+    if sys.stdout is None or sys.stderr is None:
+        import platformdirs
+
+        folder = platformdirs.user_log_path("sassview", appauthor=False, ensure_exists=True)
+        sys.stdout = sys.stderr = (folder / "console.log").open("w", 1, "utf-8", "replace")
+    sys.argv.insert(1, "open")
+    main()

@@ -1,12 +1,16 @@
 """`sassview open`"""
 
+import os
 import re
+import sys
+from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from sassview.cli import choice, console
+from sassview.errors import SassviewError
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -14,6 +18,15 @@ def _size(text: str) -> tuple[int, int]:
     if match is None:
         raise typer.BadParameter("write the size as 1600x900", param_hint="--size")
     return int(match[1]), int(match[2])
+
+
+def _require_display() -> None:
+    if sys.platform == "linux" and not any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    ):
+        raise SassviewError(
+            "There is no display for the window. Use --screenshot OUT.png, or see `sassview --help`."
+        )
 
 
 def command(
@@ -30,28 +43,45 @@ def command(
         Literal["listing", "graph", "both"], typer.Option(help="What to show first.")
     ] = "listing",
     theme: Annotated[
-        Literal["light", "dark"] | None, typer.Option(help="In place of the saved theme.")
+        Literal["light", "dark"] | None, typer.Option(help="In place of the saved theme, in a new window.")
     ] = None,
     screenshot: Annotated[
         Path | None, typer.Option(metavar="OUT.png", help="Save the window and exit. Needs no display.")
     ] = None,
     size: Annotated[str, typer.Option(metavar="WxH", help="The size of the screenshot.")] = "1600x900",
+    new_window: Annotated[
+        bool, typer.Option("--new-window", help="Do not open the files in the running window.")
+    ] = False,
 ) -> None:
     """Open the window."""
-    # Before the head start: PySide aborts if another thread imports a module while it starts up.
-    import PySide6.QtCore  # noqa: F401
+    from sassview.desktop import APPLICATION_ID, libraries
 
-    from sassview.api.head_start import head_start
-    from sassview.api.request import Request
+    if screenshot:
+        libraries.require_for_pictures()
+    else:
+        _require_display()
+        libraries.require_for_window()
+    # This loads QtCore before the head start: PySide aborts if another thread imports while it starts up.
+    from sassview.gui.instance import Instance
 
-    requests = [
-        Request(file.absolute(), function, index, arch, cubin, view, raw, base) for file in files or []
+    # Plain fields, because importing Request loads the analyses, which a handover does not need.
+    choices = {"name": function, "index": index, "arch": arch, "cubin": cubin, "view": view}
+    asked: list[dict[str, Any]] = [
+        {"path": file.absolute(), "raw": raw, "base": base, **choices} for file in files or []
     ]
-    with head_start(requests[-1] if requests else None):
-        from sassview.gui import launch
+    with closing(Instance()) as instance:
+        if not (screenshot or new_window or theme) and instance.hand_over(asked):
+            console.say("Opened in the running window. --new-window opens another.")
+            return
+        from sassview.api.head_start import head_start
+        from sassview.api.request import Request
 
-        if screenshot:
-            launch.screenshot(requests, theme, screenshot, _size(size))
-            console.say(f"Wrote the window to {screenshot}")
-        else:
-            raise typer.Exit(launch.run(requests, theme))
+        requests = [Request(**fields) for fields in asked]
+        with head_start(requests[-1] if requests else None):
+            from sassview.gui import launch
+
+            if screenshot:
+                launch.screenshot(requests, theme, screenshot, _size(size))
+                console.say(f"Wrote the window to {screenshot}")
+            else:
+                raise typer.Exit(launch.run(requests, theme, instance, APPLICATION_ID))

@@ -4,15 +4,18 @@ import gc
 import logging
 import os
 import sys
+import threading
 import time
 from pathlib import Path
 
-from PySide6.QtCore import qInstallMessageHandler
+from PySide6.QtCore import QObject, Qt, Signal, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from sassview.api import output
 from sassview.api.request import Request
-from sassview.errors import OutputError, SassviewError
+from sassview.errors import OutputError
+from sassview.gui import crash, interrupts
+from sassview.gui.instance import ACTIVATION, Instance, Message
 from sassview.gui.tab import FileTab
 from sassview.gui.window import MainWindow
 from sassview.paint import application, picture
@@ -29,19 +32,45 @@ def start_application(arguments: list[str]) -> QApplication:
     return made
 
 
-def run(requests: list[Request], theme: str | None) -> int:
-    if sys.platform == "linux" and not any(
-        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
-    ):
-        raise SassviewError(
-            "There is no display for the window. Use --screenshot OUT.png, or see `sassview --help`."
-        )
+class _Door(QObject):
+    """Opens what later starts hand over, on the GUI thread."""
+
+    knocked = Signal(object, object)
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self.knocked.connect(self._admit, Qt.ConnectionType.QueuedConnection)
+
+    def _admit(self, message: Message, taken: threading.Event) -> None:
+        requests = [Request(**fields | {"path": Path(fields["path"])}) for fields in message["requests"]]
+        taken.set()
+        for request in requests:
+            self._window.open(request)
+        if message["token"]:
+            os.environ[ACTIVATION] = message["token"]
+        self._window.setWindowState(self._window.windowState() & ~Qt.WindowState.WindowMinimized)
+        self._window.raise_()
+        self._window.activateWindow()
+
+
+def run(requests: list[Request], theme: str | None, instance: Instance, launcher: str) -> int:
+    log = crash.start_log()
+    QApplication.setDesktopFileName(launcher)
     made = start_application(["sassview"])
-    window = MainWindow(theme)
-    window.show()
-    for request in requests:
-        window.open(request)
-    return made.exec()
+    with interrupts.ending_the_loop():
+        window = MainWindow(theme)
+        crash.Report(window, log).catch_errors()
+        window.show()
+        try:
+            for request in requests:
+                window.open(request)
+            instance.serve(_Door(window).knocked.emit)
+            return made.exec()
+        finally:
+            instance.close()
+            if window.isVisible():  # a signal ended the loop
+                window.close()
 
 
 def settle(tabs: list[FileTab]) -> None:

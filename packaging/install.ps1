@@ -1,0 +1,33 @@
+# Installs sassview for this user: its own environment, a command, and file associations.
+# Usage: install.ps1 [WHEEL | FOLDER | git+URL]     The default is this checkout.
+param([string]$Source = (Split-Path -Parent $PSScriptRoot))
+$ErrorActionPreference = 'Stop'
+
+function Confirm-Step([string]$Advice) {
+    if ($LASTEXITCODE -ne 0) { throw $Advice }
+}
+
+$venv = Join-Path $env:LOCALAPPDATA 'sassview\venv'
+$bin = Join-Path $env:LOCALAPPDATA 'sassview\bin'
+$python = if (Get-Command py -ErrorAction SilentlyContinue) { 'py' } else { 'python' }
+
+& $python -c 'import sys; sys.exit(sys.version_info < (3, 11))'
+Confirm-Step 'sassview needs Python 3.11 or later.'
+& $python -m venv $venv
+Confirm-Step "Cannot make an environment in $venv."
+& "$venv\Scripts\python.exe" -m pip install --quiet $Source
+Confirm-Step "Cannot install $Source."
+# pip keeps an installed copy that has the same version number.
+& "$venv\Scripts\python.exe" -m pip install --quiet --force-reinstall --no-deps $Source
+Confirm-Step "Cannot install $Source."
+
+# A folder of its own, so that the environment's python.exe stays off PATH.
+New-Item -ItemType Directory -Force $bin | Out-Null
+Copy-Item "$venv\Scripts\sassview.exe", "$venv\Scripts\sassview-gui.exe" $bin -Force
+$path = [string][Environment]::GetEnvironmentVariable('Path', 'User')
+if (($path -split ';') -notcontains $bin) {
+    [Environment]::SetEnvironmentVariable('Path', "$path;$bin".TrimStart(';'), 'User')
+}
+& "$bin\sassview.exe" install-desktop
+Confirm-Step 'Cannot register the file types.'
+Write-Host 'Open a new terminal, and start it with: sassview'
