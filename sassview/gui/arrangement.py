@@ -15,6 +15,7 @@ class Arrangement:
     ) -> None:
         self._across, self._left, self._side, self._preferences = across, left, side, preferences
         self._chosen = False  # by the user, who then keeps it
+        self._list_height = 0
         for splitter in (across, left):
             splitter.splitterMoved.connect(self._choose)
 
@@ -39,10 +40,12 @@ class Arrangement:
         self._chosen = False
         self._place(width, right=width >= _ROOMY_WIDTH)
         self._side.setCurrentIndex(0)
+        self.fit_list(self._list_height)
 
     def fit_list(self, height: int) -> None:
         """A file with a few functions leaves their room to the panels below."""
-        if not self._chosen and not self.on_right and height < self._left.sizes()[0]:
+        self._list_height = height
+        if not self._chosen and not self.on_right and 0 < height < self._left.sizes()[0]:
             self._left.setSizes([height, sum(self._left.sizes()) - height])
 
     def restore(self, width: int) -> None:

@@ -181,6 +181,7 @@ MENUS: dict[str, list[Command | None]] = {
             checked=lambda tab: tab.arrangement.on_right,
         ),
         Command("Reset Layout", lambda window: window.reset_layout()),
+        None,
         _choice("System &Theme", "theme", "system"),
         _choice("Light T&heme", "theme", "light"),
         _choice("&Dark Theme", "theme", "dark"),

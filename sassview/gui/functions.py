@@ -21,7 +21,7 @@ from sassview.gui import parts
 from sassview.gui.document import Document
 from sassview.gui.function_model import COLUMNS, FunctionModel, size_text
 
-_LEAST_NAME_WIDTH = 210
+_LEAST_NAME_WIDTH = 185
 
 
 class FunctionsPanel(QWidget):

@@ -33,9 +33,9 @@ def _place_of(graph: GraphPainter, region: Region) -> QRectF | None:
     )
 
 
-def _showing(state: Folding, leaf: Region, graph: GraphPainter, row: int) -> Folding:
+def _showing(state: Folding, leaf: Region, analysis: Analysis, row: int) -> Folding:
     """Opens a long block, if the row is in its folded middle."""
-    return state.unfold(leaf) if diagram.hides(graph.analysis.flow.blocks[leaf.entry], row) else state
+    return state.unfold(leaf) if diagram.hides(analysis.flow.blocks[leaf.entry], row) else state
 
 
 class GraphPane(QWidget):
@@ -105,7 +105,7 @@ class GraphPane(QWidget):
         def state() -> Folding:
             begun = earlier[-1] if earlier else folding.first(analysis.regions.root)
             leaf = analysis.regions.leaves.get(analysis.flow.block_at(row))
-            return begun.reveal(leaf) if row and leaf else begun
+            return _showing(begun.reveal(leaf), leaf, analysis, row) if row and leaf else begun
 
         self._present(Status("Laying out the graph…", busy=True))
         self._lay_out(analysis, state, self._start_at_cursor)
@@ -206,11 +206,11 @@ class GraphPane(QWidget):
             return
         leaf = graph.analysis.regions.leaves.get(graph.analysis.flow.block_at(self._cursor.row))
         if leaf and not self._pointing and not state.shows(leaf):
-            self.change(_showing(state.reveal(leaf), leaf, graph, self._cursor.row))
+            self.change(_showing(state.reveal(leaf), leaf, graph.analysis, self._cursor.row))
         elif (
             leaf
             and not self._pointing
-            and (opened := _showing(state, leaf, graph, self._cursor.row)) != state
+            and (opened := _showing(state, leaf, graph.analysis, self._cursor.row)) != state
         ):
             self.change(opened, leaf)
         elif place := graph.place_of_row(self._cursor.row):

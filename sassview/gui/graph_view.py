@@ -86,6 +86,9 @@ class GraphView(QWidget):
         half = self._centre() / self.scale
         x = bounds.center().x() if bounds.width() <= 2 * half.x() else place.center().x()
         self.pin(QPointF(x, max(min(half.y(), bounds.center().y()), place.top())), self._centre())
+        shown = self._transform().mapRect(place)  # step aside for the minimap, as far as there is room
+        covered = shown.right() + _EDGE - self.minimap().left() if not self.minimap().isEmpty() else 0
+        self._origin -= QPointF(max(0, min(covered, shown.left() - 4)), 0)
 
     def bring_into_view(self, place: QRectF) -> None:
         margin = 24 / self.scale

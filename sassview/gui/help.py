@@ -60,9 +60,11 @@ class Help(QDialog):
         self.resize(850, min(820, self.screen().availableSize().height() - 80))
 
         page = Page(theme)
-        for heading, rows in (keys | _VIEW_KEYS).items():
-            page.heading(heading)
-            page.table((what, page.mono(key)) for what, key in rows)
+        page.table(
+            (page.bold(heading * (number == 0)), what, page.mono(key))
+            for heading, rows in (keys | _VIEW_KEYS).items()
+            for number, (what, key) in enumerate([*rows, (" ", "")])
+        )
         self.keys.setHtml(page.html)
         about.setMarkdown(
             f"## sassview {sassview.__version__}\n\nReads NVIDIA machine code. MIT licence.\n\n"

@@ -16,7 +16,7 @@ from sassview.paint.sheet import Emphasis, Sheet
 from sassview.paint.theme import colour
 from sassview.sass import tokens
 
-_GRIP, _LEAST_SIDE = 4, 90
+_GRIP, _LEAST_SIDE, _LEAST_LANES = 4, 90, 170
 _WHEEL_NOTCH = 120
 
 
@@ -97,10 +97,15 @@ class ListingView(QAbstractScrollArea):
             self.text = self.heatmap = None
             return
         style = self._preferences.style(self)
-        self.text = ListingPainter(sheet, style, self._preferences.values.columns)
+        columns = sorted(self._preferences.values.columns)
+        self.text = ListingPainter(sheet, style, columns)
+        while columns and self.text.code_x + 28 * style.character > width - _LEAST_LANES:
+            columns.pop()  # a column must not push the instructions out of sight
+            self.text = ListingPainter(sheet, style, columns)
         wanted = self._chosen_divider or min(
             self.text.usual_width, max(width * 0.58, self.text.code_x + 46 * style.character)
         )
+        wanted = wanted if self._chosen_divider else min(wanted, width - _LEAST_LANES)
         lane_width = self._chosen_lane_width or {"count": 0, "wide": WIDE_WIDTH}.get(self._form)
         if lane_width is None:
             lane_width = HeatmapPainter.fitting_lane_width(sheet, style, width - wanted)

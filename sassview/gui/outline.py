@@ -22,6 +22,7 @@ class Outline(QTreeWidget):
         self._shown: tuple[Sheet | None, dict[int, str]] = None, {}
         self.setAccessibleName("Outline")
         self.setHeaderLabels(["Place", "Instructions", "Peak"])
+        self.headerItem().setToolTip(1, "Without subroutines, and without the padding at the end")
         self.setUniformRowHeights(True)
         self.setIndentation(13)
         self.header().setStretchLastSection(False)

@@ -11,7 +11,7 @@ from sassview.gui import parts, skin
 
 EXAMPLES = Path(str(files("sassview.resources"))) / "examples"
 _EXAMPLES = {
-    "softmax.fatbin": ("A simple kernel", "Softmax: two loops, a reduction, and loads in flight."),
+    "add.fatbin": ("A simple kernel", "Two loads, an addition and a store. The guide explains it."),
     "matmul.fatbin": ("Tensor cores", "A matrix multiply, whose sums stay in registers throughout."),
     "spills.fatbin": ("One that spills", "A filter that needs more registers than it is allowed."),
 }

@@ -69,7 +69,7 @@ def test_preferences_act_at_once_and_are_stored(qtbot, window, tab, monkeypatch,
     dialog.close()
 
 
-@pytest.mark.parametrize(("card", "sign"), [(0, "MUFU.EX2"), (1, "HMMA"), (2, "STL")])
+@pytest.mark.parametrize(("card", "sign"), [(0, "FADD"), (1, "HMMA"), (2, "STL")])
 def test_each_example_shows_what_its_card_promises(qtbot, window, card, sign):
     window.welcome.examples[card].click()
     assert any(sign in i.text for i in settle(qtbot, window.tab).document.sheet.listing.instructions)

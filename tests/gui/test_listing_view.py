@@ -58,3 +58,10 @@ def test_overview_moves_the_view(qtbot, window):
     overview, view = tab.code.listing.overview, tab.code.listing.view
     qtbot.mouseClick(overview.viewport(), LEFT, pos=QPoint(10, overview.height() // 2))
     assert int(view.sheet.lines.of_row[9584 // 2]) in view.shown
+
+
+def test_columns_give_way_before_the_instructions_do(qtbot, window, tab):
+    window.preferences.set(columns=["control", "encoding"])
+    tab.code.set_mode("both")
+    view = settle(qtbot, tab).code.listing.view
+    assert view.text.code_x + 28 * view.text.style.character < view.point_of(0, 0).x()
