@@ -1,6 +1,7 @@
 """One cubin of an open file: its functions, and their way through cuobjdump and nvdisasm."""
 
 import hashlib
+import json
 import threading
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,7 +11,7 @@ from weakref import WeakValueDictionary
 
 from sassview.api.function import Function, code_of
 from sassview.api.workspace import Workspace, scratch_error
-from sassview.binary import fatbin
+from sassview.binary import fatbin, resources
 from sassview.binary.entry import Entry, Kind
 from sassview.errors import ToolError
 from sassview.storage import cache
@@ -75,6 +76,16 @@ class Module:
 
     def _key(self, tool: Tool, function: Function) -> tuple[object, ...]:
         return "listing", _FLAGS, self._digest, tool.identity, function.index, function.code_bytes
+
+    @cached_property
+    def resource_table(self) -> dict[int, resources.Resources]:
+        """By symbol. Kept on disk, because reading it means unpacking the whole cubin."""
+        key = "resources", resources.FORMAT, self._digest
+        if stored := cache.get(key):
+            return {symbol: resources.Resources.from_json(row) for symbol, row in json.loads(stored)}
+        table = resources.read(self.entry.unpack())
+        cache.put({key: json.dumps(list(table.items())).encode()})
+        return table
 
     def raw_output(self, tool: Tool, flags: Sequence[str], functions: Sequence[Function]) -> bytes:
         """What nvdisasm prints with these flags."""

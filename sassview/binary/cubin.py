@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ _UNKNOWN_STACK = 0xFFFFFFFF
 class Section(NamedTuple):
     name: int
     type: int
+    flags: int
     offset: int
     size: int
     link: int
@@ -70,7 +71,7 @@ class Cubin:
         self.data = data
         self.new_abi = data[7] == _NEW_OSABI
         self._wide = data[4] == 2
-        header, row = ("<40xQI8xHH", "<II16xQQII16x") if self._wide else ("<32xII8xHH", "<II8xIIII8x")
+        header, row = ("<40xQI8xHH", "<IIQ8xQQII16x") if self._wide else ("<32xII8xHH", "<III4xIIII8x")
         offset, self._flags, count, names = struct.unpack_from(header, data)
         size = struct.calcsize(row)
         first = Section._make(struct.unpack(row, self._bytes(offset, size)))
@@ -100,6 +101,10 @@ class Cubin:
 
     def _content(self, section: Section) -> bytes:
         return b"" if section.type == _SHT_NOBITS else self._bytes(section.offset, section.size)
+
+    @property
+    def headers(self) -> Mapping[str, Section]:
+        return self._by_name
 
     def section(self, name: str) -> bytes:
         """A section's content; empty if there is none."""

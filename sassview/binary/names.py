@@ -37,6 +37,22 @@ def bare(demangled: str) -> str:
     return demangled[start:] or demangled
 
 
+def parameter_types(demangled: str) -> list[str]:
+    """`["int*", "A<1, 2>"]` from `void f(int*, A<1, 2>)`. Empty for a name without them."""
+    if not demangled.endswith(")"):
+        return []
+    found, depth, end = [], 0, len(demangled) - 1
+    for at in range(end, -1, -1):
+        mark = demangled[at]
+        depth += (mark in ")>]}") - (mark in "(<[{")
+        if depth == 0 or (depth == 1 and mark == ","):
+            found.append(demangled[at + 1 : end].strip())
+            end = at
+        if depth == 0:
+            return [text for text in reversed(found) if text]
+    return []
+
+
 def template(demangled: str) -> str:
     """`ns::f` from `void ns::f<int>(int*)`."""
     return bare(demangled).partition("<")[0] or demangled
