@@ -26,9 +26,13 @@ def table() -> dict[int, dict[str, Any]]:
     return {int(sm): row for sm, row in tomllib.loads(text).items()}
 
 
+def current_number(sm: int) -> int:
+    return _RENAMED.get(sm, sm)
+
+
 @functools.cache
 def runs(kind: Kind, arch: Architecture, gpu: int) -> Support:
-    sm, gpu = _RENAMED.get(arch.sm, arch.sm), _RENAMED.get(gpu, gpu)
+    sm, gpu = current_number(arch.sm), current_number(gpu)
     same_family = sm // 10 == gpu // 10 and sm <= gpu
     fits = {"a": sm == gpu, "f": same_family}
     if kind is Kind.PTX:

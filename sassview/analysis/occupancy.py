@@ -1,0 +1,116 @@
+"""How many blocks of a kernel fit on a multiprocessor, and what would make room for one more."""
+
+import functools
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from sassview.binary import gpus
+from sassview.errors import SelectionError
+
+WARP, MAX_THREADS, MAX_REGISTERS = 32, 1024, 255
+PLAIN_SHARED = 48 * 1024  # a block gets more only from sm_70, and only by asking for it
+_REGISTER_FILE, _REGISTER_STEP = 65536, 8
+
+
+@dataclass(frozen=True)
+class Gpu:
+    """What one multiprocessor holds."""
+
+    sm: int
+    warps: int
+    blocks: int
+    shared_kib: int
+    barriers: int | None = None
+    schedulers: int = 4
+    block_registers: int = _REGISTER_FILE
+
+    @property
+    def reserved_shared(self) -> int:
+        return 1024 if self.sm >= 80 else 0
+
+    @property
+    def block_shared(self) -> int:
+        """The most that one block can use for itself."""
+        return self.shared_kib * 1024 - self.reserved_shared if self.sm >= 70 else PLAIN_SHARED
+
+
+@dataclass(frozen=True)
+class Launch:
+    threads: int
+    registers: int
+    shared: int = 0  # static and dynamic, without what the system reserves
+    barriers: int = 0
+
+
+@functools.cache
+def gpu(sm: int) -> Gpu:
+    row = gpus.table().get(gpus.current_number(sm))
+    if row is None:
+        known = ", ".join(f"sm_{number}" for number in gpus.table())
+        raise SelectionError(f"The limits of sm_{sm} are not known. Choose a GPU from {known}.")
+    return Gpu(sm, **{key: value for key, value in row.items() if key not in ("name", "embedded")})
+
+
+def _round_up(value: int, step: int) -> int:
+    return value + -value % step
+
+
+def warps(threads: int) -> int:
+    return _round_up(threads, WARP) // WARP
+
+
+def _by_registers(gpu: Gpu, launch: Launch) -> int:
+    per_warp, count = _round_up(launch.registers, _REGISTER_STEP) * WARP, warps(launch.threads)
+    # A block is admitted as if it took as many warps from each of four schedulers, even where there are two.
+    if per_warp * _round_up(count, 4) > gpu.block_registers:
+        return 0
+    # A warp's registers all come from its own scheduler's share of the file.
+    return _REGISTER_FILE // gpu.schedulers // per_warp * gpu.schedulers // count
+
+
+def room(gpu: Gpu, launch: Launch) -> dict[str, int]:
+    """The blocks that each resource has room for. One that the kernel does not use is left out."""
+    found = {"warps": gpu.warps // warps(launch.threads) if launch.threads <= MAX_THREADS else 0}
+    if launch.registers:
+        found["registers"] = _by_registers(gpu, launch)
+    if taken := _round_up(launch.shared + gpu.reserved_shared, 128 if gpu.sm >= 80 else 256):
+        found["shared"] = gpu.shared_kib * 1024 // taken if launch.shared <= gpu.block_shared else 0
+    found["blocks"] = gpu.blocks
+    if launch.barriers and gpu.barriers:
+        found["barriers"] = gpu.barriers // launch.barriers
+    return found
+
+
+def blocks(gpu: Gpu, launch: Launch) -> int:
+    return min(room(gpu, launch).values())
+
+
+def limiters(gpu: Gpu, launch: Launch) -> list[str]:
+    least = blocks(gpu, launch)
+    return [resource for resource, count in room(gpu, launch).items() if count == least]
+
+
+def share(gpu: Gpu, launch: Launch) -> float:
+    """Resident warps as a share of the most that the multiprocessor can hold."""
+    return blocks(gpu, launch) * warps(launch.threads) / gpu.warps
+
+
+def most(gpu: Gpu, launch: Launch, resource: Literal["registers", "shared"], wanted: int) -> int | None:
+    """The most of a resource, below today's, that leaves it room for `wanted` blocks."""
+
+    def too_much(amount: int) -> bool:
+        return room(gpu, replace(launch, **{resource: amount})).get(resource, wanted) < wanted
+
+    amounts = range(resource == "registers", min(getattr(launch, resource), gpu.block_shared + 1))
+    fitting = bisect_left(amounts, True, key=too_much)
+    return amounts[fitting - 1] if fitting else None
+
+
+def next_step(gpu: Gpu, launch: Launch) -> Launch | None:
+    """The least cut in registers and shared memory that fits one more block, if there is one."""
+    wanted, limiting = blocks(gpu, launch) + 1, limiters(gpu, launch)
+    for resource in ("registers", "shared"):
+        if resource in limiting and (amount := most(gpu, launch, resource, wanted)) is not None:
+            launch = replace(launch, **{resource: amount})
+    return launch if blocks(gpu, launch) >= wanted else None
