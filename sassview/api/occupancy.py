@@ -42,6 +42,10 @@ class Occupancy:
     warnings: list[str]
 
     @property
+    def shared(self) -> int:
+        return self.static_shared + self.dynamic_shared
+
+    @property
     def headline(self) -> str:
         if not self.blocks_per_sm:
             return f"No block of {_count(self.block, 'thread')} fits"

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import sassview
-from sassview.cli import cfg, console, doctor, extract, install_desktop, sass, verify
+from sassview.cli import cfg, console, doctor, extract, install_desktop, occupancy, sass, verify
 from sassview.cli import list as list_
 from sassview.cli import open as open_
 from sassview.errors import SassviewError
@@ -23,6 +23,7 @@ COMMANDS = {
     "cfg": cfg,
     "extract": extract,
     "verify": verify,
+    "occupancy": occupancy,
     "doctor": doctor,
     "install-desktop": install_desktop,
 }

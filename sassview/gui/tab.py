@@ -17,6 +17,7 @@ from sassview.gui.functions import FunctionsPanel
 from sassview.gui.inspector import Hover, Inspector
 from sassview.gui.jobs import Job
 from sassview.gui.navigator import Navigator
+from sassview.gui.occupancy_panel import OccupancyPanel
 from sassview.gui.outline import Outline
 from sassview.gui.page_view import PageView
 from sassview.gui.preferences import Position, Preferences
@@ -53,6 +54,7 @@ class FileTab(QSplitter):
         self.side.tabBar().setAccessibleName("Panels")
         self.inspector = self._panel("Inspector", Inspector(document, preferences))
         self.outline = self._panel("Outline", Outline(document, self.bookmarks))
+        self.occupancy = self._panel("Occupancy", OccupancyPanel(document, preferences))
         self.contents = self._panel("Contents", Contents(document))
 
         self._left = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
