@@ -21,5 +21,9 @@ class NeedsCuda12Error(ToolError):
     """The code is for an architecture that only CUDA 12's tools read."""
 
 
+class CompileError(SassviewError):
+    """A source file does not compile. The message has all that the compiler said."""
+
+
 class OutputError(SassviewError):
     """A result could not be written."""

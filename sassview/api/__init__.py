@@ -5,14 +5,27 @@ from pathlib import Path
 
 from sassview.api.binary import Binary
 from sassview.api.function import Function
+from sassview.errors import SelectionError
 from sassview.sass.registers import names as register_names
 
 __all__ = ["Binary", "Function", "open", "register_names"]
 
 
-def open(path: str | os.PathLike[str], *, binary: str | None = None, base: int = 0) -> Binary:
+def open(
+    path: str | os.PathLike[str],
+    *,
+    binary: str | None = None,
+    base: int = 0,
+    arch: str | None = None,
+    flags: str = "",
+) -> Binary:
     """Indexes a file. Nothing is unpacked or disassembled until it is asked for.
 
     With an architecture as `binary`, the file is raw instructions, the first of them at `base`.
+    A .cu or PTX file is compiled for `arch` with `flags`. Other files ignore `arch`.
     """
-    return Binary(Path(path), binary, base)
+    opened = Binary(Path(path), binary, base, arch, flags)
+    if flags and opened.build is None:
+        opened.close()
+        raise SelectionError(f"Flags are for compiling a .cu or PTX file, and {opened.path.name} is neither.")
+    return opened

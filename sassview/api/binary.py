@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
-from sassview.api import catalogue, selection
+from sassview.api import catalogue, compiled, selection
 from sassview.api.function import Function
 from sassview.api.module import Module
 from sassview.api.workspace import Workspace
@@ -21,16 +21,19 @@ from sassview.toolchain import cancel
 class Binary:
     """A file with device code. Its cubins are read an architecture at a time, as they are needed."""
 
-    def __init__(self, path: Path, raw: str | None = None, base: int = 0) -> None:
+    def __init__(
+        self, path: Path, raw: str | None = None, base: int = 0, arch: str | None = None, flags: str = ""
+    ) -> None:
         self.path = path
+        self.build: compiled.Build | None = None  # for a source file
         self._workspace = Workspace()
         self._problems: dict[Problem, None] = {}
-        self._modules = self._index(raw, base)
+        self._modules = self._index(raw, base, arch, flags)
         self._cubins = [module for module in self._modules if module.entry.kind.is_machine_code]
         self._done = {module for module in self._cubins if module.functions}
         self._lock = threading.Lock()
 
-    def _index(self, raw: str | None, base: int) -> list[Module]:
+    def _index(self, raw: str | None, base: int, arch: str | None, flags: str) -> list[Module]:
         self._workspace.inputs = (self.path,)
         if raw:
             from sassview.api.bare_code import RawModule
@@ -38,6 +41,9 @@ class Binary:
             return [RawModule(Span.of(self.path), self._workspace, Architecture.parse(raw), base)]
         if base:
             raise SelectionError("A base address is only for raw instructions. Add --binary SM.")
+        if compiled.is_source(self.path):
+            self.build = compiled.build(self.path, arch, flags, self._workspace)
+            return [Module(entry, self._workspace) for entry in self.build.entries]
         contents = container.index(self.path, self._workspace.new_folder)
         self._problems, self._workspace.inputs = dict.fromkeys(contents.problems), contents.inputs
         if contents.entries[0].kind is Kind.LISTING:
@@ -103,6 +109,8 @@ class Binary:
         return selection.only(found, named=name is not None or index is not None)
 
     def _narrowed(self, arch: str | None, cubin: str | None) -> list[Module]:
+        if self.build and self.build.error:
+            raise self.build.error
         if not self._cubins:
             raise InputError(self._without_machine_code())
         modules = self._cubins

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from sassview.api import compiled
 from sassview.api.binary import Binary
 from sassview.api.function import module_of
 from sassview.api.request import Request
@@ -14,11 +15,14 @@ from sassview.toolchain import cancel
 
 def _fetch(request: Request, stop: threading.Event) -> None:
     # The window repeats the request, and reports whatever goes wrong with it.
-    with suppress(Exception, cancel.Cancelled), cancel.stopped_by(stop), Binary(request.path) as binary:
-        arch = request.arch or binary.architectures[-1]
-        found = binary.functions(request.name, arch=arch, cubin=request.cubin, index=request.index)
-        if found and settings.load().cache_megabytes:
-            module_of(found[0]).disassembly(found[0])
+    with suppress(Exception, cancel.Cancelled), cancel.stopped_by(stop):
+        if compiled.is_source(request.path):  # it would be compiled twice
+            return
+        with Binary(request.path) as binary:
+            arch = request.arch or binary.architectures[-1]
+            found = binary.functions(request.name, arch=arch, cubin=request.cubin, index=request.index)
+            if found and settings.load().cache_megabytes:
+                module_of(found[0]).disassembly(found[0])
 
 
 @contextmanager

@@ -14,6 +14,7 @@ class Request:
     view: str = "listing"
     raw: str | None = None  # the architecture, for a file of raw instructions
     base: int = 0
+    flags: str = ""  # for the compiler, if the file is a source
 
     @property
     def names_function(self) -> bool:

@@ -20,7 +20,7 @@ from sassview.errors import InputError
 from sassview.toolchain.cancel import checkpoint
 
 _EXTENSIONS = {Kind.CUBIN: "cubin", Kind.PTX: "ptx", Kind.LTO_IR: "ltoir", Kind.TILE_IR: "tileir"}
-_HEAD_BYTES = 1 << 14  # reaches past the comments that start a PTX file
+HEAD_BYTES = 1 << 14  # reaches past the comments that start a PTX file
 _MEMBER_CHARACTERS = 1024
 
 
@@ -138,7 +138,7 @@ class _Walk:
     def _visit(self, span: Span, member: str, depth: int) -> _Format | None:
         """Returns what the file is, or None if it is nothing that we know."""
         checkpoint()
-        head = span.read(0, _HEAD_BYTES)
+        head = span.read(0, HEAD_BYTES)
         kind = _format(head)
         with self._alone(member):
             if kind in (_Format.ARCHIVE, _Format.ZIP):
@@ -206,7 +206,7 @@ class _Walk:
         for item in packed.members:
             inner, before = _within(member, item.filename), len(self.entries)
             with self._alone(inner):
-                if item.file_size and _format(packed.head(item, _HEAD_BYTES)):
+                if item.file_size and _format(packed.head(item, HEAD_BYTES)):
                     copy = self._scratch() / "member"  # never the member's own name, which may be any path
                     try:
                         packed.unpack(item, copy)

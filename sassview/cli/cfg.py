@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-import sassview
 from sassview.cli import choice, console, look
 from sassview.errors import InputError
 
@@ -27,6 +26,7 @@ def command(
     cubin: choice.Cubin = None,
     raw: choice.Raw = None,
     base: choice.Base = 0,
+    flags: choice.Flags = "",
     at: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Only the region at this address or label.")
     ] = None,
@@ -79,7 +79,7 @@ def command(
             else export.save_graph(analysis, path, style, choices)
         )
 
-    with sassview.open(file, binary=raw, base=base) as binary:
+    with choice.open_file(file, arch, flags, raw, base) as binary:
         chosen = choice.Choice(function, index, arch, cubin)
         if not every:
             console.say(f"Wrote {out}. {save(analysis_of(chosen.one(binary)), out)}".strip())

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import sassview
 from sassview.cli import console
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ _PANEL = "Choosing a function"
 File = Annotated[
     Path,
     typer.Argument(
-        metavar="FILE", readable=False, help="A cubin, program, library, wheel, folder or listing."
+        metavar="FILE", readable=False, help="A cubin, program, library, wheel, folder, listing, .cu or PTX."
     ),
 ]
 Name = Annotated[
@@ -31,7 +32,10 @@ Index = Annotated[
     typer.Option("--index", metavar="N", help="The number that nvdisasm -fun takes.", rich_help_panel=_PANEL),
 ]
 Arch = Annotated[
-    str | None, typer.Option("--arch", metavar="SM", help="sm_90, 90 or 9.0.", rich_help_panel=_PANEL)
+    str | None,
+    typer.Option(
+        "--arch", metavar="SM", help="sm_90, 90 or 9.0. A source is compiled for it.", rich_help_panel=_PANEL
+    ),
 ]
 Cubin = Annotated[
     str | None,
@@ -45,6 +49,12 @@ Raw = Annotated[
 Base = Annotated[
     int,
     typer.Option("--base", metavar="0x…", parser=lambda text: int(str(text), 0), help="Their first address."),
+]
+Flags = Annotated[
+    str,
+    typer.Option(
+        "--flags", metavar="TEXT", show_default=False, help="For nvcc or ptxas, if FILE is .cu or PTX."
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
@@ -72,6 +82,14 @@ class Choice:
         if found := binary.functions(**asdict(self)):
             return found
         raise nothing_found(binary, self.name, self.arch or self.cubin, self.index)
+
+
+def open_file(file: Path, arch: str | None, flags: str, raw: str | None = None, base: int = 0) -> "Binary":
+    """Opens any input, and passes on what the compiler had to say about a source."""
+    binary = sassview.open(file, binary=raw, base=base, arch=arch, flags=flags)
+    if binary.build and binary.build.warnings:
+        console.say(binary.build.warnings)
+    return binary
 
 
 def report(problems: Iterable["Problem"]) -> None:

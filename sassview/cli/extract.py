@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-import sassview
 from sassview.cli import choice, console
 from sassview.errors import InputError, SassviewError
 
@@ -18,6 +17,7 @@ def command(
     function: choice.Name = None,
     arch: choice.Arch = None,
     cubin: choice.Cubin = None,
+    flags: choice.Flags = "",
 ) -> None:
     """Save the embedded cubins."""
     from sassview.api import output
@@ -28,7 +28,7 @@ def command(
     from sassview.binary.names import UniqueNames, printable
     from sassview.storage import atomic
 
-    with sassview.open(file) as binary:
+    with choice.open_file(file, arch, flags) as binary:
         wanted = Architecture.parse(arch) if arch else None
         holders = (
             {module_of(f) for f in choice.Choice(function, None, arch, cubin).every(binary)}

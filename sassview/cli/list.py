@@ -8,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-import sassview
 from sassview.binary.names import printable
 from sassview.cli import choice, console
 
@@ -30,6 +29,7 @@ def command(
     cubin: choice.Cubin = None,
     raw: choice.Raw = None,
     base: choice.Base = 0,
+    flags: choice.Flags = "",
     sort: Annotated[
         str | None,
         typer.Option(metavar="COLUMN", help="Sort by a column: figures largest first, text from A."),
@@ -51,7 +51,7 @@ def command(
         raise typer.BadParameter("choose one of --csv and --json")
     column = query.column(sort) if sort else None
     query.matching([], where)  # a bad condition is refused before a large file is read
-    with sassview.open(file, binary=raw, base=base) as binary:
+    with choice.open_file(file, arch, flags, raw, base) as binary:
         functions = choice.Choice(function, index, arch, cubin).every(binary)
     functions = query.matching(functions, where)
     if column:

@@ -39,6 +39,7 @@ def command(
     cubin: choice.Cubin = None,
     raw: choice.Raw = None,
     base: choice.Base = 0,
+    flags: choice.Flags = "",
     view: Annotated[
         Literal["listing", "graph", "both"], typer.Option(help="What to show first.")
     ] = "listing",
@@ -67,7 +68,7 @@ def command(
     # Plain fields, because importing Request loads the analyses, which a handover does not need.
     choices = {"name": function, "index": index, "arch": arch, "cubin": cubin, "view": view}
     asked: list[dict[str, Any]] = [
-        {"path": file.absolute(), "raw": raw, "base": base, **choices} for file in files or []
+        {"path": file.absolute(), "raw": raw, "base": base, "flags": flags, **choices} for file in files or []
     ]
     with closing(Instance()) as instance:
         if not (screenshot or new_window or theme) and instance.hand_over(asked):

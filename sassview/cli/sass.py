@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-import sassview
 from sassview.cli import choice, console, look
 
 if TYPE_CHECKING:
@@ -75,6 +74,7 @@ def command(
     cubin: choice.Cubin = None,
     raw: choice.Raw = None,
     base: choice.Base = 0,
+    flags: choice.Flags = "",
     life_ranges: Annotated[
         Literal["count", "narrow", "wide"] | None,
         typer.Option(help="Add register and scoreboard life ranges."),
@@ -106,7 +106,7 @@ def command(
     from sassview.binary.names import printable
     from sassview.sass.control import HEADING
 
-    with sassview.open(file, binary=raw, base=base) as binary:
+    with choice.open_file(file, arch, flags, raw, base) as binary:
         chosen = choice.Choice(function, index, arch, cubin).one(binary)
         if nvdisasm is not None:
             sys.stdout.write(passthrough.output(chosen, nvdisasm))

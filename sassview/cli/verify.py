@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 import typer
 
-import sassview
 from sassview.binary.names import printable
 from sassview.cli import choice, console
 from sassview.errors import ToolError
@@ -43,6 +42,7 @@ def command(
     index: choice.Index = None,
     arch: choice.Arch = None,
     cubin: choice.Cubin = None,
+    flags: choice.Flags = "",
     sample: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help="Only about N instructions, from every architecture."),
@@ -54,7 +54,7 @@ def command(
     from sassview.api import batches, verification
 
     counts, faults, disagreements, skipped = Counter[str](), Counter[str](), [], []
-    with sassview.open(file) as binary:
+    with choice.open_file(file, arch, flags) as binary:
         functions = choice.Choice(function, index, arch, cubin).every(binary)
         functions = batches.sample(functions, sample, seed) if sample else functions
         for batch in console.progress(batches.of(functions), "Verifying"):

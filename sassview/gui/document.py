@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 
-from sassview.api import Binary, Function, query, selection
+from sassview.api import Binary, Function, compiled, query, selection
 from sassview.api.analysis import Analysis
 from sassview.api.binary import first_architecture, nothing_found, stream
 from sassview.api.function import analysis_of, module_of
@@ -62,6 +63,7 @@ class Document(QObject):
     rows_cleared = Signal()
     rows_added = Signal(object, float)  # functions, and the share of the file that is read
     changed = Signal()  # the function, its sheet or the status
+    reload_changed = Signal()  # a reload has begun or ended
 
     def __init__(self, parent: QObject, request: Request, resume: Position | None = None) -> None:
         """`resume` is where the user was when the file was last open."""
@@ -80,15 +82,33 @@ class Document(QObject):
         self._preselect = True
         self._reload_job = Job(self)
         self.previous: Analysis | None = None  # the open function before the last reload
+        self.reloading = False
+        self.reload_error: SassviewError | None = None  # why an earlier build is still shown
+
+    @property
+    def chosen_arch(self) -> str | None:
+        """What a source is to be compiled for, where that differs from the build in sight."""
+        with suppress(SassviewError):
+            wanted = Architecture.parse(self.request.arch or "")
+            build = self.binary.build if self.binary else None
+            return (
+                None
+                if build and wanted.covers(Architecture.parse(build.arch)) and not wanted.suffix
+                else str(wanted)
+            )
+        return None
 
     def open(self) -> None:
         request = self.request
 
         def work() -> tuple[Binary, str | None, list[Function]]:
-            binary = Binary(request.path, request.raw, request.base)
+            binary = Binary(request.path, request.raw, request.base, request.arch, request.flags)
             return binary, *_resolve(binary, request)
 
-        self._set_status(Status(f"Reading {request.path.name}…", busy=True))
+        self._reload_job.cancel()
+        self.reloading, self.reload_error = False, None
+        verb = "Compiling" if compiled.is_cuda(request.path) else "Reading"
+        self._set_status(Status(f"{verb} {request.path.name}…", busy=True))
         self._rows_job.run(work, self._opened, self._failed)
 
     def _opened(self, result: tuple[Binary, str | None, list[Function]]) -> None:
@@ -116,7 +136,7 @@ class Document(QObject):
             return
 
         def work() -> tuple[Binary, Sheet | None]:
-            binary = Binary(request.path, request.raw, request.base)
+            binary = Binary(request.path, request.raw, request.base, request.arch, request.flags)
             wanted = old.arch.rstrip("af?")
             found = binary.functions(arch=wanted if wanted in binary.architectures else None)
             same = selection.successor(old, found)
@@ -143,10 +163,23 @@ class Document(QObject):
             )
             if former:
                 former.close()
+            self._set_reloading(False)
 
-        self._reload_job.run(
-            work, done, lambda error: self.said.emit(f"Still showing the earlier build. {error}")
-        )
+        def failed(error: SassviewError) -> None:
+            self._set_reloading(False, error)
+            if not (self.binary and self.binary.build):  # the compile bar has room for a compiler's errors
+                self.said.emit(f"Still showing the earlier build. {error}")
+
+        self._set_reloading(True, self.reload_error)
+        self._reload_job.run(work, done, failed)
+
+    def _set_reloading(self, busy: bool, error: SassviewError | None = None) -> None:
+        self.reloading, self.reload_error = busy, error
+        self.reload_changed.emit()
+
+    def recompile(self, arch: str | None, flags: str) -> None:
+        self.request = replace(self.request, arch=arch, flags=flags)
+        self.reload()
 
     def list_architecture(self, arch: str | None) -> None:
         binary = self.binary
@@ -241,5 +274,7 @@ class Document(QObject):
         if self.function:
             self.show(self.function)
         else:
-            self.request = replace(self.request, name=None, index=None, cubin=None, arch=None)
+            source = compiled.is_cuda(self.request.path) or (self.binary and self.binary.build)
+            arch = self.request.arch if source else None
+            self.request = replace(self.request, name=None, index=None, cubin=None, arch=arch)
             self.open()

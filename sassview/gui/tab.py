@@ -11,6 +11,7 @@ from sassview.api.request import Request
 from sassview.gui.arrangement import Arrangement
 from sassview.gui.bookmarks import Bookmarks
 from sassview.gui.code_area import CodeArea
+from sassview.gui.compile_bar import CompileBar
 from sassview.gui.contents import Contents
 from sassview.gui.document import Document
 from sassview.gui.functions import FunctionsPanel
@@ -22,6 +23,7 @@ from sassview.gui.outline import Outline
 from sassview.gui.page_view import PageView
 from sassview.gui.preferences import Position, Preferences
 from sassview.gui.prompt import Prompt
+from sassview.gui.report_panel import ReportPanel
 from sassview.gui.search_bar import SearchBar
 from sassview.gui.watcher import Watcher
 
@@ -49,10 +51,14 @@ class FileTab(QSplitter):
         self.prompt = Prompt(self.code)
         self.search = SearchBar(document, preferences, self.navigator)
         self.code.body.insertWidget(1, self.search)
+        self.compile_bar = CompileBar(document)
+        self.code.body.insertWidget(0, self.compile_bar)
+        self.compile_bar.only_text.connect(self.code.show_ptx)
 
         self.side = QTabWidget(documentMode=True)
         self.side.tabBar().setAccessibleName("Panels")
         self.inspector = self._panel("Inspector", Inspector(document, preferences))
+        self.report = self._panel("Report", ReportPanel(document, preferences))
         self.outline = self._panel("Outline", Outline(document, self.bookmarks))
         self.occupancy = self._panel("Occupancy", OccupancyPanel(document, preferences))
         self.contents = self._panel("Contents", Contents(document))
@@ -74,6 +80,7 @@ class FileTab(QSplitter):
     def _connect(self) -> None:
         document, code = self.document, self.code
         hover, name = Hover(self, document, self.preferences), document.request.path.name
+        code.line_chosen.connect(self.navigator.visit)
         self.contents.ptx_chosen.connect(code.show_ptx)
         self.contents.cubin_chosen.connect(self.functions.show_cubin)
         self.watcher.changed.connect(document.reload)
@@ -136,9 +143,10 @@ class FileTab(QSplitter):
             self.document.cursor.move(len(self.document.sheet.listing), extend=True)
 
     def focus_next_panel(self) -> None:
+        source = [self.code.source] if self.preferences.values.source_shown else []
         panels = [
             p
-            for p in (self.functions.table, self.code.active_view, self.side.currentWidget())
+            for p in (self.functions.table, self.code.active_view, *source, self.side.currentWidget())
             if p.isVisible()
         ]
         at = next((at for at, panel in enumerate(panels) if panel.hasFocus()), -1)

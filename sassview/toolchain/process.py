@@ -53,7 +53,12 @@ def _kill(process: subprocess.Popen[bytes]) -> None:
     process.wait()
 
 
-def run(command: Sequence[str | Path], folder: Path | None = None, seconds: float | None = None) -> Result:
+def run(
+    command: Sequence[str | Path],
+    folder: Path | None = None,
+    seconds: float | None = None,
+    error_bytes: int = _KEPT_ERROR_BYTES,
+) -> Result:
     """Output goes to files and not to pipes, so a flood on either stream cannot block the program."""
     seconds = seconds or time_limit()
     checkpoint()
@@ -74,7 +79,7 @@ def run(command: Sequence[str | Path], folder: Path | None = None, seconds: floa
                 if process.returncode != 0:  # still running, or a wrapper that died before its child
                     _kill(process)
             output.seek(0)
-            errors.seek(max(0, errors.seek(0, os.SEEK_END) - _KEPT_ERROR_BYTES))
+            errors.seek(max(0, errors.seek(0, os.SEEK_END) - error_bytes))
             return Result(process.returncode, output.read(), errors.read().decode(errors="replace"))
     except OSError as error:
         raise ToolError(f"Cannot run {command[0]}: {error.strerror}. Run `sassview doctor`.") from error
