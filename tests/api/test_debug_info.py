@@ -42,9 +42,7 @@ def first_place(analysis, name, marker):
     holders = {instructions[row].operands[0]}
     assert row <= variable.rows.start <= row + 4
     for instruction in instructions[row + 1 : variable.rows.start + 1]:
-        if instruction.opcode in ("MOV", "PRMT") and instruction.operands[1] in holders:
-            holders.add(instruction.operands[0])
-        elif instruction.opcode == "STL" and instruction.operands[1] in holders:
+        if instruction.opcode in ("MOV", "PRMT", "STL") and instruction.operands[1] in holders:
             holders.add(instruction.operands[0])
     assert (variable.register or f"[R1+{variable.stack_offset:#x}]") in holders
 
