@@ -13,10 +13,12 @@ from sassview.api.module import Module
 from sassview.binary import debug_sections, names, register_map
 from sassview.binary.cubin import Cubin
 from sassview.binary.debug_sections import PTX_LINES, REGISTER_MAP, SECTION_SPAN, SOURCE_LINES, DebugSections
+from sassview.sass.registers import BIT_OF
 from sassview.storage import cache
 
 if TYPE_CHECKING:
     from sassview.api.analysis import Analysis
+    from sassview.sass.listing import Listing
 
 
 class Variable(NamedTuple):
@@ -131,8 +133,23 @@ def _variables(analysis: "Analysis", tables: _Tables, base: int) -> Iterator[Var
             yield Variable(name, rows(start, end), None, frame + offset, size)
         for home in homes.get(ptx_register or "", ()):
             if (left := size - 4 * home.part) > 0:
-                both = rows(max(start, home.start), min(end, home.end))
+                held, scope = _intact(analysis.listing, home, rows(home.start, home.end)), rows(start, end)
+                both = range(max(held.start, scope.start), min(held.stop, scope.stop))
                 yield Variable(name, both, home.register, home.stack_offset, min(4, left))
+
+
+def _intact(listing: "Listing", home: register_map.Home, rows: range) -> range:
+    """Ends at the next write: around spills, ptxas's table goes on naming a place that it has reused."""
+    mask = 1 << BIT_OF[home.register] if home.register in BIT_OF else 0
+    slot = None if home.stack_offset is None else f"[R1+{home.stack_offset:#x}]".replace("+0x0]", "]")
+    for row in rows[1:]:
+        instruction = listing.instructions[row]
+        idle = instruction.writes & mask and instruction.opcode == "MOV" and len({*instruction.operands}) == 1
+        if (instruction.writes & mask and not idle) or (
+            instruction.opcode == "STL" and slot in instruction.operands
+        ):
+            return range(rows.start, row)
+    return rows
 
 
 def _joined(pieces: list[Variable]) -> list[Variable]:

@@ -133,3 +133,13 @@ def test_damage_raises_nothing(tmp_path, section):
         analysis = analyses(sound)["named"]
         [analysis.function] = [function for function in damaged.functions() if function.name == "named"]
         facts(analysis)
+
+
+def test_a_name_ends_where_its_register_is_reused():
+    with sassview.open(build.nvcc("variables.cu", "-G", "-rdc=true", "-arch=sm_80", "-shared")) as binary:
+        analysis = analyses(binary)["crowded"]
+        held = [v for v in debug_info.variables(analysis) if v.register]
+        assert held
+        for variable in held:
+            texts = [analysis.listing.instructions[row].text for row in variable.rows[1:]]
+            assert not any(re.match(rf"LDL\S* {variable.register},", text) for text in texts)
