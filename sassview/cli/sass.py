@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+import sassview
 from sassview.cli import choice, console, look
 
 if TYPE_CHECKING:

@@ -43,9 +43,8 @@ def _arguments(flags: str, source: Path) -> list[str]:
         joined = word.startswith("-I") and word != "-I"
         if joined or (at and words[at - 1] in ("-I", "-isystem", "--include-path")):
             folder = Path(word[2 * joined :])
-            words[at] = "-I" * joined + str(
-                folder.absolute() if os.path.isdir(folder) else source.parent / folder
-            )  # noqa: PTH112
+            here = os.path.isdir(folder)  # noqa: PTH112 (this one never raises)
+            words[at] = "-I" * joined + str(folder.absolute() if here else source.parent / folder)
     return words
 
 
