@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from sassview.analysis import occupancy as model
 from sassview.analysis.occupancy import Gpu, Launch
 from sassview.api import resources
-from sassview.api.function import Function
-from sassview.binary import gpus
+from sassview.api.function import Function, module_of
+from sassview.binary import gpus, linking
 from sassview.binary.architecture import Architecture
 from sassview.binary.entry import Kind
 from sassview.errors import InputError, SelectionError
 
 _USUAL_BLOCK = 256
+_UNLINKED = "This code is not linked yet. Linking may add registers and shared memory."
 _ORDINALS = ("a first", "a second", "a third", "a fourth", "a fifth", "a sixth", "a seventh", "an eighth")
 _LIMITERS = {
     "warps": "the number of warps",
@@ -120,8 +121,9 @@ def of(
         raise InputError("This input does not record the kernel's resources. Open its cubin or its program.")
     built = Architecture.parse(function.arch)
     target = model.gpu(Architecture.parse(gpu).sm if gpu else built.sm)
+    linked = linking.is_linked(module_of(function).entry)
     # From sm_90 the linker puts the reserved bytes in the section, if the kernel has one.
-    static = function.shared - 1024 * (built.sm >= 90 and function.shared >= 1024)
+    static = function.shared - 1024 * (linked and built.sm >= 90 and function.shared >= 1024)
     block = block or used.required_threads or used.max_threads or _USUAL_BLOCK
     launch = Launch(block, function.registers, static + dynamic_shared, used.barriers)
     blocks, limiting = model.blocks(target, launch), model.limiters(target, launch)
@@ -142,7 +144,8 @@ def of(
         registers_for_next=step.registers if step and limiting == ["registers"] else None,
         shared_for_next=step.shared if step and limiting == ["shared"] else None,
         advice=_advice(target, launch, step),
-        warnings=_warnings(built, target, launch, used.required_threads, used.max_threads),
+        warnings=_warnings(built, target, launch, used.required_threads, used.max_threads)
+        + [_UNLINKED] * (not linked),
     )
 
 

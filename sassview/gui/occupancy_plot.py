@@ -18,7 +18,7 @@ class OccupancyPlot(pg.PlotWidget):  # type: ignore[misc]
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self.setYRange(0, 100, padding=0.09)
-        self.getPlotItem().setContentsMargins(0, 2, 14, 0)
+        self.getPlotItem().setContentsMargins(0, 2, 4, 0)
         self.getAxis("left").setTicks([[(share, f"{share}%") for share in (0, 50, 100)]])
         self.getAxis("left").setWidth(self.fontMetrics().horizontalAdvance("100%") + 12)
         self.curve, self.point = pg.PlotCurveItem(), pg.ScatterPlotItem(size=10)
@@ -33,7 +33,7 @@ class OccupancyPlot(pg.PlotWidget):  # type: ignore[misc]
         self.curve.setData(edges, shares, stepMode="center", pen=pen, fillLevel=0, brush=fill)
         right = edges[-1]
         self.point.setData([min(now[0], right)], [100 * now[1]], pen=theme.panel, brush=theme.warning)
-        self.setXRange(0, right, padding=0.03)
+        self.setXRange(0, right, padding=0.06)
         step = 1 << int(right // 5).bit_length()
         self.getAxis("bottom").setTicks([[(x, str(x)) for x in range(0, int(right) + 1, step)]])
         for axis in map(self.getAxis, ("left", "bottom")):

@@ -28,3 +28,12 @@ def test_blocks_equal_the_drivers():
         for kernel in binary.functions():
             for block, dynamic, blocks in driver.answers(cubin.read_bytes(), kernel.name):
                 assert occupancy.of(kernel, block, dynamic).blocks_per_sm == blocks, (kernel, block, dynamic)
+
+
+@pytest.mark.parametrize("mode", ["size", "speed"])
+@pytest.mark.parametrize("unlinked", ["true", "false"])
+def test_unlinked_code_is_known_when_compressed(mode, unlinked):
+    flags = "-Xfatbin=-compress-all", f"-compress-mode={mode}", f"-rdc={unlinked}"
+    with sassview.open(build.nvcc("occupancy.cu", "-fatbin", "-arch=sm_90", *flags)) as binary:
+        result = occupancy.of(binary.function("large"))
+    assert (result.static_shared, bool(result.warnings)) == (40_000, unlinked == "true")

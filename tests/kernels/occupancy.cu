@@ -1,7 +1,6 @@
 // Kernels that each run out of a different resource.
 
-template <int N> __device__ void through_shared(float* data) {
-    __shared__ float tile[N];
+template <int N> __forceinline__ __device__ void through(float (&tile)[N], float* data) {
     tile[threadIdx.x % N] = data[threadIdx.x];
     __syncthreads();
     data[threadIdx.x] = tile[(threadIdx.x * 7) % N];
@@ -9,8 +8,8 @@ template <int N> __device__ void through_shared(float* data) {
 
 extern "C" {
 __global__ void none(float* data) { data[threadIdx.x] += 1; }
-__global__ void small(float* data) { through_shared<25>(data); }
-__global__ void large(float* data) { through_shared<10000>(data); }
+__global__ void small(float* data) { __shared__ float tile[25]; through(tile, data); }
+__global__ void large(float* data) { __shared__ float tile[10000]; through(tile, data); }
 __global__ void __launch_bounds__(128) bounded(float* data) { data[threadIdx.x] *= 2; }
 
 __global__ void dynamic(float* data) {
