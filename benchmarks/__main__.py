@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import frames, growth, harness, library, opening, png, window
+from benchmarks import frames, growth, harness, library, opening, png, report, window
 
 GROUPS = {
     "open": opening.rows,
@@ -11,6 +11,7 @@ GROUPS = {
     "frames": frames.rows,
     "growth": growth.rows,
     "library": library.rows,
+    "report": report.rows,
 }
 
 if __name__ == "__main__":

@@ -48,6 +48,12 @@ def main():
     tab.document.cursor.light(tab.document.sheet.lanes.index[shown.operands[0]])
     save(window, "inspector.png")
 
+    window, tab = show("dark", "spills.fatbin", "filter")
+    window.preferences.set(source_shown=True)
+    tab.show_panel(tab.report)
+    tab.document.cursor.move(tab.document.sheet.lanes.peak_row + 20, jump=True)
+    save(window, "source.png")
+
     window = MainWindow("dark", stored=False)
     window.resize(1100, 560)
     window.show()

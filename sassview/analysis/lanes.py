@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from sassview.analysis.liveness import LifeRanges
 from sassview.analysis.scoreboards import Scoreboards
+from sassview.analysis.stack import Slots
 from sassview.sass import registers
 from sassview.sass.control import SCOREBOARDS
 
 # The bits of a cell. BEFORE and AFTER say that the bar goes on to the row above and below.
 READ, WRITE, BEFORE, AFTER = 1, 2, 4, 8
-SCOREBOARD = "SCOREBOARD"
+SCOREBOARD, STACK = "SCOREBOARD", "STACK"
 # nvdisasm's mark for each value of a cell.
 MARKS = "".join(" v^x"[cell & 3] if cell & 3 or not cell else ":" for cell in range(16))
 _CHUNK = 8192  # rows at a time, so that no single call holds the interpreter lock for long
@@ -32,10 +33,17 @@ class Group:
 class Lanes:
     cells: NDArray[np.uint8]
     groups: Sequence[Group]  # GPR first; a register file that is never used has none
+    offsets: Sequence[int] = ()  # of the stack slots, which are the last lanes
 
     @cached_property
     def names(self) -> list[str]:
-        return [f"{group.prefix}{number}" for group in self.groups for number in range(len(group.lanes))]
+        numbered = [
+            f"{group.prefix}{n}"
+            for group in self.groups
+            if group.title != STACK
+            for n in range(len(group.lanes))
+        ]
+        return numbered + [f"[R1+{offset:#x}]" for offset in self.offsets]
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -54,13 +62,12 @@ class Lanes:
         return int(self.pressure[self.peak_row])
 
 
-def _packed(masks: Sequence[int]) -> NDArray[np.uint8]:
-    size = registers.BITS // 8
+def _packed(masks: Sequence[int], size: int = registers.BITS // 8) -> NDArray[np.uint8]:
     data = b"".join([mask.to_bytes(size, "little") for mask in masks])
     return np.frombuffer(data, np.uint8).reshape(-1, size)
 
 
-def build(life: LifeRanges, scoreboards: Scoreboards | None) -> Lanes:
+def build(life: LifeRanges, scoreboards: Scoreboards | None, slots: Slots | None) -> Lanes:
     planes = (life.reads, life.writes, life.before, life.after)
     used = 0
     for plane in (life.reads, life.writes, life.after):
@@ -70,7 +77,8 @@ def build(life: LifeRanges, scoreboards: Scoreboards | None) -> Lanes:
     widths = [max(1, file.extent(used)) for file in files]
     count = sum(widths)
     titles = [(file.title, file.prefix) for file in files]
-    cells = np.zeros((len(life.reads), count + (SCOREBOARDS if scoreboards else 0)), np.uint8)
+    stack_start, offsets = count + (SCOREBOARDS if scoreboards else 0), slots.offsets if slots else ()
+    cells = np.zeros((len(life.reads), stack_start + len(offsets)), np.uint8)
     for shift, plane in enumerate(planes):
         for start in range(0, len(plane), _CHUNK):
             bits = np.unpackbits(_packed(plane[start : start + _CHUNK]), axis=1, bitorder="little")
@@ -86,10 +94,20 @@ def build(life: LifeRanges, scoreboards: Scoreboards | None) -> Lanes:
             bits = np.unpackbits(
                 np.array(plane, np.uint8)[:, None], axis=1, count=SCOREBOARDS, bitorder="little"
             )
-            cells[:, count:] |= bits << shift
+            cells[:, count:stack_start] |= bits << shift
+    if slots:
+        titles.append((STACK, ""))
+        widths.append(len(offsets))
+        for shift, plane in enumerate(
+            (slots.life.reads, slots.life.writes, slots.life.before, slots.life.after)
+        ):
+            for start in range(0, len(plane), _CHUNK):
+                packed = _packed(plane[start : start + _CHUNK], len(offsets) // 8 + 1)
+                bits = np.unpackbits(packed, axis=1, count=len(offsets), bitorder="little")
+                cells[start : start + _CHUNK, stack_start:] |= bits * np.uint8(1 << shift)
     groups, start = [], 0
     for (title, prefix), width in zip(titles, widths, strict=True):
         counts = (cells[:, start : start + width] != 0).sum(axis=1, dtype=np.uint8)
         groups.append(Group(title, prefix, range(start, start + width), counts))
         start += width
-    return Lanes(cells, groups)
+    return Lanes(cells, groups, offsets)

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from sassview.analysis import paths
 from sassview.analysis.flow import ControlFlow
 from sassview.sass.control import SCOREBOARDS
-from sassview.sass.instruction import Flow, Instruction
+from sassview.sass.instruction import Instruction
 from sassview.sass.listing import Listing
 
 # Warpgroup multiplies have a counter of their own, which the text names and the control bits do not.
@@ -88,42 +89,6 @@ def _depbar(instruction: Instruction) -> tuple[int, tuple[int, int] | None]:
     return (drained, (number, allowed)) if allowed else (drained | 1 << number, None)
 
 
-def _through_calls(listing: Listing, flow: ControlFlow) -> tuple[list[list[int]], list[list[int]]]:
-    """Successors and predecessors, with control going into each local callee and back."""
-    successors = [list(blocks) for blocks in flow.successors]
-    returns = {
-        routine.entry: [
-            b for b in routine.blocks if listing.instructions[flow.blocks[b][-1]].flow is Flow.RETURN
-        ]
-        for routine in flow.routines
-    }
-    for caller, callee in flow.calls.items():
-        for block in returns[callee]:
-            successors[block] += flow.successors[caller]
-        skippable = listing.instructions[flow.blocks[caller][-1]].conditional
-        successors[caller] = [callee, *flow.successors[caller]] if skippable else [callee]
-    for block in flow.unknown_jumps:
-        successors[block] = [other for other in range(1, len(flow.blocks)) if other != flow.padding]
-    predecessors: list[list[int]] = [[] for _ in successors]
-    for block, following in enumerate(successors):
-        for successor in following:
-            predecessors[successor].append(block)
-    return successors, predecessors
-
-
-def _spread(made: list[int], passed: list[int], onward: list[list[int]], order: range) -> list[int]:
-    """What arrives at each block, if each adds `made` and lets `passed` through."""
-    arriving, pending = [0] * len(made), list(reversed(order))
-    while pending:
-        block = pending.pop()
-        leaving = made[block] | arriving[block] & passed[block]
-        for other in onward[block]:
-            if leaving & ~arriving[other]:
-                arriving[other] |= leaving
-                pending.append(other)
-    return arriving
-
-
 def solve(listing: Listing, flow: ControlFlow) -> Scoreboards | None:
     """None where the listing has no encodings."""
     if listing.controls is None:
@@ -155,10 +120,10 @@ def solve(listing: Listing, flow: ControlFlow) -> Scoreboards | None:
         left_set.append(outstanding)
         awaited.append(wanted)
         passed.append(_ALL & ~cleared)
-    successors, predecessors = _through_calls(listing, flow)
+    successors, predecessors = paths.through_calls(listing, flow)
     order = range(len(flow.blocks))
-    entering = _spread(left_set, passed, successors, order)
-    still_awaited = _spread(awaited, passed, predecessors, order[::-1])
+    entering = paths.spread(left_set, passed, successors, order)
+    still_awaited = paths.spread(awaited, passed, predecessors, order[::-1])
 
     before, after = [0] * len(listing), [0] * len(listing)
     for block, outstanding, wanted in zip(flow.blocks, entering, still_awaited, strict=True):

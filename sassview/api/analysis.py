@@ -3,13 +3,14 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from sassview.analysis import flow, liveness, roles, scoreboards
+from sassview.analysis import flow, liveness, roles, scoreboards, stack
 from sassview.api.function import Function
 from sassview.binary import names
 from sassview.sass.listing import Listing
 
 if TYPE_CHECKING:
     from sassview.analysis.lanes import Lanes
+    from sassview.api.debug_info import Variable
     from sassview.graph.regions import Regions
 
 
@@ -29,6 +30,26 @@ class Analysis:
     @cached_property
     def scoreboards(self) -> scoreboards.Scoreboards | None:
         return scoreboards.solve(self.listing, self.flow)
+
+    @cached_property
+    def local_uses(self) -> dict[int, stack.Use]:
+        return stack.uses(self.listing, self.flow)
+
+    @cached_property
+    def slots(self) -> stack.Slots | None:
+        return stack.slots(self.listing, self.flow, self.local_uses)
+
+    @cached_property
+    def variables(self) -> "list[Variable]":
+        from sassview.api import debug_info
+
+        return debug_info.variables(self)
+
+    @cached_property
+    def remarks(self) -> dict[int, str]:
+        from sassview.api import remarks
+
+        return remarks.of(self)
 
     @cached_property
     def roles(self) -> roles.Roles | None:
@@ -64,7 +85,7 @@ class Analysis:
     def lanes(self) -> "Lanes":
         from sassview.analysis import lanes  # NumPy is slow to load, and most commands do without
 
-        return lanes.build(self.life_ranges, self.scoreboards)
+        return lanes.build(self.life_ranges, self.scoreboards, self.slots)
 
     @cached_property
     def regions(self) -> "Regions":

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import sassview
-from sassview.cli import cfg, console, doctor, extract, install_desktop, occupancy, sass, verify
+from sassview.cli import cfg, console, doctor, extract, install_desktop, occupancy, report, sass, verify
 from sassview.cli import list as list_
 from sassview.cli import open as open_
 from sassview.errors import SassviewError
@@ -22,6 +22,7 @@ COMMANDS = {
     "sass": sass,
     "cfg": cfg,
     "extract": extract,
+    "report": report,
     "verify": verify,
     "occupancy": occupancy,
     "doctor": doctor,

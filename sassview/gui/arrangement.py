@@ -28,7 +28,7 @@ class Arrangement:
 
     def _place(self, width: int, *, right: bool) -> None:
         (self._across if right else self._left).addWidget(self._side)
-        left, side = max(370, min(560, width * 25 // 100)), max(370, width * 18 // 100) * right
+        left, side = max(390, min(560, width * 25 // 100)), max(390, width * 18 // 100) * right
         self._across.setSizes([left, width - left - side, side])
         self._left.setSizes([5400, 4600])
 

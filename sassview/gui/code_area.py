@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from sassview.api.module import Module
@@ -23,6 +23,7 @@ from sassview.paint.sheet import Sheet
 
 if TYPE_CHECKING:
     from sassview.gui.ptx_pane import PtxPane
+    from sassview.gui.source_pane import SourcePane
 
 _PATIENCE_MILLISECONDS = 150  # a quicker load shows no progress, which would only flicker
 
@@ -37,6 +38,7 @@ def _peaks(sheet: Sheet) -> str:
 
 class CodeArea(QWidget):
     mode_changed = Signal()
+    line_chosen = Signal(object)  # the rows of a source line
 
     def __init__(self, document: Document, preferences: Preferences) -> None:
         super().__init__()
@@ -55,7 +57,11 @@ class CodeArea(QWidget):
         self._stack.addWidget(self._views)
         self._bar = parts.strip(parts.row(self.title, self.facts, spacing=12, stretch=self.facts))
         self._bar.setMinimumHeight(self.fontMetrics().height() + 19)
-        self.body = parts.column(self._bar, self._stack)
+        self._above_source = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
+        self._above_source.addWidget(self._stack)
+        self.body = parts.column(self._bar, self._above_source, stretch=self._above_source)
+        preferences.changed.connect(self._show_source)
+        self._show_source()
         self.setLayout(self.body)
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MILLISECONDS)
         self._patience.timeout.connect(self._show_notice)
@@ -84,6 +90,20 @@ class CodeArea(QWidget):
         pane.close_button.clicked.connect(self._refresh)
         self._stack.addWidget(pane)
         return pane
+
+    @cached_property
+    def source(self) -> "SourcePane":
+        from sassview.gui.source_pane import SourcePane
+
+        pane = SourcePane(self._document, self._preferences)
+        pane.line_chosen.connect(self.line_chosen)
+        self._above_source.addWidget(pane)
+        self._above_source.setSizes([6200, 3800])
+        return pane
+
+    def _show_source(self) -> None:
+        if (shown := self._preferences.values.source_shown) or self._above_source.count() > 1:
+            self.source.setVisible(shown)
 
     def show_ptx(self, module: Module) -> None:
         self.ptx.present(module, self._document.function.name if self._document.function else "")

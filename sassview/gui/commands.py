@@ -101,6 +101,14 @@ OPEN = Command("&Open…", lambda window: window.ask_for_files(), ("Ctrl+O",), "
 RECENT = Command("Open &Recent", lambda window: None)
 EXPORT = _on_tab("&Export…", lambda tab: tab.export.present(), "Ctrl+E", icon="export")
 MODES = (_mode("&Listing", "Ctrl+1"), _mode("&Graph", "Ctrl+2"), _mode("&Both", "Ctrl+3"))
+SOURCE = Command(
+    "S&ource",
+    lambda window: window.preferences.set(source_shown=not window.preferences.values.source_shown),
+    ("Ctrl+4",),
+    "source",
+    lambda window: window.tab is not None,
+    lambda window: window.preferences.values.source_shown,
+)
 COPY = _on_tab("&Copy", errands.copy, "Ctrl+C", needs_code=False)
 COPY_LANES = _on_tab("Copy with &Life Ranges", lambda tab: errands.copy(tab, lanes=True), "Ctrl+Shift+C")
 SWITCH = _on_tab("&Switch Listing and Graph", lambda tab: tab.code.switch(), "Space")
@@ -155,6 +163,7 @@ MENUS: dict[str, list[Command | None]] = {
     ],
     "&View": [
         *MODES,
+        SOURCE,
         SWITCH,
         None,
         _choice("Lanes: &Count", "lanes", "count", "1"),
@@ -201,6 +210,7 @@ MENUS: dict[str, list[Command | None]] = {
         *_landmark("global access", "A"),
         *_landmark("tensor instruction", "T"),
         None,
+        _on_tab("&Report", lambda tab: tab.show_panel(tab.report), "R"),
         _on_tab("&Outline", lambda tab: tab.show_panel(tab.outline), "O"),
         _on_tab("Next Pane&l", FileTab.focus_next_panel, "F6"),
     ],
@@ -210,5 +220,5 @@ MENUS: dict[str, list[Command | None]] = {
         Command("&About", lambda window: window.show_help(2)),
     ],
 }
-TOOLBAR = [OPEN, BACK, FORWARD, None, *MODES, None, FIND, PEAK, None, EXPORT]
+TOOLBAR = [OPEN, BACK, FORWARD, None, *MODES, SOURCE, None, FIND, PEAK, None, EXPORT]
 CONTEXT_MENU = [COPY, COPY_LANES, None, FOLLOW, *MARKS, None, *FOLDS, None, SWITCH, EXPORT]

@@ -4,6 +4,7 @@ from sassview.analysis import values, waits
 from sassview.analysis.flow import EdgeKind
 from sassview.analysis.scoreboards import GROUP_COUNTER
 from sassview.analysis.values import Touch
+from sassview.api import source
 from sassview.api.analysis import Analysis
 from sassview.graph.captions import count
 from sassview.gui.page import Html, Page, join
@@ -42,6 +43,10 @@ def instruction(page: Page, analysis: Analysis, row: int) -> None:
         facts.append((page.mono(".reuse"), "keeps the operand in the reuse cache for the next instruction"))
     if ".CC" in shown.text:
         facts.append((page.mono(".CC"), "also sets the condition code, which has no lane"))
+    if row in analysis.remarks:
+        facts.append((page.muted("Is about"), analysis.remarks[row]))
+    if listing.sources[row]:
+        facts.append((page.muted("Source"), ", inlined at ".join(map(source.place, listing.sources[row]))))
     if shown.spill:
         facts.append((page.muted("Spill"), "the compiler moves a register to or from the stack here"))
     for title, mask in (("Writes", life.writes[row]), ("Reads", life.reads[row])):
@@ -115,8 +120,43 @@ def _scoreboard(page: Page, analysis: Analysis, row: int, number: int) -> None:
         page.paragraph(page.muted("Nothing is outstanding on it before this instruction."))
 
 
+def _slot(page: Page, analysis: Analysis, row: int, bit: int) -> None:
+    assert analysis.slots is not None
+    value = values.value_at(analysis.listing, analysis.flow, analysis.slots.life, row, bit)
+    page.heading(f"The stack slot at R1+{analysis.slots.offsets[bit]:#x}")
+    if value is None:
+        page.paragraph(page.muted("It holds nothing that is loaded again."))
+    else:
+        page.table(
+            (page.muted(title), page.addresses(rows, 60))
+            for title, rows in (("Stored", value.writes), ("Reloaded", value.uses))
+        )
+
+
+def local_memory(page: Page, analysis: Analysis, row: int) -> None:
+    """Pairs a store to the stack with its reloads, and a reload with its stores."""
+    if (slots := analysis.slots) and (touched := slots.life.reads[row] | slots.life.writes[row]):
+        _slot(page, analysis, row, next(registers.bits(touched)))
+
+
+def variables(page: Page, analysis: Analysis, row: int) -> None:
+    if here := [variable for variable in analysis.variables if row in variable.rows]:
+        page.heading("Variables")
+        places: dict[str, list[str]] = {}
+        for variable in here:
+            places.setdefault(variable.name, []).append(
+                variable.register or f"[R1+{variable.stack_offset:#x}]"
+            )
+        page.table(
+            (page.mono(name), page.mono(" ".join(dict.fromkeys(each)))) for name, each in places.items()
+        )
+
+
 def lane(page: Page, analysis: Analysis, row: int, lane: int) -> None:
     name, listing, life = analysis.lanes.names[lane], analysis.listing, analysis.life_ranges
+    if name.startswith("["):
+        _slot(page, analysis, row, lane - analysis.lanes.groups[-1].lanes.start)
+        return
     if name not in registers.BIT_OF:
         _scoreboard(page, analysis, row, int(name.removeprefix("SB")))
         return

@@ -36,6 +36,8 @@ class Inspector(PageView):
                 explanations.live(page, analysis, row, slice(first))
             explanations.instruction(page, analysis, row)
             explanations.waiting(page, analysis, row)
+            explanations.local_memory(page, analysis, row)
+            explanations.variables(page, analysis, row)
             explanations.roles(page, analysis)
             explanations.live(page, analysis, row, slice(first, None))
 

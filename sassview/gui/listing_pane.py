@@ -36,7 +36,7 @@ class ListingPane(QWidget):
             button.setCheckable(True)
             button.clicked.connect(lambda _=False, form=form: preferences.set(lanes=form))
             group.addButton(button)
-        self._job, self._colours = Job(self), QToolButton()
+        self._job, self._remarks_job, self._colours = Job(self), Job(self), QToolButton()
         self._colours.setText("Next use")
         self._colours.setToolTip("Colour each bar by the distance to its next use (U)")
         self._colours.setCheckable(True)
@@ -62,9 +62,11 @@ class ListingPane(QWidget):
     def _refresh(self) -> None:
         sheet, theme = self._document.sheet, self._preferences.theme
         self._job.cancel()
+        self._remarks_job.cancel()
         self._forms.get(self._preferences.values.lanes, self._forms["narrow"]).setChecked(True)
         if sheet is None:
             return
+        self._remarks_job.run(lambda: sheet.analysis.remarks, self.view.set_remarks)
         by_use = self._preferences.values.bar_colours == "next-use"
         self._colours.setChecked(by_use)
         ends = (

@@ -32,6 +32,7 @@ class ListingView(QAbstractScrollArea):
         self.heatmap: HeatmapPainter | None = None
         self.hits: frozenset[int] = frozenset()
         self.notes: dict[int, str] = {}
+        self.remarks: dict[int, str] = {}
         self.levels: NDArray[np.uint8] | None = None
         self._divider = 0.0
         self._chosen_divider: float | None = None
@@ -70,6 +71,10 @@ class ListingView(QAbstractScrollArea):
     def refresh(self) -> None:
         self.viewport().update()
 
+    def set_remarks(self, remarks: dict[int, str]) -> None:
+        self.remarks = remarks
+        self.refresh()
+
     def set_levels(self, levels: NDArray[np.uint8] | None) -> None:
         if levels is not self.levels:
             self.levels = levels
@@ -78,7 +83,7 @@ class ListingView(QAbstractScrollArea):
     def _show_sheet(self) -> None:
         if self._document.sheet is not self.sheet:
             reloaded = self.sheet is not None and self.sheet.analysis is self._document.previous
-            self.levels = None
+            self.levels, self.remarks = None, {}
             self.rebuild()
             if reloaded:
                 return
@@ -202,7 +207,9 @@ class ListingView(QAbstractScrollArea):
                 painter.fillRect(0, 0, width, height, colour(self._preferences.theme.base))
                 return
             cursor, top, left = self._cursor, self.text.style.header, self._divider
-            emphasis = Emphasis(cursor.row, cursor.selection, cursor.lane, self.hits, self.notes)
+            emphasis = Emphasis(
+                cursor.row, cursor.selection, cursor.lane, self.hits, self.notes, self.remarks
+            )
             across, scroll = self._text_bar.value(), self.horizontalScrollBar().value()
             self.text.paint_header(painter, QRectF(0, 0, left, top), across)
             self.text.paint(painter, QRectF(0, top, left, height - top), self.shown, across, emphasis)

@@ -103,6 +103,16 @@ class Navigator(QObject):
         self.hits = rows
         self.changed.emit()
 
+    def visit(self, rows: Sequence[int]) -> None:
+        """Marks rows, and goes to the first; or to the next, if they are marked already."""
+        again = rows is self.hits
+        self._cursor.light(None)
+        self.mark(rows)
+        if again:
+            self.step(rows, 1)
+        elif rows:
+            self._cursor.jump(rows[0])
+
     def step(self, rows: Sequence[int], way: int) -> None:
         """To the next or the previous of some rows, around the end."""
         if rows:

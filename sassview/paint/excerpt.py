@@ -33,10 +33,13 @@ class Excerpt:
         heatmap = HeatmapPainter(sheet, style, {"count": 0, "wide": WIDE_WIDTH}.get(self.lanes, NARROW_WIDTH))
         first = int(sheet.lines.of_row[rows[0]]) - (rows[0] in listing.labels_by_row)
         shown = range(first, int(sheet.lines.of_row[rows[-1]]) + 1)
-        code = [(listing.instructions[row].text, self.notes.get(row, "")) for row in rows]
+        remarks = sheet.analysis.remarks
+        code = [
+            (listing.instructions[row].text, remarks.get(row, "") + self.notes.get(row, "")) for row in rows
+        ]
         longest = min(_WIDEST_LINE, max(indent(line) + len(line + note) for line, note in code))
         left, top = style.snap(text.code_x + max(24, longest + 9) * style.character), style.header
-        height, emphasis = len(shown) * style.pitch, Emphasis(notes=self.notes)
+        height, emphasis = len(shown) * style.pitch, Emphasis(notes=self.notes, remarks=remarks)
 
         def draw(painter: QPainter) -> None:
             text.paint_header(painter, QRectF(0, 0, left, top), 0)

@@ -52,8 +52,14 @@ class HeatmapPainter:
     @classmethod
     def fitting_lane_width(cls, sheet: Sheet, style: Style, room: float) -> int:
         widths = [width for width in LANE_WIDTHS if width <= NARROW_WIDTH]
+        slots = len(sheet.lanes.offsets)  # many of them scroll, and do not squeeze the registers
         return next(
-            (width for width in reversed(widths) if cls(sheet, style, width).width <= room), widths[0]
+            (
+                width
+                for width in reversed(widths)
+                if cls(sheet, style, width).width - width * max(0, slots - 32) <= room
+            ),
+            widths[0],
         )
 
     def lane_at(self, x: float, scroll: float) -> int | None:
@@ -99,7 +105,7 @@ class HeatmapPainter:
             step = next(
                 (step for step in (1, 2, 4, 8, 16, 32) if step * width >= need * (1.5 if step > 1 else 1)), 0
             )
-            for number in range(0, len(group.lanes), step) if step else ():
+            for number in range(0, len(group.lanes), step) if step and group.prefix else ():
                 centre = origin + start + (number + 0.5) * width
                 if centre + len(str(number)) * digit / 2 < origin + right:
                     painter.drawText(QPointF(centre - len(str(number)) * digit / 2, baseline), str(number))

@@ -16,6 +16,7 @@ from sassview.sass.listing import Listing
 from sassview.sass.tokens import Role, Token
 
 _MARGIN = 14
+_REMARK = 14  # characters of room after the longest instruction
 
 
 class Column(NamedTuple):
@@ -43,8 +44,8 @@ class ListingPainter:
                 self._columns.append((x, column))
                 x += (column.characters(sheet.listing) + 1) * style.character
         self.code_x = x
-        self.width = x + (sheet.longest + 1) * style.character
-        self.usual_width = x + (max(28, sheet.usual) + 1) * style.character
+        self.width = x + (sheet.longest + _REMARK) * style.character
+        self.usual_width = x + (max(48, sheet.usual) + 1) * style.character
 
     def token_at(self, row: int, x: float) -> Token | None:
         text = self.sheet.listing.instructions[row].text
@@ -116,6 +117,9 @@ class ListingPainter:
         if remarks:
             typesetter.text(x, baseline, " ".join(remarks), theme.warning)
             x += (len(" ".join(remarks)) + 1) * width
+        if remark := emphasis.remarks.get(row):
+            typesetter.text(x, baseline, names.printable(remark), theme.muted)
+            x += (len(remark) + 1) * width
         if row in emphasis.notes:
             if row not in self.sheet.doubts:
                 typesetter.text(left + 4, baseline, "★", theme.accent)

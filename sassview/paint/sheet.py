@@ -65,6 +65,7 @@ class Emphasis:
     lane: int | None = None
     hits: frozenset[int] = frozenset()
     notes: Mapping[int, str] = field(default_factory=dict)  # by row; empty text for a bookmark
+    remarks: Mapping[int, str] = field(default_factory=dict)
 
 
 def indent(text: str) -> int:

@@ -87,7 +87,13 @@ DARK = Theme(
     warning="#ffb454",
     write="#ffffff",
     read="#5fe3f0",
-    lanes={"PRED": "#3f8f6b", "UGPR": "#4a6fae", "UPRED": "#3f8f6b", "SCOREBOARD": "#7b8499"},
+    lanes={
+        "PRED": "#3f8f6b",
+        "UGPR": "#4a6fae",
+        "UPRED": "#3f8f6b",
+        "SCOREBOARD": "#7b8499",
+        "STACK": "#a8683c",
+    },
     heat=("#3f45a6", "#683baa", "#963597", "#c4447b", "#e5665a", "#f4923d", "#f5c33b"),
     roles={
         Role.GUARD: "#7ddba3",
@@ -121,7 +127,13 @@ LIGHT = Theme(
     warning="#a85400",
     write="#10131c",
     read="#007fa3",
-    lanes={"PRED": "#7cc7a2", "UGPR": "#9bb7e8", "UPRED": "#7cc7a2", "SCOREBOARD": "#aab1c2"},
+    lanes={
+        "PRED": "#7cc7a2",
+        "UGPR": "#9bb7e8",
+        "UPRED": "#7cc7a2",
+        "SCOREBOARD": "#aab1c2",
+        "STACK": "#dcae8a",
+    },
     heat=("#f0cd62", "#f6b155", "#f59355", "#ee7460", "#d95470", "#b4408a", "#8a36a0"),
     roles={
         Role.GUARD: "#14794a",

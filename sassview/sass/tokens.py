@@ -60,7 +60,7 @@ def covering(text: str, register: str) -> list[Token]:
     """
     prefix = register.rstrip("0123456789")
     found = tokenize(text)
-    for number in range(int(register[len(prefix) :]), -1, -1):
+    for number in range(int(register[len(prefix) :] or -1), -1, -1):
         if named := [token for token in found if register_of(token) == f"{prefix}{number}"]:
             return named
     return [token for token in found if token.role is Role.OPCODE]

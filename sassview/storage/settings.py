@@ -21,6 +21,8 @@ class Settings:
     recent_files: list[str] = field(default_factory=list)
     lanes: str = "narrow"
     bar_colours: str = "pressure"
+    source_shown: bool = False
+    source_folders: dict[str, str] = field(default_factory=dict)  # where a recorded folder is now
     geometry: str = ""  # Qt's own encoding, in base 64
     layout: dict[str, str] = field(default_factory=dict)
     positions: dict[str, str] = field(default_factory=dict)  # by recent file: view, architecture, row, name

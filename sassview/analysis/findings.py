@@ -1,0 +1,158 @@
+"""Facts about a function's code that are worth a second look. None predicts a run time."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from sassview.analysis.flow import ControlFlow
+from sassview.analysis.stack import Use, access_bytes
+from sassview.sass import registers
+from sassview.sass.categories import Category, category
+from sassview.sass.listing import Listing
+
+_HELPER = re.compile(r"__cuda_sm\w*?_((?:d?div|rem|d?rcp)_\w+)")
+_ADDRESS = re.compile(r"\[(R\d+)([^\]]*?)(?:\+(-?0x[0-9a-f]+))?\]$")
+_AT_ONCE = 6  # instructions between a load and its wait
+
+
+class Finding(NamedTuple):
+    id: str
+    message: str
+    advice: str
+    rows: Sequence[int]  # the most deeply nested first
+    weight: float
+
+
+def _found(
+    flow: ControlFlow, name: str, weight: float, rows: Iterable[int], message: str, advice: str
+) -> list[Finding]:
+    """`message` has {} for the count, and [a|b] for one or several."""
+    depths = {row: flow.loop_depth(flow.block_at(row)) for row in sorted(rows)}
+    text = re.sub(r"\[(\w*)\|(\w*)\]", r"\1" if len(depths) == 1 else r"\2", message).format(
+        f"{len(depths):,}"
+    )
+    ranked = sorted(depths, key=lambda row: -depths[row])
+    return [Finding(name, text, advice, ranked, weight * (1 + min(2, depths[ranked[0]])))] if ranked else []
+
+
+def _looped(flow: ControlFlow, rows: Iterable[int]) -> list[int]:
+    return [row for row in rows if flow.block_at(row) in flow.innermost_loop]
+
+
+def local_memory(flow: ControlFlow, used: Mapping[int, Use]) -> list[Finding]:
+    return _found(
+        flow,
+        "spill-in-loop",
+        9,
+        _looped(flow, (row for row, use in used.items() if use in (Use.SPILL, Use.UNMARKED))),
+        "{} spill instruction[|s] [is|are] inside a loop.",
+        "Allow more registers (launch bounds, -maxrregcount), unroll less, "
+        "or shorten the values that are idle at the peak.",
+    ) + _found(
+        flow,
+        "local-array-in-loop",
+        7,
+        _looped(flow, (row for row, use in used.items() if use is Use.ARRAY)),
+        "{} access[|es] to an array in local memory [is|are] inside a loop.",
+        "An array stays in registers only if every index is a constant after unrolling. "
+        "Unroll, or use shared memory.",
+    )
+
+
+def stray_doubles(listing: Listing, flow: ControlFlow) -> list[Finding]:
+    distinct = set(listing.instructions)
+    widening, narrowing = (
+        {i for i in distinct if i.opcode == "F2F" and types in i.mnemonic} for types in ("F64.F32", "F32.F64")
+    )
+    arithmetic = {i for i in distinct if category(i.opcode) is Category.DOUBLE}
+    compared = any(i.opcode == "DSETP" for i in arithmetic)
+    involved = (
+        widening | narrowing | arithmetic if widening and arithmetic and (narrowing or compared) else set()
+    )
+    return _found(
+        flow,
+        "stray-fp64",
+        6,
+        (row for row, i in enumerate(listing.instructions) if i in involved),
+        "Floats are widened to double and computed on there, in {} instructions.",
+        "Unless that is meant, give literals an f (0.5f), and call the float forms of functions.",
+    )
+
+
+def divisions(listing: Listing, flow: ControlFlow) -> list[Finding]:
+    calls = [flow.blocks[block][-1] for block in flow.calls] + list(flow.abi_calls)
+    helpers = {
+        row: found[1]
+        for row in calls
+        if (found := _HELPER.search(" ".join(listing.instructions[row].targets)))
+    }
+    return _found(
+        flow,
+        "slow-division",
+        4,
+        helpers,
+        f"{{}} division[|s] can call a helper routine: {', '.join(sorted(set(helpers.values())))}.",
+        "Divide by a constant, multiply by a reciprocal computed once, or use 32-bit integers. "
+        "The call is often skipped for ordinary operands.",
+    )
+
+
+def _adjacent(listing: Listing, block: range) -> Iterator[int]:
+    """Pairs of loads through one unchanged address, with no store or barrier between them."""
+    groups: dict[tuple[int, object], dict[int, int]] = defaultdict(dict)
+    written: dict[int, int] = {}
+    epoch = 0
+    for row in block:
+        load = listing.instructions[row]
+        address = (
+            load.opcode in ("LDG", "LDS") and "STRONG" not in load.modifiers and _ADDRESS.search(load.text)
+        )
+        if address and (size := access_bytes(load)) < 16 and "256" not in load.modifiers:
+            inputs = tuple(written.get(bit) for bit in registers.bits(load.reads))
+            key = load.mnemonic, load.guard, address[1], address[2], inputs, epoch
+            groups[size, key][int(address[3] or "0", 16)] = row
+        epoch += (
+            load.opcode.startswith(("ST", "ATOM", "RED", "CALL")) or category(load.opcode) is Category.BARRIER
+        )
+        written.update(dict.fromkeys(registers.bits(load.writes), row))
+    for (size, _), rows in groups.items():
+        yield from (row for offset, row in rows.items() if offset ^ size in rows)
+
+
+def scalar_loads(listing: Listing, flow: ControlFlow) -> list[Finding]:
+    def loads(block: range) -> int:
+        return sum(i.opcode in ("LDG", "LDS") for i in listing.instructions[block.start : block.stop])
+
+    return _found(
+        flow,
+        "scalar-loads",
+        3,
+        (row for block in flow.blocks if loads(block) > 1 for row in _adjacent(listing, block)),
+        "{} loads read adjacent addresses one at a time.",
+        "If the address is aligned, load them as one vector, such as float2 or float4.",
+    )
+
+
+def early_waits(listing: Listing, flow: ControlFlow) -> list[Finding]:
+    rows, controls = [], listing.controls or ()
+    for number in flow.innermost_loop if controls else ():
+        flying: list[int] = []  # the loads since none was in flight
+        awaited = 0
+        for row in flow.blocks[number]:
+            if awaited and not (awaited := awaited & ~controls[row].wait_mask):
+                rows += flying if len(flying) == 1 and row - flying[0] <= _AT_ONCE else []
+                flying = []
+            load, barrier = listing.instructions[row], controls[row].write_barrier
+            if load.opcode in ("LDG", "LD") and "STRONG" not in load.modifiers:
+                flying.append(row)
+                awaited |= 0 if barrier is None else 1 << barrier
+    return _found(
+        flow,
+        "early-wait",
+        2.5,
+        rows,
+        f"{{}} global load[|s] in a loop [is|are] waited for within {_AT_ONCE} instructions, "
+        "with no other load issued beside.",
+        "Unroll so that several loads are in flight, or load the next value before this one is used.",
+    )
