@@ -163,7 +163,7 @@ def constant_names(analysis: "Analysis") -> dict[int, str]:
         if match is None:
             return ""
         offset = 0 if match[2].endswith("Z") else int(match[2], 16)
-        if match[1]:
+        if match[1] and name(offset) != launch_bank.DYNAMIC_SHARED:  # which sm_100 indexes by cluster size
             return f"{name(offset)}, indexed" if name(offset).startswith("param") else ""
         # A wide load may take in the following parameters or dimensions too.
         size = _access_bytes(instruction) if instruction.opcode in ("LDC", "ULDC", "LDCU") else 4

@@ -2,7 +2,8 @@
 
 import functools
 
-_FIELDS = ("blockDim", "gridDim", "stack top", "memory descriptor", "dynamic shared size")
+DYNAMIC_SHARED = "dynamic shared size"
+_FIELDS = ("blockDim", "gridDim", "stack top", "memory descriptor", DYNAMIC_SHARED)
 # By the first architecture that has the layout.
 _OFFSETS = {
     50: (0x8, 0x14, 0x20, None, 0xFC),

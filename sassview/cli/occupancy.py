@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-import sassview
 from sassview.binary.names import printable
 from sassview.cli import choice, console
 
@@ -26,12 +25,13 @@ def command(
     gpu: Annotated[
         str | None, typer.Option(metavar="SM", help="The GPU to run on; by default the kernel's own.")
     ] = None,
+    flags: choice.Flags = "",
     as_json: choice.Json = False,
 ) -> None:
     """Count the blocks that fit on a multiprocessor, and name the limiter."""
     from sassview.api import occupancy
 
-    with sassview.open(file) as binary:
+    with choice.open_file(file, arch or gpu, flags) as binary:
         if (
             gpu
             and not arch
