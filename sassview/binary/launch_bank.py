@@ -20,7 +20,7 @@ def words(sm: int) -> dict[int, str]:
     """The meaning of each 32-bit word that we know, by offset."""
     if not min(_OFFSETS) <= sm <= _NEWEST_SM:
         return {}
-    found = {}
+    found: dict[int, str] = {}
     for name, offset in zip(_FIELDS, _OFFSETS[max(first for first in _OFFSETS if first <= sm)], strict=True):
         if offset is not None:
             parts = [f"{name}.{axis}" for axis in "xyz"] if name.endswith("Dim") else [name]
