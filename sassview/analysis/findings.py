@@ -9,10 +9,15 @@ from sassview.analysis.flow import ControlFlow
 from sassview.analysis.stack import Use, access_bytes
 from sassview.sass import registers
 from sassview.sass.categories import Category, category
+from sassview.sass.instruction import Instruction
 from sassview.sass.listing import Listing
 
 _HELPER = re.compile(r"__cuda_sm\w*?_((?:d?div|rem|d?rcp)_\w+)")
 _ADDRESS = re.compile(r"\[(R\d+)([^\]]*?)(?:\+(-?0x[0-9a-f]+))?\]$")
+_INTEGER_DIVISION = "For integers, divide by a compile-time constant, or in 32 bits."
+_FLOAT_DIVISION = (
+    "For floats, multiply by a reciprocal that is computed once; the call is skipped for ordinary operands."
+)
 _AT_ONCE = 6  # instructions between a load and its wait
 
 
@@ -87,15 +92,23 @@ def divisions(listing: Listing, flow: ControlFlow) -> list[Finding]:
         for row in calls
         if (found := _HELPER.search(" ".join(listing.instructions[row].targets)))
     }
-    return _found(
-        flow,
-        "slow-division",
-        4,
-        helpers,
-        f"{{}} division[|s] can call a helper routine: {', '.join(sorted(set(helpers.values())))}.",
-        "Divide by a constant, multiply by a reciprocal computed once, or use 32-bit integers. "
-        "The call is often skipped for ordinary operands.",
-    )
+    names = sorted(set(helpers.values()))
+    advice = {_FLOAT_DIVISION if re.search(r"f32|f64|rn", name) else _INTEGER_DIVISION for name in names}
+    message = f"{{}} division[|s] can call a helper routine: {', '.join(names)}."
+    return _found(flow, "slow-division", 4, helpers, message, " ".join(sorted(advice)))
+
+
+def _misaligned(writer: Instruction, size: int) -> bool:
+    """Whether an address steps by so little from index to index that a wider load could not be aligned."""
+    steps = [int(text, 16) for text in writer.operands[2:3] if text.startswith("0x")]
+    return writer.opcode == "IMAD" and "WIDE" in writer.modifiers and any(step % (2 * size) for step in steps)
+
+
+def _scaled(listing: Listing, start: int, row: int) -> bool:
+    """Whether the index that a row multiplies was itself shifted left, and so is even."""
+    index = 1 << registers.BIT_OF.get(listing.instructions[row].operands[1].partition(".")[0], registers.BITS)
+    writer = next((i for i in reversed(listing.instructions[start:row]) if i.writes & index), None)
+    return writer is not None and writer.mnemonic.startswith(("SHF.L", "IMAD.SHL", "SHL"))
 
 
 def _adjacent(listing: Listing, block: range) -> Iterator[int]:
@@ -110,6 +123,13 @@ def _adjacent(listing: Listing, block: range) -> Iterator[int]:
         )
         if address and (size := access_bytes(load)) < 16 and "256" not in load.modifiers:
             inputs = tuple(written.get(bit) for bit in registers.bits(load.reads))
+            base = written.get(registers.BIT_OF.get(address[1], -1))
+            if (
+                base is not None
+                and _misaligned(listing.instructions[base], size)
+                and not _scaled(listing, block.start, base)
+            ):
+                inputs = (row,)  # a group of its own
             key = load.mnemonic, load.guard, address[1], address[2], inputs, epoch
             groups[size, key][int(address[3] or "0", 16)] = row
         epoch += (
@@ -130,7 +150,7 @@ def scalar_loads(listing: Listing, flow: ControlFlow) -> list[Finding]:
         3,
         (row for block in flow.blocks if loads(block) > 1 for row in _adjacent(listing, block)),
         "{} loads read adjacent addresses one at a time.",
-        "If the address is aligned, load them as one vector, such as float2 or float4.",
+        "If the address is aligned, one wider load can replace them, such as a uchar4, a float2 or a float4.",
     )
 
 
@@ -153,6 +173,6 @@ def early_waits(listing: Listing, flow: ControlFlow) -> list[Finding]:
         2.5,
         rows,
         f"{{}} global load[|s] in a loop [is|are] waited for within {_AT_ONCE} instructions, "
-        "with no other load issued beside.",
-        "Unroll so that several loads are in flight, or load the next value before this one is used.",
+        "with no other global load in flight.",
+        "Load the next value before this one is used; unroll; or add __restrict__, so that loads pass stores.",
     )

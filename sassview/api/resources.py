@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from sassview.api.function import Function, code_of, module_of
 from sassview.binary import launch_bank, names
 from sassview.binary.entry import Kind
+from sassview.binary.linking import is_linked
 from sassview.binary.resources import Parameter, Resources
 
 if TYPE_CHECKING:
@@ -67,6 +68,9 @@ def _spills(analysis: "Analysis", marked: bool) -> list[Fact]:
     ]
 
 
+_BANKS = {0: "the launch's data and parameters", 2: "literals", 3: "__constant__ variables", 4: "addresses"}
+
+
 def _constants(resources: Resources) -> Fact:
     banks = sorted((resources.common_banks | resources.constant_banks).items())
     return Fact(
@@ -74,7 +78,7 @@ def _constants(resources: Resources) -> Fact:
         "Constant memory",
         {str(bank): size for bank, size in banks},
         ", ".join(f"{size:,} bytes in c[{bank}]" for bank, size in banks) or "none",
-        "Bank 0 has the launch's data and parameters, 2 literals, 3 __constant__ variables, 4 addresses.",
+        " ".join(f"c[{bank}] holds {_BANKS[bank]}." for bank, _ in banks if bank in _BANKS),
     )
 
 
@@ -101,7 +105,7 @@ def _parameters(function: Function, resources: Resources) -> Fact:
         f"{len(typed)} in {size:,} bytes" if typed else "none",
         names.clipped(
             "Passed in constant bank 0: "
-            + (", ".join(_short(kind) if kind else f"{p.size} bytes" for p, kind in typed) or "nothing")
+            + (", ".join(_short(kind) if kind else f"{p.size} B" for p, kind in typed) or "nothing")
             + ".",
             200,
         ),
@@ -134,9 +138,14 @@ def facts(analysis: "Analysis") -> list[Fact]:
             "bytes",
             "Static, for each block; a launch may add more."
             + " It includes the 1,024 bytes that the system reserves."
-            * bool(function.shared and analysis.listing.sm >= 90),
+            * bool(function.shared and analysis.listing.sm >= 90 and is_linked(module_of(function).entry)),
         ),
     ]
+    if resources and kernel and function.stack != resources.frame:
+        explanation = (
+            "With the frames of its callees. Recursion, or a call through a pointer, leaves it unknown."
+        )
+        found.insert(2, _count("stack", "Whole stack", function.stack, "bytes", explanation))
     if resources:
         explanation = "Of a block's 16 named barriers. __syncthreads() uses one."
         found += [_constants(resources), _count("barriers", "Barriers", resources.barriers, "", explanation)]

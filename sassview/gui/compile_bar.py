@@ -54,7 +54,7 @@ class CompileBar(QWidget):
         if document.reloading or (status and status.busy and document.function is None):
             self.state.setText("Compiling…")
         elif document.reload_error:
-            self.state.setText("Failed; this is the last good build")
+            self.state.setText("⚠ Failed; this is the last good build")
         else:
             self.state.setText(build.compiler if build else "")
         self.messages.present(str(error) if error else build.warnings if build else "")

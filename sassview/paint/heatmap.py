@@ -101,14 +101,22 @@ class HeatmapPainter:
             painter.setPen(colour(theme.muted))
             if start - left > 2 * _GAP:
                 painter.drawText(QPointF(origin + start - _GAP - digit, baseline), "#")
-            need = len(str(len(group.lanes) - 1)) * digit + (1 if len(group.lanes) <= _FEW_LANES else 3)
+            # A stack slot is headed by its offset.
+            labels = (
+                [str(n) for n in range(len(group.lanes))]
+                if group.prefix
+                else [f"{at:x}" for at in self.sheet.lanes.offsets]
+            )
+            need = len(labels[-1]) * digit + (1 if len(group.lanes) <= _FEW_LANES else 3)
             step = next(
                 (step for step in (1, 2, 4, 8, 16, 32) if step * width >= need * (1.5 if step > 1 else 1)), 0
             )
-            for number in range(0, len(group.lanes), step) if step and group.prefix else ():
+            for number in range(0, len(group.lanes), step) if step else ():
                 centre = origin + start + (number + 0.5) * width
-                if centre + len(str(number)) * digit / 2 < origin + right:
-                    painter.drawText(QPointF(centre - len(str(number)) * digit / 2, baseline), str(number))
+                if centre + len(labels[number]) * digit / 2 < origin + right:
+                    painter.drawText(
+                        QPointF(centre - len(labels[number]) * digit / 2, baseline), labels[number]
+                    )
                 painter.fillRect(QRectF(centre - 0.5, area.bottom() - 4, 1, 3), colour(theme.border))
         if lane is not None and self.lane_width:
             name, (x, width) = self.sheet.lanes.names[lane], self.lane_span(lane)

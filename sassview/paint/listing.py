@@ -16,7 +16,7 @@ from sassview.sass.listing import Listing
 from sassview.sass.tokens import Role, Token
 
 _MARGIN = 14
-_REMARK = 14  # characters of room after the longest instruction
+_REMARK = 18  # characters of room after the longest instruction
 
 
 class Column(NamedTuple):
@@ -118,8 +118,8 @@ class ListingPainter:
             typesetter.text(x, baseline, " ".join(remarks), theme.warning)
             x += (len(" ".join(remarks)) + 1) * width
         if remark := emphasis.remarks.get(row):
-            typesetter.text(x, baseline, names.printable(remark), theme.muted)
-            x += (len(remark) + 1) * width
+            typesetter.text(x, baseline, "// " + names.printable(remark), theme.muted)
+            x += (len(remark) + 4) * width
         if row in emphasis.notes:
             if row not in self.sheet.doubts:
                 typesetter.text(left + 4, baseline, "★", theme.accent)

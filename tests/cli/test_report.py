@@ -43,3 +43,7 @@ def test_spills_and_arrays_are_told_apart():
         ["local array"],
     ]
     assert (spills["spill_stores"] > 0, array["spill_stores"], array["spill_loads"]) == (True, 0, 0)
+
+
+def test_no_vector_load_is_suggested_where_it_would_be_misaligned():
+    assert report("stencil")["findings"] == []

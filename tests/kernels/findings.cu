@@ -42,6 +42,8 @@ KERNEL(scalar_loads_twin)(const float4* in, float* out) {
     out[T] = v.x + v.y + v.z + v.w;
 }
 
+KERNEL(stencil)(const float* in, float* out) { out[T] = (in + T)[0] + (in + T)[1]; }
+
 KERNEL(early_wait)(const float* in, float* out, int n) {
     float sum = 0;
 #pragma unroll 1
