@@ -1,0 +1,129 @@
+"""Sets up Visual Studio Code to build a program for debugging, and to run it under cuda-gdb."""
+
+import json
+import os
+import shlex
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from sassview.errors import OutputError
+from sassview.storage import atomic, jsonc
+
+MAX_BYTES = 1 << 20
+_WORKSPACE = "${workspaceFolder}"
+_COMPILED = {".cu", ".c", ".cc", ".cpp", ".cxx"}  # a binary records headers too, which nvcc refuses
+
+
+@dataclass(frozen=True)
+class _Entry:
+    name: str
+    facts: dict[str, object]  # brought up to date by every run
+    defaults: dict[str, object]  # the user's to change
+
+
+def write(
+    folder: Path, program: Path, arguments: Sequence[str], sources: Sequence[Path], arch: str | None
+) -> list[tuple[Path, bool]]:
+    """Merges into launch.json and tasks.json of a workspace. Returns each, and whether it changed."""
+    folder = Path(os.path.abspath(folder))
+    workspace = folder.parent if folder.name == ".vscode" else folder
+    target = _spell(program, workspace)
+    title = _inside(program, workspace) or program.absolute()
+    name = str(title).replace("${", "$ {")
+    inputs = [_spell(source, workspace) for source in sources if source.suffix in _COMPILED]
+    flags = ["-g", "-G", *([f"-arch={arch}"] if arch else [])]
+    build = _Entry(
+        f"CUDA: build {name}",
+        {"type": "process", "args": [*flags, *dict.fromkeys(inputs or ["${file}"]), "-o", target]},
+        {"command": "nvcc", "group": "build", "problemMatcher": ["$nvcc"]},
+    )
+    # Every version of the extension takes one string, which cuda-gdb hands to a shell. Empty quotes
+    # hide `${` from the editor, and the shell drops them.
+    line = shlex.join(arguments).replace("${", "$''{")
+    launch = _Entry(
+        f"CUDA: launch {name}",
+        {"type": "cuda-gdb", "request": "launch", "program": target, "args": line},
+        {"cwd": _WORKSPACE, "preLaunchTask": build.name},
+    )
+    attach = _Entry(  # with no build, which would replace the program that is running
+        f"CUDA: attach to {name}",
+        {"type": "cuda-gdb", "request": "attach", "program": target},
+        {"processId": "${command:cuda.pickProcess}"},
+    )
+    launches, tasks = workspace / ".vscode" / "launch.json", workspace / ".vscode" / "tasks.json"
+    results = {
+        launches: _merged(launches, "0.2.0", "configurations", "name", [launch, attach]),
+        tasks: _merged(tasks, "2.0.0", "tasks", "label", [build]),
+    }
+    with ExitStack() as drafts:  # neither file is replaced until both are drafted
+        for path, data in results.items():
+            if data is not None:
+                draft = drafts.enter_context(atomic.replacing(path))
+                draft.write_bytes(data)
+                if path.exists():
+                    draft.chmod(path.stat().st_mode)
+    return [(path, data is not None) for path, data in results.items()]
+
+
+def _inside(path: Path, workspace: Path) -> Path | None:
+    for resolve in (os.path.abspath, os.path.realpath):
+        if (full := Path(resolve(path))).is_relative_to(root := resolve(workspace)):
+            return full.relative_to(root)
+    return None
+
+
+def _spell(path: Path, workspace: Path) -> str:
+    relative = _inside(path, workspace)
+    # The editor has no escape for `${`, so a variable that is never set parts the two characters.
+    text = (relative or path.absolute()).as_posix().replace("${", "$${env:SASSVIEW_UNSET}{")
+    return f"{_WORKSPACE}/{text}" if relative else text
+
+
+def _merged(path: Path, version: str, section: str, name_key: str, entries: list[_Entry]) -> bytes | None:
+    """Returns the file's new content, or None if it needs no change."""
+    text = before = _read(path)
+    try:
+        top = jsonc.loads(text)
+    except json.JSONDecodeError as error:
+        raise _refusal(path, f"line {error.lineno}, column {error.colno}: {error.msg}") from error
+    if top is None:
+        text = jsonc.put(text, (), top := {})
+    if not isinstance(top, dict) or not isinstance(top.get(section, []), list):
+        raise _refusal(path, f'expected an object in which "{section}" is a list')
+    for key, value in (("version", version), (section, [])):
+        if key not in top:
+            text = jsonc.put(text, [key], value)
+    for entry in entries:
+        present = jsonc.loads(text)[section]
+        names = [item.get(name_key) if isinstance(item, dict) else None for item in present]
+        if entry.name not in names:
+            text = jsonc.put(
+                text, [section, len(names)], {name_key: entry.name} | entry.facts | entry.defaults
+            )
+            continue
+        index = names.index(entry.name)
+        missing = {key: value for key, value in entry.defaults.items() if key not in present[index]}
+        for key, setting in (entry.facts | missing).items():
+            text = jsonc.put(text, [section, index, key], setting)
+    return None if text == before else text.encode(errors="surrogateescape")
+
+
+def _read(path: Path) -> str:
+    if not os.path.isfile(path):  # writing reports whatever else is in the way
+        return ""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise _refusal(path, str(error.strerror)) from error
+    if len(data) > MAX_BYTES:
+        raise _refusal(path, f"it is larger than {MAX_BYTES >> 20} MiB")
+    if b"\0" in data:
+        raise _refusal(path, "line 1: it is not saved as UTF-8")
+    return data.decode(errors="surrogateescape")  # a comment in an old code page keeps its bytes
+
+
+def _refusal(path: Path, cause: str) -> OutputError:
+    return OutputError(f"Cannot merge into {path}: {cause}. Nothing was changed. Fix it or move it away.")
