@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -27,16 +28,17 @@ def write(
     folder: Path, program: Path, arguments: Sequence[str], sources: Sequence[Path], arch: str | None
 ) -> list[tuple[Path, bool]]:
     """Merges into launch.json and tasks.json of a workspace. Returns each, and whether it changed."""
-    folder = Path(os.path.abspath(folder))
+    folder = folder.absolute()  # not resolved, since .vscode may be a link
     workspace = folder.parent if folder.name == ".vscode" else folder
     target = _spell(program, workspace)
     title = _inside(program, workspace) or program.absolute()
     name = str(title).replace("${", "$ {")
-    inputs = [_spell(source, workspace) for source in sources if source.suffix in _COMPILED]
+    output = _spell(program, workspace, for_nvcc=True)
+    inputs = [_spell(source, workspace, for_nvcc=True) for source in sources if source.suffix in _COMPILED]
     flags = ["-g", "-G", *([f"-arch={arch}"] if arch else [])]
     build = _Entry(
         f"CUDA: build {name}",
-        {"type": "process", "args": [*flags, *dict.fromkeys(inputs or ["${file}"]), "-o", target]},
+        {"type": "process", "args": [*flags, *dict.fromkeys(inputs or ["${file}"]), "-o", output]},
         {"command": "nvcc", "group": "build", "problemMatcher": ["$nvcc"]},
     )
     # Every version of the extension takes one string, which cuda-gdb hands to a shell. Empty quotes
@@ -74,10 +76,13 @@ def _inside(path: Path, workspace: Path) -> Path | None:
     return None
 
 
-def _spell(path: Path, workspace: Path) -> str:
+def _spell(path: Path, workspace: Path, *, for_nvcc: bool = False) -> str:
     relative = _inside(path, workspace)
+    text = (relative or path.absolute()).as_posix()
+    if for_nvcc and os.name == "posix":  # nvcc runs its own steps in a shell, with paths in double quotes
+        text = re.sub(r"[$`\\]", r"\\\g<0>", text)
     # The editor has no escape for `${`, so a variable that is never set parts the two characters.
-    text = (relative or path.absolute()).as_posix().replace("${", "$${env:SASSVIEW_UNSET}{")
+    text = text.replace("${", "$${env:SASSVIEW_UNSET}{")
     return f"{_WORKSPACE}/{text}" if relative else text
 
 
