@@ -174,5 +174,5 @@ def early_waits(listing: Listing, flow: ControlFlow) -> list[Finding]:
         rows,
         f"{{}} global load[|s] in a loop [is|are] waited for within {_AT_ONCE} instructions, "
         "with no other global load in flight.",
-        "Load the next value before this one is used; unroll; or add __restrict__, so that loads pass stores.",
+        "Load the next value before this one is used; unroll; or add __restrict__, so loads pass stores.",
     )

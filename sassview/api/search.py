@@ -70,3 +70,16 @@ def row_of(listing: Listing, place: str) -> int:
         span = f"{listing.addresses[0]:#x} to {listing.addresses[-1]:#x}"
         raise SelectionError(f"{address:#x} is outside this function. Choose an address from {span}.")
     return max(0, bisect.bisect_right(listing.addresses, address) - 1)
+
+
+def split_place(text: str) -> tuple[str | None, str]:
+    """The function and the address of `kernel+0x1a0`, also within a debugger's or sanitizer's line.
+
+    cuda-gdb prints the offset in decimal, as in `<kernel+416>`.
+    """
+    found = re.search(r"\+ ?(0x[0-9a-fA-F]{1,16}|[0-9]{1,16})\b", text)
+    if found is None:
+        return None, text
+    name = re.sub(r"^[=> ]*(at |0x[0-9a-f]+ )?<?", "", text[: found.start()]).strip()
+    # Tools spell parameters in their own ways, so those are left out.
+    return names.bare(name) or None, found[1] if found[1].startswith("0x") else hex(int(found[1]))

@@ -6,6 +6,7 @@ The tables are read in bulk, because an archive has thousands of members with th
 import struct
 from collections.abc import Iterator
 
+from sassview.binary import cubin
 from sassview.binary.span import Span
 from sassview.errors import InputError
 
@@ -13,6 +14,7 @@ from sassview.errors import InputError
 _FATBIN_SECTIONS = ((b".nv_fatbin", b".nv_fatb"), (b"__nv_relfatbin", b"__nv_rel"))
 _NAME_BYTES = 16  # enough to tell those from any other
 _SHT_NOBITS, _SHN_XINDEX = 8, 0xFFFF
+_ET_EXEC, _ET_DYN, _DLL = 2, 3, 0x2000
 _COFF_MACHINES = (0x14C, 0x8664, 0xAA64, 0xA641)  # x86, x64, Arm64, Arm64EC
 _ANONYMOUS = b"\0\0\xff\xff"  # starts a big object, an object built with /GL, and an import stub
 _BIGOBJ = bytes.fromhex("c7a1bad1eebaa94baf20faf66aa4dcb8")
@@ -47,6 +49,31 @@ def fatbin_sections(span: Span, head: bytes) -> list[Span]:
     except (InputError, struct.error, IndexError) as error:
         raise InputError("Its section table is truncated or damaged. Copy or build it again.") from error
     return [] if table else [span]
+
+
+def is_program(span: Span) -> bool:
+    """An executable, and no library or object file. One that is position-independent names its loader."""
+    head = span.read(0, 4096)
+    if is_elf(head) and not cubin.is_cubin(head):
+        kind = _number(head, 16, 2)
+        return kind == _ET_EXEC or (kind == _ET_DYN and b"/ld-" in head)
+    return (
+        head.startswith(b"MZ")
+        and is_windows(head)
+        and not _number(head, _number(head, 0x3C, 4) + 22, 2) & _DLL
+    )
+
+
+def has_debug_information(span: Span) -> bool | None:
+    """None for a file that has no host code, or that keeps this in a file of its own."""
+    head = span.read(0, 64)
+    if not is_elf(head) or cubin.is_cubin(head):
+        return None
+    try:
+        names = {name for name, _, size in _elf_sections(span, head) if size}
+    except (InputError, struct.error, IndexError):
+        return None
+    return bool(names & {b".debug_info", b".zdebug_info"}) or (None if b".gnu_debuglink" in names else False)
 
 
 def _number(data: bytes, offset: int, size: int) -> int:

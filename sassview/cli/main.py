@@ -11,7 +11,18 @@ from typing import Annotated
 import typer
 
 import sassview
-from sassview.cli import cfg, console, doctor, extract, install_desktop, occupancy, report, sass, verify
+from sassview.cli import (
+    cfg,
+    console,
+    debug,
+    doctor,
+    extract,
+    install_desktop,
+    occupancy,
+    report,
+    sass,
+    verify,
+)
 from sassview.cli import list as list_
 from sassview.cli import open as open_
 from sassview.errors import SassviewError
@@ -23,6 +34,7 @@ COMMANDS = {
     "cfg": cfg,
     "extract": extract,
     "report": report,
+    "debug": debug,
     "verify": verify,
     "occupancy": occupancy,
     "doctor": doctor,

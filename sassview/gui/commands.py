@@ -123,6 +123,7 @@ FORWARD = replace(
 )
 FIND = _on_tab("&Find", lambda tab: tab.search.present(), "Ctrl+F", "/", icon="search")
 FOLLOW = _on_tab("Follow Branch or &Call\tEnter", lambda tab: tab.navigator.follow())
+SCRIPT = _on_tab("Stop Here in cuda-&gdb…", lambda tab: tab.debug.write_script())
 MARKS = (
     _on_tab("Toggle &Bookmark", errands.toggle_bookmark, "M"),
     _on_tab("Edit &Note…", errands.edit_note, "N"),
@@ -143,6 +144,7 @@ MENUS: dict[str, list[Command | None]] = {
         _on_tab("Re&load", lambda tab: tab.document.reload(), "F5", needs_code=False),
         None,
         EXPORT,
+        SCRIPT,
         None,
         _on_tab("&Close Tab", lambda tab: tab.closing.emit(), "Ctrl+W", needs_code=False),
         Command("&Quit", lambda window: window.close(), ("Ctrl+Q",)),
@@ -211,6 +213,7 @@ MENUS: dict[str, list[Command | None]] = {
         *_landmark("tensor instruction", "T"),
         None,
         _on_tab("&Report", lambda tab: tab.show_panel(tab.report), "R"),
+        _on_tab("&Debug", lambda tab: tab.show_panel(tab.debug), "D"),
         _on_tab("&Outline", lambda tab: tab.show_panel(tab.outline), "O"),
         _on_tab("Next Pane&l", FileTab.focus_next_panel, "F6"),
     ],
@@ -221,4 +224,4 @@ MENUS: dict[str, list[Command | None]] = {
     ],
 }
 TOOLBAR = [OPEN, BACK, FORWARD, None, *MODES, SOURCE, None, FIND, PEAK, None, EXPORT]
-CONTEXT_MENU = [COPY, COPY_LANES, None, FOLLOW, *MARKS, None, *FOLDS, None, SWITCH, EXPORT]
+CONTEXT_MENU = [COPY, COPY_LANES, None, FOLLOW, *MARKS, SCRIPT, None, *FOLDS, None, SWITCH, EXPORT]

@@ -34,7 +34,7 @@ def copy(tab: "FileTab", *, lanes: bool = False) -> None:
 
 
 def go_to(tab: "FileTab") -> None:
-    tab.prompt.ask("Go to an address or label", tab.navigator.go_to)
+    tab.prompt.ask("Go to an address, a label, or kernel+0x1a0", tab.navigator.go_to)
 
 
 def quick_open(tab: "FileTab") -> None:

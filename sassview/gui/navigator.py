@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import QObject, Signal
 
 from sassview.analysis.flow import target_rows
-from sassview.api import Function, search
-from sassview.api.function import module_of
+from sassview.api import Function, search, selection
+from sassview.api.function import analysis_of, module_of
+from sassview.binary import names
+from sassview.errors import SelectionError
 from sassview.gui.document import Document
 from sassview.gui.jobs import Job
 from sassview.sass.instruction import Flow
@@ -89,8 +91,29 @@ class Navigator(QObject):
             self.said.emit("Its target is not known, or is not in this cubin.")
 
     def go_to(self, place: str) -> None:
-        if self._document.sheet:
-            self._cursor.jump(search.row_of(self._document.sheet.listing, place))
+        sheet, (name, address) = self._document.sheet, search.split_place(place)
+        if sheet is None:
+            return
+        listing, here = sheet.listing, sheet.analysis.function
+        found = selection.by_name(self._document.functions, name) if name else [here]
+        inner = [
+            row
+            for row, label in listing.subroutines.items()
+            if name in (label, names.bare(names.demangle(label)))
+        ]
+        if inner and here not in found:
+            self._cursor.jump(search.row_of(listing, hex(listing.addresses[inner[0]] + int(address, 16))))
+        elif here in found:
+            self._cursor.jump(search.row_of(listing, address))
+        elif found:
+            function = selection.only(found, named=True)
+            self._job.run(
+                lambda: search.row_of(analysis_of(function).listing, address),
+                lambda row: self._document.show(function, row),
+                lambda error: self.said.emit(str(error)),
+            )
+        else:
+            raise SelectionError(f"No listed function is called {name}. Check the name and the architecture.")
 
     def peak(self) -> None:
         """And from there to the peak of each other role."""

@@ -13,6 +13,7 @@ from sassview.gui.bookmarks import Bookmarks
 from sassview.gui.code_area import CodeArea
 from sassview.gui.compile_bar import CompileBar
 from sassview.gui.contents import Contents
+from sassview.gui.debug_panel import DebugPanel
 from sassview.gui.document import Document
 from sassview.gui.functions import FunctionsPanel
 from sassview.gui.inspector import Hover, Inspector
@@ -62,6 +63,7 @@ class FileTab(QSplitter):
         self.outline = self._panel("Outline", Outline(document, self.bookmarks))
         self.occupancy = self._panel("Occupancy", OccupancyPanel(document, preferences))
         self.contents = self._panel("Contents", Contents(document))
+        self.debug = self._panel("Debug", DebugPanel(document, preferences, self.prompt))
 
         self._left = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         self._left.addWidget(self.functions)
@@ -86,7 +88,7 @@ class FileTab(QSplitter):
         self.watcher.changed.connect(document.reload)
         self.watcher.vanished.connect(lambda: self.said.emit(f"{name} is gone. It reloads if it comes back."))
         self.search.closed.connect(lambda: code.active_view.setFocus())
-        for speaker in (document, self.navigator):
+        for speaker in (document, self.navigator, self.debug):
             speaker.said.connect(self.said)
         for source in (self.navigator, self.bookmarks):
             source.changed.connect(lambda: code.listing.mark(self.navigator.hits, self.bookmarks.by_row))
