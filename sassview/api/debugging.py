@@ -21,13 +21,15 @@ from sassview.binary.entry import Kind
 from sassview.binary.gpus import Support
 from sassview.binary.span import Span
 from sassview.errors import InputError, SelectionError
-from sassview.toolchain import compilers
+from sassview.toolchain import compilers, locate
 
 LEVELS = {
     "full": "built with -G: source breakpoints are hit, and variables can be seen",
-    "lines": "built with -lineinfo: source breakpoints are hit, but no variables can be seen",
+    "lines": "built with -lineinfo, or -G with -dopt: "
+    "source breakpoints are hit, but no variables can be seen",
     "none": "built with neither -G nor -lineinfo: no source breakpoint is ever hit, only one on an address",
 }
+_NEARBY = 3  # lines
 
 
 class Remedy(NamedTuple):
@@ -61,7 +63,7 @@ class Diagnosis:
 
 
 _DEVICE_DEBUG = Remedy(
-    "Add -G.",
+    "Add -G, without -dopt.",
     "target_compile_options(TARGET PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-G>); "
     "a Debug build alone does not add it.",
     "Project Properties › CUDA C/C++ › Device › Generate GPU Debug Information: Yes.",
@@ -104,10 +106,10 @@ def _host(known: bool | None) -> Iterator[Finding]:
 def _gpu(binary: Binary, functions: Sequence[Function], sm: int | None) -> Finding:
     if sm is None:
         return Finding(
-            "gpu-unknown", "No GPU was found here. Name yours to check that the file has code for it."
+            "gpu-unknown", "No GPU was found here. Name yours (--gpu) to check that the file has code for it."
         )
     remedy = Remedy(
-        f"Add -arch=sm_{sm}.",
+        f"Add -arch=sm_{sm}." + " That needs CUDA 12 or earlier." * (sm < locate.FIRST_CUDA13_SM),
         f"Configure with -DCMAKE_CUDA_ARCHITECTURES={sm}.",
         f"Project Properties › CUDA C/C++ › Device › Code Generation: compute_{sm},sm_{sm}.",
     )
@@ -155,7 +157,7 @@ def _printf(functions: Sequence[Function]) -> Iterator[Finding]:
         yield Finding(
             "printf",
             message,
-            _anywhere("Call cudaDeviceSynchronize() after the launch, and check its result."),
+            _anywhere("If the host does not already, call cudaDeviceSynchronize() after the launch."),
         )
 
 
@@ -190,6 +192,12 @@ def _line(lines: dict[str, dict[int, Function]], place: str) -> Finding:
         )
     nearest = min(found, key=lambda other: (abs(other - line), -other))
     message = f"No instruction belongs to {place}. The nearest line with device code is {nearest}."
+    if abs(nearest - line) > _NEARBY:
+        return Finding(
+            "line-without-code",
+            message + " It may be host code, or never be used.",
+            _anywhere("For device code, choose a line of a kernel. For host code, build with -g."),
+        )
     if debug_info.level(found[nearest]) == "full":
         return Finding("line-without-code", message, _anywhere(f"Set the breakpoint on line {nearest}."))
     return Finding("line-without-code", message + " Its own may have been optimised away.", _DEVICE_DEBUG)
@@ -225,7 +233,12 @@ def set_up_vscode(binary: Binary, diagnosis: Diagnosis, folder: Path, arguments:
 
 
 def gpu_of(text: str | None) -> int | None:
-    return Architecture.parse(text).sm if text else compilers.local_gpu()
+    sm = Architecture.parse(text).sm if text else compilers.local_gpu()
+    if text and gpus.current_number(sm or 0) not in gpus.table():
+        raise SelectionError(
+            f"{text} is no GPU that sassview knows. Give its compute capability, such as sm_89."
+        )
+    return sm
 
 
 def diagnose(

@@ -1,5 +1,6 @@
 """A cuda-gdb script that stops at one instruction, in one thread."""
 
+import math
 import re
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from sassview.errors import InputError, SelectionError
 from sassview.sass import registers
 from sassview.storage import atomic
 
+_MOST_THREADS = 1024
 # A name can also be that of a host function, so the section tells whether a stop is the wanted one.
 # With -G that stop is after the prologue, and the entry is found by walking back from it.
 _SCRIPT = """\
@@ -63,6 +65,8 @@ def text(analysis: Analysis, row: int, block: str, thread: str) -> str:
     if not re.fullmatch(r"[\w$.]+", function.name, re.ASCII):
         raise InputError("This function's name has characters that cuda-gdb would take for commands.")
     places = {"blockIdx": _triple(block, "block"), "threadIdx": _triple(thread, "thread")}
+    if math.prod(at + 1 for at in places["threadIdx"]) > _MOST_THREADS:
+        raise SelectionError(f"No block has a thread {thread}: it holds at most {_MOST_THREADS:,} threads.")
     kernel, live = function.kind == "kernel", registers.names(analysis.life_ranges.before[row])
     return _SCRIPT.format(
         address=listing.addresses[row],

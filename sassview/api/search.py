@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from enum import StrEnum
 
+from sassview.api import source
 from sassview.api.analysis import Analysis
 from sassview.binary import names
 from sassview.errors import SelectionError
@@ -77,9 +78,20 @@ def split_place(text: str) -> tuple[str | None, str]:
 
     cuda-gdb prints the offset in decimal, as in `<kernel+416>`.
     """
+    if old := re.search(r"\bat (0x[0-9a-f]+) in (?:\S+:\d+:)?(.+)", text):  # older sanitizers
+        return names.bare(old[2]), old[1]
     found = re.search(r"\+ ?(0x[0-9a-fA-F]{1,16}|[0-9]{1,16})\b", text)
     if found is None:
         return None, text
-    name = re.sub(r"^[=> ]*(at |0x[0-9a-f]+ )?<?", "", text[: found.start()]).strip()
+    name = re.sub(r"^(.*0x[0-9a-f]+ <|[=*(& ]*(at |<)?)", "", text[: found.start()]).strip()
     # Tools spell parameters in their own ways, so those are left out.
     return names.bare(name) or None, found[1] if found[1].startswith("0x") else hex(int(found[1]))
+
+
+def row_of_line(listing: Listing, place: str) -> int:
+    """The first instruction of `file:line`."""
+    wanted = place.strip().replace("\\", "/").rpartition("/")[2]
+    for row, chain in enumerate(listing.sources):
+        if wanted in map(source.place, chain):
+            return row
+    raise SelectionError(f"This function has no instruction for {place}. Choose another line, or use --at.")

@@ -38,16 +38,22 @@ def write(
     flags = ["-g", "-G", *([f"-arch={arch}"] if arch else [])]
     build = _Entry(
         f"CUDA: build {name}",
-        {"type": "process", "args": [*flags, *dict.fromkeys(inputs or ["${file}"]), "-o", output]},
-        {"command": "nvcc", "group": "build", "problemMatcher": ["$nvcc"]},
+        {},  # users add their own flags and files to it
+        {
+            "type": "process",
+            "args": [*flags, *dict.fromkeys(inputs or ["${file}"]), "-o", output],
+            "command": "nvcc",
+            "group": "build",
+            "problemMatcher": ["$nvcc"],
+        },
     )
     # Every version of the extension takes one string, which cuda-gdb hands to a shell. Empty quotes
     # hide `${` from the editor, and the shell drops them.
     line = shlex.join(arguments).replace("${", "$''{")
     launch = _Entry(
         f"CUDA: launch {name}",
-        {"type": "cuda-gdb", "request": "launch", "program": target, "args": line},
-        {"cwd": _WORKSPACE, "preLaunchTask": build.name},
+        {"type": "cuda-gdb", "request": "launch", "program": target} | ({"args": line} if line else {}),
+        {"args": line, "cwd": _WORKSPACE, "preLaunchTask": build.name},
     )
     attach = _Entry(  # with no build, which would replace the program that is running
         f"CUDA: attach to {name}",

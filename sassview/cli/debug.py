@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import sassview
 from sassview.binary.names import printable
 from sassview.cli import choice, console
 
@@ -63,7 +62,7 @@ def command(
     if at and not gdb_script:
         raise typer.BadParameter("it is only for --gdb-script", param_hint="--at")
     named, place = search.split_place(at or "0")
-    with sassview.open(file) as binary:
+    with choice.open_file(file, arch, "") as binary:
         chosen = choice.Choice(function or named, index, arch, cubin)
         # A file with only PTX has no functions, and still has an answer.
         functions = chosen.every(binary) if binary.architectures or gdb_script else []
@@ -73,9 +72,13 @@ def command(
             analysis = analysis_of(
                 selection.only(running, named=chosen.name is not None or index is not None)
             )
-            script.save(analysis, search.row_of(analysis.listing, place), block, thread, gdb_script)
+            listing = analysis.listing
+            row = search.row_of_line(listing, line) if line and not at else search.row_of(listing, place)
+            script.save(analysis, row, block, thread, gdb_script)
             run = shlex.join(["cuda-gdb", "-x", str(gdb_script), "--args", str(file.absolute())])
-            console.say(f"Wrote {gdb_script} for {analysis.function.arch}. Run: {run}")
+            console.say(
+                f"Wrote {gdb_script} for {listing.addresses[row]:#x} of {analysis.function.arch}. Run: {run}"
+            )
         if vscode:
             console.say(debugging.set_up_vscode(binary, diagnosis, vscode, arguments))
     choice.report(binary.problems)

@@ -41,7 +41,7 @@ class DebugPanel(QWidget):
         self.setLayout(
             parts.column(parts.strip(top), self.page, parts.strip(foot, "foot"), stretch=self.page)
         )
-        self.setFocusProxy(self.line)
+        self.setFocusProxy(self.page)
         for signal in (self.gpu.currentIndexChanged, self.line.editingFinished):
             signal.connect(self.page.refresh)
 

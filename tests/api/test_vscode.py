@@ -47,10 +47,12 @@ def test_a_merge_only_adds_and_a_second_run_changes_nothing(tmp_path, old):
 
 def test_an_update_keeps_what_the_user_added(tmp_path):
     _, (path, _) = vscode.write(tmp_path, tmp_path / "a", [], [], None)
-    path.write_text(path.read_text().replace('"-G",', '"-G", // why').replace('"nvcc"', '"mine", "x": 1'))
+    path.write_text(
+        path.read_text().replace('"-G",', '"-G", "-Iinc", // why').replace('"nvcc"', '"mine", "x": 1')
+    )
     vscode.write(tmp_path, tmp_path / "a", [], [], "sm_90")
     *_, task = entries(tmp_path)
-    assert (task["command"], task["x"], task["args"][2]) == ("mine", 1, "-arch=sm_90")
+    assert (task["command"], task["x"], task["args"][2]) == ("mine", 1, "-Iinc")
     assert "// why" in path.read_text()
 
 

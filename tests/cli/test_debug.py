@@ -80,6 +80,8 @@ def test_script_names_the_address_the_thread_and_the_live_registers(tmp_path):
         ("kernel+0x1a0", ("kernel", "0x1a0")),
         ("=========     at add<int>(int *)+0x1a0 in k.cu:3", ("add<int>", "0x1a0")),
         ("=> 0x7ffddb7ae2e0 <_Z3addPi+416>:\tFADD R9,R2,R5", ("_Z3addPi", "0x1a0")),
+        ("=========     at 0x1a0 in fill(float *)", ("fill", "0x1a0")),
+        ("$1 = (void (*)()) 0x7ffd1 <fill(float*)+416>", ("fill", "0x1a0")),
         (".L_x_3", (None, ".L_x_3")),
     ],
 )
