@@ -13,6 +13,7 @@ import typer
 import sassview
 from sassview.cli import (
     cfg,
+    check,
     console,
     debug,
     doctor,
@@ -34,6 +35,7 @@ COMMANDS = {
     "cfg": cfg,
     "extract": extract,
     "report": report,
+    "check": check,
     "debug": debug,
     "verify": verify,
     "occupancy": occupancy,

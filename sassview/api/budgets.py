@@ -1,0 +1,133 @@
+"""Budgets, and the TOML file that holds them. docs/ci.md describes the format."""
+
+import difflib
+import tomllib
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sassview.binary.architecture import Architecture
+from sassview.errors import InputError, SassviewError
+from sassview.sass import manual
+
+VERSION = 1
+FIGURES = ("registers", "stack", "spills", "shared", "size")
+_RULES = (*(f"max_{figure}" for figure in FIGURES), "min_occupancy", "require", "forbid")
+_MAX_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Budget:
+    origin: str  # for messages
+    function: str | None
+    arch: tuple[str, ...]
+    kind: str | None
+    most: dict[str, int]  # by figure
+    min_occupancy: float | None
+    block: int | None
+    dynamic_shared: int
+    require: tuple[str, ...]
+    forbid: tuple[str, ...]
+
+
+def _texts(value: Any) -> tuple[Any, ...]:
+    return tuple(value) if isinstance(value, list) else (value,)
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
+_Type = tuple[Callable[[Any], bool], str]
+# Not isinstance, for which true is a number.
+_COUNT: _Type = (lambda value: type(value) is int and value >= 0, "a whole number from 0")
+_LIST: _Type = (lambda value: value != [] and all(map(_is_text, _texts(value))), "a string or a list of them")
+_KEYS: dict[str, _Type] = {
+    "function": (_is_text, "a name or a pattern"),
+    "arch": _LIST,
+    "kind": (lambda value: value in ("kernel", "device"), '"kernel" or "device"'),
+    **{f"max_{figure}": _COUNT for figure in FIGURES},
+    "min_occupancy": (lambda value: type(value) in (int, float) and 0 < value <= 1, "above 0 and at most 1"),
+    "block": (lambda value: type(value) is int and 1 <= value <= 1024, "from 1 to 1024 threads"),
+    "dynamic_shared": _COUNT,
+    "require": _LIST,
+    "forbid": _LIST,
+}
+
+
+def _refuse_unknown(table: dict[str, Any], known: Collection[str], origin: str) -> None:
+    for key in table:
+        if key not in known:
+            meant = difflib.get_close_matches(key, known, 1)
+            advice = f"Did you mean {meant[0]}?" if meant else f"The keys here are {', '.join(known)}."
+            raise InputError(f"{origin}: there is no key {key!r}. {advice}")
+
+
+def _opcodes(value: Any, origin: str) -> tuple[str, ...]:
+    found = tuple(text.strip().upper() for text in _texts(value))
+    for text in found:
+        # A misspelt opcode never occurs, so forbidding it would always pass.
+        parts = text.split(".")
+        if not manual.opcode(parts[0]) or not all(part.replace("_", "").isalnum() for part in parts):
+            raise InputError(f"{origin}: {text!r} is no opcode. Write one as in a listing: STL, or LDG.128.")
+    return found
+
+
+def of(table: dict[str, Any], origin: str) -> Budget:
+    """From one table of a file, or from flags under the same keys."""
+    _refuse_unknown(table, _KEYS, origin)
+    for key, value in table.items():
+        valid, wanted = _KEYS[key]
+        if not valid(value):
+            raise InputError(f"{origin}: {key} must be {wanted}, not {value!r}.")
+    if ("min_occupancy" in table) != ("block" in table):
+        raise InputError(f"{origin}: a least occupancy and a block size go together. Give both.")
+    if "dynamic_shared" in table and "block" not in table:
+        raise InputError(
+            f"{origin}: dynamic shared memory only counts for occupancy. Give a least occupancy."
+        )
+    if not any(rule in table for rule in _RULES):
+        raise InputError(f"{origin} limits nothing. Add one of {', '.join(_RULES)}.")
+    try:
+        arch = tuple(str(Architecture.parse(text)) for text in _texts(table.get("arch", [])))
+    except SassviewError as error:
+        raise InputError(f"{origin}: {error}") from error
+    return Budget(
+        origin=origin,
+        function=table.get("function"),
+        arch=arch,
+        kind=table.get("kind"),
+        most={figure: table[f"max_{figure}"] for figure in FIGURES if f"max_{figure}" in table},
+        min_occupancy=table.get("min_occupancy"),
+        block=table.get("block"),
+        dynamic_shared=table.get("dynamic_shared", 0),
+        require=_opcodes(table.get("require", []), origin),
+        forbid=_opcodes(table.get("forbid", []), origin),
+    )
+
+
+def _document(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(_MAX_BYTES + 1)
+        if len(data) > _MAX_BYTES:
+            raise InputError(f"{path} is too large to be a file of budgets. Check the path.")
+        return tomllib.loads(data.decode("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not TOML in UTF-8: {error}.") from error
+
+
+def read(path: Path) -> list[Budget]:
+    document = _document(path)
+    version, tables = document.get("version"), document.get("budget")
+    if type(version) is not int or version < 1:
+        raise InputError(f"{path} must start with `version = {VERSION}`.")
+    if version > VERSION:
+        raise InputError(f"{path} has version {version}, and this sassview reads {VERSION}. Update sassview.")
+    _refuse_unknown(document, ("version", "budget"), str(path))
+    if not (isinstance(tables, list) and tables and all(isinstance(table, dict) for table in tables)):
+        raise InputError(f"{path} has no budgets. Start each with a line `[[budget]]`.")
+    return [of(table, f"{path}, budget {number}") for number, table in enumerate(tables, 1)]
