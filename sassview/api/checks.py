@@ -5,17 +5,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from sassview.api import batches, occupancy, resources, selection
 from sassview.api.binary import Binary
 from sassview.api.budgets import Budget
 from sassview.api.function import Function, analysis_of, module_of
-from sassview.binary import names
+from sassview.api.module import Module
+from sassview.binary import linking, names
 from sassview.binary.entry import Kind, Problem
 from sassview.errors import InputError, SelectionError, ToolError
 
 # Not size, which almost any edit moves.
 COMPARED = ("registers", "stack", "shared", "spills")
+_LINKED = WeakKeyDictionary[Module, bool]()  # finding out may unpack the cubin
 
 
 class Violation(NamedTuple):
@@ -75,7 +78,17 @@ def assign(
     return dict(assigned)
 
 
+def _awaits_linking(function: Function) -> bool:
+    """Until it is linked, a caller's figures leave out what its callees need."""
+    module = module_of(function)
+    if module not in _LINKED:
+        _LINKED[module] = module.entry.kind is not Kind.CUBIN or linking.is_linked(module.entry)
+    return not _LINKED[module] and bool(_count(function, "CALL.ABS") or _count(function, "JCAL"))
+
+
 def _figure(function: Function, name: str) -> int | None:
+    if name in ("registers", "stack", "shared") and _awaits_linking(function):
+        return None
     if name == "registers":
         return function.registers or None  # 0 is what the linker leaves for a device function
     if name == "spills":
@@ -91,7 +104,7 @@ def _figure(function: Function, name: str) -> int | None:
 
 def _occupancy(function: Function, block: int, dynamic_shared: int) -> float | None:
     used = resources.of(function)
-    if used is None or not function.registers:
+    if used is None or not _figure(function, "registers"):
         return None
     if used.required_threads not in (None, block) or block > (used.max_threads or block):
         return 0.0  # the launch would fail

@@ -130,3 +130,30 @@ def test_the_examples_of_the_manual(toml, tmp_path, monkeypatch):
     exec(blocks["python"], names := {})
     [test] = [value for name, value in names.items() if name.startswith("test_")]
     test()
+
+
+def test_new_spills_are_a_regression(tmp_path):
+    source = (EXAMPLES / "spills.cu").read_text("utf-8")
+    (tmp_path / "old.cu").write_text(
+        re.sub(r"__launch_bounds__\(.*?\)|__maxnreg__\(.*?\)", "", source), "utf-8"
+    )
+    found = broken(SPILLS, "--arch", 90, "--baseline", tmp_path / "old.cu")
+    assert [each[:2] for each in found] == [("baseline_stack", 0), ("baseline_spills", 0)]
+    found = broken(tmp_path / "old.cu", "--arch", 90, "--baseline", SPILLS)
+    assert [each[:2] for each in found] == [("baseline_registers", 32)]
+
+
+@pytest.mark.usefixtures("every_tool")
+def test_unmarked_spills_are_a_violation():
+    cubin = build.cuda12("resources.cu", "sm_50")
+    assert broken(cubin, "-f", "spilling", "--max-spills", 99999) == [("max_spills", 99999, None)]
+
+
+@pytest.mark.parametrize("flags", ["", "-rdc=true"])
+def test_recursion_leaves_the_stack_unknown(tmp_path, flags):
+    (tmp_path / "k.cu").write_text(
+        "__device__ __noinline__ int f(int n) { return n < 2 ? n : f(n - 1) * n + f(n - 2); }\n"
+        "__global__ void k(int* p) { *p = f(*p); }\n"
+    )
+    found = broken(tmp_path / "k.cu", "--arch", 90, f"--flags={flags}", "--kernels", "--max-stack", 9999)
+    assert found == [("max_stack", 9999, None)]
