@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import frames, growth, harness, library, opening, png, report, window
+from benchmarks import diff, frames, growth, harness, library, opening, png, report, window
 
 GROUPS = {
     "open": opening.rows,
@@ -12,6 +12,7 @@ GROUPS = {
     "growth": growth.rows,
     "library": library.rows,
     "report": report.rows,
+    "diff": diff.rows,
 }
 
 if __name__ == "__main__":

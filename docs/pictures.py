@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
+from sassview.api.function import analysis_of
 from sassview.api.request import Request
 from sassview.gui import launch
 from sassview.gui.window import MainWindow
@@ -53,6 +54,13 @@ def main():
     tab.show_panel(tab.report)
     tab.document.cursor.move(tab.document.sheet.lanes.peak_row + 20, jump=True)
     save(window, "source.png")
+
+    window, tab = show("light", "softmax.fatbin", "softmax<float>", size=(1700, 860))
+    other = tab.document.binary.function("softmax<__half>", arch="sm_90")
+    tab.code.compare.with_analysis("softmax.fatbin", lambda: analysis_of(other))
+    launch.settle([tab])
+    tab.code.compare.view.step(1)
+    save(window, "compare.png")
 
     window = MainWindow("dark", stored=False)
     window.resize(1100, 560)

@@ -3,9 +3,11 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby
 
 from sassview.api.function import Function, module_of
+from sassview.errors import InputError, ToolError
 from sassview.sass.control import instruction_size
 
 _BYTES, _FUNCTIONS = 2 << 20, 400
@@ -58,3 +60,10 @@ def sample(functions: Sequence[Function], instructions: int, seed: int) -> list[
             if left <= goal:
                 break
     return [function for function in functions if function in chosen]
+
+
+def fetch(functions: Sequence[Function]) -> None:
+    """Fills the cache in few runs. A function that is missed then fails, or works, on its own."""
+    for batch in of(functions):
+        with suppress(InputError, ToolError):
+            module_of(batch[0]).ensure(batch)

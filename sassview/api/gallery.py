@@ -1,12 +1,11 @@
 """Writes a file for each of many functions into a folder."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from sassview.api import batches, output
 from sassview.api.analysis import Analysis
-from sassview.api.function import Function, analysis_of, module_of
+from sassview.api.function import Function, analysis_of
 from sassview.binary import names
 from sassview.binary.entry import Problem
 from sassview.errors import InputError, ToolError
@@ -18,8 +17,7 @@ def save_each(
     """Yields for each function its file and what that leaves out, or why there is none."""
     unique, inputs = names.UniqueNames(), output.origin(functions[0]) if functions else ()
     for batch in batches.of(functions):
-        with suppress(InputError, ToolError):  # each function then fails, or works, on its own
-            module_of(batch[0]).ensure(batch)
+        batches.fetch(batch)
         for function in batch:
             path = folder / unique.claim(f"{names.shorten(function.demangled, 80)}.{function.arch}", suffix)
             output.refuse_input(path, *inputs)

@@ -1,33 +1,31 @@
 """Finds the same function in two builds."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import zip_longest
 
 from sassview.api.function import Function
+from sassview.binary import names
 
 Pair = tuple[Function | None, Function | None]
-# What the compiler derives from a file's path or content, and so changes from build to build.
-_HASH = re.compile(r"_INTERNAL_\w+::|_GLOBAL__N_\w+")
-
-
-def _stable_name(function: Function) -> str:
-    name = function.demangled
-    return _HASH.sub("", name) if "_INTERNAL_" in name or "_GLOBAL_" in name else name
-
 
 _KEYS: tuple[Callable[[Function], object], ...] = (
     lambda f: (f.name, f.arch, f.member),
-    lambda f: (_stable_name(f), f.arch),
-    lambda f: (_stable_name(f), f.arch.rstrip("af?")),
+    lambda f: (names.stable(f.demangled), f.arch),
+    lambda f: (names.stable(f.demangled), f.arch.rstrip("af?")),
+    lambda f: names.stable(f.demangled),
 )
 
 
-def pairs(old: Sequence[Function], new: Sequence[Function]) -> list[Pair]:
+def _without_parameters(function: Function) -> object:
+    return names.stable(names.bare(function.demangled)), function.arch
+
+
+def pairs(
+    old: Sequence[Function], new: Sequence[Function], *, across_architectures: bool = False
+) -> list[Pair]:
     """In the order of the new build, and then what was removed. Namesakes pair in their order."""
     partner: dict[Function, Function] = {}
-    for key in _KEYS:
+    for key in (*(_KEYS if across_architectures else _KEYS[:-1]), _without_parameters):
         taken, groups = (
             set(partner.values()),
             defaultdict[object, tuple[list[Function], list[Function]]](lambda: ([], [])),
@@ -37,6 +35,7 @@ def pairs(old: Sequence[Function], new: Sequence[Function]) -> list[Pair]:
                 if function not in (partner if side else taken):
                     groups[key(function)][side].append(function)
         for before, after in groups.values():
-            partner.update((b, a) for a, b in zip_longest(before, after) if a and b)
+            if key is not _without_parameters or len(before) == len(after) == 1:  # and not among overloads
+                partner.update(zip(after, before, strict=False))
     taken = set(partner.values())
     return [(partner.get(f), f) for f in new] + [(f, None) for f in old if f not in taken]

@@ -30,6 +30,14 @@ class Section(NamedTuple):
     info: int
 
 
+class Symbol(NamedTuple):
+    name: str
+    kind: int
+    section: int
+    value: int
+    size: int
+
+
 class Code(NamedTuple):
     """One code section, with the figures that `cuobjdump -res-usage` gives for it."""
 
@@ -135,6 +143,33 @@ class Cubin:
                 if section == _SHN_XINDEX:
                     section = int.from_bytes(overflow[4 * index : 4 * index + 4], "little")
                 yield index, other, section, value
+
+    def sections(self) -> Iterator[tuple[str, Section]]:
+        return zip(self._names, self._sections, strict=True)
+
+    def content(self, number: int) -> bytes:
+        """Empty for a number that is no section's, as an undefined symbol has."""
+        return self._content(self._sections[number]) if 0 < number < len(self._sections) else b""
+
+    def symbols(self) -> list[Symbol]:
+        """All of them with their names, which listing a library has no time for."""
+        data, strings, overflow = (self.section(name) for name in (".symtab", ".strtab", ".symtab_shndx"))
+        if not self._wide:
+            raise _damaged("it has 32-bit symbols")
+        return [
+            Symbol(
+                self._string(strings, name),
+                info & 0xF,
+                int.from_bytes(overflow[4 * at : 4 * at + 4], "little")
+                if section == _SHN_XINDEX
+                else section,
+                value,
+                size,
+            )
+            for at, (name, info, section, value, size) in enumerate(
+                struct.iter_unpack("<IBxHQQ", data[: len(data) - len(data) % 24])
+            )
+        ]
 
     def code(self) -> list[Code]:
         figures: dict[tuple[int, int], int] = {}

@@ -5,22 +5,17 @@ import struct
 from sassview.binary.cubin import Cubin, records
 
 _EXTERNS = 0x0F  # the .nv.info record with the symbols that a function needs from elsewhere
-_SYMBOL_BYTES = 24
 
 
 def callers(cubin: Cubin, callee: str) -> list[str]:
-    symbols, strings, wanted = cubin.section(".symtab"), cubin.section(".strtab"), callee.encode() + b"\0"
-    if wanted not in strings:
+    if callee.encode() not in cubin.section(".strtab"):
         return []
-
-    def named(index: int) -> bool:
-        return strings.startswith(wanted, int.from_bytes(symbols[index * _SYMBOL_BYTES :][:4], "little"))
-
+    wanted = {index for index, symbol in enumerate(cubin.symbols()) if symbol.name == callee}
     return [
         code.name
         for code in cubin.code()
         if any(
-            named(index)
+            index in wanted
             for record, value in records(cubin.section(f".nv.info.{code.name}"))
             if record == _EXTERNS
             for (index,) in struct.iter_unpack("<I", value[: len(value) & ~3])

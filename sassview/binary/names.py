@@ -53,6 +53,15 @@ def parameter_types(demangled: str) -> list[str]:
     return []
 
 
+def stable(demangled: str) -> str:
+    """Without the hashes that the compiler derives from a file's path or content."""
+    return (
+        re.sub(r"_INTERNAL_\w+::|_GLOBAL__N_\w+", "", demangled)
+        if "_INTERNAL_" in demangled or "_GLOBAL_" in demangled
+        else demangled
+    )
+
+
 def template(demangled: str) -> str:
     """`ns::f` from `void ns::f<int>(int*)`."""
     return bare(demangled).partition("<")[0] or demangled

@@ -1,9 +1,6 @@
 """`sassview check`"""
 
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -72,16 +69,6 @@ def _print(violations: list["Violation"], checked: int, complete: bool) -> None:
     print(
         f"{verdict}: {count:,} violation{'s' * (count != 1)} in {checked:,} function{'s' * (checked != 1)}."
     )
-
-
-@contextmanager
-def _pipe_may_close() -> Iterator[None]:
-    """A closed pipe ends other commands with 0, which here would be a pass."""
-    try:
-        yield
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 def command(
@@ -154,7 +141,7 @@ def command(
 
     violations, problems = list(dict.fromkeys(violations)), list(dict.fromkeys(problems))
     choice.report(problems)
-    with _pipe_may_close():
+    with console.keeping_verdict():
         if as_json:
             console.print_json(
                 {

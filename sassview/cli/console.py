@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 from sassview.binary.names import printable
@@ -45,3 +46,13 @@ def progress(items: Sequence[T], description: str) -> Iterator[T]:
     from rich.progress import track
 
     return iter(track(items, description, console=Console(stderr=True), transient=True))
+
+
+@contextmanager
+def keeping_verdict() -> Iterator[None]:
+    """A closed pipe ends other commands with 0, which for a verdict would be a pass."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)

@@ -75,7 +75,8 @@ def command(
         "skipped": skipped,
         "problems": [asdict(problem) for problem in binary.problems],
     }
-    console.print_json(summary) if as_json else _print(summary)
+    with console.keeping_verdict():
+        console.print_json(summary) if as_json else _print(summary)
     if not counts["compared"]:
         raise ToolError(f"Nothing could be compared. {skipped[0]['reason']}")
     raise typer.Exit(1 if disagreements else 0)

@@ -22,6 +22,7 @@ from sassview.gui.preferences import Preferences
 from sassview.paint.sheet import Sheet
 
 if TYPE_CHECKING:
+    from sassview.gui.compare_pane import ComparePane
     from sassview.gui.ptx_pane import PtxPane
     from sassview.gui.source_pane import SourcePane
 
@@ -43,7 +44,7 @@ class CodeArea(QWidget):
     def __init__(self, document: Document, preferences: Preferences) -> None:
         super().__init__()
         self._document, self._preferences = document, preferences
-        self.mode = ""
+        self.mode, self.comparing = "", False
         self.title, self.facts = parts.ElidedLabel("title"), parts.ElidedLabel("muted")
         self.listing, self.graph = ListingPane(document, preferences), GraphPane(document, preferences)
         self.notice = Notice(document.cancel, document.retry)
@@ -73,13 +74,38 @@ class CodeArea(QWidget):
         in_graph = self.mode == "graph" or (self.mode == "both" and self.graph.view.hasFocus())
         return self.graph.view if in_graph else self.listing.view
 
+    @property
+    def _text(self) -> QWidget:
+        return self.compare if self.comparing else self.listing
+
+    def focus_code(self) -> None:
+        (self.graph if self.active_view is self.graph.view else self._text).setFocus()
+
+    @cached_property
+    def compare(self) -> "ComparePane":
+        from sassview.gui.compare_pane import ComparePane
+
+        pane = ComparePane(self._document, self._preferences)
+        pane.changed.connect(self._show_changes)
+        self._views.insertWidget(0, pane)
+        pane.hide()
+        return pane
+
+    def _show_changes(self, rows: frozenset[int] | None) -> None:
+        self.graph.mark_changes(rows)
+        switched, self.comparing = self.comparing != (rows is not None), rows is not None
+        if switched:
+            self.set_mode(self.mode)
+
     def set_mode(self, mode: str) -> None:
         self.mode = mode
-        self.listing.setVisible(mode != "graph")
+        self.listing.setVisible(mode != "graph" and not self.comparing)
+        if self._views.count() > 2:
+            self.compare.setVisible(mode != "graph" and self.comparing)
         self.graph.setVisible(mode != "listing")
         if mode == "both":
-            self._views.setSizes([6000, 4000])
-        self.active_view.setFocus()
+            self._views.setSizes([6000] * (self._views.count() - 1) + [4000])
+        self.focus_code()
         self.mode_changed.emit()
 
     @cached_property
@@ -113,7 +139,7 @@ class CodeArea(QWidget):
 
     def switch(self) -> None:
         if self.mode == "both":
-            (self.listing if self.graph.view.hasFocus() else self.graph).setFocus()
+            (self._text if self.graph.view.hasFocus() else self.graph).setFocus()
         else:
             self.set_mode("graph" if self.mode == "listing" else "listing")
 

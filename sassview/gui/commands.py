@@ -88,6 +88,13 @@ def _in_graph(text: str, run: Callable[[GraphPane], object], key: str) -> Comman
     )
 
 
+def _in_comparison(text: str, way: int, key: str) -> Command:
+    return replace(
+        _on_tab(text, lambda tab: tab.code.compare.view.step(way), key),
+        enabled=lambda window: bool(window.tab and window.tab.code.comparing),
+    )
+
+
 def _by_use(window: "MainWindow") -> bool:
     return window.preferences.values.bar_colours == "next-use"
 
@@ -142,6 +149,15 @@ MENUS: dict[str, list[Command | None]] = {
         Command("Open &Pasted SASS", lambda window: window.open_pasted(), ("Ctrl+V",)),
         Command("Open &Folder…", lambda window: window.ask_for_folder()),
         _on_tab("Re&load", lambda tab: tab.document.reload(), "F5", needs_code=False),
+        None,
+        _on_tab("Compare &With…", errands.compare_with_file, "Ctrl+D"),
+        _on_tab("Compare with F&unction…", errands.compare_with_function, "Ctrl+Shift+D"),
+        replace(
+            _on_tab(
+                "Compare with Previous &Build", lambda tab: tab.code.compare.with_previous_build(), "Ctrl+B"
+            ),
+            enabled=lambda window: bool(window.tab and window.tab.document.previous),
+        ),
         None,
         EXPORT,
         SCRIPT,
@@ -207,6 +223,8 @@ MENUS: dict[str, list[Command | None]] = {
         PEAK,
         _on_tab("Next Book&mark", lambda tab: tab.navigator.step(sorted(tab.bookmarks.by_row), 1), "F2"),
         None,
+        _in_comparison("Next Change", 1, "F7"),
+        _in_comparison("Previous Change", -1, "Shift+F7"),
         *_landmark("spill", "S"),
         *_landmark("barrier", "B"),
         *_landmark("global access", "A"),

@@ -57,7 +57,7 @@ class DebugPanel(QWidget):
         few = len(self._document.functions) <= _MOST_FUNCTIONS
         name = None if few or function is None else function.name
         return lambda: debugging.diagnose(
-            binary, binary.functions(name) if function else [], gpu, line or None
+            binary, binary.functions(name) if function else [], gpu, line if ":" in line else None
         )
 
     def _examine(self) -> Callable[[Page], None] | None:

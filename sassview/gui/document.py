@@ -159,7 +159,8 @@ class Document(QObject):
                 self._preselect, self._positions[sheet.analysis.function] = False, row
                 self._loaded(sheet)
             self.said.emit(
-                f"Reloaded {request.path.name}." + " The function is no longer in it." * (sheet is None)
+                f"Reloaded {request.path.name}."
+                + (" Ctrl+B shows what changed." if sheet else " The function is no longer in it.")
             )
             if former:
                 former.close()

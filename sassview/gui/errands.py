@@ -1,11 +1,14 @@
 """The commands of a tab that ask for a line of text, or use the clipboard."""
 
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QLineEdit, QTextEdit
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QTextEdit
 
 from sassview.api import Function, query, text
+from sassview.api.function import analysis_of
 from sassview.binary import names
 from sassview.errors import OutputError
 
@@ -37,14 +40,46 @@ def go_to(tab: "FileTab") -> None:
     tab.prompt.ask("Go to an address, a label, or kernel+0x1a0", tab.navigator.go_to)
 
 
-def quick_open(tab: "FileTab") -> None:
-    def suggest(words: str) -> list[tuple[str, Function]]:
-        found = query.matching(tab.document.functions, words)
-        if words:  # a short name that has the words is most likely the one that is meant
-            found.sort(key=lambda function: len(function.demangled))
-        return [(f"{names.shorten(f.demangled, 110)}   {f.arch}", f) for f in found[:_SUGGESTIONS]]
+def _suggestions(functions: list[Function], words: str) -> list[tuple[str, Function]]:
+    found = query.matching(functions, words)
+    if words:  # a short name that has the words is most likely the one that is meant
+        found.sort(key=lambda function: len(function.demangled))
+    return [(f"{names.shorten(f.demangled, 110)}   {f.arch}", f) for f in found[:_SUGGESTIONS]]
 
+
+def quick_open(tab: "FileTab") -> None:
+    suggest = partial(_suggestions, tab.document.functions)
     tab.prompt.ask("Open a function by part of its name", tab.document.show, suggest=suggest)
+
+
+def compare_with_file(tab: "FileTab") -> None:
+    name, _ = QFileDialog.getOpenFileName(tab, "Compare With", str(tab.document.request.path.parent))
+    if name:
+        tab.code.compare.with_file(Path(name))
+
+
+def compare_with_function(tab: "FileTab") -> None:
+    """Of any architecture, from the file that is being compared, or else from this one."""
+    pane, function = tab.code.compare, tab.document.function
+    binary = pane.other_binary if tab.code.comparing and pane.other_binary else tab.document.binary
+    assert binary is not None
+    assert function is not None
+
+    def choose(other: Function) -> None:
+        pane.with_analysis(binary.path.name, lambda: analysis_of(other))
+
+    def ask(functions: list[Function]) -> None:
+        tab.prompt.ask(
+            f"Compare with a function of {names.printable(binary.path.name)}",
+            choose,
+            suggest=partial(_suggestions, functions),
+        )
+
+    tab.job.run(
+        lambda: [f for f in binary.functions() if f is not function],
+        ask,
+        lambda error: tab.said.emit(str(error)),
+    )
 
 
 def edit_note(tab: "FileTab") -> None:

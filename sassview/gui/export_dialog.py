@@ -21,6 +21,7 @@ from sassview.gui.jobs import Job
 from sassview.gui.preferences import Preferences
 from sassview.paint import export, pages, picture
 from sassview.paint.excerpt import Excerpt
+from sassview.paint.graph import Tint
 from sassview.paint.theme import THEMES
 
 
@@ -111,7 +112,7 @@ class ExportDialog(QDialog):
             _SCALES[self.scale.currentText()],
             self.title.text() if own_title else None,
             self.legend.isChecked(),
-            self._code.graph.view.tint,
+            Tint.PRESSURE if self._code.comparing else self._code.graph.view.tint,
         )
 
     def _excerpt(self) -> Excerpt:

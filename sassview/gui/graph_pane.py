@@ -46,6 +46,7 @@ class GraphPane(QWidget):
         self._document, self._preferences, self._cursor = document, preferences, document.cursor
         self._job = Job(self)
         self._layouts: dict[Folding, GraphPainter] = {}  # the latest last
+        self._changes: frozenset[int] | None = None
         self._pointing = False  # the cursor moves by a click here, so nothing has to be revealed
         self.view = GraphView(document.cursor, preferences)
         self.notice = Notice(self._cancel, self._start)
@@ -88,6 +89,15 @@ class GraphPane(QWidget):
         else:
             self._follow()
 
+    def mark_changes(self, rows: frozenset[int] | None) -> None:
+        """Tints the blocks of these rows, in place of the chosen tint."""
+        self._changes = rows
+        self.tints.setVisible(rows is None)
+        if self.view.graph:
+            self.view.graph.mark_changes(rows or ())
+        self.view.forget_miniature()
+        self._refresh()
+
     def _sheet_changed(self) -> None:
         sheet, graph = self._document.sheet, self.view.graph
         if not (sheet and graph and graph.analysis is sheet.analysis):
@@ -123,6 +133,7 @@ class GraphPane(QWidget):
             kept = [(key, value) for key, value in self._layouts.items() if key != state]
             self._layouts = dict([*kept[-_KEPT_LAYOUTS:], (state, graph)])
             self.view.graph = graph
+            graph.mark_changes(self._changes or ())
             if self._stack.currentWidget() is not self.view:
                 self._stack.setCurrentWidget(self.view)
                 if self.window().focusWidget() is None or self.isAncestorOf(self.window().focusWidget()):
@@ -179,7 +190,7 @@ class GraphPane(QWidget):
         return box.region.path()[:-1] if box else state.focus.path()
 
     def _refresh(self) -> None:
-        self.view.tint = list(_TINTS)[self.tints.currentIndex()]
+        self.view.tint = list(_TINTS)[self.tints.currentIndex()] if self._changes is None else Tint.CHANGES
         self.view.update()
         graph, state, theme = self.view.graph, self.state, self._preferences.theme
         if graph is None or state is None:

@@ -107,6 +107,9 @@ class GraphView(QWidget):
         self.scale = max(_LEAST_ZOOM, min(_MOST_ZOOM, self.scale * 1.2**steps))
         self.pin(point, at)
 
+    def forget_miniature(self) -> None:
+        self._miniature = None
+
     def minimap(self) -> QRectF:
         """Empty while all of the graph is in sight."""
         if self.graph is None or self.visible.adjusted(-20, -20, 20, 20).contains(self.graph.bounds):

@@ -87,7 +87,7 @@ class FileTab(QSplitter):
         self.contents.cubin_chosen.connect(self.functions.show_cubin)
         self.watcher.changed.connect(document.reload)
         self.watcher.vanished.connect(lambda: self.said.emit(f"{name} is gone. It reloads if it comes back."))
-        self.search.closed.connect(lambda: code.active_view.setFocus())
+        self.search.closed.connect(code.focus_code)
         for speaker in (document, self.navigator, self.debug):
             speaker.said.connect(self.said)
         for source in (self.navigator, self.bookmarks):

@@ -1,5 +1,7 @@
 """Paints a laid-out graph, for the window and for export."""
 
+from collections import Counter
+from collections.abc import Collection
 from enum import StrEnum
 from itertools import chain
 
@@ -24,6 +26,7 @@ class Tint(StrEnum):
     PRESSURE = "pressure"
     DEPTH = "depth"
     NONE = "none"
+    CHANGES = "changes"
 
 
 class GraphPainter:
@@ -50,7 +53,13 @@ class GraphPainter:
             Tint.PRESSURE: (analysis.heat[row], badge),
             Tint.DEPTH: (depth / self._depth, f"depth {depth}"),
             Tint.NONE: (0, badge),
+            Tint.CHANGES: (0, ""),
         }
+
+    def mark_changes(self, rows: Collection[int]) -> None:
+        counts = Counter(map(self.box_of_row, rows))
+        for box, figures in self._figures.items():
+            figures[Tint.CHANGES] = (0.75, f"{counts[box]:,} changed") if counts[box] else (0, "")
 
     def legend(self, theme: Theme, tint: Tint) -> list[legend.Item]:
         tops = {Tint.PRESSURE: self.analysis.hottest, Tint.DEPTH: f"loop depth {self._depth}"}

@@ -37,7 +37,7 @@ class ListingPainter:
     def __init__(self, sheet: Sheet, style: Style, columns: Collection[str] = ()) -> None:
         self.sheet, self.style = sheet, style
         self._gutter_x = _MARGIN + (sheet.listing.address_digits + 1) * style.character
-        x = self._gutter_x + sheet.gutter.width + 4
+        x = self._gutter_x + (sheet.gutter.width + 4 if sheet.gutter else 0)
         self._columns = []
         for name, column in COLUMNS.items():
             if name in columns and sheet.listing.code:
@@ -93,9 +93,10 @@ class ListingPainter:
                 self._light_register(painter, row, emphasis.lane, left, band.top())
             self._set_row(typesetter, row, left, baseline, emphasis)
         typesetter.flush(painter)
-        gutter = QRectF(left + self._gutter_x, area.top(), sheet.gutter.width, area.height())
-        cursor = int(sheet.lines.of_row[emphasis.cursor]) if emphasis.cursor >= 0 else -1
-        sheet.gutter.paint(painter, theme, gutter, shown, style.pitch, cursor)
+        if sheet.gutter:
+            gutter = QRectF(left + self._gutter_x, area.top(), sheet.gutter.width, area.height())
+            cursor = int(sheet.lines.of_row[emphasis.cursor]) if emphasis.cursor >= 0 else -1
+            sheet.gutter.paint(painter, theme, gutter, shown, style.pitch, cursor)
         painter.restore()
 
     def _set_row(

@@ -77,7 +77,7 @@ class Sheet:
         self.analysis = analysis
         self.listing, self.lanes, self.doubts = analysis.listing, analysis.lanes, analysis.doubts
         self.lines = Lines(self.listing)
-        self.gutter = Gutter(analysis.flow, self.lines)
+        self.gutter: Gutter | None = Gutter(analysis.flow, self.lines)
         lengths = sorted(indent(i.text) + len(i.text) + 6 * i.spill for i in set(self.listing.instructions))
         self.longest, self.usual = lengths[-1], lengths[len(lengths) * 98 // 100]
         self.heat: NDArray[np.uint8] = (np.array(analysis.heat) * (HEAT_LEVELS - 1)).astype(np.uint8)

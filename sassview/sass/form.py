@@ -1,6 +1,7 @@
 """The worksheet that an operand rule fills in for one instruction."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from sassview.sass import operands, registers
@@ -64,9 +65,8 @@ class Form:
             return 1
         return self.widths.get(position, 1)
 
-    def roles(self) -> tuple[int, int]:
-        """The registers read, and those written."""
-        reads, writes = self.extra_reads, self.extra_writes
+    def mentions(self) -> Iterator[tuple[int, int, bool]]:
+        """For each mention of a register: its operand's position, its registers, and if it is written."""
         for position, operand in enumerate(self.operands):
             for mention in operand.mentions:
                 if mention.bit <= operands.ZERO:
@@ -74,8 +74,14 @@ class Form:
                 file = registers.FILE_OF[mention.bit]
                 width = 1 if operand.is_predicate else self._width(position, mention)
                 named = file.span(mention.bit - file.base, width)
-                if position < self.destinations and mention.bracket is None:
-                    writes |= named
-                else:
-                    reads |= named
+                yield position, named, position < self.destinations and mention.bracket is None
+
+    def roles(self) -> tuple[int, int]:
+        """The registers read, and those written."""
+        reads, writes = self.extra_reads, self.extra_writes
+        for _, named, written in self.mentions():
+            if written:
+                writes |= named
+            else:
+                reads |= named
         return reads, writes

@@ -1,0 +1,68 @@
+"""An instruction apart from its choice of registers and labels."""
+
+import functools
+import re
+from typing import NamedTuple
+
+from sassview.binary import names
+from sassview.sass import operands, registers
+from sassview.sass.form import Form
+from sassview.sass.instruction import NEVER, Instruction
+from sassview.sass.rules import RULES
+
+_CHOICE = re.compile(r"`\((.*)\)|(?<![\w.$])(U?[RP])\d+\b|\.reuse")
+LABELLED = ("BRA", "BSSY", "SSY", "PBK", "PCNT", "CALL", "CAL")
+_NUMBERED = re.compile(r"__internal_\d+_")
+
+
+class Wiring(NamedTuple):
+    """Register bits in the order of the operands. Position -1 is for what no operand names."""
+
+    reads: tuple[tuple[int, int], ...]  # each with its operand's position
+    writes: tuple[int, ...]
+
+
+def _blank(match: re.Match[str]) -> str:
+    if match[1] is None:
+        return match[2] or ""
+    return (
+        "`" if match[1].startswith(".") else "`" + names.stable(names.demangle(_NUMBERED.sub("", match[1])))
+    )
+
+
+def shape(instruction: Instruction) -> str:
+    """`@P IADD3 R, R, 0x4, RZ`. Where a branch goes is left out, also if it is given as an address."""
+    text = instruction.text
+    if instruction.opcode == "RET":  # its label is the function's own name
+        text = re.sub(r" (`.*|0x0)$", "", text)
+    elif (
+        instruction.opcode in LABELLED and instruction.operands and instruction.operands[-1].startswith("0x")
+    ):
+        text = text.removesuffix(instruction.operands[-1]) + "`"
+    return _CHOICE.sub(_blank, text)
+
+
+def operand_shapes(instruction: Instruction) -> list[str]:
+    """The guard with the opcode, and then each operand."""
+    head = instruction.text.partition(instruction.mnemonic)[0] + instruction.mnemonic
+    return [_CHOICE.sub(_blank, text) for text in (head, *instruction.operands)]
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def wiring(instruction: Instruction, sm: int) -> Wiring:
+    form = Form(
+        instruction.opcode, instruction.modifiers, [operands.parse(text) for text in instruction.operands], sm
+    )
+    if rule := RULES.get(instruction.opcode):
+        rule(form)
+    reads, writes = [(instruction.guard >> 1, -1)] * (instruction.guard > NEVER), list[int]()
+    for position, named, written in form.mentions():
+        if written:
+            writes += registers.bits(named)
+        else:
+            reads += [(bit, position) for bit in registers.bits(named)]
+    unnamed = instruction.reads & ~sum({1 << bit for bit, _ in reads}) | form.extra_reads
+    return Wiring(
+        (*reads, *((bit, -1) for bit in registers.bits(unnamed))),
+        (*writes, *registers.bits(form.extra_writes)),
+    )

@@ -1,0 +1,83 @@
+import shutil
+
+import pytest
+
+from support import build, libraries, nvidia, store, tools
+from support.cli import run
+
+
+def cubin(*flags):
+    return build.nvcc("builds.cu", "-cubin", *flags, *([] if "-arch=sm_80" in flags else ["-arch=sm_90"]))
+
+
+def differing(*arguments):
+    result = run("diff", *arguments, "--json")
+    found = {f["name"]: f["verdict"] for f in result.json["functions"] if f["verdict"] != "identical"}
+    assert result.status == bool(found)
+    return found
+
+
+@pytest.mark.parametrize("mode", [[], ["-rdc=true"]])
+@pytest.mark.parametrize(
+    ("macro", "function"),
+    [("TABLE", "reads_table"), ("GLOBAL", "reads_memory"), ("CALLEE", "calls"), ("FACTOR", "scales")],
+)
+def test_a_change_in_a_constant_its_data_or_a_callee_is_found_where_it_acts(macro, function, mode):
+    found = differing(cubin(*mode), cubin(*mode, f"-D{macro}=5"))
+    assert found[function] == "changed"
+    assert set(found) <= {function, "_Z6calleef", *["calls"] * bool(mode)}
+
+
+def test_added_and_removed():
+    assert differing(cubin(), cubin("-DEXTRA")) == {"extra": "added"}
+    assert differing(cubin("-DEXTRA"), cubin(), "-f", "extra") == {"extra": "removed"}
+
+
+def test_hash_of_an_anonymous_namespace_does_not_matter(tmp_path):
+    source = shutil.copy(build.KERNELS / "builds.cu", tmp_path / "other.cu")
+    store.run(nvidia.tool("nvcc"), "-cubin", "-arch=sm_90", source, "-o", tmp_path / "k")
+    assert b"other_cu" in (tmp_path / "k").read_bytes()
+    assert differing(cubin(), tmp_path / "k") == {}
+
+
+def test_other_register_numbers_are_renamed_and_other_stalls_rescheduled(tmp_path):
+    text = tools.output("cuobjdump", "-sass", "-fun", "scales", cubin())
+    low, high = (line[-21:-3] for line in text.partition("/*0010*/")[2].split("\n")[:2])
+    texts = {
+        "old": text,
+        "renamed": text.replace("R5", "R9").replace(low, f"{int(low, 16) ^ 1 << 18:#018x}"),
+        "rescheduled": text.replace(high, f"{int(high, 16) ^ 1 << 41:#018x}"),
+    }
+    for name, content in texts.items():
+        (tmp_path / name).write_text(content)
+    for name in ("renamed", "rescheduled"):
+        assert differing(tmp_path / "old", tmp_path / name) == {"scales": name}
+    assert "\n* 0010" in run("diff", tmp_path / "old", tmp_path / "rescheduled", "-f", "scales").out
+    assert differing(tmp_path / "old", cubin(), "-f", "scales") == {}
+
+
+def test_equal_bytes_need_no_disassembler(tmp_path, monkeypatch):
+    monkeypatch.setenv("SASSVIEW_TOOLS", str(tools.fake(tmp_path / "nvdisasm", "exit 1").parent))
+    assert (
+        differing(libraries.library("nvjpeg"), shutil.copy(libraries.library("nvjpeg"), tmp_path / "c")) == {}
+    )
+    assert differing(cubin(), cubin("-lineinfo"), "-f", "scales") == {}
+
+
+def test_any_two_functions_pair_by_hand_and_show_their_aligned_listing():
+    result = run(
+        "diff", cubin(), cubin("-arch=sm_80"), "-f", "scales", "--new-function", "calls", "--markdown"
+    )
+    assert result.status == 1
+    assert "| changed | sm_80 |" in result.out
+    assert "CALL" in result.out.partition("````diff")[2]
+    across = differing(cubin(), cubin("-arch=sm_80"), "--arch", "90", "--new-arch", "80")
+    assert set(across.values()) == {"changed"}
+
+
+def test_unreadable_cubin_is_no_pass(tmp_path):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        shutil.copy(cubin(), tmp_path / name / "good")
+    (tmp_path / "b" / "cut.cubin").write_bytes(cubin().read_bytes()[:900])
+    assert run("diff", tmp_path / "a", tmp_path / "b").status == 2
