@@ -60,7 +60,8 @@ def _state(instruction: Instruction, sm: int) -> tuple[list[int], bool]:
     if sm < control.FIRST_WIDE_SM and opcode in _PURE and ("CC" in text or "X" in instruction.modifiers):
         return [_FLAGS], True
     if opcode in _SPACES or opcode in _STORES:
-        return _SPACES.get(opcode) or _STORES[opcode], opcode in _STORES
+        # Nothing marks a volatile LDS, so each one keeps its place as a store does.
+        return _SPACES.get(opcode) or _STORES[opcode], opcode in _STORES or opcode == "LDS"
     if category(opcode) is Category.EXCHANGE or opcode in ("HMMA", "IMMA", "DMMA", "MOVM", "R2UR", "FSWZADD"):
         return [_WARP], False
     if opcode in ("BSSY", "YIELD"):
@@ -155,7 +156,9 @@ class _Proof:
         if block not in flow.calls:
             return [(later, values) for later in flow.successors[block]]
         callee, rows = flow.calls[block], [side.flow.blocks[block][-1] for side in self.sides]
-        onward = [(callee, values)]
+        # What the callee keeps for other callers holds nothing at this call, and so may be anything.
+        unused = dict.fromkeys(self._live({}, callee), self._number("unused"))
+        onward = [(callee, unused | values)]
         if callee in returned:
             changed = [side.life.writes[row] for side, row in zip(self.sides, rows, strict=True)]
             after = {

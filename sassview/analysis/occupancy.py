@@ -8,7 +8,7 @@ from typing import Literal
 from sassview.binary import gpus
 from sassview.errors import SelectionError
 
-WARP, MAX_THREADS, MAX_REGISTERS = 32, 1024, 255
+WARP, MAX_THREADS = 32, 1024
 PLAIN_SHARED = 48 * 1024  # a block gets more only from sm_70, and only by asking for it
 _REGISTER_FILE, _REGISTER_STEP = 65536, 8
 

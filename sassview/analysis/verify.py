@@ -34,7 +34,7 @@ class Disagreement:
 
 
 @dataclass
-class Comparison:
+class Tally:
     """Counts of instructions."""
 
     compared: int = 0
@@ -293,7 +293,7 @@ def compare(
     life: LifeRanges,
     marks: Mapping[int, Marks],
     successors: Mapping[int, set[int]],
-) -> Comparison:
+) -> Tally:
     """The padding is left out, since it never runs."""
     check = _Check(listing, flow, life, marks)
     check.operands()
@@ -301,7 +301,7 @@ def compare(
     check.returns()
     check.live_sets()
     explained = [found for row, found in check.explained.items() if row not in check.wrong]
-    return Comparison(
+    return Tally(
         check.compared,
         check.compared - len(explained) - len(check.wrong),
         len(explained),

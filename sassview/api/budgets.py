@@ -68,8 +68,11 @@ def _opcodes(value: Any, origin: str) -> tuple[str, ...]:
     found = tuple(text.strip().upper() for text in _texts(value))
     for text in found:
         # A misspelt opcode never occurs, so forbidding it would always pass.
-        parts = text.split(".")
-        if not manual.opcode(parts[0]) or not all(part.replace("_", "").isalnum() for part in parts):
+        opcode, *modifiers = text.split(".")
+        spellings = ((name, name.replace("X", "x"), name.lower()) for name in modifiers)  # as in 64x8x16
+        if not manual.opcode(opcode) or not all(
+            any(manual.modifier(opcode, s) for s in each) for each in spellings
+        ):
             raise InputError(f"{origin}: {text!r} is no opcode. Write one as in a listing: STL, or LDG.128.")
     return found
 

@@ -2,27 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cached_property, lru_cache
-from itertools import groupby
-from typing import Any
 
 from sassview.analysis import alignment, equivalence
 from sassview.analysis.alignment import Mark
 from sassview.analysis.equivalence import Code, Order
-from sassview.api import batches
 from sassview.api.analysis import Analysis
-from sassview.api.function import Function, analysis_of, code_of, module_of
+from sassview.api.function import code_of, module_of
 from sassview.api.module import Module
-from sassview.api.pairing import Pair
 from sassview.binary.cubin import Cubin
-from sassview.binary.entry import Kind, Problem
+from sassview.binary.entry import Kind
 from sassview.binary.surroundings import Surroundings
-from sassview.errors import InputError, ToolError
+from sassview.errors import InputError
 
 _CONSTANT = re.compile(r"c\[0x([1-9a-f][0-9a-f]?)\] ?\[(?:0x([0-9a-f]+)\]|[^\]])")
+_USER_BANK = 3
 FIGURES = ("registers", "peak", "spills", "shared", "code_bytes")
 
 
@@ -36,44 +32,13 @@ class Verdict(StrEnum):
 
 
 @lru_cache(maxsize=2)
-def _tables(module: Module) -> tuple[bytes, Surroundings] | None:
+def tables_of(module: Module) -> tuple[bytes, Surroundings] | None:
     """None for saved text, and for a build that has since been overwritten."""
     try:
         data = module.entry.unpack() if module.entry.kind is Kind.CUBIN else b""
         return (data, Surroundings(Cubin(data))) if data else None
     except InputError:
         return None
-
-
-@lru_cache(maxsize=1)
-def _same_entry(old: Module, new: Module) -> bool:
-    first, second = old.entry, new.entry
-    try:
-        stored = (first.size, first.compression) == (second.size, second.compression)
-        return stored and first.span.read(first.header_size) == second.span.read(second.header_size)
-    except InputError:
-        return False
-
-
-def _same_bytes(old: Function, new: Function) -> bool:
-    """Whether the two are identical, as far as that shows without disassembling them."""
-    modules, codes = (module_of(old), module_of(new)), (code_of(old), code_of(new))
-    if (old.code_bytes, old.registers, old.shared) != (new.code_bytes, new.registers, new.shared):
-        return False
-    if codes[0] == codes[1] and old.arch == new.arch and _same_entry(*modules):
-        return True
-    first, second = (
-        (
-            tables[0][c.offset : c.offset + c.size],
-            tables[1].links(c.symbol),
-            tables[1].own(c.symbol),
-            tables[1].shared,
-        )
-        if (tables := _tables(module))
-        else None
-        for module, c in zip(modules, codes, strict=True)
-    )
-    return first is not None and first == second
 
 
 def _data(analysis: Analysis) -> object:
@@ -86,13 +51,16 @@ def _data(analysis: Analysis) -> object:
             for bank, at in _CONSTANT.findall(text)
         }
     )
-    if tables := _tables(module_of(analysis.function)):
+    if tables := tables_of(module_of(analysis.function)):
         read = [
             tables[1].constant(bank, at, at + size) if at >= 0 else tables[1].constant(bank)
             for bank, at, size in places
         ]
+        # A generic load can reach __constant__ variables without naming their bank.
+        if any(instruction.opcode == "LD" for instruction in analysis.listing.instructions):
+            read += filter(None, [tables[1].constant(_USER_BANK)])
         own = tables[1].own(code_of(analysis.function).symbol)
-        return [] if own == ([], []) and not places else [own, read]
+        return [] if own == ([], []) and not read else [own, read]
     return None if places or analysis.flow.abi_calls or any("@" in text[1:] for text in texts) else []
 
 
@@ -145,6 +113,11 @@ class Comparison:
             )
         if data[0] != data[1]:
             return Verdict.CHANGED, "other constant data or callees"
+        launches = [
+            tables[1].launch(code_of(f).symbol) for f in functions if (tables := tables_of(module_of(f)))
+        ]
+        if launches[1:] and launches[0] != launches[1]:
+            return Verdict.CHANGED, "other launch bounds, cluster size or parameters"
         if len({function.shared for function in functions} - {None}) > 1:
             return Verdict.CHANGED, "other shared memory"
         if same_code and len({function.registers for function in functions} - {None}) <= 1:
@@ -197,51 +170,3 @@ class Comparison:
         return dict(
             sorted(((opcode, n) for opcode, n in new.items() if n), key=lambda item: (-abs(item[1]), item[0]))
         )
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """All that is kept of a comparison, so that a whole library fits in memory."""
-
-    old: Function | None
-    new: Function | None
-    verdict: Verdict
-    reason: str = ""
-    figures: dict[str, tuple[int | None, int | None]] | None = None
-    mix: dict[str, int] | None = None
-
-    @property
-    def function(self) -> Function:
-        either = self.new or self.old
-        assert either is not None
-        return either
-
-    def to_dict(self) -> dict[str, Any]:
-        row = self.function.to_dict()
-        changes = {name: {"old": old, "new": new} for name, (old, new) in (self.figures or {}).items()}
-        return {key: row[key] for key in ("name", "demangled", "arch")} | {
-            "verdict": self.verdict,
-            "reason": self.reason or None,
-            "figures": changes or None,
-            "mix": self.mix,
-        }
-
-
-def outcomes(pairs: Sequence[Pair]) -> Iterator[Outcome | Problem]:
-    """One for each pair, in their order. Only what differs in its bytes is disassembled."""
-    for _, group in groupby(pairs, lambda pair: [function and module_of(function) for function in pair]):
-        members = list(group)
-        differing = [(old, new) for old, new in members if old and new and not _same_bytes(old, new)]
-        for side in zip(*differing, strict=True):
-            batches.fetch(side)
-        for old, new in members:
-            if old is None or new is None:
-                yield Outcome(old, new, Verdict.ADDED if old is None else Verdict.REMOVED)
-            elif (old, new) not in differing:
-                yield Outcome(old, new, Verdict.IDENTICAL)
-            else:
-                try:
-                    found = Comparison(analysis_of(old), analysis_of(new))
-                    yield Outcome(old, new, *found.judgement, found.figures, found.mix)
-                except (InputError, ToolError) as error:
-                    yield Problem(new.cubin, str(error))

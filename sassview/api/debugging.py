@@ -2,16 +2,14 @@
 
 import os
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby, takewhile
-from pathlib import Path
 from typing import NamedTuple
 
-from sassview.api import batches, debug_info, source, vscode
+from sassview.api import batches, debug_info, source
 from sassview.api.binary import Binary, modules_of
 from sassview.api.function import Function, analysis_of, module_of
 from sassview.binary import externs, gpus, host, names
@@ -39,7 +37,7 @@ class Remedy(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Check:
     id: str
     message: str
     remedy: Remedy | None = None  # None where all is well
@@ -59,7 +57,7 @@ class Diagnosis:
     gpu: str | None
     host_debug: bool | None
     sources: dict[str, bool] = field(default_factory=dict)  # whether each exists where it was built
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[Check] = field(default_factory=list)
 
 
 _DEVICE_DEBUG = Remedy(
@@ -84,28 +82,28 @@ def _anywhere(text: str) -> Remedy:
     return Remedy(text, text, text)
 
 
-def _levels(cubins: dict[str, str]) -> Iterator[Finding]:
+def _levels(cubins: dict[str, str]) -> Iterator[Check]:
     for level, count in sorted(Counter(cubins.values()).items()):
         subject = (
             "The device code was" if count == len(cubins) else f"{count:,} of {len(cubins):,} cubins were"
         )
-        yield Finding(
+        yield Check(
             f"level-{level}", f"{subject} {LEVELS[level]}.", None if level == "full" else _DEVICE_DEBUG
         )
 
 
-def _host(known: bool | None) -> Iterator[Finding]:
+def _host(known: bool | None) -> Iterator[Check]:
     if known:
-        yield Finding("host-debug", "The host code has debug information (-g).")
+        yield Check("host-debug", "The host code has debug information (-g).")
     elif known is not None:
-        yield Finding(
+        yield Check(
             "no-host-debug", "The host code has no -g, so no source breakpoint is hit in it.", _HOST_DEBUG
         )
 
 
-def _gpu(binary: Binary, functions: Sequence[Function], sm: int | None) -> Finding:
+def _gpu(binary: Binary, functions: Sequence[Function], sm: int | None) -> Check:
     if sm is None:
-        return Finding(
+        return Check(
             "gpu-unknown", "No GPU was found here. Name yours (--gpu) to check that the file has code for it."
         )
     remedy = Remedy(
@@ -133,15 +131,15 @@ def _gpu(binary: Binary, functions: Sequence[Function], sm: int | None) -> Findi
     if best[Support.NONE]:
         message = f"There is no code that sm_{sm} runs{share(Support.NONE)}. "
         message += "Such a kernel never starts, so its breakpoint is never hit."
-        return Finding("no-code-for-gpu", message, remedy)
+        return Check("no-code-for-gpu", message, remedy)
     if best[Support.COMPILED]:
         message = f"On sm_{sm} the driver compiles the PTX{share(Support.COMPILED)}, "
         message += "so the code that runs is not the SASS shown here."
-        return Finding("compiled-at-run-time", message, remedy)
-    return Finding("code-for-gpu", f"The file has machine code that sm_{sm} runs.")
+        return Check("compiled-at-run-time", message, remedy)
+    return Check("code-for-gpu", f"The file has machine code that sm_{sm} runs.")
 
 
-def _printf(functions: Sequence[Function]) -> Iterator[Finding]:
+def _printf(functions: Sequence[Function]) -> Iterator[Check]:
     printing: dict[str, None] = {}
     for module, members in groupby(functions, module_of):
         with suppress(InputError):
@@ -154,7 +152,7 @@ def _printf(functions: Sequence[Function]) -> Iterator[Finding]:
     if printing:
         message = f"printf is called in {', '.join(list(printing)[:5])}. "
         message += "Its output appears only once the host synchronises or resets the device."
-        yield Finding(
+        yield Check(
             "printf",
             message,
             _anywhere("If the host does not already, call cudaDeviceSynchronize() after the launch."),
@@ -172,7 +170,7 @@ def _lines_with_code(functions: Sequence[Function]) -> dict[str, dict[int, Funct
     return lines
 
 
-def _line(lines: dict[str, dict[int, Function]], place: str) -> Finding:
+def _line(lines: dict[str, dict[int, Function]], place: str) -> Check:
     wanted = re.fullmatch(r"(.+):([0-9]{1,9})", place.strip())
     if wanted is None:
         raise SelectionError(f"{place!r} is no source line. Write it as kernel.cu:12.")
@@ -185,22 +183,22 @@ def _line(lines: dict[str, dict[int, Function]], place: str) -> Finding:
     most = max(map(shared, lines), default=0)
     found = {at: f for file, each in lines.items() if most and shared(file) == most for at, f in each.items()}
     if not found:
-        return Finding("file-without-code", f"No device code records a line of {wanted[1]}.", _DEVICE_DEBUG)
+        return Check("file-without-code", f"No device code records a line of {wanted[1]}.", _DEVICE_DEBUG)
     if line in found:
-        return Finding(
+        return Check(
             "line-has-code", f"{place} has instructions, in {names.shorten(found[line].demangled, 60)}."
         )
     nearest = min(found, key=lambda other: (abs(other - line), -other))
     message = f"No instruction belongs to {place}. The nearest line with device code is {nearest}."
     if abs(nearest - line) > _NEARBY:
-        return Finding(
+        return Check(
             "line-without-code",
             message + " It may be host code, or never be used.",
             _anywhere("For device code, choose a line of a kernel. For host code, build with -g."),
         )
     if debug_info.level(found[nearest]) == "full":
-        return Finding("line-without-code", message, _anywhere(f"Set the breakpoint on line {nearest}."))
-    return Finding("line-without-code", message + " Its own may have been optimised away.", _DEVICE_DEBUG)
+        return Check("line-without-code", message, _anywhere(f"Set the breakpoint on line {nearest}."))
+    return Check("line-without-code", message + " Its own may have been optimised away.", _DEVICE_DEBUG)
 
 
 def running_on(functions: Sequence[Function], sm: int | None) -> list[Function]:
@@ -212,24 +210,6 @@ def running_on(functions: Sequence[Function], sm: int | None) -> list[Function]:
 
     best = {function.name: rank(function) for function in sorted(functions, key=rank)}
     return [function for function in functions if rank(function) == best[function.name]]
-
-
-def set_up_vscode(binary: Binary, diagnosis: Diagnosis, folder: Path, arguments: str) -> str:
-    """Returns what was done."""
-    if binary.path.is_dir() or not host.is_program(Span.of(binary.path)):  # the task would build over it
-        raise InputError(f"{binary.path.name} is no program. Open the program that launches its kernels.")
-    try:
-        words = shlex.split(arguments)
-    except ValueError as error:
-        raise SelectionError(f"The arguments cannot be split: {error}. Check their quotes.") from None
-    units = [
-        binary.path.parent / file
-        for file, there in diagnosis.sources.items()
-        if there and file.endswith(".cu")
-    ]
-    arch = diagnosis.gpu or next(reversed(binary.architectures), None)
-    written = vscode.write(folder, binary.path, words, units, arch)
-    return " ".join(f"Wrote {path}." if changed else f"{path} is up to date." for path, changed in written)
 
 
 def gpu_of(text: str | None) -> int | None:
@@ -268,10 +248,10 @@ def diagnose(
     if missing := [file for file, there in result.sources.items() if not there]:
         more = f" and {len(missing) - 1:,} more" * (len(missing) > 1)
         found.append(
-            Finding("sources-missing", f"A debugger will not find the source {missing[0]}{more}.", _MOVED)
+            Check("sources-missing", f"A debugger will not find the source {missing[0]}{more}.", _MOVED)
         )
     elif lines:
-        found.append(Finding("sources-found", "Every recorded source file exists."))
+        found.append(Check("sources-found", "Every recorded source file exists."))
     result.findings = sorted(
         [*found, *_host(has_host), *_printf(running)], key=lambda finding: finding.remedy is None
     )

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from sassview.analysis import alignment
 from sassview.analysis.alignment import Mark
-from sassview.api.comparison import FIGURES, Comparison, Outcome, Verdict
+from sassview.api.comparison import FIGURES, Comparison, Verdict
+from sassview.api.outcomes import Outcome
 from sassview.binary import names
 
 HEADER = ("verdict", "arch", "registers", "peak", "spills", "shared", "bytes", "mix", "function")

@@ -6,7 +6,7 @@ from pathlib import Path
 from sassview.api import batches, output
 from sassview.api.analysis import Analysis
 from sassview.api.function import Function, analysis_of
-from sassview.binary import names
+from sassview.binary import file_names, names
 from sassview.binary.entry import Problem
 from sassview.errors import InputError, ToolError
 
@@ -15,7 +15,7 @@ def save_each(
     functions: Sequence[Function], folder: Path, suffix: str, save: Callable[[Analysis, Path], str]
 ) -> Iterator[tuple[Path, str] | Problem]:
     """Yields for each function its file and what that leaves out, or why there is none."""
-    unique, inputs = names.UniqueNames(), output.origin(functions[0]) if functions else ()
+    unique, inputs = file_names.UniqueNames(), output.origin(functions[0]) if functions else ()
     for batch in batches.of(functions):
         batches.fetch(batch)
         for function in batch:

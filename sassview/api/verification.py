@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from sassview.analysis import verify
-from sassview.analysis.verify import Comparison
+from sassview.analysis.verify import Tally
 from sassview.api.function import Function, analysis_of, module_of
 from sassview.api.module import Module
 from sassview.errors import SassviewError, ToolError
@@ -39,7 +39,7 @@ def _lacks_jump_targets(listing: Listing) -> bool:
     return any(target.startswith(".text.") for each in set(listing.instructions) for target in each.targets)
 
 
-def compare(functions: Sequence[Function]) -> Iterator[tuple[Function, Comparison | str]]:
+def compare(functions: Sequence[Function]) -> Iterator[tuple[Function, Tally | str]]:
     """For functions of one cubin: each one's comparison, or the reason that there is none."""
     module = module_of(functions[0])
     try:

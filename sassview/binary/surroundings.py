@@ -8,11 +8,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sassview.binary import names
-from sassview.binary.cubin import Cubin, Symbol
+from sassview.binary.cubin import Cubin, Symbol, records
 
 _BANK = re.compile(r"\.nv\.constant([1-9]\d?)(?:\.(.+))?")
 _RELOCATIONS = {4: struct.Struct("<QIIq"), 9: struct.Struct("<QII")}  # by the type of their section
 _STT_FUNC = 2
+_LAUNCH_RECORDS = (0x05, 0x10, 0x19, 0x3D)
 
 
 class Reference(NamedTuple):
@@ -96,6 +97,11 @@ class Surroundings:
     def links(self, symbol: int) -> object:
         """Where the loader patches a function's code."""
         return self._spelled(self._within(self._symbols[symbol].section, 0, 1 << 62), 0)
+
+    def launch(self, symbol: int) -> object:
+        """The launch bounds, the cluster's shape and the size of the parameters."""
+        found = records(self._cubin.section(f".nv.info.{self._symbols[symbol].name}"))
+        return sorted(record for record in found if record[0] in _LAUNCH_RECORDS)
 
     def own(self, symbol: int) -> object:
         """What a function's code refers to by name, and the constant banks that are its alone."""

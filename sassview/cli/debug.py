@@ -55,7 +55,7 @@ def command(
     as_json: choice.Json = False,
 ) -> None:
     """Tell whether this build can be debugged, and set up the debugger."""
-    from sassview.api import debugging, search, selection
+    from sassview.api import debug_workspace, debugging, search, selection
     from sassview.api import gdb_script as script
     from sassview.api.function import analysis_of
 
@@ -80,7 +80,7 @@ def command(
                 f"Wrote {gdb_script} for {listing.addresses[row]:#x} of {analysis.function.arch}. Run: {run}"
             )
         if vscode:
-            console.say(debugging.set_up_vscode(binary, diagnosis, vscode, arguments))
+            console.say(debug_workspace.set_up_vscode(binary, diagnosis, vscode, arguments))
     choice.report(binary.problems)
     if not as_json:
         _print(diagnosis)

@@ -11,7 +11,7 @@ from sassview.errors import SelectionError
 
 if TYPE_CHECKING:
     from sassview.api import Binary, Function
-    from sassview.api.comparison import Outcome
+    from sassview.api.outcomes import Outcome
 
 _ANSI = {"~": 33, "-": 31, "+": 32}
 
@@ -77,8 +77,10 @@ def command(
     as_json: choice.Json = False,
 ) -> None:
     """Show what really changed between two builds."""
-    from sassview.api import comparison, diff_text, pairing
-    from sassview.api.comparison import Outcome, Verdict
+    from sassview.api import diff_text, pairing
+    from sassview.api.comparison import Verdict
+    from sassview.api.outcomes import Outcome
+    from sassview.api.outcomes import of as outcomes_of
 
     if (markdown and as_json) or (new_arch and not arch):
         raise typer.BadParameter("choose one of --markdown and --json, and give --arch with --new-arch")
@@ -96,8 +98,7 @@ def command(
         if not pairs and not (before.problems or after.problems):
             raise SelectionError("Neither file has such a function. `sassview list` shows what there is.")
         results = [
-            each
-            for _, each in zip(console.progress(pairs, "Comparing"), comparison.outcomes(pairs), strict=True)
+            each for _, each in zip(console.progress(pairs, "Comparing"), outcomes_of(pairs), strict=True)
         ]
         outcomes = [result for result in results if isinstance(result, Outcome)]
         problems = list(

@@ -25,7 +25,8 @@ def command(
     from sassview.api.function import module_of
     from sassview.binary.architecture import Architecture
     from sassview.binary.entry import Kind, Problem
-    from sassview.binary.names import UniqueNames, printable
+    from sassview.binary.file_names import UniqueNames
+    from sassview.binary.names import printable
     from sassview.storage import atomic
 
     with choice.open_file(file, arch, flags) as binary:

@@ -6,7 +6,7 @@ import io
 import os
 import signal
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -77,6 +77,14 @@ def _application() -> typer.Typer:
     return application
 
 
+def _refuse_repeats(group: Any, arguments: list[str]) -> None:
+    """Or the last would win in silence, and a budget could pass unchecked."""
+    given = [argument.partition("=")[0] for argument in arguments]
+    for option in group.commands[arguments[0]].params if arguments[0] in COMMANDS else ():
+        if option.opts[0].startswith("-") and not option.multiple and sum(map(given.count, option.opts)) > 1:
+            raise SassviewError(f"{option.opts[0]} is given more than once. Give it once.")
+
+
 def run(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in (*COMMANDS, *_OWN_OPTIONS):
         meant = difflib.get_close_matches(arguments[0], COMMANDS, 1, 0.74) if arguments else []
@@ -86,7 +94,9 @@ def run(arguments: list[str]) -> int:
         arguments = ["open", *arguments]
     try:
         try:
-            _application()(arguments, prog_name="sassview")
+            group = typer.main.get_command(_application())
+            _refuse_repeats(group, arguments)
+            group(arguments, prog_name="sassview")
         finally:
             sys.stdout.flush()
     except SystemExit as end:

@@ -84,6 +84,7 @@ class ComparePane(QWidget):
         self.curves.setMouseEnabled(False, False)
         self.curves.hideAxis("bottom")
         self.curves.hideButtons()
+        self.curves.setLabel("left", "live")
         buttons = (
             parts.IconButton(preferences, "up", "Previous change (Shift+F7)", lambda: self.view.step(-1)),
             parts.IconButton(preferences, "down", "Next change (F7)", lambda: self.view.step(1)),
@@ -179,7 +180,7 @@ class ComparePane(QWidget):
         assert self._compared is not None
         self.result, comparison = result, result.comparison
         for label, side, origin in zip(
-            self._names, (comparison.old, comparison.new), (self._label, "open"), strict=True
+            self._names, (comparison.old, comparison.new), (f"┅ {self._label}", "━ open"), strict=True
         ):
             label.setText(printable(f"{origin}: {side.title(50)}, {side.function.arch}"))
         self.view.present(result.old, self._compared, comparison.lines)
@@ -196,15 +197,9 @@ class ComparePane(QWidget):
         self.curves.clear()
         self.curves.setBackground(theme.panel)
         self.curves.getAxis("left").setTextPen(theme.muted)
-        legend = self.curves.addLegend(
-            offset=(-4, 1), colCount=2, labelTextColor=theme.text, brush=theme.panel, verSpacing=-6
-        )
-        legend.clear()
-        pens = (
-            pg.mkPen(theme.warning, width=1.5, style=Qt.PenStyle.DashLine),
-            pg.mkPen(theme.accent, width=1.5),
-        )
-        for curve, pen, name in zip(
-            self.result.curves if self.result else (), pens, ("live registers, left", "right"), strict=False
+        styles = (theme.warning, Qt.PenStyle.DashLine), (theme.accent, Qt.PenStyle.SolidLine)
+        for label, curve, (ink, style) in zip(
+            self._names, self.result.curves if self.result else (), styles, strict=False
         ):
-            self.curves.plot(*curve, pen=pen, name=name, antialias=True)
+            label.setStyleSheet(f"color: {ink}")  # the names are the legend
+            self.curves.plot(*curve, pen=pg.mkPen(ink, width=1.5, style=style), antialias=True)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from sassview.analysis import alignment
 from sassview.analysis.alignment import Line, Mark
+from sassview.gui import parts
 from sassview.gui.cursor import Cursor
 from sassview.gui.preferences import Preferences
 from sassview.paint.comparison import Side
@@ -127,16 +128,9 @@ class CompareView(QAbstractScrollArea):
             self.go(self.shown[at + self.verticalScrollBar().value()])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, page = Qt.Key, self.verticalScrollBar().pageStep()
-        steps: dict[int, int] = {
-            key.Key_Up: -1,
-            key.Key_Down: 1,
-            key.Key_PageUp: -page,
-            key.Key_PageDown: page,
-            key.Key_Return: 0,
-        }
+        steps = parts.key_steps(self.verticalScrollBar().pageStep())
         if event.key() in steps and self.shown:
             at = bisect.bisect_left(self.shown, self.current) + steps[event.key()]
-            self.go(self.shown[max(0, min(at, len(self.shown) - 1))], unfold=event.key() == key.Key_Return)
+            self.go(self.shown[max(0, min(at, len(self.shown) - 1))], unfold=event.key() == Qt.Key.Key_Return)
         else:
             super().keyPressEvent(event)

@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFileDialog, QLineEdit, QWidget
 
-from sassview.api import debugging, gdb_script
-from sassview.binary import gpus, names
+from sassview.api import debug_workspace, debugging, gdb_script
+from sassview.binary import file_names, gpus
 from sassview.errors import SelectionError
 from sassview.gui import parts
 from sassview.gui.document import Document
@@ -96,7 +96,7 @@ class DebugPanel(QWidget):
                 self, "The Workspace's Folder", str(binary.path.parent)
             ):
                 self._job.run(
-                    lambda: debugging.set_up_vscode(binary, diagnose(), Path(name), arguments),
+                    lambda: debug_workspace.set_up_vscode(binary, diagnose(), Path(name), arguments),
                     self.said.emit,
                     self._failed,
                 )
@@ -115,7 +115,7 @@ class DebugPanel(QWidget):
                 raise SelectionError("Write it as: block 2 thread 7, or block 2,1,0 thread 7,0,0.")
             gdb_script.text(sheet.analysis, row, *words)  # refuses before a file is chosen
             name, _ = QFileDialog.getSaveFileName(
-                self, "Save the Script", names.file_stem(sheet.analysis.title(40)) + ".gdb"
+                self, "Save the Script", file_names.file_stem(sheet.analysis.title(40)) + ".gdb"
             )
             if name:
                 gdb_script.save(sheet.analysis, row, words[0], words[1], Path(name))

@@ -1,4 +1,4 @@
-"""The commands of a tab that ask for a line of text, or use the clipboard."""
+"""The handlers of menu commands that have to ask the user for something, or need several steps."""
 
 from functools import partial
 from pathlib import Path

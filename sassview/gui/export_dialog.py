@@ -9,7 +9,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFileDialog, QFormLayout, QLineEdit
 
 from sassview.api import Function, gallery, graph_text
-from sassview.binary import names
+from sassview.binary import file_names, names
 from sassview.binary.entry import Problem
 from sassview.errors import SassviewError
 from sassview.graph import folding
@@ -171,7 +171,7 @@ class ExportDialog(QDialog):
         what, look, excerpt = What(self.what.currentText()), self._look(), self._excerpt()
         analysis, suffix = excerpt.sheet.analysis, "." + self.format.currentText().lower()
         shown, row, functions = self._code.graph.state, self._document.cursor.row, list(self._listed())
-        path = self._ask_path(what, suffix, names.file_stem(analysis.title(60)))
+        path = self._ask_path(what, suffix, file_names.file_stem(analysis.title(60)))
         if path is None:
             return
 

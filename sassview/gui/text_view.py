@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
+from sassview.gui import parts
 from sassview.gui.preferences import Preferences
 from sassview.paint.code import Typesetter
 from sassview.paint.text import Text
@@ -104,15 +105,8 @@ class TextView(QAbstractScrollArea):
         self._choose(self._line_at(event), event.modifiers(), dragging=True)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, page = Qt.Key, self.verticalScrollBar().pageStep()
-        steps: dict[int, int] = {
-            key.Key_Up: -1,
-            key.Key_Down: 1,
-            key.Key_PageUp: -page,
-            key.Key_PageDown: page,
-        }
-        steps |= {key.Key_Home: -(1 << 30), key.Key_End: 1 << 30, key.Key_Return: 0}
+        steps = parts.key_steps(self.verticalScrollBar().pageStep())
         if event.key() in steps:
-            self._choose(min(self.line + steps[event.key()], 1 << 30), event.modifiers())
+            self._choose(self.line + steps[event.key()], event.modifiers())
         else:
             super().keyPressEvent(event)

@@ -17,7 +17,7 @@ from sassview.paint.theme import colour
 from sassview.sass.instruction import Instruction
 from sassview.sass.tokens import Role
 
-_TEXT_SHARE = 0.66
+_LEAST_LANES = 90  # the text comes first, since that is where changes are marked
 
 
 def _spans(instruction: Instruction) -> list[tuple[int, int]]:
@@ -38,7 +38,7 @@ class Side:
         sheet.lines, sheet.gutter = Lines(sheet.listing, labelled=False), None
         self.sheet, self.style, self._new = sheet, style, new
         self.text = ListingPainter(sheet, style)
-        self._left = style.snap(min(self.text.usual_width, width * _TEXT_SHARE))
+        self._left = style.snap(min(self.text.usual_width, max(width / 2, width - _LEAST_LANES)))
         self.heatmap = HeatmapPainter(
             sheet, style, HeatmapPainter.fitting_lane_width(sheet, style, width - self._left)
         )

@@ -95,7 +95,8 @@ def test_swapped_neighbours_are_a_change_if_one_feeds_the_other(source):
 @pytest.mark.parametrize(
     ("first", "second", "order"),
     [
-        ("LDS R4, [R2]", "LDS R5, [R3]", Order.OTHER),
+        ("LDG.E R4, [R2.64]", "LDG.E R5, [R2.64+0x4]", Order.OTHER),
+        ("LDS R4, [R2]", "LDS R5, [R3]", None),
         ("LDS R4, [R2]", "STG.E [R2.64], R3", Order.OTHER),
         ("LDS R4, [R2]", "STS [R3], R3", None),
         ("LDS R4, [R2]", "BAR.SYNC 0x0", None),

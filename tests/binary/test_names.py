@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sassview
-from sassview.binary import names
+from sassview.binary import file_names, names
 from support import build
 
 
@@ -37,7 +37,7 @@ def test_control_characters_are_not_printed():
 
 @given(st.lists(st.text() | st.sampled_from(["../up", "-rf", "a", "A", "a-2", "核" * 200])))
 def test_file_names_are_distinct_short_and_stay_in_their_folder(texts):
-    unique = names.UniqueNames()
+    unique = file_names.UniqueNames()
     claimed = [unique.claim(text, ".cubin") for text in texts]
     assert len({name.casefold() for name in claimed}) == len(texts)
     assert not [n for n in claimed if n[0] in ".-" or {"/", "\\"} & set(n) or len(n.encode()) > 255]

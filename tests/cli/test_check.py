@@ -157,3 +157,7 @@ def test_recursion_leaves_the_stack_unknown(tmp_path, flags):
     )
     found = broken(tmp_path / "k.cu", "--arch", 90, f"--flags={flags}", "--kernels", "--max-stack", 9999)
     assert found == [("max_stack", 9999, None)]
+
+
+def test_misspelt_modifier_is_an_error():
+    assert run("check", build.nvcc("basic.cu", "-cubin", "-arch=sm_90"), "--forbid", "STG.EE").status == 2

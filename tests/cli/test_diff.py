@@ -20,12 +20,19 @@ def differing(*arguments):
 @pytest.mark.parametrize("mode", [[], ["-rdc=true"]])
 @pytest.mark.parametrize(
     ("macro", "function"),
-    [("TABLE", "reads_table"), ("GLOBAL", "reads_memory"), ("CALLEE", "calls"), ("FACTOR", "scales")],
+    [
+        ("TABLE", "reads_table"),
+        ("GLOBAL", "reads_memory"),
+        ("CALLEE", "calls"),
+        ("FACTOR", "scales"),
+        ("BOUND", "bounded"),
+    ],
 )
 def test_a_change_in_a_constant_its_data_or_a_callee_is_found_where_it_acts(macro, function, mode):
     found = differing(cubin(*mode), cubin(*mode, f"-D{macro}=5"))
     assert found[function] == "changed"
-    assert set(found) <= {function, "_Z6calleef", *["calls"] * bool(mode)}
+    assert ("points" in found) == (macro == "TABLE")
+    assert set(found) <= {function, "points", "_Z6calleef", *["calls"] * bool(mode)}
 
 
 def test_added_and_removed():
@@ -81,3 +88,8 @@ def test_unreadable_cubin_is_no_pass(tmp_path):
         shutil.copy(cubin(), tmp_path / name / "good")
     (tmp_path / "b" / "cut.cubin").write_bytes(cubin().read_bytes()[:900])
     assert run("diff", tmp_path / "a", tmp_path / "b").status == 2
+
+
+def test_repeated_option_is_refused_and_does_not_replace_the_first():
+    result = run("check", cubin(), "-f", "nothing", "--function=scales", "--max-stack", "0")
+    assert (result.status, "more than once" in result.err) == (2, True)

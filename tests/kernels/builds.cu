@@ -20,6 +20,11 @@ extern "C" __global__ void reads_table(float* x) { x[0] = table[threadIdx.x]; }
 extern "C" __global__ void reads_memory(float* x) { x[0] = in_memory[threadIdx.x]; }
 extern "C" __global__ void calls(float* x) { x[0] = callee(x[1]); }
 extern "C" __global__ void scales(float* x) { x[threadIdx.x] *= FACTOR; }
+extern "C" __global__ void points(float* x) { x[0] = (x[3] ? table : x)[int(x[1])]; }
+#ifndef BOUND
+#define BOUND 3
+#endif
+extern "C" __global__ void __launch_bounds__(32 * BOUND) bounded(float* x) { x[0] = 1; }
 #ifdef EXTRA
 extern "C" __global__ void extra(float* x) { x[0] = 0; }
 #endif

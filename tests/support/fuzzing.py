@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sassview.analysis import flow, liveness, roles, scoreboards
-from sassview.binary import container, cubin, names, saved
+from sassview.binary import container, cubin, file_names, names, saved
 from sassview.errors import SassviewError
 from sassview.graph.regions import Regions
 from sassview.sass.saved import split
@@ -32,7 +32,7 @@ def feed_cubin(data: bytes) -> None:
             demangled = names.demangle(code.name)
             names.template(demangled)
             assert len(names.shorten(demangled, 40)) <= 40
-            stem = names.file_stem(demangled)
+            stem = file_names.file_stem(demangled)
             assert Path(stem).name == stem
             assert stem[0] not in "-."
 
