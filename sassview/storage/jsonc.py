@@ -11,9 +11,9 @@ MAX_DEPTH = 64
 Route = Sequence[str | int]  # the keys and indices that lead from the top to a value
 
 _COMMENT = r"//[^\r\n]*|/\*[\s\S]*?\*/"
-_STRING = r'"(?:[^"\\\r\n]|\\.)*+"'
-_GAP = re.compile(rf"(?:[\s\ufeff]+|{_COMMENT})*+")
-_REST_OF_LINE = re.compile(rf"(?:[ \t]*+(?:{_COMMENT}))*+(?:[ \t]*+(?=[\r\n]))?")
+_STRING = r'"(?:[^"\\\r\n]|\\.)*"'
+_GAP = re.compile(rf"(?:[\s\ufeff]+|{_COMMENT})*")
+_REST_OF_LINE = re.compile(rf"(?:[ \t]*(?:{_COMMENT}))*(?:[ \t]*(?=[\r\n]))?")
 _SCALAR = re.compile(rf"{_STRING}|true|false|null|-?[0-9][0-9.eE+-]*")
 _STRING_OR_COMMENT = re.compile(rf"{_STRING}|({_COMMENT})")
 _INDENT = re.compile(r"[ \t]*")

@@ -37,9 +37,9 @@ def instructions(source):
 
 
 @settings(max_examples=150)
-@given(programs(calls=True), st.permutations("2345"), st.permutations("01"))
+@given(programs(), st.permutations("2345"), st.permutations("01"))
 def test_other_registers_are_the_same_data_flow(source, gprs, predicates):
-    source = source.replace("main:\n", PROLOGUE + "@P0 CALL.REL.NOINC `($k$f)\n@P1 CALL.REL.NOINC `($k$g)\n")
+    source = source.replace("main:\n", PROLOGUE)
     flow, lines = code(source).flow, source.split("\n")
     for row, at in enumerate(at for at, line in enumerate(lines) if not line.endswith(":")):
         if flow.block_at(row) not in flow.unreachable:  # where no data flows, other registers prove nothing
@@ -116,3 +116,20 @@ def test_alignment_marks_the_operands_that_changed_and_not_those_renamed():
         (3, Mark.CHANGED, {2}),
         (4, Mark.CHANGED, {0}),
     ]
+
+
+@pytest.mark.parametrize(
+    ("edit", "order"),
+    [
+        ({"R4": "R9", "R6": "R8"}, Order.SAME),
+        ({"FADD R6, R4": "FADD R6, R5"}, None),
+        ({"@P0 MOV R6": "@P0 MOV R7"}, None),
+        ({"STS [R5], R6": "STS [R5], R4"}, None),
+    ],
+)
+def test_values_are_followed_into_a_subroutine_and_back(edit, order):
+    call = "CALL.REL.NOINC `($k$f)\n"
+    old = new = f"{PROLOGUE}{call}{call}STS [R5], R6\nEXIT\n$k$f:\nFADD R6, R4, 1\n@P0 MOV R6, 0x1\nRET"
+    for before, after in edit.items():
+        new = new.replace(before, after)
+    assert prove(code(old), code(new)) is order
