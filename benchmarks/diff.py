@@ -46,4 +46,6 @@ def rows() -> Iterator[Row]:
     yield Row(
         "judge and align the giant function and its twin", first["align"], "loading the two", first["load"], 1
     )
-    yield Row("the same, with both in the cache", again["align"], "loading the two from the cache", again["load"], 1)
+    yield Row(
+        "the same, with both in the cache", again["align"], "loading the two from the cache", again["load"], 1
+    )
