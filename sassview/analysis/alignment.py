@@ -29,16 +29,11 @@ class Line(NamedTuple):
     operands: frozenset[int] = frozenset()  # the positions that differ; -1 is the guard and the opcode
 
 
-def length(code: Code) -> int:
-    """Without the padding."""
-    return len(code.listing) if code.flow.padding is None else code.flow.blocks[code.flow.padding].start
-
-
 def _pairs(old: Code, new: Code) -> list[tuple[int | None, int | None, bool]]:
     numbers: dict[str, int] = {}
     tokens = []
     for code in (old, new):
-        rows = code.listing.instructions[: length(code)]
+        rows = code.listing.instructions[: code.flow.length]
         known = {
             instruction: numbers.setdefault(shape(instruction), len(numbers)) for instruction in set(rows)
         }

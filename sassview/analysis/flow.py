@@ -58,6 +58,11 @@ class ControlFlow:
     def _starts(self) -> list[int]:
         return [block.start for block in self.blocks]
 
+    @property
+    def length(self) -> int:
+        """The number of rows before the padding."""
+        return self.blocks[-1].stop if self.padding is None else self.blocks[self.padding].start
+
     def block_at(self, row: int) -> int:
         return bisect.bisect_right(self._starts, row) - 1
 

@@ -109,7 +109,7 @@ class _Check:
     ) -> None:
         self.listing, self.flow, self.life = listing, flow, life
         self.theirs = [marks.get(address, Marks(0, 0, 0)) for address in listing.addresses]
-        self.compared = len(listing) if flow.padding is None else flow.blocks[flow.padding].start
+        self.compared = flow.length
         omitted = {
             row
             for block in flow.unreachable - {flow.padding}

@@ -92,7 +92,7 @@ class Comparison:
     def judgement(self) -> tuple[Verdict, str]:
         """The verdict, and for `changed` what was found first."""
         old, new = _code(self.old), _code(self.new)
-        before, after = (code.listing.instructions[: alignment.length(code)] for code in (old, new))
+        before, after = (code.listing.instructions[: code.flow.length] for code in (old, new))
         same_text = [i.text for i in before] == [i.text for i in after]
         same_control = (old.listing.controls or ())[: len(before)] == (new.listing.controls or ())[
             : len(after)
@@ -163,7 +163,7 @@ class Comparison:
     def mix(self) -> dict[str, int]:
         """By how many each opcode's count changed, the largest change first."""
         old, new = (
-            Counter(i.opcode for i in each.listing.instructions[: alignment.length(_code(each))])
+            Counter(i.opcode for i in each.listing.instructions[: each.flow.length])
             for each in (self.old, self.new)
         )
         new.subtract(old)

@@ -101,10 +101,7 @@ def read(analysis: Analysis, name: str) -> Source:
         for row, line in enumerate(ptx[1]):
             rows.setdefault(line, []).append(row)
         return Source(name, ptx[0], "", {line: each for line, each in rows.items() if line})
-    flow = analysis.flow
-    for row, chain in enumerate(
-        analysis.listing.sources[: None if flow.padding is None else flow.blocks[flow.padding].start]
-    ):
+    for row, chain in enumerate(analysis.listing.sources[: analysis.flow.length]):
         for line in {location.line for location in chain if location.file == name}:
             rows.setdefault(line, []).append(row)
     path = find(analysis, name)
