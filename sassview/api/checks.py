@@ -143,13 +143,6 @@ def _regressions(old: Function, new: Function, compared: Sequence[str]) -> Itera
                 yield Violation(new, f"baseline_{name}", limit, value)
 
 
-def _fetch(functions: Sequence[Function]) -> None:
-    for batch in batches.of(functions):
-        if module_of(batch[0]).entry.kind is Kind.CUBIN:
-            with suppress(InputError, ToolError):  # each function then fails, or works, on its own
-                module_of(batch[0]).ensure(batch)
-
-
 def check(
     batch: Sequence[Function],
     assigned: dict[Function, list[Budget]],
@@ -165,9 +158,9 @@ def check(
         budgets = assigned.get(function, ())
         return spills_compared(function) or any("spills" in b.most or b.require or b.forbid for b in budgets)
 
-    _fetch(list(filter(needs_code, batch)))
+    batches.fetch(list(filter(needs_code, batch)))
     with suppress(InputError, ToolError):
-        _fetch([older[f] for f in batch if spills_compared(f) and _figure(f, "spills") != 0])
+        batches.fetch([older[f] for f in batch if spills_compared(f) and _figure(f, "spills") != 0])
     for function in batch:
         try:
             for budget in assigned.get(function, ()):
