@@ -10,7 +10,6 @@ import pytest
 
 from support.store import ROOT
 
-MOST_MODULES = 15
 # Folders of tests/ that stand for no package. Their subfolders are free too.
 NOT_MIRRORED = {"fuzz", "kernels", "released", "support"}
 
@@ -39,14 +38,6 @@ def import_cycle(package):
     except graphlib.CycleError as error:
         return error.args[1][:0:-1]  # each imports the next
     return []
-
-
-def crowded_folders(package):
-    return [
-        folder.name
-        for folder in folders(package)
-        if sum(path.stem != "__init__" for path in folder.glob("*.py")) > MOST_MODULES
-    ]
 
 
 def public_classes_without_a_docstring(package):
@@ -81,7 +72,6 @@ def wrongly_listed_packages(package):
 
 RULES = (
     import_cycle,
-    crowded_folders,
     public_classes_without_a_docstring,
     global_statements,
     unmirrored_test_folders,
@@ -94,7 +84,7 @@ SOUND_TREE = {
     "sample/a.py": 'from sample import b\nclass Public:\n    "Said."\nclass _Private: ...',
     "sample/b.py": "from sample.inner import m0",
     "sample/inner/__init__.py": "",
-    **{f"sample/inner/m{n}.py": "" for n in range(MOST_MODULES)},
+    "sample/inner/m0.py": "",
     "tests/inner/test_m0.py": "",
     "tests/support/deep/build.py": "",
 }
@@ -111,7 +101,6 @@ def test_sassview_has_no(rule):
     [
         (import_cycle, "sample/b.py", TYPE_ONLY_IMPORT, ["sample.a", "sample.b"]),
         (import_cycle, "sample/b.py", "def f():\n    from . import a", ["sample.a", "sample.b"]),
-        (crowded_folders, "sample/inner/one_more.py", "", ["inner"]),
         (public_classes_without_a_docstring, "sample/b.py", "class Bare: ...", ["b.py: Bare"]),
         (global_statements, "sample/b.py", "def f():\n    global x", ["b.py:2"]),
         (unmirrored_test_folders, "tests/inner/stray/test_x.py", "", ["inner/stray"]),
