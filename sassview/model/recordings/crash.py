@@ -76,6 +76,7 @@ class Fault:
     details: Sequence[str] = ()
     recorded_source: Location | None = None
     unit: str = "thread"  # of `count`
+    races_with: Sequence[int] = ()  # the addresses of the accesses that this one races with
 
     @property
     def extent(self) -> str:
@@ -118,6 +119,7 @@ class Fault:
             "source": self.source,
             "count": self.count,
             "precise": self.precise,
+            "races_with": list(self.races_with),
             "block": snapshot.block if snapshot else self.block,
             "thread": snapshot.thread if snapshot else self.thread,
             "stopped_at": self.function.listing.addresses[snapshot.row or 0]
@@ -130,12 +132,30 @@ class Fault:
         }
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Waiting:
+    """The threads that stand at one instruction, in a run that hung or was interrupted."""
+
+    name: str  # of its function
+    function: Function | None  # None where the code is not at hand
+    address: int | None
+    threads: int | None  # None where a log does not count them
+    block: Triple | None = None  # of the thread to look at first
+    thread: Triple | None = None
+    recorded_source: Location | None = None
+
+
 class Crash(ABC):
     """`faults` may disassemble, so the GUI thread does not ask for it first."""
 
     @property
     @abstractmethod
     def faults(self) -> list[Fault]: ...
+
+    @property
+    def waiting(self) -> list[Waiting]:
+        """Where the threads stand if none has a fault, the most threads first."""
+        return []
 
     @property
     def notes(self) -> list[str]:
