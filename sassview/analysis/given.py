@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from sassview.analysis.profile.measured import Measured
 from sassview.binary.architecture import Architecture
+from sassview.binary.products import Product
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Given:
     spin: int = 0  # the cycles for which a barrier that is polled stays shut
     shortest_path: bool = False
     gpu: Architecture | None = None
+    product: Product | None = None  # the card, where more is known than its architecture
     loops: frozenset[int] = frozenset()  # the headers of the loops that the reader has visited
     block: tuple[int, int, int] | None = None
     dynamic_shared: int = 0

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from sassview.binary import names
-from sassview.binary.architecture import Architecture
+from sassview.binary import names, products
 from sassview.model.recent import RecentAnalyses
 from sassview.model.units.code_unit import CodeSection, CodeUnit
 from sassview.model.units.disassembler import Disassembler
@@ -106,13 +105,14 @@ class Function:
     def timing(
         self, *, warps: int | None = None, latency: int | None = None, gpu: str | None = None
     ) -> "list[LoopTiming]":
-        """The estimated cycles of each loop, as `sassview timing` gives them."""
+        """The estimated cycles of each loop, as `sassview timing` gives them. `gpu` is sm_89, or L4."""
         from sassview.model.estimates import timing
 
         analysis = self.analyse()
-        given = replace(
-            analysis.given, warps=warps, latency=latency, gpu=Architecture.parse(gpu) if gpu else None
-        )
+        given = replace(analysis.given, warps=warps, latency=latency)
+        if gpu:
+            architecture, product = products.choose(gpu)
+            given = replace(given, gpu=architecture, product=product)
         timing.gpu_of(analysis, given)
         return [timing.of(analysis, each, given) for each in analysis.loops.values()]
 
