@@ -15,7 +15,7 @@ import platformdirs
 
 from sassview.errors import NeedsCuda12Error, ToolError
 from sassview.storage import settings
-from sassview.toolchain import process
+from sassview.toolchain import process, shell
 
 OLDEST_SM = 50
 FIRST_CUDA13_SM = 75
@@ -135,9 +135,8 @@ def unprobed(name: str) -> str | None:
 
 def _absent(name: str, tools: list[Tool]) -> ToolError:
     cause = f"{tools[0].path} does not work: {tools[0].fault}." if tools else f"{name} was not found."
-    return ToolError(
-        f"{cause} Install it with `pip install nvidia-cuda-{name}`, or name its folder in SASSVIEW_TOOLS."
-    )
+    command = shell.install_command(f"nvidia-cuda-{name}")
+    return ToolError(f"{cause} Install it with `{command}`, or name its folder in SASSVIEW_TOOLS.")
 
 
 def find(name: str) -> Tool:
@@ -172,7 +171,8 @@ def disassemblers(sm: int, new_abi: bool) -> Iterator[Tool]:
         )
     if all(tool.fault for tool in passed):
         raise _absent("nvdisasm", passed)
+    upgrade = shell.install_command("nvidia-cuda-nvdisasm", "--upgrade")
     raise ToolError(
-        f"No nvdisasm found here reads sm_{sm}. Run `pip install --upgrade nvidia-cuda-nvdisasm`, "
+        f"No nvdisasm found here reads sm_{sm}. Run `{upgrade}`, "
         "or name the folder of one that does in SASSVIEW_TOOLS."
     )

@@ -1,9 +1,11 @@
 """Splits and quotes the words of a command, by the rules of the user's own system."""
 
+import importlib.util
 import re
 import shlex
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 
 from sassview.errors import SelectionError
 
@@ -35,6 +37,22 @@ def join(words: Iterable[object]) -> str:
 def join_for_sh(words: Iterable[object]) -> str:
     """A line for a POSIX shell, whichever system writes it."""
     return shlex.join(map(str, words))
+
+
+def install_command(package: str, *options: str) -> str:
+    """The line that installs a package beside this sassview. `options` are pip's, such as "--upgrade"."""
+    prefix, request = Path(sys.prefix), ["install", *options, package]
+    if (prefix / "pipx_metadata.json").exists():
+        # An injected package outlives `pipx reinstall`, but only pip takes options.
+        how = ["runpip", prefix.name, *request] if options else ["inject", prefix.name, package]
+        return join(["pipx", *how])
+    pip = join([sys.executable, "-m", "pip", *request])
+    if importlib.util.find_spec("pip"):
+        return pip
+    made = prefix / "pyvenv.cfg"
+    if made.exists() and re.search(rb"(?m)^uv ?=", made.read_bytes()):
+        return join(["uv", "pip", "install", "--python", sys.executable, *options, package])
+    return f"{join([sys.executable, '-m', 'ensurepip'])} && {pip}"
 
 
 def _quoted_for_windows(word: str) -> str:

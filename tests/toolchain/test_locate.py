@@ -101,7 +101,7 @@ class TestOnABareMachine:
         ]:
             result = run(*args)
             assert result.status == 2
-            assert f"{name} was not found. Install it with `pip install nvidia-cuda-{name}`" in result.err
+            assert f"{name} was not found. Install it with `{sys.executable} -m pip install" in result.err
 
 
 def test_a_program_in_the_current_folder_is_not_on_the_path(tmp_path, monkeypatch):

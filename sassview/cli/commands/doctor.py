@@ -12,11 +12,14 @@ from sassview.errors import SassviewError
 
 def _graphviz() -> str:
     from sassview.graph.engine import Engine
+    from sassview.toolchain import shell
 
     try:
         Engine().lay_out("digraph { a }")
     except SassviewError:
-        return "Graphviz does not start. Run `pip install --force-reinstall 'pygraphviz>=2'`."
+        return (
+            f"Graphviz does not start. Run `{shell.install_command('pygraphviz>=2', '--force-reinstall')}`."
+        )
     return ""
 
 
