@@ -1,20 +1,19 @@
 """Turns CUDA C++ or PTX into a cubin with the user's nvcc or ptxas. Nothing is linked or run."""
 
 import functools
-import os
 import re
 from contextlib import suppress
 from pathlib import Path
 
-from sassview.errors import CompileError, InputError, SelectionError, ToolError
-from sassview.toolchain import locate, process, shell
+from sassview.errors import CompileError, SelectionError, ToolError
+from sassview.toolchain import locate, nvcc_arguments, process, shell
 
+_WHEEL = "nvidia-cuda-nvcc"
 _MESSAGE_BYTES = 4 << 20  # the first error matters most, so keep far more than of other tools
 _NEEDS_OTHER_RELEASE = re.compile(
     r"Unsupported gpu architecture|not defined for option 'gpu-name'|Unsupported \.version"
 )
 _REFUSED_FLAGS = re.compile(r"--?(run|run-args|o|output-file|odir|output-directory|keep-dir)(=.*)?")
-_SHELL_SYNTAX = re.compile(r'[$`"\n]' if os.name == "nt" else r'[$`"\n\\]')
 _LINE_INFO_FLAGS = {"-G", "-g", "--device-debug", "-lineinfo", "--generate-line-info"}
 
 
@@ -29,33 +28,26 @@ def local_gpu() -> int | None:
     return None
 
 
-def _arguments(flags: str, source: Path) -> list[str]:
-    """The compiler runs in a scratch folder, so folders of headers are made absolute."""
+def _words(flags: str) -> list[str]:
     words = shell.split(flags, "flags")
-    for at, word in enumerate(words):
-        if _REFUSED_FLAGS.fullmatch(word):
-            raise SelectionError(f"Leave out {word}: sassview keeps the cubin to itself, and never runs it.")
-        prefix = "-I" if word.startswith("-I") and word != "-I" else ""
-        if prefix or (at and words[at - 1] in ("-I", "-isystem", "--include-path")):
-            folder = Path(word.removeprefix(prefix))
-            exists = os.path.isdir(folder)  # noqa: PTH112 (unlike Path.is_dir, it never raises)
-            words[at] = prefix + str(folder.absolute() if exists else source.parent / folder)
+    if refused := next(filter(_REFUSED_FLAGS.fullmatch, words), None):
+        raise SelectionError(f"Leave out {refused}: sassview keeps the cubin to itself, and never runs it.")
     return words
 
 
-def _absent(name: str, source: Path, broken: list[locate.Tool]) -> ToolError:
-    cause = f"{broken[0].path} does not work: {broken[0].fault}" if broken else "none was found"
+def _absent(name: str, source: Path, broken: list[tuple[locate.Tool, str]]) -> ToolError:
+    cause = f"{broken[0][0].path} does not work: {broken[0][1]}" if broken else "none was found"
     also = " (it also needs a C++ compiler)" if name == "nvcc" else ""
     return ToolError(
-        f"Compiling {source.name} needs {name}, and {cause}. Install it with `pip install nvidia-cuda-nvcc`"
-        f"{also}, or name the folder of a CUDA toolkit in SASSVIEW_TOOLS."
+        f"Compiling {source.name} needs {name}, and {cause}. Install it with "
+        f"`{shell.install_command(_WHEEL)}`{also}, or name the folder of a CUDA toolkit in SASSVIEW_TOOLS."
     )
 
 
 def _other_release(name: str, tool: locate.Tool, arch: str, messages: str) -> str:
     """Why this release refuses the architecture or the PTX, and what to do."""
     elsewhere = "or name the bin folder of such a toolkit in SASSVIEW_TOOLS."
-    upgrade = f"Get a newer CUDA with `pip install --upgrade nvidia-cuda-nvcc`, {elsewhere}"
+    upgrade = f"Get a newer CUDA with `{shell.install_command(_WHEEL, '--upgrade')}`, {elsewhere}"
     if "Unsupported .version" in messages:
         return f"This PTX is newer than {name} {tool.release}. {upgrade}"
     sm = int(re.sub(r"\D", "", arch))
@@ -65,30 +57,30 @@ def _other_release(name: str, tool: locate.Tool, arch: str, messages: str) -> st
     if sm < locate.OLDEST_SM:
         return newer
     # CUDA 12's wheel has ptxas, and no nvcc.
-    way = "run `pip install nvidia-cuda-nvcc-cu12`, or " if name == "ptxas" else ""
+    way = f"run `{shell.install_command(_WHEEL + '-cu12')}`, or " if name == "ptxas" else ""
     return f"{newer} To keep {arch}, use CUDA 12's {name}: {way}name its folder in SASSVIEW_TOOLS."
 
 
 def build(name: str, source: Path, arch: str, flags: str, cubin: Path) -> tuple[locate.Tool, str]:
     """Returns the compiler and its warnings. nvcc leaves its PTX beside the cubin."""
     source = source.absolute()
-    words = _arguments(flags, source)
+    words = _words(flags)
     # nvcc's -g applies to host code only.
     line_flags = _LINE_INFO_FLAGS - {"-g"} if name == "nvcc" else _LINE_INFO_FLAGS
     added = [] if line_flags & set(words) else ["-lineinfo"]
     if name == "nvcc":
-        if _SHELL_SYNTAX.search(f"{source}{source.resolve()}"):
-            raise InputError(
-                f"nvcc would hand the path of {source.name} to a shell, which acts on its $, quotes or "
-                "backslashes. Rename the file or its folder."
-            )
-        added += ["-cubin", "--keep", "-x", "cu"]
+        added += ["-cubin", "--keep", "-x", "cu", *nvcc_arguments.prepare(words, source, cubin.parent)]
+    else:
+        added += [*words, str(source)]
     broken, refusals = [], []
     for tool in locate.candidates(name):
-        if tool.fault:
-            broken.append(tool)
+        if name == "nvcc" and nvcc_arguments.is_active(tool.path):
+            broken.append((tool, "it would hand its own path to a shell, which acts on its $ or quotes"))
             continue
-        command: list[str | Path] = [tool.path, f"-arch={arch}", *added, *words, source, "-o", cubin]
+        if tool.fault:
+            broken.append((tool, tool.fault))
+            continue
+        command: list[str | Path] = [tool.path, f"-arch={arch}", *added, "-o", cubin]
         # A stopped compiler cannot remove its temporary files, so they go where the cubin goes.
         scratch = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(cubin.parent))
         result = process.run(command, cubin.parent, error_bytes=_MESSAGE_BYTES, variables=scratch)

@@ -1,7 +1,7 @@
 import pytest
 
 import sassview
-from sassview.errors import CompileError, InputError, SelectionError, ToolError
+from sassview.errors import CompileError, SelectionError, ToolError
 from sassview.toolchain import compilers, locate
 from support import tools
 from support.cli import run
@@ -59,11 +59,6 @@ def test_no_compiler_says_how_to_get_one(write, monkeypatch):
 def test_flags_that_would_run_or_write_or_are_unreadable_are_refused(write, flags):
     with pytest.raises(SelectionError):
         sassview.open(write("k.cu", "\n"), flags=flags)
-
-
-def test_a_path_that_a_shell_would_expand_is_refused(write):
-    with pytest.raises(InputError, match="Rename"):
-        sassview.open(write("k$x.cu", "\n"))
 
 
 def test_the_local_gpu_is_asked_of_the_driver(tmp_path, monkeypatch):
