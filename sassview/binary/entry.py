@@ -12,6 +12,7 @@ import zstandard
 from sassview.binary import limits
 from sassview.binary.architecture import Architecture
 from sassview.binary.span import Span, SpanBytes
+from sassview.binary.triton import Triton
 from sassview.errors import InputError
 
 _READ_AT_ONCE = 16 << 20
@@ -55,18 +56,20 @@ class Entry:
     name: str = ""
     member: str = ""
     fatbin: int = 0  # counted from 1; 0 for a file of its own
+    triton: Triton | None = None  # from the JSON file beside it
 
     def to_plain(self) -> tuple[Any, ...]:
         """For a worker process. Only an entry that lies in the user's own file can be read there."""
         span = str(self.span.path), self.span.stamp, self.span.offset, self.span.size
         rest = self.size, self.header_size, self.packed_size, self.compression, self.name, self.member
-        return self.kind.value, tuple(self.arch), span, *rest, self.fatbin
+        return self.kind.value, tuple(self.arch), span, *rest, self.fatbin, tuple(self.triton or ())
 
     @classmethod
     def from_plain(cls, plain: "tuple[Any, ...] | Entry") -> "Entry":
         if isinstance(plain, Entry):
             return plain
-        kind, arch, (path, *span), *rest = plain
+        kind, arch, (path, *span), *rest, triton = plain
+        rest.append(Triton.from_plain(triton))
         return cls(Kind(kind), Architecture(*arch), Span(Path(path), *span), *rest)
 
     def content(self) -> bytes:

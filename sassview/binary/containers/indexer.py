@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from sassview.binary import limits
 from sassview.binary.architecture import Architecture
 from sassview.binary.containers import archive, arrays, embedded, fatbin, formats, host, ptx
+from sassview.binary.containers.beside import Beside
 from sassview.binary.containers.formats import Format
 from sassview.binary.cubin import cubin
 from sassview.binary.entry import Entry, Kind, Problem
@@ -44,7 +45,7 @@ class Indexer:
         self.content: Span | None = None  # an input that is one file, without its compression
         self.recording: object = None  # what was read of a report or a dump
         self.repeatable = True  # no problem could go away while the files stay the same
-        self._name = name
+        self._name, self._beside = name, Beside()
         self._numbers: Counter[Kind] = Counter()
         self._names: Counter[str] = Counter()
         self._fatbins = self._members = self._code_bytes = self._spent = self._allowed = self._shift = 0
@@ -69,7 +70,18 @@ class Indexer:
         room = limits.ZIP_GRACE_BYTES + limits.ZIP_RATIO * span.size
         self._allowed = min(self._spent + room, limits.FILE_BYTES)
         self._shift = self.unpacked.size - span.size
-        return self._index(span, member, depth)
+        first, kind = len(self.entries), self._index(span, member, depth)
+        for at in range(first, len(self.entries)):
+            self._add_triton(at, span)
+        return kind
+
+    def _add_triton(self, at: int, file: Span) -> None:
+        entry = self.entries[at]
+        name = entry.member or self._name
+        if entry.kind is Kind.CUBIN and name.lower().endswith(".cubin"):
+            self.repeatable &= not file.path.is_symlink()  # its JSON file may lie outside the input
+            with self._recording_problems(name[: -len("cubin")] + "json"):
+                self.entries[at] = replace(entry, triton=self._beside.launch_of(entry, file))
 
     def _index(self, span: Span, member: str, depth: int, decompressed: bool = False) -> Format:
         checkpoint()
@@ -77,6 +89,8 @@ class Indexer:
         kind, before = formats.detect(head), (len(self.entries), len(self.problems))
         if not member:
             self.content = span
+        elif member.lower().endswith(".json"):
+            self._beside.note(member, span)
         with self._recording_problems(member):
             if kind is Format.ZIP:
                 self._index_zip(span, member, _deeper(depth))

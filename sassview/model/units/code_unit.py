@@ -15,6 +15,7 @@ from sassview.binary.cubin import linking, resources
 from sassview.binary.cubin.cubin import Code, Cubin
 from sassview.binary.debug import debug_sections
 from sassview.binary.entry import Entry, Kind
+from sassview.binary.triton import Triton
 from sassview.model.units.debug_tables import DebugTables
 from sassview.model.units.workspace import Workspace, scratch_error
 from sassview.storage import cache
@@ -72,6 +73,11 @@ class CodeSection:
         if found is None and not self.code.damage:  # that is named among the file's problems
             self.unit.warn(self.damaged_records)
         return found
+
+    @property
+    def triton(self) -> Triton | None:
+        """How Triton launches this kernel, if its JSON file lies beside the cubin."""
+        return self.unit.entry.triton if self.code.kernel else None
 
     @property
     def damaged_records(self) -> str:

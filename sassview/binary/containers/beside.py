@@ -1,0 +1,48 @@
+"""Finds the JSON file that Triton left beside a cubin, on disk or in an archive."""
+
+import os
+from pathlib import Path
+
+from sassview.binary import triton
+from sassview.binary.cubin.cubin import Cubin
+from sassview.binary.entry import Entry
+from sassview.binary.span import Span
+from sassview.errors import InputError
+
+
+def on_disk(cubin: Path) -> Path | None:
+    """A link to a cubin has the JSON file of its target, unless it has its own."""
+    paths = (each.with_suffix(".json") for each in (cubin, Path(os.path.realpath(cubin))))
+    return next((each for each in paths if os.path.isfile(each)), None)  # noqa: PTH113 (is_file can raise)
+
+
+def _parsed(span: Span) -> triton.Metadata | None:
+    return triton.parse(span.read()) if span.size <= triton.MOST_BYTES else None
+
+
+class Beside:
+    """The members of an archive come in any order, and are gone once they have been indexed."""
+
+    def __init__(self) -> None:
+        self._members: dict[str, triton.Metadata | InputError | None] = {}
+
+    def note(self, member: str, span: Span) -> None:
+        """Keeps what a JSON member says."""
+        if span.unpacked or span.offset:
+            stem = member.rpartition(".")[0]
+            try:
+                self._members[stem] = _parsed(span)
+            except InputError as error:
+                self._members[stem] = error
+
+    def launch_of(self, entry: Entry, file: Span) -> triton.Triton | None:
+        """`entry` is a cubin in the user's own `file`, or that file itself."""
+        if entry.span == file:
+            found: triton.Metadata | InputError | None = None
+            if path := on_disk(file.path):
+                found = _parsed(Span.of(path))
+        else:
+            found = self._members.get(entry.member.rpartition(".")[0])
+        if isinstance(found, InputError):
+            raise found
+        return found and found.launch_of([each.name for each in Cubin(entry.content()).code() if each.kernel])
