@@ -1,0 +1,154 @@
+"""Takes the load addresses out of a cubin that was copied back from the driver.
+
+Light core dumps hold only such cubins, and so do the reports of Nsight Compute up to 2022.1. The addresses
+are in the symbols and wherever a relocation points, and in dumps in the section headers too.
+"""
+
+import struct
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sassview.binary.cubin.cubin import HEADER_SIZE, Cubin, Section
+from sassview.errors import InputError
+
+_SYMBOL = struct.Struct("<4xBxHQQ")
+_VALUE_AT, _SECTION_ADDRESS_AT, _SECTION_BYTES = 8, 16, 64
+_SHT_SYMTAB, _SHT_RELA, _SHT_REL, _SHT_SYMTAB_SHNDX = 2, 4, 9, 18
+_SHF_EXECINSTR, _STT_SECTION, _SHN_XINDEX = 4, 3, 0xFFFF
+_FIRST_DATA_ADDRESS = 1 << 32  # a variable's offset in its section is smaller
+_DATA_WIDTHS = {1: 4, 2: 8, 3: 4, 4: 8}  # R_CUDA_32, R_CUDA_64, R_CUDA_G32 and R_CUDA_G64
+
+
+def _bits(first: int, count: int) -> int:
+    return (1 << count) - 1 << first
+
+
+# The bits of an instruction that each kind of relocation fills with an address.
+_CODE_FIELDS = {
+    **dict.fromkeys((42, 43, 44, 47, 48, 49), _bits(20, 32)),  # ABS32 and FUNC_DESC32, up to sm_62
+    **dict.fromkeys((55, 56, 57, 61, 62, 63, 112, 113), _bits(32, 32)),  # the same from sm_70
+    58: _bits(34, 47),  # ABS47_34, a call
+    75: _bits(16, 8) | _bits(34, 47),  # ABS55_16_34, a call from sm_90
+    114: _bits(16, 8) | _bits(34, 48),  # ABS56_16_34
+}
+
+
+class _Symbol(NamedTuple):
+    kind: int
+    section: int
+    value: int
+    size: int
+
+
+def unrelocated(data: bytes) -> bytes:
+    """The cubin as it was built, at the same length. One that is plain or damaged comes back as it is."""
+    try:
+        cubin = Cubin(data)
+        sections = [section for _, section in cubin.sections()]
+        table = next((at for at, each in enumerate(sections) if each.type == _SHT_SYMTAB), None)
+        if data[4] != 2 or table is None:
+            return data
+        symbols = _symbols(cubin, sections, table)
+        starts = _load_addresses(data, sections, symbols)
+        offsets = _code_offsets(symbols, starts) | _data_offsets(symbols, sections)
+        if not (starts or offsets):
+            return data
+        plain = bytearray(data)
+        for number, offset in offsets.items():
+            struct.pack_into("<Q", plain, sections[table].offset + number * _SYMBOL.size + _VALUE_AT, offset)
+        for number in range(len(sections)):
+            struct.pack_into("<Q", plain, _address_field(data, number), 0)
+        for target, place, kind, symbol in _relocations(cubin, sections):
+            if target.flags & _SHF_EXECINSTR:
+                _clear_field(plain, target, place, _CODE_FIELDS.get(kind, 0))
+            elif symbol in offsets and kind in _DATA_WIDTHS:
+                _restore_word(plain, target, place, _DATA_WIDTHS[kind], symbols[symbol].value)
+    except InputError:
+        return data  # whoever reads it next says what is wrong
+    return bytes(plain)
+
+
+def _symbols(cubin: Cubin, sections: list[Section], table: int) -> list[_Symbol]:
+    data = cubin.content(table)
+    overflow = cubin.content(next((at for at, s in enumerate(sections) if s.type == _SHT_SYMTAB_SHNDX), 0))
+    return [
+        _Symbol(
+            kind & 0xF,
+            int.from_bytes(overflow[4 * at : 4 * at + 4], "little") if section == _SHN_XINDEX else section,
+            value,
+            size,
+        )
+        for at, (kind, section, value, size) in enumerate(
+            _SYMBOL.iter_unpack(data[: len(data) - len(data) % _SYMBOL.size])
+        )
+    ]
+
+
+def _address_field(data: bytes, section: int) -> int:
+    """Where a section's sh_addr lies in the file."""
+    [table] = struct.unpack_from("<40xQ", data[:HEADER_SIZE])
+    return int(table) + section * _SECTION_BYTES + _SECTION_ADDRESS_AT
+
+
+def _load_addresses(data: bytes, sections: list[Section], symbols: list[_Symbol]) -> dict[int, int]:
+    """By code section. Without sh_addr, it is the lowest symbol whose value cannot be an offset."""
+    code = {at: each for at, each in enumerate(sections) if each.flags & _SHF_EXECINSTR}
+    found: dict[int, int] = {}
+    for kind, section, value, _ in symbols:
+        if section in code and value > (0 if kind == _STT_SECTION else code[section].size):
+            found[section] = min(value, found.get(section, value))
+    headers = ((at, struct.unpack_from("<Q", data, _address_field(data, at))[0]) for at in code)
+    return found | {at: address for at, address in headers if address}
+
+
+def _code_offsets(symbols: list[_Symbol], starts: dict[int, int]) -> dict[int, int]:
+    """By symbol. A subroutine keeps its offset in its kernel."""
+    return {
+        number: each.value - starts[each.section]
+        for number, each in enumerate(symbols)
+        if each.section in starts and each.value >= starts[each.section]
+    }
+
+
+def _data_offsets(symbols: list[_Symbol], sections: list[Section]) -> dict[int, int]:
+    """The driver allocates each variable apart, so its offset is lost. They are laid end to end."""
+    ends, found = defaultdict[int, int](int), {}
+    for number, each in sorted(enumerate(symbols), key=lambda pair: pair[1].value):
+        in_code = each.section < len(sections) and sections[each.section].flags & _SHF_EXECINSTR
+        if each.value >= _FIRST_DATA_ADDRESS and not in_code:
+            is_variable = each.section and each.kind != _STT_SECTION
+            found[number] = ends[each.section] % _FIRST_DATA_ADDRESS if is_variable else 0
+            ends[each.section] += each.size
+    return found
+
+
+def _relocations(cubin: Cubin, sections: list[Section]) -> Iterator[tuple[Section, int, int, int]]:
+    """The section and offset that each one patches, with its kind and its symbol."""
+    for number, table in enumerate(sections):
+        if table.type in (_SHT_REL, _SHT_RELA) and table.info < len(sections):
+            row, data = struct.Struct("<QII8x" if table.type == _SHT_RELA else "<QII"), cubin.content(number)
+            for place, kind, symbol in row.iter_unpack(data[: len(data) - len(data) % row.size]):
+                yield sections[table.info], place, kind, symbol
+
+
+def _site(plain: bytearray, target: Section, place: int, width: int) -> slice | None:
+    start = target.offset + place
+    return (
+        slice(start, start + width) if place + width <= target.size and start + width <= len(plain) else None
+    )
+
+
+def _clear_field(plain: bytearray, target: Section, place: int, field: int) -> None:
+    """ptxas leaves these bits 0: an addend in code is always in the relocation."""
+    width = -(-field.bit_length() // 8)
+    if site := _site(plain, target, place, width):
+        plain[site] = (int.from_bytes(plain[site], "little") & ~field).to_bytes(width, "little")
+
+
+def _restore_word(plain: bytearray, target: Section, place: int, width: int, address: int) -> None:
+    """nvdisasm hangs on a debug section that still has its addresses. Constant banks are never patched."""
+    address %= 1 << 8 * width
+    site = _site(plain, target, place, width)
+    if site and (word := int.from_bytes(plain[site], "little")) >= address:
+        plain[site] = (word - address).to_bytes(width, "little")
