@@ -44,6 +44,18 @@ def callees(regions: Regions, region: Region) -> str:
     return f"calls {subroutine_name(regions, entries[0])}{more}" if entries else ""
 
 
+def endings(regions: Regions, region: Region) -> str:
+    """How control ends inside a folded region, or is lost from sight, which no arrow shows."""
+    members, flow = region.members(), regions.flow
+    flows = {regions.listing.instructions[flow.blocks[block][-1]].flow for block in members}
+    words = [word for each, word in ((Flow.RETURN, "returns"), (Flow.EXIT, "exits")) if each in flows]
+    if region.shape is Shape.SUBROUTINE and Flow.RETURN in flows:
+        del words[0]
+    if not flow.unknown_jumps.isdisjoint(members):
+        words.append("⚠ has a jump to somewhere unknown")
+    return " · ".join(words)
+
+
 def title(regions: Regions, region: Region) -> str:
     if region.shape is Shape.SUBROUTINE:
         return f"Subroutine {subroutine_name(regions, region.entry)}"
@@ -53,7 +65,11 @@ def title(regions: Regions, region: Region) -> str:
         named = regions.loops[region.entry]
         line = f", line {named.line.line}" if named.line else ""
         return f"{named.noun.capitalize()} {regions.listing.address_text(named.row)}{line}"
-    return ("Region " if region.shape is Shape.RUN else "") + place(regions, region.entry)
+    if region.shape is Shape.BLOCK:
+        return place(regions, region.entry)
+    if (entries := len(region.boundary.entries)) > 1:
+        return f"Region {place(regions, region.entry).split()[0]}, {entries} entries"
+    return f"Region {place(regions, region.entry)}"
 
 
 def gist(regions: Regions, region: Region) -> str:

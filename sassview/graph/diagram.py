@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from sassview.analysis.flow.control_flow import EdgeKind
 from sassview.binary import names
-from sassview.graph import captions
+from sassview.graph import boundaries, captions
 from sassview.graph.folding import Folding
 from sassview.graph.regions import Region, Regions, Shape
 from sassview.sass.listing import Listing
@@ -172,7 +172,7 @@ def _folded_box(regions: Regions, region: Region, callers: int) -> Box:
     texts = [
         captions.counts(region),
         captions.notable_opcodes(regions, region),
-        captions.callees(regions, region),
+        " · ".join(filter(None, [captions.callees(regions, region), captions.endings(regions, region)])),
     ]
     if region.spin:
         texts = [captions.notable_opcodes(regions, region) or texts[0]]
@@ -192,8 +192,18 @@ def _stub_box(leaf: Region, title: str, several: bool) -> Box:
 def build(regions: Regions, folding: Folding) -> Diagram:
     visible = folding.visible()
     holder = {block: region for region in visible for block in region.members()}
+    # A box links only the calls that it can make whichever arrow led into it. Its text names the others.
+    callees = {
+        region: boundaries.common_callees(regions.flow, region.boundary, set(region.members()))
+        for region in {holder[block] for block in regions.flow.calls if block in holder}
+    }
+    unsure = {
+        b for b, callee in regions.flow.calls.items() if b in holder and callee not in callees[holder[b]]
+    }
     callers: dict[Region, list[Region]] = {}
     for block, callee in regions.flow.calls.items():
+        if block in unsure:
+            continue
         if block in holder and callee in holder and holder[callee].shape is Shape.SUBROUTINE:
             known = callers.setdefault(holder[callee], [])
             if holder[block] not in known:
@@ -234,7 +244,7 @@ def build(regions: Regions, folding: Folding) -> Diagram:
 
     links: dict[Link, None] = {}
     for source, target, kind in regions.flow.edges:
-        if source in box_of or target in box_of:
+        if (source in box_of or target in box_of) and not (kind is EdgeKind.CALL and source in unsure):
             link = Link(endpoint(source, "from"), endpoint(target, "to"), kind)
             inside = link.source is link.target and link.source.folded
             if not inside and (link.source.region, link.target.region) not in unlinked:

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from sassview.graph.regions import SMALL_BLOCKS, Region, Regions, Shape, coarser
+from sassview.graph import coarsening
+from sassview.graph.regions import SMALL_BLOCKS, Region, Regions, Shape
 
 MOST_NODES = 150  # Graphviz lays out this many in under 0.1 s
 _FIRST_NODES = 44
 _TINY_BLOCKS = 3
 MOST_LEVELS = 16  # of open regions inside each other; Graphviz needs half a minute for 90
 _PAGE_BLOCKS = 250  # more never fit on a page, and would take long to lay out
+_BOX_COUNTS = [32, 24, 18, 14, 11, 9, 7, 6, 5, 4, 3, 2, 1]
 
 
 @dataclass(frozen=True)
@@ -122,13 +124,12 @@ def alternatives(focus: Region) -> list[Folding]:
 def shrinking(choices: list[Folding]) -> Iterator[Folding]:
     """The choices, and then ever coarser ones, down to a single box. Each comes upright and sideways."""
     focus = choices[-1].focus
-    parts = Folding(focus, frozenset(_opened_by_default(focus, _FIRST_NODES))).visible()
-    counts = [count for count in (32, 24, 18, 14, 11, 9, 7, 6, 5, 4, 3, 2, 1) if count <= len(parts)]
+    opened = frozenset(_opened_by_default(focus, _FIRST_NODES))
     fuller = [each for each in choices if each.opened] or choices[:1]
     briefly = [
         replace(each, brief=True, opened=frozenset(r for r in each.opened if r.children)) for each in fuller
     ]
-    joined = (Folding(coarser(focus, parts, count), frozenset(), brief=True) for count in counts)
+    joined = (Folding(*step, brief=True) for step in coarsening.steps(focus, opened, _BOX_COUNTS))
     for each in chain(dict.fromkeys([*fuller, *briefly]), joined):
         yield from (each, replace(each, sideways=True))
 

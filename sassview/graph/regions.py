@@ -2,18 +2,19 @@
 
 In the function and in each loop, the child loops are collapsed, which leaves an acyclic graph.
 Its dominator tree cuts it into a chain of single-entry segments. Long chains are grouped into
-runs, and a run that hides too little is replaced by its parts.
+runs, and a run that hides too little is replaced by its parts. No region is made that `boundaries` forbids.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from sassview.analysis.flow import purposes
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.flow.loops import Loop
 from sassview.analysis.flow.purposes import NamedLoop, Purpose
-from sassview.graph import dominators
+from sassview.graph import boundaries, dominators
+from sassview.graph.boundaries import Boundary
 from sassview.sass.listing import Listing
 
 SMALL_BLOCKS = 80  # up to here a graph is shown whole
@@ -44,6 +45,7 @@ class Region:
     loops: int = 0  # itself included
     parent: "Region | None" = None
     spin: bool = False  # a loop that only waits, and so starts folded
+    boundary: Boundary = field(default_factory=Boundary)
 
     def walk(self) -> Iterator["Region"]:
         """Itself and everything in it, each region before its parts."""
@@ -64,7 +66,7 @@ class Region:
         return path[::-1]
 
 
-def _group(shape: Shape, parts: list[Region], entry: int | None = None) -> Region:
+def group(shape: Shape, parts: list[Region], entry: int | None = None) -> Region:
     if shape is Shape.RUN and len(parts) == 1:
         return parts[0]
     return Region(
@@ -74,15 +76,38 @@ def _group(shape: Shape, parts: list[Region], entry: int | None = None) -> Regio
         sum(part.blocks for part in parts),
         sum(part.instructions for part in parts),
         sum(part.loops for part in parts) + (1 if shape is Shape.LOOP else 0),
+        boundary=boundaries.around([part.boundary for part in parts]),
     )
 
 
+def _can_join(parts: list[Region]) -> bool:
+    return len(parts) == 1 or boundaries.is_passable([part.boundary for part in parts])
+
+
+def _joined(parts: list[Region], shape: Shape = Shape.RUN, entry: int | None = None) -> list[Region]:
+    """One region of these parts; or the parts, if one box for them would suggest a path that is not there."""
+    return [group(shape, parts, entry)] if parts and _can_join(parts) else parts
+
+
 def _runs(parts: list[Region]) -> list[Region]:
-    count = -(-len(parts) // _RUN_PARTS)
-    return [
-        _group(Shape.RUN, parts[len(parts) * i // count : len(parts) * (i + 1) // count])
-        for i in range(count)
-    ]
+    """Runs of about equal length, or shorter ones where those cannot be joined."""
+    runs, start = [], 0
+    while left := len(parts) - start:
+        length = left // -(-left // _RUN_PARTS)
+        while not _can_join(parts[start : start + length]):
+            length -= 1
+        runs.append(group(Shape.RUN, parts[start : start + length]))
+        start += length
+    return runs
+
+
+def _nested(parts: list[Region]) -> list[Region]:
+    """For tangled parts: the first ones go into a run, that and the next ones into another, and so on."""
+    head, start = parts[0], 1
+    for stop in range(_LEVEL_PARTS, len(parts), _LEVEL_PARTS - 1):
+        if _can_join(run := [head, *parts[start:stop]]):
+            head, start = group(Shape.RUN, run), stop
+    return [head, *parts[start:]]
 
 
 def _grouped_to_limit(parts: list[Region], limit: int) -> list[Region]:
@@ -99,7 +124,11 @@ def _grouped_to_limit(parts: list[Region], limit: int) -> list[Region]:
         grouped += _runs(plain)
         if len(grouped) == len(parts) and len(parts) <= _LEVEL_PARTS:
             break
-        parts = grouped if len(grouped) < len(parts) else _runs(parts)
+        if len(parts) > _LEVEL_PARTS and 10 * len(grouped) > 9 * len(parts):
+            grouped = _runs(grouped)
+            if 10 * len(grouped) > 9 * len(parts):
+                return _nested(grouped)
+        parts = grouped
     return parts
 
 
@@ -134,16 +163,14 @@ class Regions:
         self.listing, self.flow = listing, flow
         named = named or purposes.name_loops(listing, flow)
         self.loops = {loop.header: each for loop, each in named.items()}  # by header
+        edges = boundaries.of_blocks(flow)
         self.leaves = {
-            number: Region(Shape.BLOCK, number, instructions=len(block))
+            number: Region(Shape.BLOCK, number, instructions=len(block), boundary=edges[number])
             for number, block in enumerate(flow.blocks)
             if number != flow.padding
         }
         self.small = len(self.leaves) <= SMALL_BLOCKS
         self._outermost = dict(self.leaves)  # the outermost region built so far around each block
-        self._exits: dict[Region, set[int]] = {
-            leaf: set(flow.successors[n]) for n, leaf in self.leaves.items()
-        }
         for loop in reversed(flow.loops):
             self._collapse(loop)
         entries = {routine.entry for routine in flow.routines}
@@ -154,8 +181,10 @@ class Regions:
             if holder.entry == number:
                 bodies[-1].append(number)
         main, *others = [body for body in bodies if body]
-        subroutines = [_group(Shape.SUBROUTINE, self._arrange(body, None), body[0]) for body in others]
-        self.root = _group(
+        subroutines = [
+            part for body in others for part in _joined(self._arrange(body, None), Shape.SUBROUTINE, body[0])
+        ]
+        self.root = group(
             Shape.FUNCTION, self._arrange(main, None) + _grouped_to_limit(subroutines, _RUN_PARTS), 0
         )
         for region in self.root.walk():
@@ -165,11 +194,9 @@ class Regions:
 
     def _collapse(self, loop: Loop) -> None:
         nodes = sorted({self._outermost[block].entry for block in loop.blocks})
-        region = _group(Shape.LOOP, self._arrange(nodes, loop.header), loop.header)
+        region = group(Shape.LOOP, self._arrange(nodes, loop.header), loop.header)
         region.spin = self.loops[loop.header].purpose is Purpose.SPIN
-        exits = set[int]().union(*(self._exits[self._outermost[node]] for node in nodes))
         self._outermost.update(dict.fromkeys(loop.blocks, region))
-        self._exits[region] = {block for block in exits if self._outermost[block] is not region}
 
     def _arrange(self, nodes: list[int], header: int | None) -> list[Region]:
         """The parts of a loop body or a routine, whose inner loops are already collapsed."""
@@ -177,7 +204,8 @@ class Regions:
         if self.small:
             return list(parts.values())
         successors = {
-            node: {self._outermost[s].entry for s in self._exits[part]} for node, part in parts.items()
+            node: {self._outermost[edge.target].entry for edge in part.boundary.leaving}
+            for node, part in parts.items()
         }
         for node, following in successors.items():
             successors[node] = {
@@ -190,24 +218,7 @@ class Regions:
             segment = [parts[node]] if node in parts else []
             for child in tree.children[node]:
                 if child != onward:
-                    segment.append(_group(Shape.RUN, _grouped_to_limit(chains.pop(child)[::-1], _RUN_PARTS)))
+                    segment += _joined(_grouped_to_limit(chains.pop(child)[::-1], _RUN_PARTS))
             chains[node] = [] if onward is None else chains.pop(onward)
-            if segment:
-                chains[node].append(_group(Shape.RUN, _grouped_to_limit(segment, _LEVEL_PARTS)))
+            chains[node] += reversed(_joined(_grouped_to_limit(segment, _LEVEL_PARTS)))
         return _grouped_to_limit(chains[dominators.ROOT][::-1], _RUN_PARTS)
-
-
-def coarser(focus: Region, parts: list[Region], most: int) -> Region:
-    """A copy of a region that has these parts, joined to at most so many.
-
-    The smallest neighbours are joined first.
-    """
-    groups = [[replace(part)] for part in parts]
-    while len(groups) > most:
-        sizes = [sum(part.instructions for part in group) for group in groups]
-        at = min(range(len(groups) - 1), key=lambda at: sizes[at] + sizes[at + 1])
-        groups[at : at + 2] = [groups[at] + groups[at + 1]]
-    copy = replace(focus, children=[_group(Shape.RUN, group) for group in groups])
-    for part in copy.children:
-        part.parent = copy
-    return copy
