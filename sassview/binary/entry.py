@@ -11,6 +11,7 @@ import zstandard
 
 from sassview.binary import limits
 from sassview.binary.architecture import Architecture
+from sassview.binary.cubin.relocated import unrelocated
 from sassview.binary.span import Span, SpanBytes
 from sassview.binary.triton import Triton
 from sassview.errors import InputError
@@ -57,24 +58,33 @@ class Entry:
     member: str = ""
     fatbin: int = 0  # counted from 1; 0 for a file of its own
     triton: Triton | None = None  # from the JSON file beside it
+    loaded: bool = False  # a cubin that was copied back from the driver, so it may hold load addresses
 
     def to_plain(self) -> tuple[Any, ...]:
         """For a worker process. Only an entry that lies in the user's own file can be read there."""
         span = str(self.span.path), self.span.stamp, self.span.offset, self.span.size
         rest = self.size, self.header_size, self.packed_size, self.compression, self.name, self.member
-        return self.kind.value, tuple(self.arch), span, *rest, self.fatbin, tuple(self.triton or ())
+        return (
+            self.kind.value,
+            tuple(self.arch),
+            span,
+            *rest,
+            self.fatbin,
+            tuple(self.triton or ()),
+            self.loaded,
+        )
 
     @classmethod
     def from_plain(cls, plain: "tuple[Any, ...] | Entry") -> "Entry":
         if isinstance(plain, Entry):
             return plain
-        kind, arch, (path, *span), *rest, triton = plain
-        rest.append(Triton.from_plain(triton))
+        kind, arch, (path, *span), *rest, triton, loaded = plain
+        rest += Triton.from_plain(triton), loaded
         return cls(Kind(kind), Architecture(*arch), Span(Path(path), *span), *rest)
 
     def content(self) -> bytes:
         """Like `unpack`, but a large entry that is not compressed is read only as far as it is sliced."""
-        if self.compression or self.size < _READ_AT_ONCE:
+        if self.compression or self.loaded or self.size < _READ_AT_ONCE:
             return self.unpack()
         limits.enforce(self.size, limits.ENTRY_BYTES, f"The size of {self.name} in bytes")
         return cast(bytes, SpanBytes(self.span.part(self.header_size, self.span.size - self.header_size)))
@@ -101,4 +111,4 @@ class Entry:
             raise InputError(
                 f"The {self.compression} data of {self.name} is damaged. Copy or build the file again."
             ) from error
-        return data
+        return unrelocated(data) if self.loaded else data

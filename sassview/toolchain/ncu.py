@@ -13,7 +13,7 @@ from sassview.toolchain import process, shell
 def read(report: Path, *, text: bool = False) -> dict[str, Any]:
     """What `ncu_child` prints."""
     if importlib.util.find_spec("ncu_report") is None:
-        command = shell.join([sys.executable, "-m", "pip", "install", "ncu-report"])
+        command = shell.install_command("ncu-report")
         raise ToolError(
             "Reading a report's counts needs NVIDIA's reader, which is the extra sassview[profile]. "
             f"Run: {command}\n"
@@ -25,7 +25,7 @@ def read(report: Path, *, text: bool = False) -> dict[str, Any]:
         raise InputError(
             "NVIDIA's reader failed on this report. It is damaged, "
             "or from a newer Nsight Compute. "
-            "Copy it again, or run `pip install --upgrade ncu-report`."
+            f"Copy it again, or run `{shell.install_command('ncu-report', '--upgrade')}`."
         )
     found: dict[str, Any] = json.loads(result.output.splitlines()[-1])
     return found

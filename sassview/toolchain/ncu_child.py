@@ -14,7 +14,6 @@ _BY_ADDRESS = (
     "memory_l1_wavefronts_shared",
     "memory_l2_theoretical_sectors",
 )
-_TOTALS = ("launch__shared_mem_per_block_dynamic", "launch__sm_count")
 
 
 def _read(action: Any) -> dict[str, Any]:
@@ -36,7 +35,6 @@ def _read(action: Any) -> dict[str, Any]:
     return {
         "columns": columns,
         "bases": bases,
-        "totals": {name: action.metric_by_name(name).as_uint64() for name in _TOTALS if name in names},
         "sources": {name: text for name, text in action.source_files().items() if text},
         "texts": list(texts.items()),
     }

@@ -13,7 +13,7 @@ from sassview.errors import InputError
 def on_disk(cubin: Path) -> Path | None:
     """A link to a cubin has the JSON file of its target, unless it has its own."""
     paths = (each.with_suffix(".json") for each in (cubin, Path(os.path.realpath(cubin))))
-    return next((each for each in paths if os.path.isfile(each)), None)  # noqa: PTH113 (is_file can raise)
+    return next((each for each in paths if os.path.isfile(each)), None)  # is_file can raise
 
 
 def _parsed(span: Span) -> triton.Metadata | None:

@@ -28,6 +28,7 @@ class Format(StrEnum):
     ZSTD = "a zstd file"
     REPORT = "a report of Nsight Compute"
     DUMP = "a core dump"
+    DATABASE = "an SQLite database"
     FOLDER = "a folder"
     OTHER = "a file"
 
@@ -65,6 +66,8 @@ def detect(head: bytes) -> Format:
         return Format.TAR
     if head.startswith(b"NVR\0"):
         return Format.REPORT
+    if head.startswith(b"SQLite format 3\0"):
+        return Format.DATABASE
     if host.is_elf(head) and head[16:20] == CUDA_CORE:
         return Format.DUMP
     if host.is_elf(head):

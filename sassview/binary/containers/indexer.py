@@ -114,10 +114,14 @@ class Indexer:
 
                 self.recording = report = ReportFile(span)
                 for module in report.modules:
-                    self._index_embedded(module.span, member)
+                    self._index_embedded(module.span, member, loaded=True)
             elif kind is Format.DUMP and not member:
                 self._index_dump(span)
-            elif kind in (Format.OTHER, Format.REPORT, Format.DUMP):
+            elif kind in (Format.REPORT, Format.DUMP):
+                self._index_embedded(span, member, loaded=True)
+            elif kind is Format.DATABASE:
+                self._index_database(span, head, member, _deeper(depth))
+            elif kind is Format.OTHER:
                 self._index_embedded(span, member)
                 for name, chunks in arrays.find(span, head):
                     self._count_members(1)
@@ -242,18 +246,26 @@ class Indexer:
         if len(self.entries) == before and member:
             self.unpacked.size = start  # the next member takes its place
 
+    def _index_database(self, span: Span, head: bytes, member: str, depth: int) -> None:
+        from sassview.binary.containers import database
+
+        self.repeatable &= not database.has_log(head)
+        for key, blob in database.blobs(span):
+            self._count_members(1)
+            name = f"{key}.cubin" if cubin.is_cubin(blob[: cubin.HEADER_SIZE]) else key
+            self._index_unpacked(span, self._metered([blob]), _member_path(member, name), depth)
+
     def _index_dump(self, span: Span) -> None:
-        from sassview.binary.recordings import dump_file
+        from sassview.binary.recordings import dump_file, dump_sections
 
         dump = dump_file.DumpFile(span)
         if not dump.complete:
-            self.problems.append(Problem(self._name, dump_file.CUT_SHORT))
-        for part in dump.cubins:
-            self._index_embedded(part, "")
+            self.problems.append(Problem(self._name, dump_sections.CUT_SHORT))
+        for part, loaded in dump.cubins:
+            self._index_embedded(part, "", loaded=loaded)
         if not (self.entries or self.problems):
             raise InputError(
-                "The dump holds no code. Record it again, "
-                "without skip_nonrelocated_elf_images in CUDA_COREDUMP_GENERATION_FLAGS."
+                "The dump holds no code. Record it again, once the program has launched a kernel."
             )
         self.recording = dump if self.entries else None
 
@@ -267,7 +279,7 @@ class Indexer:
         for part in data:
             self._index_embedded(part, member)
 
-    def _index_embedded(self, span: Span, member: str) -> None:
+    def _index_embedded(self, span: Span, member: str, *, loaded: bool = False) -> None:
         covered = 0  # up to here lie the whole entries of a fatbin that is cut off
         for found in embedded.find(span):
             if found.offset < covered:
@@ -282,7 +294,8 @@ class Indexer:
                         member,
                     )
                 elif found.size:
-                    self._add_numbered(self._cubin(span.part(found.offset, found.size)), member)
+                    entry = self._cubin(span.part(found.offset, found.size))
+                    self._add_numbered(replace(entry, loaded=loaded), member)
                 else:
                     raise InputError(
                         "A cubin within it is truncated or damaged. Copy or build the file again."

@@ -13,7 +13,7 @@ from sassview.binary.unpacked import Unpacked
 from sassview.storage import cache, cache_files, settings
 from sassview.version import VERSION
 
-_FORMAT = 3  # raise it when an input is indexed differently
+_FORMAT = 4  # raise it when an input is indexed differently
 _STEP = 4 << 20
 
 
@@ -47,12 +47,12 @@ def load(path: Path, stamps: dict[Path, Stamp]) -> Contents | None:
     if seal and not copy:
         return None
     unpacked, files, entries = Unpacked(copy), list(stamps.items()), []
-    for kind, arch, file, offset, size, position, rest, triton in rows:
+    for kind, arch, file, offset, size, position, rest, triton, loaded in rows:
         source, stamp = files[file]
         span = Span(source, stamp, offset, size)
         if position is not None:
             span = replace(span, unpacked=unpacked, shift=position - offset)
-        rest.append(Triton.from_plain(triton))
+        rest += Triton.from_plain(triton), loaded
         entries.append(Entry(Kind(kind), Architecture(*arch), span, *rest))
     return Contents(description, tuple(entries), tuple(Problem(*row) for row in problems), unpacked)
 
@@ -66,7 +66,7 @@ def save(path: Path, stamps: dict[Path, Stamp], contents: Contents) -> None:
         rest = entry.size, entry.header_size, entry.packed_size, entry.compression
         place = numbers[span.path], span.offset, span.size, total if span.unpacked else None
         names = entry.name, entry.member, entry.fatbin
-        rows.append((entry.kind, entry.arch, *place, (*rest, *names), entry.triton))
+        rows.append((entry.kind, entry.arch, *place, (*rest, *names), entry.triton, entry.loaded))
         total += span.size if span.unpacked else 0
     if any(entry.span.unpacked for entry in contents.entries):
         room = (settings.load().cache_megabytes << 20) - total

@@ -5,28 +5,38 @@ is given a report with only the one in sight. The file is a row of protobuf mess
 """
 
 import struct
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sassview.binary import limits
+from sassview.binary import limits, products
+from sassview.binary.architecture import Architecture
 from sassview.binary.span import Span
+from sassview.binary.triple import Triple
 from sassview.errors import InputError
 from sassview.toolchain.cancel import checkpoint
 
 SIGNATURE = b"NVR\0"
-_NEWEST_VERSION = 8
+_NEWEST_VERSION, _MOST_COPIES = 8, 16
 _LENGTH, _HEAD = struct.Struct("<I"), 1 << 16
-_DURATION, _SAMPLES = (b"gpu__time_duration.sum", b"gpu__time_duration.avg"), (b"smsp__pcsamp_sample_count",)
+# By our name: the metrics that give it, the best first.
+_METRICS = {
+    "nanoseconds": ("gpu__time_duration.sum", "gpu__time_duration.avg"),
+    "samples": ("smsp__pcsamp_sample_count",),
+    "gpu": ("device__attribute_display_name",),
+    "major": ("device__attribute_compute_capability_major",),
+    "minor": ("device__attribute_compute_capability_minor",),
+    "multiprocessors": ("launch__sm_count", "device__attribute_multiprocessor_count"),
+    "dynamic_shared": ("launch__shared_mem_per_block_dynamic",),
+    **{axis: (f"launch__cluster_dim_{axis}",) for axis in "xyz"},
+}
+_WANTED = {name.encode() for names in _METRICS.values() for name in names}
 # The numbers of fields: in a block's header, in a module, and in a launch.
 _MODULES, _LAUNCHES, _STRINGS, _PAYLOAD, _PROCESS = 1, 2, 4, 5, 6
+_GROUPS = 7, 8, 9  # the counts of ranges, command lists and graphs that were profiled as a whole
 _ID, _FUNCTIONS = 1, 9
 _MANGLED, _DEMANGLED, _GRID, _BLOCK, _METRIC, _MODULE = 5, 7, 10, 11, 13, 15
-
-
-class _Header(NamedTuple):
-    strings: bytes  # the table of metrics' names that is in force
-    process: bytes
 
 
 class Module(NamedTuple):
@@ -38,15 +48,34 @@ class Module(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Launch:
-    """One profiled launch of a kernel. Its id counts from 0, in the report's order."""
+    """One profiled launch of a kernel. Its id counts from 0, in the report's order.
+
+    None stands for what the file does not record.
+    """
 
     id: int
     name: str
     demangled: str
-    grid: tuple[int, int, int] | None
-    block: tuple[int, int, int] | None
+    grid: Triple | None
+    block: Triple | None
     nanoseconds: float | None
     samples: int | None
+    dynamic_shared: int | None = None  # in bytes
+    cluster: Triple | None = None  # in blocks
+    gpu: str | None = None  # as the driver names it
+    compute_capability: tuple[int, int] | None = None  # the GPU's, which may be newer than its code's
+    multiprocessors: int | None = None  # that the launch could use
+
+    @property
+    def architecture(self) -> Architecture | None:
+        if not self.compute_capability:
+            return None
+        major, minor = self.compute_capability
+        return Architecture(10 * major + minor)
+
+    @property
+    def product(self) -> products.Product | None:
+        return products.of_device(self.gpu or "", self.architecture)
 
 
 def _varint(data: bytes, at: int) -> tuple[int, int]:
@@ -82,9 +111,9 @@ def _framed(message: bytes) -> bytes:
     return _LENGTH.pack(len(message)) + message
 
 
-def _metric(launch: bytes, ids: list[int]) -> float | None:
+def _metric(launch: bytes, starts: list[bytes]) -> float | str | None:
     """Searches for the field, since walking thousands of others would take as long as NVIDIA's reader."""
-    for start in (_field(1, each) + b"\x12" for each in ids):
+    for start in starts:
         at = -1
         while (at := launch.find(start, at + 1)) >= 0:
             size_bytes = next((n for n in (1, 2, 3, 4) if launch[at - n - 1] == _METRIC << 3 | 2), 0)
@@ -93,11 +122,35 @@ def _metric(launch: bytes, ids: list[int]) -> float | None:
                 kind, value = next(_fields(launch[after : after + size]), (0, b""))
                 if kind in (2, 3):
                     return float(struct.unpack("<f" if kind == 2 else "<d", value)[0])
-                return int(value) if kind > 3 else None
+                return value.decode(errors="replace") if kind == 1 else int(value) if kind else None
     return None
 
 
-def _sides(message: bytes | None) -> tuple[int, int, int] | None:
+def _whole(value: float | str | None) -> int | None:
+    return int(value) if isinstance(value, int | float) and 0 <= value < 1 << 63 else None
+
+
+class _Names:
+    """The table of metrics' names. Any block may add to it."""
+
+    def __init__(self) -> None:
+        self.table, self._count, self._ids = bytearray(), 0, defaultdict[bytes, list[int]](list)
+        self.starts: dict[str, list[bytes]] = {}  # by our name, the bytes that its metrics start with
+
+    def add(self, strings: bytes) -> None:
+        self.table += strings
+        limits.enforce(len(self.table), limits.TABLE_BYTES, "The size of the metrics' names in bytes")
+        for _, name in _fields(strings):
+            if name in _WANTED and len(self._ids[name]) < _MOST_COPIES:
+                self._ids[name].append(self._count)
+            self._count += 1
+        self.starts = {
+            ours: [_field(1, each) + b"\x12" for name in names for each in self._ids[name.encode()]]
+            for ours, names in _METRICS.items()
+        }
+
+
+def _sides(message: bytes | None) -> Triple | None:
     sides = dict(_fields(message or b""))
     return (
         (sides[1], sides[2], sides[3])
@@ -111,12 +164,18 @@ class ReportFile:
 
     def __init__(self, span: Span) -> None:
         self.span, self.modules, self.launches = span, list[Module](), list[Launch]()
-        self.places: list[tuple[Span, _Header]] = []
+        self.places: list[tuple[Span, bytes]] = []  # of each launch, with its process
+        self._names, self._groups = _Names(), 0
         self._session, self._modules_of = b"", dict[Launch, list[Module]]()
         try:
             self._read()
         except (IndexError, KeyError, TypeError, AttributeError, ValueError, struct.error) as error:
             raise InputError("The report is damaged. Copy it again, or record it anew.") from error
+        if self._groups and not self.launches:
+            raise InputError(
+                "The report has only ranges or graphs that were profiled as a whole, and no launch of a "
+                "kernel. Record it with `--replay-mode kernel --graph-profiling node`."
+            )
         if not self.launches:
             raise InputError(
                 "The report has no launch of a kernel. It is cut short, or ncu's filters left all out. "
@@ -144,15 +203,15 @@ class ReportFile:
                 f"The report has version {version}, from a newer Nsight Compute than sassview knows. "
                 "Update sassview, or save the source page as CSV and open that."
             )
-        at, strings, ids = self._after(first), b"", dict[bytes, int]()
+        at = self._after(first)
         self._session = self.span.read(0, at)
         while at < self.span.size:
             checkpoint()
             message = self._message(at)
             header = dict(_fields(message.read()))
             if header.get(_STRINGS):
-                strings = header[_STRINGS]
-                ids = {name: number for number, (_, name) in enumerate(_fields(strings))}
+                self._names.add(header[_STRINGS])
+            self._groups += sum(header.get(each, 0) for each in _GROUPS)
             at, size, process = self._after(message), header.get(_PAYLOAD, 0), header.get(_PROCESS, b"")
             if not size and not header.get(_STRINGS) and len(self._session) < limits.TABLE_BYTES:
                 self._session += _framed(message.read())
@@ -166,31 +225,35 @@ class ReportFile:
                 at = self._after(message)
             for _ in range(header.get(_LAUNCHES, 0)):
                 message = self._message(at)
-                self.launches.append(self._launch(message.read(), ids))
-                self.places.append((message, _Header(strings, process)))
+                self.launches.append(self._launch(message.read()))
+                self.places.append((message, process))
                 at = self._after(message)
             if (at := end) > self.span.size:
                 self._message(at)
 
-    def _launch(self, data: bytes, ids: dict[bytes, int]) -> Launch:
+    def _launch(self, data: bytes) -> Launch:
         head = {}
         for number, value in _fields(data[:_HEAD]):
             if number > _BLOCK:
                 break
             head[number] = value
         name, demangled = (head.get(each, b"").decode(errors="replace") for each in (_MANGLED, _DEMANGLED))
-        time, samples = (
-            _metric(data, [ids[each] for each in names if each in ids]) for names in (_DURATION, _SAMPLES)
-        )
-        grid, block = _sides(head.get(_GRID)), _sides(head.get(_BLOCK))
+        found = {ours: _metric(data, self._names.starts.get(ours, [])) for ours in _METRICS}
+        time, gpu = found["nanoseconds"], found["gpu"]
+        major, minor, x, y, z = (_whole(found[each]) for each in ("major", "minor", *"xyz"))
         return Launch(
             len(self.launches),
             name,
             demangled or name,
-            grid,
-            block,
-            time,
-            None if samples is None else int(samples),
+            _sides(head.get(_GRID)),
+            _sides(head.get(_BLOCK)),
+            None if isinstance(time, str) or _whole(time) is None else time,
+            _whole(found["samples"]),
+            _whole(found["dynamic_shared"]),
+            (x, y, z) if x and y and z else None,
+            gpu if gpu and isinstance(gpu, str) else None,
+            (major, minor) if major and minor is not None and max(major, minor) < 100 else None,
+            _whole(found["multiprocessors"]) or None,
         )
 
     def modules_of(self, launch: Launch) -> list[Module]:
@@ -199,14 +262,14 @@ class ReportFile:
         return self._modules_of[launch]
 
     def _find_modules(self, launch: Launch) -> list[Module]:
-        span, header = self.places[launch.id]
+        span, process = self.places[launch.id]
         try:
             wanted = {
                 dict(_fields(value)).get(_ID) for number, value in _fields(span.read()) if number == _MODULE
             }
         except (IndexError, TypeError) as error:
             raise InputError(f"Launch {launch.id} of the report is damaged. Copy it again.") from error
-        earlier = [each for each in self.modules if each.key[0] == header.process]
+        earlier = [each for each in self.modules if each.key[0] == process]
         return [each for each in earlier if each.key[1] in wanted]
 
     def functions_of(self, launch: Launch) -> dict[int, str]:
@@ -225,14 +288,14 @@ class ReportFile:
 
     def with_only(self, launch: Launch) -> bytes:
         """A report with that launch, and the modules that it ran."""
-        span, header = self.places[launch.id]
+        span, process = self.places[launch.id]
 
         def block(message: Span, kind: int, strings: bytes = b"") -> bytes:
             counts = _field(_MODULES, int(kind == _MODULES)) + _field(_LAUNCHES, int(kind == _LAUNCHES))
             rest = _field(_STRINGS, strings) + _field(_PAYLOAD, _LENGTH.size + message.size)
-            return _framed(
-                counts + rest + (_field(_PROCESS, header.process) if header.process else b"")
-            ) + _framed(message.read())
+            return _framed(counts + rest + (_field(_PROCESS, process) if process else b"")) + _framed(
+                message.read()
+            )
 
         modules = b"".join(block(each.span, _MODULES) for each in self.modules_of(launch))
-        return self._session + modules + block(span, _LAUNCHES, header.strings)
+        return self._session + modules + block(span, _LAUNCHES, bytes(self._names.table))

@@ -13,6 +13,7 @@ from sassview.model.binary import Binary
 from sassview.model.function import Function
 
 _COLUMNS = ("samples", "blame")
+_RECORDED = ("measured", "gpu", "product", "block", "dynamic_shared", "blocks", "parameters")  # of a Given
 
 
 class OpenProfile(QObject):
@@ -118,13 +119,7 @@ class OpenProfile(QObject):
         self.launch, given = found
         sampled = bool(given.measured and "samples" in given.measured.counts)
         self.message = "" if sampled else NO_SAMPLES
-        self._current.give(
-            measured=given.measured,
-            block=given.block,
-            dynamic_shared=given.dynamic_shared,
-            blocks=given.blocks,
-            parameters=given.parameters,
-        )
+        self._current.give(**{name: getattr(given, name) for name in _RECORDED})
         self._current.lend_columns(self, _COLUMNS if sampled else ())
         self.changed.emit()
 

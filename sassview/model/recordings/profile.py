@@ -68,8 +68,6 @@ class Counts:
 
     columns: dict[str, dict[int, int]]
     bases: dict[str, int]  # the address of each function, by name
-    dynamic_shared: int = 0
-    multiprocessors: int = 0
     sources: dict[str, str] = field(default_factory=dict)
 
 
@@ -110,7 +108,7 @@ class Profile(ABC):
         return self.launches[number]
 
     def given(self, launch: Launch, own: Analysis, before: Given) -> Given:
-        """`before`, with the launch's counts for one of the file's own functions, and its block and grid."""
+        """`before`, with the launch's counts for one of the file's own functions, and its GPU and sizes."""
         counts, listing = self.counts(launch), own.listing
         base = counts.bases.get(own.section.name)
         addresses = [-1 if base is None else base + each - listing.addresses[0] for each in listing.addresses]
@@ -144,10 +142,12 @@ class Profile(ABC):
         return replace(
             before,
             measured=Measured(f"launch {launch.id}", by_row, stalls, total, elsewhere, counts.sources),
+            gpu=launch.architecture or before.gpu,
+            product=launch.product if launch.architecture else before.product,
             block=launch.block or before.block,
-            dynamic_shared=counts.dynamic_shared,
-            blocks=math.ceil(math.prod(launch.grid) / counts.multiprocessors)
-            if launch.grid and counts.multiprocessors
+            dynamic_shared=before.dynamic_shared if launch.dynamic_shared is None else launch.dynamic_shared,
+            blocks=math.ceil(math.prod(launch.grid) / launch.multiprocessors)
+            if launch.grid and launch.multiprocessors
             else None,
             parameters=tuple(dict((*before.parameters, *grid)).items()),
         )
@@ -184,11 +184,8 @@ class Report(Profile):
                 if launch.samples and not found["columns"]:
                     raise InputError(f"The counts of launch {launch.id} are damaged. Copy the report again.")
                 columns = {name: dict(pairs) for name, pairs in found["columns"].items()}
-                dynamic = found["totals"].get("launch__shared_mem_per_block_dynamic", 0)
                 self._read = dict(list(self._read.items())[1 - _KEPT_LAUNCHES :]) | {
-                    launch: Counts(
-                        columns, bases, dynamic, found["totals"].get("launch__sm_count", 0), found["sources"]
-                    )
+                    launch: Counts(columns, bases, found["sources"])
                 }
             return self._read[launch]
 

@@ -143,7 +143,7 @@ class CodeUnit:
     @cached_property
     def digest(self) -> str:
         """A hash of the content. A large unit is known by its place instead, once its file has settled."""
-        digest, span = hashlib.sha256(), self.entry.span
+        digest, span = hashlib.sha256(b"loaded" * self.entry.loaded), self.entry.span
         if span.size > _HASH_STEP and span.settled:
             return ascii((str(span.path), span.stamp, span.offset, span.size))
         for offset in range(0, span.size, _HASH_STEP):
