@@ -11,7 +11,7 @@ import zstandard
 
 from sassview.binary import limits
 from sassview.binary.architecture import Architecture
-from sassview.binary.cubin.relocated import unrelocated
+from sassview.binary.relocated import unrelocated
 from sassview.binary.span import Span, SpanBytes
 from sassview.binary.triton import Triton
 from sassview.errors import InputError

@@ -1,97 +1,60 @@
-"""A CUDA core dump: an ELF file whose sections are the GPU's tables. Only what is asked for is read.
+"""The GPU's tables in a CUDA core dump. Only what is asked for is read."""
 
-A section names its parent table in sh_link, and its row there in sh_info. Tables grow between drivers, so
-rows are cut by sh_entsize.
-"""
-
-import io
 import struct
+from bisect import bisect_right
 from collections.abc import Iterator
-from enum import IntEnum
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
-import numpy as np
-from elftools.common.exceptions import ELFError
-from elftools.elf.elffile import ELFFile
-
-from sassview.binary import limits
-from sassview.binary.span import Span
+from sassview.binary.recordings.dump_sections import HEADER_BYTES, Part, Place, Sections
+from sassview.binary.relocated import loaded_code
+from sassview.binary.span import AccessError, Span, SpanBytes
 from sassview.binary.triple import Triple
 from sassview.errors import InputError
 from sassview.toolchain.cancel import checkpoint
 
-_HEADER = struct.Struct("<40xQ10xHH2x")
-_SECTION = np.dtype(
-    [
-        ("name", "<u4"),
-        ("type", "<u4"),
-        ("flags", "<u8"),
-        ("address", "<u8"),
-        ("offset", "<u8"),
-        ("size", "<u8"),
-        ("link", "<u4"),
-        ("info", "<u4"),
-        ("align", "<u8"),
-        ("row", "<u8"),
-    ]
-)
-_FIRST_TYPE, _MOST_SECTIONS, _MOST_ROWS = 0x80000000, 8 << 20, 1 << 16
 _SEARCHED_BYTES = 1 << 30  # at the end of a dump that has no table, where its cubins lie
-CUT_SHORT = (
-    "The dump is cut short, so some or all of its threads may be missing. Copy it again, "
-    "or wait until the "
-    "driver has written it. Some drivers cut it when CUDA_COREDUMP_GENERATION_FLAGS has skip_global_memory."
-)
+_SYSTEM_KERNEL = 1
+_FLAGS_AT, _SKIPS_GLOBAL_MEMORY = 24, 2  # in the metadata
 
 
-class Part(IntEnum):
-    """The types of sections."""
+class Device(NamedTuple):
+    """One GPU."""
 
-    MANAGED = 1
-    GLOBAL = 2
-    LOCAL = 3
-    SHARED = 4
-    REGISTERS = 5
-    CUBIN = 6
-    RELOCATED_CUBIN = 7
-    STACK = 8
-    GRIDS = 12
-    BLOCKS = 13
-    WARPS = 14
-    LANES = 15
-    MODULES = 16
-    PREDICATES = 17
-    PARAMETERS = 18
-    UNIFORM_REGISTERS = 19
-    UNIFORM_PREDICATES = 20
+    name: str
+    sms: int
 
 
-class Place(NamedTuple):
-    """A row of a table."""
-
-    section: int
-    row: int
-
-
-class Grid(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Grid:
     """One launch that was running."""
 
+    place: Place
+    device: int
+    entry: int  # the address of its kernel
     module: int
+    system: bool  # the driver's own, such as a memset
     size: Triple
     block: Triple
-    parameters: bytes
+    cluster: Triple | None
+    windows: dict[str, int]  # the generic addresses at which shared and local memory start
 
 
 class Lane(NamedTuple):
     """One thread that has not exited."""
 
-    place: Place
+    table: int
+    row: int
     number: int
     thread: Triple
     pc: int
     exception: int
     system_calls: int  # the frames of its stack that are the driver's
+
+    @property
+    def place(self) -> Place:
+        return Place(self.table, self.row)
 
 
 class Warp(NamedTuple):
@@ -99,11 +62,23 @@ class Warp(NamedTuple):
 
     place: Place
     block_place: Place
+    sm_place: Place
+    device: int
     block: Triple
     grid: Grid | None
     error_pc: int | None
     active: int
+    broken: bool  # its active lanes have hit a trap or a breakpoint
+    shared_bytes: int | None  # of its block
     lanes: list[Lane]
+
+
+class SmFault(NamedTuple):
+    """An exception whose warp had exited when the GPU stopped."""
+
+    device: int
+    exception: int
+    pc: int | None
 
 
 class Code(NamedTuple):
@@ -114,206 +89,222 @@ class Code(NamedTuple):
     offset: int
 
 
+class _Image(NamedTuple):
+    section: int  # of the relocated cubin
+    device: int
+    module: int | None
+
+
 class DumpFile:
     """`complete` is False if the file ends before its last section header."""
 
     def __init__(self, span: Span) -> None:
-        self.span = span
-        if span.size < _HEADER.size:
-            raise InputError(CUT_SHORT)
-        start, size, count = _HEADER.unpack(span.read(0, _HEADER.size))
-        if size != _SECTION.itemsize:
-            raise InputError("The dump's header is damaged. Copy it again.")
-        first = span.read(start, size) if start else b""
-        count = count or (int(np.frombuffer(first, _SECTION)["size"][0]) if len(first) == size else 1)
-        limits.enforce(count, _MOST_SECTIONS, "The number of the dump's sections")
-        table = span.read(start, count * size) if start else b""
-        self._sections = np.frombuffer(table, _SECTION, len(table) // size)
-        self.complete = len(self._sections) == count
-        self._types = self._sections["type"].astype(np.int64) - _FIRST_TYPE
-        parents = self._sections["link"].astype(np.uint64) << 32 | self._sections["info"]
-        self._order = np.argsort(parents, kind="stable")
-        self._parents = parents[self._order]
-        self._loaded: dict[int, list[tuple[int, int, str]]] = {}
-
-    def _all(self, part: Part) -> list[int]:
-        found: list[int] = np.flatnonzero(self._types == part).tolist()
-        return found
-
-    def _field(self, section: int, name: str) -> int:
-        return int(self._sections[name][section])
-
-    def _parent(self, section: int) -> Place:
-        return Place(self._field(section, "link"), self._field(section, "info"))
-
-    def _child(self, place: Place, part: Part) -> int | None:
-        key = np.uint64(place.section << 32 | place.row)
-        children = self._order[self._parents.searchsorted(key) : self._parents.searchsorted(key, "right")][
-            :64
-        ]
-        return next((each for each in children.tolist() if self._types[each] == part), None)
-
-    def _span(self, section: int | None) -> Span:
-        """What is left of it in the file."""
-        if section is None or section >= len(self._sections):
-            return self.span.part(0, 0)
-        start = min(self._field(section, "offset"), self.span.size)
-        return self.span.part(start, min(self._field(section, "size"), self.span.size - start))
-
-    def _rows(self, section: int | None, layout: str) -> list[tuple[Any, ...]]:
-        """A field that an older driver lacks reads as 0."""
-        if (
-            section is None
-            or section >= len(self._sections)
-            or not 4 <= (size := self._field(section, "row")) <= 4096
-        ):
-            return []
-        data, fields = self._span(section).read(0, size * _MOST_ROWS), struct.Struct("<" + layout)
-        return [
-            fields.unpack_from(data[at : at + size].ljust(fields.size, b"\0"))
-            for at in range(0, len(data) - size + 1, size)
-        ]
+        self.span, self._sections = span, Sections(span)
+        self.complete = self._sections.complete
+        self._loaded: dict[int, list[tuple[range, str]]] = {}
 
     @property
-    def cubins(self) -> list[Span]:
-        """Without the table, the part of the file in which to search for them."""
-        if found := [self._span(each) for each in self._all(Part.CUBIN)]:
-            return found
-        start = max(_HEADER.size, self.span.size - _SEARCHED_BYTES)
-        return [] if self.complete else [self.span.part(start, self.span.size - start)]
+    def cubins(self) -> list[tuple[Span, bool]]:
+        """With whether each is as it was loaded. Without the table, the part of the file to search."""
+        sections = self._sections
+        found = dict.fromkeys(sections.of(Part.CUBIN), False)
+        found |= {each: True for each in sections.of(Part.RELOCATED_CUBIN) if self._best_copy(each) == each}
+        if found or self.complete:
+            return [(sections.span(each), loaded) for each, loaded in sorted(found.items())]
+        start = max(HEADER_BYTES, self.span.size - _SEARCHED_BYTES)
+        return [(self.span.part(start, self.span.size - start), True)]
+
+    def _best_copy(self, image: int) -> int:
+        """A light dump lacks the plain one."""
+        plain = self._sections.child(self._sections.parent(image), Part.CUBIN)
+        return plain if plain and self._sections.span(plain).size else image
 
     @cached_property
-    def _grids(self) -> dict[int, Grid]:
+    def devices(self) -> dict[int, Device]:
         return {
-            number: Grid(
-                module,
-                (x, y, z),
-                (a, b, c),
-                self._span(self._child(Place(table, row), Part.PARAMETERS)).read(0, 1 << 16),
-            )
-            for table in self._all(Part.GRIDS)
-            for row, (number, module, x, y, z, a, b, c) in enumerate(self._rows(table, "Q24xQ32x6I"))
+            number: Device(self._sections.string(name), sms)
+            for table in self._sections.of(Part.DEVICES)[:1]
+            for number, (name, sms) in enumerate(self._sections.rows(table, "Q28xI")[:256])
         }
 
     @cached_property
-    def warps(self) -> list[Warp]:
-        found = []
-        for table in self._all(Part.WARPS):
-            checkpoint()
-            parent = self._parent(table)
-            for grid, x, y, z in self._rows(parent.section, "Q3I")[parent.row : parent.row + 1]:
-                for row, (error, active, has_error) in enumerate(self._rows(table, "Q8xI4xI")[:64]):
-                    lanes = self._lanes(self._child(Place(table, row), Part.LANES))
-                    if any(each.exception and active >> each.number & 1 for each in lanes):
-                        # The driver gives a warp's exception to its lanes that wait elsewhere too.
-                        lanes = [
-                            each if active >> each.number & 1 else each._replace(exception=0)
-                            for each in lanes
-                        ]
-                    found.append(
-                        Warp(
-                            Place(table, row),
-                            parent,
-                            (x, y, z),
-                            self._grids.get(grid),
-                            error if has_error else None,
-                            active,
-                            lanes,
-                        )
-                    )
+    def grids(self) -> dict[tuple[int, int], Grid]:
+        """By device and id, since each device counts its own."""
+        found, windows = {}, self._windows()
+        for table in self._sections.of(Part.GRIDS):
+            device = self._sections.parent(table).row
+            for row, fields in enumerate(self._sections.rows(table, "QQ8xQQ16xI12x6I8x3I")):
+                number, context, entry, module, kind = fields[:5]
+                size, block, cluster = fields[5:8], fields[8:11], fields[11:]
+                found[device, number] = Grid(
+                    Place(table, row),
+                    device,
+                    entry,
+                    module,
+                    kind == _SYSTEM_KERNEL,
+                    size,
+                    block,
+                    cluster if all(cluster) else None,
+                    windows.get(context, {}),
+                )
         return found
 
-    def _lanes(self, table: int | None) -> list[Lane]:
-        return [
-            Lane(Place(table or 0, row), number % 32, (x, y, z), pc, exception, calls)
-            for row, (pc, number, x, y, z, exception, calls) in enumerate(self._rows(table, "Q8x5I4xI")[:32])
+    def _windows(self) -> dict[int, dict[str, int]]:
+        return {
+            context: {"shared": shared, "local": local}
+            for table in self._sections.of(Part.CONTEXTS)
+            for context, shared, local in self._sections.rows(table, "3Q")
+            if shared and local
+        }
+
+    def parameters(self, grid: Grid) -> bytes:
+        return self._sections.span(self._sections.child(grid.place, Part.PARAMETERS)).read(0, 1 << 16)
+
+    def constant_banks(self, grid: Grid) -> dict[int, range]:
+        """Where each lies in global memory, by its number."""
+        rows = self._sections.rows(self._sections.child(grid.place, Part.CONSTANT_BANKS), "QII")
+        return {bank: range(start, start + size) for start, size, bank in rows}
+
+    @cached_property
+    def warps(self) -> list[Warp]:
+        found: list[Warp] = []
+        for table in self._sections.of(Part.WARPS):
+            checkpoint()
+            found += self._warps_of_block(table)
+        return found
+
+    def _warps_of_block(self, table: int) -> Iterator[Warp]:
+        sections = self._sections
+        block = sections.parent(table)
+        sm = sections.parent(block.section)
+        device = sections.parent(sm.section).row
+        for grid, x, y, z in sections.rows(block.section, "Q3I")[block.row : block.row + 1]:
+            rows = sections.rows(table, "Q8x3I12xI")[:64]
+            for row, (error, active, broken, has_error, shared) in enumerate(rows):
+                yield Warp(
+                    Place(table, row),
+                    block,
+                    sm,
+                    device,
+                    (x, y, z),
+                    self.grids.get((device, grid)),
+                    error if has_error else None,
+                    active,
+                    bool(broken),
+                    shared or None,
+                    self._lanes(sections.child(Place(table, row), Part.LANES), active),
+                )
+
+    def _lanes(self, table: int | None, active: int) -> list[Lane]:
+        rows = self._sections.rows(table, "Q8x5I4xI")[:32]
+        lanes = [
+            Lane(table or 0, row, number % 32, (x, y, z), pc, exception, calls)
+            for row, (pc, number, x, y, z, exception, calls) in enumerate(rows)
         ]
+        if any(each.exception and active >> each.number & 1 for each in lanes):
+            # The driver gives a warp's exception to its lanes that wait elsewhere too.
+            return [each if active >> each.number & 1 else each._replace(exception=0) for each in lanes]
+        return lanes
+
+    @cached_property
+    def sm_faults(self) -> list[SmFault]:
+        """An SM repeats the exception of a warp that is still resident, whose own record says more."""
+        found = []
+        for table in self._sections.of(Part.SMS):
+            for row, (exception, has_pc, pc) in enumerate(self._sections.rows(table, "8xIIQ")):
+                warps = (each for each in self.warps if each.sm_place == (table, row))
+                if exception and not any(self._has_error(each, exception, pc) for each in warps):
+                    found.append(SmFault(self._sections.parent(table).row, exception, pc if has_pc else None))
+        return found
+
+    def _has_error(self, warp: Warp, exception: int, pc: int) -> bool:
+        if any(each.exception == exception for each in warp.lanes):
+            return True
+        return bool(pc) and self._sections.rows(warp.place.section, "Q")[warp.place.row] == (pc,)
 
     def words(self, place: Place, part: Part) -> list[int]:
         """A lane's or a warp's registers or predicates."""
-        data = self._span(self._child(place, part)).read(0, 1024)
+        data = self._sections.span(self._sections.child(place, part)).read(0, 1024)
         return list(struct.unpack_from(f"<{len(data) // 4}I", data))
 
     def return_addresses(self, lane: Lane) -> list[int]:
         """The innermost first."""
-        return [
-            address
-            for address, _ in sorted(
-                self._rows(self._child(lane.place, Part.STACK), "8xQI")[:256], key=lambda row: row[1]
-            )
-        ]
+        rows = self._sections.rows(self._sections.child(lane.place, Part.STACK), "8xQI")[:256]
+        return [address for address, _ in sorted(rows, key=lambda row: row[1])]
+
+    def extent(self, place: Place, part: Part) -> range | None:
+        """The addresses of a lane's local memory or a block's shared memory. None if the dump lacks it."""
+        section = self._sections.child(place, part)
+        return None if section is None else self._sections.addresses(section)
+
+    @cached_property
+    def _memory(self) -> list[tuple[range, int]]:
+        """The pieces of global memory in order, with their sections."""
+        sections = self._sections.of(Part.GLOBAL) + self._sections.of(Part.MANAGED)
+        return sorted(
+            ((self._sections.addresses(each), each) for each in sections), key=lambda at: at[0].start
+        )
 
     def read(self, place: Place | None, part: Part, address: int, size: int) -> int | None:
-        """A number from a lane's local memory, a block's shared memory, or with no place from global
-        memory.
-        """
-        for section in (
-            [self._child(place, part)] if place else self._all(Part.GLOBAL) + self._all(Part.MANAGED)
-        ):
-            if (
-                section is not None
-                and (offset := address - self._field(section, "address")) >= 0
-                and len(data := self._span(section).read(offset, size)) == size
-            ):
+        """A number from local or shared memory, or with no place from global memory."""
+        if place:
+            candidates = [self._sections.child(place, part)]
+        else:  # a constant bank may lie within a larger piece
+            after = bisect_right(self._memory, address, key=lambda each: each[0].start)
+            candidates = [section for _, section in self._memory[max(0, after - 16) : after]]
+        for section in filter(None, candidates):
+            offset = address - self._sections.addresses(section).start
+            if offset >= 0 and len(data := self._sections.span(section).read(offset, size)) == size:
                 return int.from_bytes(data, "little")
         return None
 
     @cached_property
     def mapped(self) -> list[range]:
-        """The global memory that is in the dump, with neighbours joined.
+        """The global memory that exists, with neighbours joined. Empty if the dump was made without it.
 
         The driver maps it in pieces of 2 MiB.
         """
+        metadata = self._sections.span(next(iter(self._sections.of(Part.METADATA)), None))
+        flags = int.from_bytes(metadata.read(_FLAGS_AT, 4), "little")
+        banks = {bank.start for grid in self.grids.values() for bank in self.constant_banks(grid).values()}
+        if flags & _SKIPS_GLOBAL_MEMORY or all(each.start in banks for each, _ in self._memory):
+            return []
         found: list[range] = []
-        for start, size in sorted(
-            (self._field(each, "address"), self._field(each, "size"))
-            for each in self._all(Part.GLOBAL) + self._all(Part.MANAGED)
-        ):
-            if found and found[-1].stop >= start:
-                found[-1] = range(found[-1].start, max(found[-1].stop, start + size))
+        for piece, _ in self._memory:
+            if found and found[-1].stop >= piece.start:
+                found[-1] = range(found[-1].start, max(found[-1].stop, piece.stop))
             else:
-                found.append(range(start, start + size))
+                found.append(piece)
         return found
 
-    def _functions(self, section: int) -> list[tuple[int, int, str]]:
-        """The address, size and name of each function of a relocated cubin."""
-        if section not in self._loaded:
+    @cached_property
+    def _images(self) -> list[_Image]:
+        sections = self._sections
+        handles = {table: sections.rows(table, "Q") for table in sections.of(Part.MODULES)}
+        found = []
+        for image in sections.of(Part.RELOCATED_CUBIN):
+            table, row = sections.parent(image)
+            module = next((handle for [handle] in handles.get(table, [])[row : row + 1]), None)
+            found.append(_Image(image, sections.parent(sections.parent(table).section).row, module))
+        return found
+
+    def _functions(self, image: int) -> list[tuple[range, str]]:
+        if image not in self._loaded:
             checkpoint()
             try:
-                elf = ELFFile(io.BytesIO(self._span(section).read(0, limits.ENTRY_BYTES)))
-                texts = (each for each in elf.iter_sections("SHT_PROGBITS") if each.name.startswith(".text."))
-                self._loaded[section] = [
-                    (each["sh_addr"], each["sh_size"], each.name.removeprefix(".text.")) for each in texts
-                ]
-            except (
-                ELFError,
-                AssertionError,
-                ArithmeticError,
-                AttributeError,
-                LookupError,
-                TypeError,
-                ValueError,
-                RecursionError,
-            ):
-                self._loaded[section] = []  # its addresses are then reported as lying in no known code
-        return self._loaded[section]
+                self._loaded[image] = loaded_code(cast(bytes, SpanBytes(self._sections.span(image))))
+            except AccessError:
+                raise
+            except InputError:
+                self._loaded[image] = []  # its addresses are then reported as lying in no known code
+        return self._loaded[image]
 
-    def _images(self, grid: Grid | None) -> Iterator[int]:
-        """The launch's own module first."""
-
-        def handle(section: int) -> int | None:
-            table, row = self._parent(section)
-            return next((each[0] for each in self._rows(table, "Q")[row : row + 1]), None)
-
-        images = self._all(Part.RELOCATED_CUBIN)
-        yield from (each for each in images if grid and handle(each) == grid.module)
-        yield from images
-
-    def code_at(self, address: int, grid: Grid | None) -> Code | None:
-        for image in self._images(grid):
-            for start, size, name in self._functions(image):
-                if start and start <= address < start + size:
-                    return Code(
-                        self._span(self._child(self._parent(image), Part.CUBIN)), name, address - start
-                    )
+    def code_at(self, address: int, device: int, module: int | None = None) -> Code | None:
+        """`module` is searched first. Two GPUs may have other code at one address."""
+        images = [each for each in self._images if each.device == device]
+        for image in sorted(images, key=lambda each: each.module != module):
+            for addresses, name in self._functions(image.section):
+                if address in addresses:
+                    cubin = self._sections.span(self._best_copy(image.section))
+                    return Code(cubin, name, address - addresses.start)
         return None

@@ -12,7 +12,8 @@ from sassview.analysis.crash.chain import Chain
 from sassview.analysis.crash.snapshot import Frame, Snapshot
 from sassview.binary import names
 from sassview.binary.cubin import launch_bank
-from sassview.binary.recordings.dump_file import DumpFile, Grid, Lane, Part, Warp
+from sassview.binary.recordings.dump_file import DumpFile, Grid, Lane, Warp
+from sassview.binary.recordings.dump_sections import Part
 from sassview.binary.triple import Triple
 from sassview.errors import SelectionError
 from sassview.model.analysis import Analysis
@@ -124,7 +125,7 @@ class Dump(Crash):
 
     def _position(self, address: int, grid: Grid | None) -> Position | None:
         if address not in self._positions:
-            code = self._file.code_at(address, grid)
+            code = self._file.code_at(address, 0)
             same = (
                 f
                 for f in self._functions()
@@ -294,7 +295,8 @@ class Dump(Crash):
             present=sum({1 << each.number for each in warp.lanes}),
             frames=[_frame(each, bool(depth or lane.system_calls)) for depth, each in enumerate(stack)],
             constants=constants(
-                analysis, *((grid.block, grid.size, grid.parameters) if grid else (None, None, b""))
+                analysis,
+                *((grid.block, grid.size, self._file.parameters(grid)) if grid else (None, None, b"")),
             ),
             read=read,
             fault_row=fault_row,

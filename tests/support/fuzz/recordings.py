@@ -9,7 +9,8 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 
 from sassview.binary.recordings import report_file, sanitizer_log
-from sassview.binary.recordings.dump_file import DumpFile, Part
+from sassview.binary.recordings.dump_file import DumpFile
+from sassview.binary.recordings.dump_sections import Part
 from sassview.binary.span import Span
 from sassview.errors import SassviewError
 from sassview.model.recordings.sanitized import Sanitized, spelling
@@ -18,7 +19,7 @@ from support import recorded
 
 def _dump(span: Span) -> None:
     dump = DumpFile(span)
-    _ = dump.cubins, dump.mapped
+    _ = dump.cubins, dump.mapped, dump.devices, dump.sm_faults
     for warp in dump.warps[:8]:
         dump.words(warp.place, Part.UNIFORM_REGISTERS)
         dump.read(warp.block_place, Part.SHARED, 0x400, 4)
@@ -26,7 +27,7 @@ def _dump(span: Span) -> None:
             dump.words(lane.place, Part.REGISTERS)
             dump.read(None, Part.GLOBAL, lane.pc, 4)
             for address in (lane.pc, *dump.return_addresses(lane)[:4]):
-                dump.code_at(address, warp.grid)
+                dump.code_at(address, warp.device)
 
 
 def _report(span: Span) -> None:

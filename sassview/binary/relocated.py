@@ -9,11 +9,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sassview.binary.cubin.cubin import HEADER_SIZE, Cubin, Section
-from sassview.errors import InputError
-
+_HEADER, _SECTION = struct.Struct("<40xQ12xHH"), struct.Struct("<IIQQQQ4xI16x")
 _SYMBOL = struct.Struct("<4xBxHQQ")
-_VALUE_AT, _SECTION_ADDRESS_AT, _SECTION_BYTES = 8, 16, 64
+_VALUE_AT, _ADDRESS_AT = 8, 16
 _SHT_SYMTAB, _SHT_RELA, _SHT_REL, _SHT_SYMTAB_SHNDX = 2, 4, 9, 18
 _SHF_EXECINSTR, _STT_SECTION, _SHN_XINDEX = 4, 3, 0xFFFF
 _FIRST_DATA_ADDRESS = 1 << 32  # a variable's offset in its section is smaller
@@ -34,6 +32,16 @@ _CODE_FIELDS = {
 }
 
 
+class _Section(NamedTuple):
+    name: int
+    type: int
+    flags: int
+    address: int
+    offset: int
+    size: int
+    info: int
+
+
 class _Symbol(NamedTuple):
     kind: int
     section: int
@@ -43,35 +51,63 @@ class _Symbol(NamedTuple):
 
 def unrelocated(data: bytes) -> bytes:
     """The cubin as it was built, at the same length. One that is plain or damaged comes back as it is."""
-    try:
-        cubin = Cubin(data)
-        sections = [section for _, section in cubin.sections()]
-        table = next((at for at, each in enumerate(sections) if each.type == _SHT_SYMTAB), None)
-        if data[4] != 2 or table is None:
-            return data
-        symbols = _symbols(cubin, sections, table)
-        starts = _load_addresses(data, sections, symbols)
-        offsets = _code_offsets(symbols, starts) | _data_offsets(symbols, sections)
-        if not (starts or offsets):
-            return data
-        plain = bytearray(data)
-        for number, offset in offsets.items():
-            struct.pack_into("<Q", plain, sections[table].offset + number * _SYMBOL.size + _VALUE_AT, offset)
-        for number in range(len(sections)):
-            struct.pack_into("<Q", plain, _address_field(data, number), 0)
-        for target, place, kind, symbol in _relocations(cubin, sections):
-            if target.flags & _SHF_EXECINSTR:
-                _clear_field(plain, target, place, _CODE_FIELDS.get(kind, 0))
-            elif symbol in offsets and kind in _DATA_WIDTHS:
-                _restore_word(plain, target, place, _DATA_WIDTHS[kind], symbols[symbol].value)
-    except InputError:
-        return data  # whoever reads it next says what is wrong
+    headers, sections, _ = _sections(data)
+    table = next((each for each in sections if each.type == _SHT_SYMTAB), None)
+    symbols = _symbols(data, sections)
+    starts = _load_addresses(sections, symbols)
+    offsets = _code_offsets(symbols, starts) | _data_offsets(symbols, sections)
+    if table is None or not (starts or offsets):
+        return data
+    plain = bytearray(data)
+    for number, offset in offsets.items():
+        struct.pack_into("<Q", plain, table.offset + number * _SYMBOL.size + _VALUE_AT, offset)
+    for number in range(len(sections)):
+        struct.pack_into("<Q", plain, headers + number * _SECTION.size + _ADDRESS_AT, 0)
+    for target, place, kind, symbol in _relocations(data, sections):
+        if target.flags & _SHF_EXECINSTR:
+            _clear_field(plain, target, place, _CODE_FIELDS.get(kind, 0))
+        elif symbol in offsets and kind in _DATA_WIDTHS:
+            _restore_word(plain, target, place, _DATA_WIDTHS[kind], symbols[symbol].value)
     return bytes(plain)
 
 
-def _symbols(cubin: Cubin, sections: list[Section], table: int) -> list[_Symbol]:
-    data = cubin.content(table)
-    overflow = cubin.content(next((at for at, s in enumerate(sections) if s.type == _SHT_SYMTAB_SHNDX), 0))
+def loaded_code(data: bytes) -> list[tuple[range, str]]:
+    """Where each function lies on the GPU. `data` is only sliced, so it may be read on demand."""
+    _, sections, names = _sections(data)
+    table, found = _content(data, sections[names]) if names < len(sections) else b"", []
+    for at, start in _load_addresses(sections, _symbols(data, sections)).items():
+        title = table[sections[at].name : table.find(b"\0", sections[at].name)].decode(errors="replace")
+        found.append((range(start, start + sections[at].size), title.removeprefix(".text.")))
+    return found
+
+
+def _sections(data: bytes) -> tuple[int, list[_Section], int]:
+    """Where the headers lie, what they say, and which has the names. Only 64-bit cubins have any."""
+    if len(data) < _HEADER.size or data[:5] != b"\x7fELF\2":
+        return 0, [], 0
+    start, count, names = _HEADER.unpack(data[: _HEADER.size])
+    if start + _SECTION.size > len(data):
+        return 0, [], 0
+    size, link = struct.unpack(
+        "<32xQI20x", data[start : start + _SECTION.size]
+    )  # what the header cannot hold
+    if (end := start + (count or size) * _SECTION.size) > len(data):
+        return 0, [], 0
+    sections = list(map(_Section._make, _SECTION.iter_unpack(data[start:end])))
+    return start, sections, link if names == _SHN_XINDEX else names
+
+
+def _content(data: bytes, section: _Section, row: int = 1) -> bytes:
+    """Whole rows only."""
+    content = data[section.offset : section.offset + section.size]
+    return content[: len(content) - len(content) % row]
+
+
+def _symbols(data: bytes, sections: list[_Section]) -> list[_Symbol]:
+    table, overflow = (
+        next((_content(data, each, row) for each in sections if each.type == kind), b"")
+        for kind, row in ((_SHT_SYMTAB, _SYMBOL.size), (_SHT_SYMTAB_SHNDX, 4))
+    )
     return [
         _Symbol(
             kind & 0xF,
@@ -79,27 +115,18 @@ def _symbols(cubin: Cubin, sections: list[Section], table: int) -> list[_Symbol]
             value,
             size,
         )
-        for at, (kind, section, value, size) in enumerate(
-            _SYMBOL.iter_unpack(data[: len(data) - len(data) % _SYMBOL.size])
-        )
+        for at, (kind, section, value, size) in enumerate(_SYMBOL.iter_unpack(table))
     ]
 
 
-def _address_field(data: bytes, section: int) -> int:
-    """Where a section's sh_addr lies in the file."""
-    [table] = struct.unpack_from("<40xQ", data[:HEADER_SIZE])
-    return int(table) + section * _SECTION_BYTES + _SECTION_ADDRESS_AT
-
-
-def _load_addresses(data: bytes, sections: list[Section], symbols: list[_Symbol]) -> dict[int, int]:
+def _load_addresses(sections: list[_Section], symbols: list[_Symbol]) -> dict[int, int]:
     """By code section. Without sh_addr, it is the lowest symbol whose value cannot be an offset."""
     code = {at: each for at, each in enumerate(sections) if each.flags & _SHF_EXECINSTR}
     found: dict[int, int] = {}
     for kind, section, value, _ in symbols:
         if section in code and value > (0 if kind == _STT_SECTION else code[section].size):
             found[section] = min(value, found.get(section, value))
-    headers = ((at, struct.unpack_from("<Q", data, _address_field(data, at))[0]) for at in code)
-    return found | {at: address for at, address in headers if address}
+    return found | {at: each.address for at, each in code.items() if each.address}
 
 
 def _code_offsets(symbols: list[_Symbol], starts: dict[int, int]) -> dict[int, int]:
@@ -111,7 +138,7 @@ def _code_offsets(symbols: list[_Symbol], starts: dict[int, int]) -> dict[int, i
     }
 
 
-def _data_offsets(symbols: list[_Symbol], sections: list[Section]) -> dict[int, int]:
+def _data_offsets(symbols: list[_Symbol], sections: list[_Section]) -> dict[int, int]:
     """The driver allocates each variable apart, so its offset is lost. They are laid end to end."""
     ends, found = defaultdict[int, int](int), {}
     for number, each in sorted(enumerate(symbols), key=lambda pair: pair[1].value):
@@ -123,30 +150,30 @@ def _data_offsets(symbols: list[_Symbol], sections: list[Section]) -> dict[int, 
     return found
 
 
-def _relocations(cubin: Cubin, sections: list[Section]) -> Iterator[tuple[Section, int, int, int]]:
+def _relocations(data: bytes, sections: list[_Section]) -> Iterator[tuple[_Section, int, int, int]]:
     """The section and offset that each one patches, with its kind and its symbol."""
-    for number, table in enumerate(sections):
+    for table in sections:
         if table.type in (_SHT_REL, _SHT_RELA) and table.info < len(sections):
-            row, data = struct.Struct("<QII8x" if table.type == _SHT_RELA else "<QII"), cubin.content(number)
-            for place, kind, symbol in row.iter_unpack(data[: len(data) - len(data) % row.size]):
+            row = struct.Struct("<QII8x" if table.type == _SHT_RELA else "<QII")
+            for place, kind, symbol in row.iter_unpack(_content(data, table, row.size)):
                 yield sections[table.info], place, kind, symbol
 
 
-def _site(plain: bytearray, target: Section, place: int, width: int) -> slice | None:
+def _site(plain: bytearray, target: _Section, place: int, width: int) -> slice | None:
     start = target.offset + place
     return (
         slice(start, start + width) if place + width <= target.size and start + width <= len(plain) else None
     )
 
 
-def _clear_field(plain: bytearray, target: Section, place: int, field: int) -> None:
+def _clear_field(plain: bytearray, target: _Section, place: int, field: int) -> None:
     """ptxas leaves these bits 0: an addend in code is always in the relocation."""
     width = -(-field.bit_length() // 8)
     if site := _site(plain, target, place, width):
         plain[site] = (int.from_bytes(plain[site], "little") & ~field).to_bytes(width, "little")
 
 
-def _restore_word(plain: bytearray, target: Section, place: int, width: int, address: int) -> None:
+def _restore_word(plain: bytearray, target: _Section, place: int, width: int, address: int) -> None:
     """nvdisasm hangs on a debug section that still has its addresses. Constant banks are never patched."""
     address %= 1 << 8 * width
     site = _site(plain, target, place, width)

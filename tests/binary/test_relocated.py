@@ -7,7 +7,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from sassview.binary.cubin.cubin import Cubin
-from sassview.binary.cubin.relocated import unrelocated
+from sassview.binary.relocated import unrelocated
 from support import recorded
 
 
