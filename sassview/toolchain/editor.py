@@ -4,6 +4,7 @@ The path comes from a binary, so it never goes to the system's default program, 
 """
 
 import os
+import re
 import subprocess
 import threading
 from pathlib import Path
@@ -18,6 +19,8 @@ _ARGUMENTS = {
     **dict.fromkeys(("gvim", "emacs", "gedit", "gnome-text-editor"), "+{line} {file}"),
     "notepad++": "-n{line} {file}",
 }
+_ACTIVE_IN_CMD = re.compile(r'[&|<>^%!"\r\n]')
+_PLAIN = re.compile(r"[\w+=:,./\\@-]+")
 
 
 def command(path: Path, line: int) -> list[str]:
@@ -36,6 +39,17 @@ def command(path: Path, line: int) -> list[str]:
                 "No editor was found. Set SASSVIEW_EDITOR to a command such as `gvim +{line} {file}`."
             )
     words += [] if any("{file}" in word for word in words) else ["{file}"]
+    # A batch file, such as VS Code's on Windows, is run by cmd; and a word with spaces is a line for a shell.
+    if Path(words[0]).suffix.lower() in (".bat", ".cmd") and _ACTIVE_IN_CMD.search(str(path.absolute())):
+        raise ToolError(
+            f"{Path(words[0]).name} would hand {path} to cmd, which acts on its signs. "
+            "Name the editor's .exe in SASSVIEW_EDITOR."
+        )
+    if any("{file}" in word and " " in word for word in words) and not _PLAIN.fullmatch(str(path.absolute())):
+        raise ToolError(
+            f"SASSVIEW_EDITOR would hand {path} to a shell, which acts on its spaces and signs. "
+            """Make {file} a word of its own, as in: sh -c 'vim "$0"' {file}"""
+        )
     return [word.replace("{line}", str(line)).replace("{file}", str(path.absolute())) for word in words]
 
 

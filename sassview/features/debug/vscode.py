@@ -14,6 +14,7 @@ from sassview.toolchain import shell
 
 MAX_BYTES = 1 << 20
 _WORKSPACE = "${workspaceFolder}"
+_ACTIVE = re.compile(r"[$`\\]")  # nvcc runs its own steps in a shell, with paths in double quotes
 _COMPILED = {".cu", ".c", ".cc", ".cpp", ".cxx"}  # a binary records headers too, which nvcc refuses
 
 
@@ -35,6 +36,11 @@ def write(
     name = str(title).replace("${", "$ {")
     output = _spell(program, workspace, for_nvcc=True)
     inputs = [_spell(source, workspace, for_nvcc=True) for source in sources if source.suffix in _COMPILED]
+    if not inputs and _is_active(workspace):
+        raise OutputError(
+            f"The build task would compile the open file, and nvcc's shell would act on its path in "
+            f"{workspace}. Build the program with -lineinfo, to name its sources, or rename the folder."
+        )
     flags = ["-g", "-G", *_target(arch)]
     build = _Entry(
         f"CUDA: build {name}",
@@ -85,11 +91,21 @@ def _inside(path: Path, workspace: Path) -> Path | None:
     return None
 
 
+def _is_active(path: Path) -> bool:
+    return os.name == "posix" and bool(_ACTIVE.search(f"{path.absolute()}{os.path.realpath(path)}"))
+
+
 def _spell(path: Path, workspace: Path, *, for_nvcc: bool = False) -> str:
     relative = _inside(path, workspace)
     text = (relative or path.absolute()).as_posix()
-    if for_nvcc and os.name == "posix":  # nvcc runs its own steps in a shell, with paths in double quotes
-        text = re.sub(r"[$`\\]", r"\\\g<0>", text)
+    if for_nvcc and re.search(r'["\n]', f"{path.absolute()}{os.path.realpath(path)}"):
+        raise OutputError(
+            f"nvcc's shell would act on the double quote or line break in the path of {path.name!r}, so no "
+            "build task can name it. Rename the file or its folder."
+        )
+    if for_nvcc and (_is_active(path) or _is_active(workspace)):
+        # In full, since neither the editor's variable nor a link that nvcc follows would be escaped.
+        relative, text = None, _ACTIVE.sub(r"\\\g<0>", os.path.realpath(path))
     # The editor has no escape for `${`, so a variable that is never set parts the two characters.
     text = text.replace("${", "$${env:SASSVIEW_UNSET}{")
     return f"{_WORKSPACE}/{text}" if relative else text

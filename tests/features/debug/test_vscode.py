@@ -22,7 +22,7 @@ def expand(text, workspace):
 
 
 def test_paths_and_arguments_stay_text(tmp_path):
-    program, arguments = tmp_path / '向量 "${file}"', ["a b", "it's", "${file}", "", "向量"]
+    program, arguments = tmp_path / "向量 '${file}'", ["a b", "it's", "${file}", "", "向量"]
     vscode.write(tmp_path / ".vscode", program, arguments, [], None)
     launch, attach, task = entries(tmp_path)
     assert expand(launch["program"], tmp_path) == expand(attach["program"], tmp_path) == str(program)
@@ -78,6 +78,28 @@ def test_the_task_builds_a_program_with_debug_information(tmp_path, name):
     command = [nvidia.tool(task["command"]), *(expand(word, workspace) for word in task["args"])]
     subprocess.run(command, check=True, env=os.environ | {"LIBRARY_PATH": str(nvidia.CUDA / "lib")})
     assert b".debug_info" in program.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["a`touch RAN`b", "a$(touch RAN)b"])
+@pytest.mark.parametrize("linked", [False, True])
+def test_the_task_never_runs_the_name_of_its_folder(tmp_path, name, linked):
+    (workspace := tmp_path / name).mkdir()
+    if linked:
+        (workspace := tmp_path / "link").symlink_to(name)
+    (source := workspace / "k.cu").write_text("__global__ void k(int *p) { ++*p; }\n")
+    vscode.write(workspace, workspace / "k", [], [source], "sm_90")
+    *_, task = entries(workspace)
+    command = [nvidia.tool("nvcc"), "-cubin", *(expand(word, workspace) for word in task["args"])]
+    subprocess.run(command, check=True, cwd=workspace)
+    assert sorted(path.name for path in workspace.iterdir()) == [".vscode", "k", "k.cu"]
+    with pytest.raises(OutputError, match="nvcc's shell"):
+        vscode.write(workspace, workspace / "k", [], [], "sm_90")
+
+
+def test_a_path_that_cannot_be_escaped_for_nvcc_is_refused(tmp_path):
+    with pytest.raises(OutputError, match="double quote"):
+        vscode.write(tmp_path, tmp_path / "k", [], [tmp_path / 'a";touch RAN;".cu'], "sm_90")
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize("arch", ["sm_90a", "sm_100f"])
