@@ -18,7 +18,7 @@ from contextlib import suppress
 from typing import IO, Any, TypeVar
 
 from sassview.errors import ToolError
-from sassview.toolchain import cancel, process
+from sassview.toolchain import cancel, cpu_quota, process
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -29,7 +29,7 @@ _START = "import sys; sys.path[:] = sys.argv[1:]; from sassview.toolchain import
 
 def cores() -> int:
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(allowed or 1, _MOST_WORKERS)
+    return min(allowed or 1, cpu_quota.cores() or _MOST_WORKERS, _MOST_WORKERS)
 
 
 def in_threads(
@@ -43,8 +43,8 @@ def in_threads(
             cancel.checkpoint()
             return task(each)
 
-    ahead = _AHEAD * cores()
-    with ThreadPoolExecutor(cores()) as threads:
+    ahead = _AHEAD * (count := cores())
+    with ThreadPoolExecutor(count) as threads:
         try:
             futures = [threads.submit(stoppable, each) for each in inputs[:ahead]]
             while futures:

@@ -18,6 +18,7 @@ from sassview.gui.shell.code_area import CodeArea
 from sassview.gui.shell.side_panels import SidePanels
 from sassview.gui.shell.warning_bar import WarningBar
 from sassview.gui.source.compile_bar import CompileBar
+from sassview.gui.state import jobs
 from sassview.gui.state.bookmarks import Bookmarks
 from sassview.gui.state.document import Document
 from sassview.gui.state.jobs import Job
@@ -236,11 +237,7 @@ class FileTab(QSplitter):
         self.bookmarks.timer.stop()
         for watcher in self.findChildren(Watcher):
             watcher.timer.stop()
-        jobs = self.findChildren(Job)
-        for job in jobs:
-            job.cancel()
-        for job in jobs:
-            job.finish()
+        jobs.shut(self)
         self.answers.shut()
         self.code.shut()
         self.document.profile.shut()

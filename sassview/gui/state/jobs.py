@@ -13,6 +13,7 @@ from sassview.toolchain import cancel
 
 T = TypeVar("T")
 OnError = Callable[[SassviewError], None]
+_SHUT = "jobs_shut"  # a property of the object under which no job may start any more
 
 
 def _nothing(*_: object) -> None:
@@ -51,6 +52,8 @@ class Job(QObject):
         end: Callable[[], None] = _nothing,
     ) -> None:
         self.cancel()
+        if self._is_shut():
+            return
         self._stop = threading.Event()
         self._next = partial(self._work, self._stop, work, each, failed, end)
         if not self.busy:
@@ -65,6 +68,12 @@ class Job(QObject):
         self.cancel()
         if self._thread:
             self._thread.join()
+
+    def _is_shut(self) -> bool:
+        owner = self.parent()
+        while owner is not None and not owner.property(_SHUT):
+            owner = owner.parent()
+        return owner is not None
 
     def _start_next(self) -> None:
         work, self._next = self._next, None
@@ -101,3 +110,13 @@ class Job(QObject):
     def _deliver(self, stop: threading.Event | None, call: Callable[[], object]) -> None:
         if stop is None or not stop.is_set():
             call()
+
+
+def shut(owner: QObject) -> None:
+    """Ends every job under an object for good, so that a timer or a queued signal cannot start another."""
+    owner.setProperty(_SHUT, True)
+    jobs = owner.findChildren(Job)
+    for job in jobs:
+        job.cancel()
+    for job in jobs:
+        job.finish()
