@@ -1,9 +1,10 @@
-"""Records what Nsight Compute counts for patterns.cu.
+"""Records what Nsight Compute counts for patterns.cu or spaces.cu.
 
 nvcc -cubin -arch=sm_90 -std=c++17 benchmarks/gpu/patterns.cu -o patterns.cubin
-python -m benchmarks.gpu.count patterns.cubin counts.json    # on the GPU
+python -m benchmarks.gpu.count patterns.cubin patterns.json    # on the GPU
 
-tests/recorded/memory holds both files, the cubin under xz.
+tests/recorded/memory holds both files, the cubin under xz. spaces.cu is there as spaces.* and, built with -G,
+as spaces_debug.*.
 """
 
 import csv

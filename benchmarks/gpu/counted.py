@@ -1,6 +1,7 @@
 """The costs of accesses against Nsight Compute's recorded counts: `python -m benchmarks.gpu.counted`."""
 
 import json
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from sassview.model import batches
 from sassview.model.estimates.memory import Cost
 
 RECORDED = Path(__file__).parents[2] / "tests/recorded/memory"
+NAMES = "patterns", "spaces", "spaces_debug"
 
 
 class Case(NamedTuple):
@@ -20,24 +22,24 @@ class Case(NamedTuple):
     ideal: float | None
 
 
-def cases(parameters: dict[str, int]) -> Iterator[Case]:
-    recorded = json.loads((RECORDED / "counts.json").read_text())
-    with sassview.open(RECORDED / "patterns.cubin.xz") as binary:
+def cases(parameters: dict[str, int], name: str = "patterns") -> Iterator[Case]:
+    recorded = json.loads((RECORDED / f"{name}.json").read_text())
+    with sassview.open(RECORDED / f"{name}.cubin.xz") as binary:
         batches.fetch(binary.functions())
-        for name, rows in recorded["kernels"].items():
-            for cost in binary.function(name).memory(block=block_of(name), parameters=parameters):
+        for kernel, rows in recorded["kernels"].items():
+            for cost in binary.function(kernel).memory(block=block_of(kernel), parameters=parameters):
                 if counts := dict(zip(recorded["columns"], rows.get(str(cost.address), ()), strict=False)):
                     ideal = counts.get(f"{cost.space}_ideal")
                     yield Case(
-                        name,
+                        kernel,
                         cost,
-                        counts[cost.space] / counts["executed"],
+                        counts.get(cost.space, 0) / counts["executed"],
                         ideal and ideal / counts["executed"],
                     )
 
 
 if __name__ == "__main__":
-    found = list(cases({}))
+    found = [each for name in sys.argv[1:] or NAMES for each in cases({}, name)]
     for name, cost, measured, ideal in found:
         if cost.transactions != measured or ideal not in (None, cost.ideal):
             print(

@@ -60,7 +60,9 @@ class Build:
 
     def beats(self, other: "Build") -> bool:
         """No worse in spills, occupancy and cycles, and better in one. Registers decide between equals."""
-        pairs = [(self.spills or 0, other.spills or 0), (other.occupancy or 0, self.occupancy or 0)]
+        if self.spills is None or other.spills is None:
+            return False
+        pairs = [(self.spills, other.spills), (other.occupancy or 0, self.occupancy or 0)]
         ours, theirs = self.cycles_per_warp, other.cycles_per_warp
         if ours and theirs and max(ours, theirs) > _SAME * min(ours, theirs):
             pairs.append((ours, theirs))
@@ -73,7 +75,8 @@ class Build:
 
 
 def is_best(build: Build, builds: Sequence[Build]) -> bool:
-    return not build.error and not any(other.beats(build) for other in builds if not other.error)
+    judged = not build.error and build.spills is not None and build.blocks_per_sm != 0
+    return judged and not any(other.beats(build) for other in builds if not other.error)
 
 
 def variants(registers: str, defines: Sequence[str]) -> list[str]:

@@ -16,6 +16,7 @@ from sassview.analysis.schedule import scoreboards
 from sassview.binary import names
 from sassview.model import debug_info, remarks, stored
 from sassview.model.units.code_unit import CodeSection
+from sassview.sass.instruction import Flow
 from sassview.sass.listing import Listing
 from sassview.storage import cache
 
@@ -168,6 +169,13 @@ class Analysis:
                 "Where the code goes from here is unknown, so every register is taken to be live."
             )
         return found
+
+    @property
+    def is_cut_short(self) -> bool:
+        """Whether this is text that stops in the middle of the code."""
+        last = self.listing.instructions[-1]
+        ends_open = last.conditional or last.flow is Flow.NEXT
+        return ends_open and len(self.flow.blocks) - 1 in self.flow.unknown_jumps
 
     @property
     def blame(self) -> Blame | None:

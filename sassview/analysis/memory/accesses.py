@@ -3,16 +3,18 @@
 import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from enum import StrEnum
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sassview.analysis.memory import counting, values
+from sassview.analysis.flow.control_flow import ControlFlow
+from sassview.analysis.memory import counting, operands, values
 from sassview.analysis.memory.counting import LINE, SECTOR, Addresses, Rule
+from sassview.analysis.memory.slice import is_access
+from sassview.analysis.memory.spaces import GENERIC_OPCODES, Space
 from sassview.analysis.memory.values import WORD, Cause, Lanes, Origin, Value
 from sassview.analysis.memory.walk import Visit
 from sassview.sass import widths
@@ -22,20 +24,12 @@ from sassview.sass.listing import Listing
 _MIDDLE = 1 << 31  # addresses are counted from a warp's first, and may lie below it
 
 
-class Space(StrEnum):
-    """The memory that an access goes to."""
-
-    GLOBAL = "global"
-    SHARED = "shared"
-    LOCAL = "local"
-    GENERIC = "generic"
-
-
 class Sample(NamedTuple):
     """The addresses of one execution by the block."""
 
     address: Value
     lanes: Lanes
+    source: Value | None = None  # of a copy past L1, whose wavefronts depend on both addresses
 
     @property
     def numbers(self) -> NDArray[np.uint64]:
@@ -62,6 +56,17 @@ class Access:
     samples: Sequence[Sample]
     bounds: Bounds | None  # None if the addresses are not known
     cause: Cause | None  # why there is no one figure; None too if no thread gets here
+    worst: float | None  # the most that any one warp may take beyond its ideal; if generic, in shared memory
+    spaces: frozenset[Space] = frozenset()  # that a generic address may lie in
+
+    @property
+    def runs(self) -> bool:
+        return bool(self.bounds or self.cause)
+
+    @property
+    def may_be_shared(self) -> bool:
+        generic = self.space is Space.GENERIC and (Space.SHARED in self.spaces or not self.spaces)
+        return self.runs and (generic or self.space is Space.SHARED)
 
     @property
     def transactions(self) -> float | None:
@@ -69,7 +74,7 @@ class Access:
 
     @property
     def unit(self) -> str:
-        return "wavefront" if self.space is Space.SHARED else "sector"
+        return {Space.SHARED: "wavefront", Space.CONSTANT: "request"}.get(self.space, "sector")
 
     @property
     def excess(self) -> float:
@@ -77,16 +82,22 @@ class Access:
         return self.bounds.low / self.bounds.ideal if self.bounds and self.bounds.ideal else 1
 
 
-def _kinds(instruction: Instruction) -> list[tuple[Space, Rule]]:
+def _kinds(instruction: Instruction, possible: frozenset[Space] = frozenset()) -> list[tuple[Space, Rule]]:
+    """`possible` is where its address may lie, if that is generic."""
     opcode = instruction.opcode
     if opcode == "LDGSTS":
         return [(Space.SHARED, Rule.EACH_LANE), (Space.GLOBAL, Rule.SECTORS)]
     if opcode in ("LDS", "STS", "LDSM", "STSM", "ATOMS", "STAS"):
         in_turns = opcode == "ATOMS" and "POPC" not in instruction.modifiers
         return [(Space.SHARED, Rule.EACH_LANE if in_turns else Rule.LOAD if opcode == "LDS" else Rule.STORE)]
-    if opcode in ("LDL", "STL"):
+    if opcode in ("LDL", "STL") or possible == {Space.LOCAL}:
         return [(Space.LOCAL, Rule.LOCAL)]
-    return [(Space.GENERIC if opcode in ("LD", "ST", "ATOM") else Space.GLOBAL, Rule.SECTORS)]
+    if opcode == "LDC":
+        return [(Space.CONSTANT, Rule.CONSTANT)]
+    if opcode not in GENERIC_OPCODES or possible == {Space.GLOBAL}:
+        return [(Space.GLOBAL, Rule.SECTORS)]
+    rule = {"LD": Rule.LOAD, "ST": Rule.STORE, "ATOM": Rule.EACH_LANE}[opcode]
+    return [(Space.SHARED if possible == {Space.SHARED} else Space.GENERIC, rule)]
 
 
 def by_warp(sample: Sample) -> list[Addresses]:
@@ -108,22 +119,25 @@ def placings(addresses: Addresses, aligned: int, width: int, period: int) -> Ite
 
 
 @functools.lru_cache(maxsize=1 << 14)
-def _warp_bounds(rule: Rule, width: int, addresses: Addresses, aligned: int) -> Bounds:
+def warp_bounds(rule: Rule, width: int, addresses: Addresses, aligned: int) -> Bounds:
     period = SECTOR if rule is Rule.SECTORS else max(4, width)
     costs = [counting.cost(rule, width, each) for each in placings(addresses, aligned, width, period)]
-    least = counting.least(rule, width, 32 - addresses.count(None))
-    return Bounds(min(costs), max(costs), min(least, *costs))
+    return Bounds(min(costs), max(costs), min(counting.ideal(rule, width, addresses), *costs))
 
 
 @functools.lru_cache(maxsize=1 << 12)
-def _bypass_bounds(shared: Addresses, source: Addresses, *aligned: int) -> tuple[Bounds, Bounds]:
+def bypass_bounds(shared: Addresses, source: Addresses, *aligned: int) -> tuple[Bounds, Bounds]:
     both = product(
         *(placings(each, bits, 16, LINE) for each, bits in zip((shared, source), aligned, strict=True))
     )
     sectors, low, high = zip(*(counting.bypassing(*each) for each in both), strict=True)
     lanes = len(set(zip(shared, source, strict=True)) - {(None, None)})
+    # Each line of the source takes a wavefront, wherever in shared memory it goes.
+    lines = min(
+        len({at // LINE for at in each if at is not None}) for each in placings(source, aligned[1], 16, LINE)
+    )
     return (
-        Bounds(min(low), max(high), min(counting.least(Rule.STORE, 16, lanes), *low)),
+        Bounds(min(low), max(high), min(max(lines, counting.least(Rule.STORE, 16, lanes)), *low)),
         Bounds(min(sectors), max(sectors), min(counting.least(Rule.SECTORS, 16, lanes), *sectors)),
     )
 
@@ -137,62 +151,73 @@ def _visit_bounds(
         return [Bounds(each, each, each) for each in sample.lanes.sum(1).tolist()] if alone else None
     if "BYPASS" not in instruction.modifiers:
         aligned = sample.address.address_alignment
-        return [_warp_bounds(rule, width, each, aligned) for each in by_warp(sample)]
+        return [warp_bounds(rule, width, each, aligned) for each in by_warp(sample)]
     if any(each.lanes is None for each in visit.addresses):
         return None
     sides = [by_warp(Sample(each, visit.reading)) for each in visit.addresses]
     alignments = [each.address_alignment for each in visit.addresses]
-    return [_bypass_bounds(*pair, *alignments)[at] for pair in zip(*sides, strict=True)]
+    return [bypass_bounds(*pair, *alignments)[at] for pair in zip(*sides, strict=True)]
+
+
+def _matrix_rows(instruction: Instruction) -> tuple[Lanes, int]:
+    """The lanes that give an address, and the bytes at each. Those of a matrix give its rows."""
+    width = widths.access_bytes(instruction)
+    return (np.arange(32) < 2 * width, 16) if instruction.opcode in ("LDSM", "STSM") else (True, width)
 
 
 def _access(row: int, instruction: Instruction, at: int, visits: list[Visit]) -> Access:
-    (space, rule), width = _kinds(instruction)[at], widths.access_bytes(instruction)
-    rows_given = True
-    if instruction.opcode in ("LDSM", "STSM"):  # eight lanes give the rows of each matrix
-        rows_given, width = np.arange(32) < 2 * width, 16  # type: ignore[assignment]
-    if (
-        any(len(each.addresses) != len(_kinds(instruction)) for each in visits)
-        or instruction.opcode == "STAS"
-    ):
-        return Access(row, space, width, rule, [], None, Cause(Origin.UNFOLLOWED, row))
+    possible = frozenset[Space]().union(*(each.spaces for each in visits))
+    kinds, (giving, width) = _kinds(instruction, possible), _matrix_rows(instruction)
+    (space, rule), unfollowed = kinds[at], Cause(Origin.UNFOLLOWED, row)
+    if any(len(each.addresses) != len(kinds) for each in visits) or instruction.opcode == "STAS":
+        return Access(row, space, width, rule, [], None, unfollowed, None)
+    bypasses = "BYPASS" in instruction.modifiers
     samples = [
-        Sample(each.addresses[at], (each.reading if at else each.lanes) & rows_given) for each in visits
+        Sample(each.addresses[at], (each.reading if at or bypasses else each.lanes) & giving)
+        for each in visits
     ]
-    if space is Space.GENERIC and samples and all(each.address.pointers == 1 for each in samples):
-        space = Space.GLOBAL
-    totals, warps, cause = np.zeros(3), 0, None
+    if bypasses and not at:
+        samples = [
+            each._replace(source=visit.addresses[1]) for each, visit in zip(samples, visits, strict=True)
+        ]
+    totals, warps, cause, worst = np.zeros(3), 0, None, 0.0
     for visit, sample in zip(visits, samples, strict=True):
-        involved = visit.addresses if "BYPASS" in instruction.modifiers else [sample.address]
-        found = _visit_bounds(instruction, visit, at, rule, width, sample)
-        if found is None or space is Space.GENERIC:
-            lost = values.worst(each for each in involved if each.lanes is None) or Cause(
-                Origin.UNFOLLOWED, row
-            )
-            return Access(row, space, width, rule, samples, None, lost)
+        involved = visit.addresses if bypasses else [sample.address]
+        if (found := _visit_bounds(instruction, visit, at, rule, width, sample)) is None:
+            lost = values.worst(each for each in involved if each.lanes is None) or unfollowed
+            return Access(row, space, width, rule, samples, None, lost, None, possible)
+        worst = max(worst, *(each.high - each.ideal for each in found))
         if visit.doubt and any(each.high > 1 for each in found):
             found, cause = [Bounds(min(1, high), high, min(1, high)) for _, high, _ in found], visit.doubt
         elif any(each.low != each.high for each in found):
             loose = min(involved, key=lambda each: each.address_alignment)
-            cause = cause or (
-                loose.cause
-                if 1 << loose.address_alignment < (SECTOR if len(involved) == 1 else LINE)
-                else None
-            )
-            cause = cause or Cause(Origin.UNFOLLOWED, row)
+            misplaced = 1 << loose.address_alignment < (LINE if bypasses else SECTOR)
+            cause = cause or (loose.cause if misplaced else None) or unfollowed
         totals, warps = totals + np.sum(found, 0), warps + int(visit.warps.sum())
-    return Access(
-        row, space, width, rule, samples, Bounds(*(totals / warps).tolist()) if warps else None, cause
-    )
+    if space is Space.GENERIC and visits:
+        return Access(row, space, width, rule, samples, None, unfollowed, worst, possible)
+    bounds = Bounds(*(totals / warps).tolist()) if warps else None
+    return Access(row, space, width, rule, samples, bounds, cause, worst, possible)
 
 
-def of(listing: Listing, visits: Sequence[Visit]) -> list[Access]:
+def _reads_a_parameter(instruction: Instruction, visits: list[Visit]) -> bool:
+    """A debug build does so through a register."""
+    in_bank_0 = instruction.opcode == "LDC" and operands.parse(instruction.operands[1]).bank == 0
+    return in_bank_0 and all(each.addresses[0].uniform for each in visits)
+
+
+def of(listing: Listing, flow: ControlFlow, visits: Sequence[Visit]) -> list[Access]:
     """In the order of the listing."""
     by_row = defaultdict[int, list[Visit]](list)
     for visit in visits:
         by_row[visit.row].append(visit)
-    return [
+    found = [
         _access(row, instruction, at, by_row[row])
         for row, instruction in enumerate(listing.instructions)
-        if widths.moves_data(instruction)
+        if is_access(instruction) and not _reads_a_parameter(instruction, by_row[row])
         for at in range(len(_kinds(instruction)))
     ]
+    if not flow.unknown_jumps:
+        return found
+    jump = Cause(Origin.UNFOLLOWED, flow.blocks[min(flow.unknown_jumps)][-1])
+    return [each if each.runs else replace(each, cause=jump, worst=None) for each in found]

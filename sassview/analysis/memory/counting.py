@@ -13,6 +13,7 @@ class Rule(Enum):
 
     SECTORS = auto()
     LOCAL = auto()  # the words of neighbouring threads lie side by side
+    CONSTANT = auto()  # a pass for each distinct address
     LOAD = auto()  # from shared memory, as are all that follow
     STORE = auto()
     EACH_LANE = auto()  # an atomic or a copy: lanes with one address take turns
@@ -64,6 +65,8 @@ def units(rule: Rule, width: int, addresses: Addresses) -> set[int]:
 
 
 def cost(rule: Rule, width: int, addresses: Addresses) -> int:
+    if rule is Rule.CONSTANT:
+        return len(set(addresses) - {None})
     if rule.unit == SECTOR:
         return len(units(rule, width, addresses))
     return sum(_depth(rule, addresses[lanes.start : lanes.stop]) for lanes in phases(rule, width, addresses))
@@ -72,6 +75,21 @@ def cost(rule: Rule, width: int, addresses: Addresses) -> int:
 def least(rule: Rule, width: int, lanes: int) -> int:
     """What so many lanes need for distinct addresses in the best order."""
     return -(-lanes * (max(4, width) if rule is Rule.LOCAL else width) // rule.unit)
+
+
+def ideal(rule: Rule, width: int, addresses: Addresses) -> int:
+    """The same, where the lanes must stay in their phases. No layout moves a lane to another."""
+    lanes = 32 - addresses.count(None)
+    if rule is Rule.CONSTANT:
+        return min(1, lanes)
+    if rule.unit == SECTOR:
+        return least(rule, width, lanes)
+    size, busy = LINE // max(4, width), 0
+    for start in range(0, 32, 2 * size):
+        both = addresses[start : start + 2 * size]
+        halves = sum(any(each is not None for each in half) for half in (both[:size], both[size:]))
+        busy += min(1, halves) if rule is Rule.LOAD and _in_pairs(both) else halves
+    return max(busy, least(rule, width, lanes))
 
 
 def bypassing(shared: Addresses, source: Addresses) -> tuple[int, int, int]:

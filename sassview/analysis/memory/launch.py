@@ -45,6 +45,7 @@ class Launch:
         self._made: dict[object, Value] = {f"SR_{name}MASK": Value(mask) for name, mask in masks.items()}
         # A block's place in its cluster only sets the top bits of its shared addresses.
         self._made |= {"SR_LANEID": Value(lane), "SR_CgaCtaId": ZERO, "SRZ": ZERO}
+        self._made["SR_SWINHI"] = Value(1)  # any number will do, since only lower words make a cost
 
     def special(self, name: str, row: int) -> Value:
         if name not in self._made:

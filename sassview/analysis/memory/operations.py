@@ -247,7 +247,9 @@ def _unpack_predicates(run: Execution) -> None:
         run.written[registers.PRED.base + bit] = compare(run, "NE", flag, ZERO, False)
 
 
-def _on_numbers(compute: Callable[..., Any], *allowed: str) -> Callable[[Execution], None]:
+def _on_numbers(
+    compute: Callable[..., Any], *allowed: str, floats: bool = False
+) -> Callable[[Execution], None]:
     """For an operation that is followed only on exact inputs, and only with these modifiers."""
 
     def execute(run: Execution) -> None:
@@ -255,6 +257,7 @@ def _on_numbers(compute: Callable[..., Any], *allowed: str) -> Callable[[Executi
         if (
             exact(*inputs)
             and set(allowed).issuperset(run.modifiers)
+            and not (floats and any(each.sign for each in run.operands[1:]))
             and ".B" not in run.instruction.text.partition(",")[2]
         ):
             with np.errstate(all="ignore"):
@@ -291,6 +294,16 @@ def _to_float(modifiers: tuple[str, ...], x: Lanes) -> Lanes:
     ).view(np.uint32)
 
 
+def _to_integer(modifiers: tuple[str, ...], x: Lanes) -> Lanes:
+    rounded = (np.trunc if "TRUNC" in modifiers else np.rint)(np.nan_to_num(_as_float(x).astype(float)))
+    return np.clip(rounded, *((0, WORD) if "U32" in modifiers else (-(1 << 31), WORD >> 1)))
+
+
+def _leading_bit(modifiers: tuple[str, ...], x: Lanes) -> Lanes:
+    """Of a signed number, the highest bit that differs from the sign."""
+    return np.frexp(x if "U32" in modifiers else x ^ (x >> 31) * WORD)[1] - 1
+
+
 def _extend(modifiers: tuple[str, ...], x: Lanes, bits: Lanes) -> Lanes:
     top = 1 << np.minimum(bits, 32)
     return x % top if "U32" in modifiers else (x + top // 2) % top - top // 2
@@ -316,21 +329,12 @@ _OPERATIONS = {
     "SGXT": _on_numbers(_extend, "U32"),
     "BMSK": _on_numbers(lambda _, at, bits: (1 << np.minimum(bits, 32)) - 1 << np.minimum(at, 32)),
     "POPC": _on_numbers(lambda _, x: np.bitwise_count(x)),
-    "FLO": _on_numbers(lambda _, x: np.frexp(x)[1] - 1, "U32"),
+    "FLO": _on_numbers(_leading_bit, "U32"),
     "BREV": _on_numbers(lambda _, x: sum((x >> bit & 1) << 31 - bit for bit in range(32))),
     # A division by a variable goes through these three, and then corrects its last bit.
     "I2F I2FP": _on_numbers(_to_float, "U32", "S32", "F32", "RP"),
-    "MUFU": _on_numbers(lambda _, x: (1 / _as_float(x)).view(np.uint32), "RCP"),
-    "F2I": _on_numbers(
-        lambda modifiers, x: np.clip(
-            np.nan_to_num(_as_float(x).astype(float)),
-            *((0, WORD) if "U32" in modifiers else (-(1 << 31), WORD >> 1)),
-        ),
-        "FTZ",
-        "U32",
-        "TRUNC",
-        "NTZ",
-    ),
+    "MUFU": _on_numbers(lambda _, x: (1 / _as_float(x)).view(np.uint32), "RCP", floats=True),
+    "F2I": _on_numbers(_to_integer, "FTZ", "U32", "TRUNC", "NTZ", floats=True),
 }
 OPERATIONS = {
     prefix + name: execute

@@ -2,19 +2,32 @@
 array.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from sassview.analysis.memory import counting
-from sassview.analysis.memory.accesses import Access, Sample, Space, placings
+from sassview.analysis.memory.accesses import (
+    Access,
+    Bounds,
+    Sample,
+    by_warp,
+    bypass_bounds,
+    placings,
+    warp_bounds,
+)
 from sassview.analysis.memory.counting import LINE, Addresses
 from sassview.toolchain.cancel import checkpoint
 
 _MOST_PATTERNS, _MOST_PLACINGS = 1500, 64
-_Pattern = tuple[Access, Addresses, int]  # a warp's addresses, and the alignment of their unknown part
+
+
+class _Pattern(NamedTuple):
+    access: Access
+    addresses: Addresses  # of one warp
+    aligned: int  # the low zero bits of their unknown part
+    source: tuple[Addresses, int] | None  # the same two for the other side of a copy past L1
 
 
 class Remedy(NamedTuple):
@@ -23,7 +36,9 @@ class Remedy(NamedTuple):
     pitch: int
     piece: int
     padding: int = 0  # bytes after each row; if there are none, it is a swizzle
-    checked: int = 0  # accesses
+    tried: int = 0  # accesses, none of which gets worse
+    removed: tuple[int, ...] = ()  # the rows whose conflicts go
+    left: tuple[int, ...] = ()  # and those in the same array whose conflicts stay
 
     @property
     def rows(self) -> int:
@@ -84,47 +99,68 @@ def _candidates(access: Access, piece: int) -> Iterator[Remedy]:
             )
 
 
-def _holds(remedy: Remedy, patterns: Sequence[_Pattern], start: int, conflicted: Access) -> bool:
-    """Whether the conflict goes wholly, and no other access gets worse."""
-    period = remedy.pitch * (1 if remedy.padding else remedy.rows)
-    move: Callable[[int], int] = remedy.moved
-    for access, addresses, aligned in patterns:
+def _patterns(array: Sequence[Access]) -> list[_Pattern]:
+    found = dict[_Pattern, None]()
+    for access in array:
+        for sample in access.samples:
+            aligned, source = sample.address.address_alignment, sample.source
+            sources = by_warp(Sample(source, sample.lanes)) if source else []
+            for at, warp in enumerate(_warps(sample)):
+                copied = (sources[at], source.address_alignment) if source else None
+                found[_Pattern(access, warp, aligned, copied)] = None
+    return list(found)
+
+
+def _bounds(pattern: _Pattern, addresses: Addresses) -> Bounds:
+    if pattern.source:
+        return bypass_bounds(tuple(addresses), pattern.source[0], 32, pattern.source[1])[0]
+    return warp_bounds(pattern.access.rule, pattern.access.width, tuple(addresses), 32)
+
+
+def _left(remedy: Remedy, patterns: Sequence[_Pattern], start: int) -> set[Access] | None:
+    """The accesses that still conflict with it. None if the first does, or if any may get worse."""
+    period, left = remedy.pitch * (1 if remedy.padding else remedy.rows), set[Access]()
+    for pattern in patterns:
         checkpoint()
+        access, addresses, aligned, _ = pattern
         if period >> min(aligned, 20) > _MOST_PLACINGS * access.width or (
             aligned < 32 and period.bit_count() > 1 and aligned > 2
         ):
-            return False
-        for before in placings(addresses, aligned, access.width, period):
-            after = [None if each is None else move(each - start) for each in before]
-            least = counting.cost(
-                access.rule,
-                access.width,
-                [None if each is None else lane * access.width for lane, each in enumerate(before)],
-            )
-            allowed = least if access is conflicted else counting.cost(access.rule, access.width, before)
-            if counting.cost(access.rule, access.width, after) > allowed:
-                return False
-    return True
+            return None
+        for placed in placings(addresses, aligned, access.width, period):
+            moved = [None if each is None else remedy.moved(each - start) + start for each in placed]
+            before, after = _bounds(pattern, placed), _bounds(pattern, moved)
+            if after.high > after.ideal:
+                if access is patterns[0].access or (after.high > before.low and moved != placed):
+                    return None
+                left.add(access)
+    return left
 
 
 def find(access: Access, accesses: Sequence[Access]) -> list[Remedy]:
-    """At most one padding and one swizzle. None is proposed while an access to shared memory is unknown."""
-    shared = [each for each in accesses if each.space is Space.SHARED and (each.samples or each.cause)]
-    if any(each.bounds is None for each in shared) or any(
-        each.space is Space.GENERIC and each.cause for each in accesses
-    ):
+    """At most one padding and one swizzle: those that leave the fewest conflicts in the array.
+
+    None is proposed while an access that may go to shared memory is unknown.
+    """
+    shared = [each for each in accesses if each.may_be_shared]
+    if any(each.bounds is None or any(s.address.lanes is None for s in each.samples) for each in shared):
         return []
     array, start = _array(access, shared)
-    patterns = dict.fromkeys(
-        (each, warp, sample.address.address_alignment)
-        for each in sorted(array, key=lambda each: each is not access)
-        for sample in each.samples
-        for warp in _warps(sample)
-    )
+    patterns = _patterns(sorted(array, key=lambda each: each is not access))
     if len(patterns) > _MOST_PATTERNS:
         return []
-    found: dict[bool, Remedy] = {}
-    for remedy in _candidates(access, max(4, *(each.width for each in array))):
-        if bool(remedy.padding) not in found and _holds(remedy, list(patterns), start, access):
-            found[bool(remedy.padding)] = remedy._replace(checked=len(array))
-    return list(found.values())
+    conflicted = [each for each in array if each.worst]
+    piece, best = max(4, *(each.width for each in array)), dict[bool, Remedy]()
+    for remedy in dict.fromkeys(
+        found for each in (access, *conflicted) for found in _candidates(each, piece)
+    ):
+        rival = best.get(bool(remedy.padding))
+        if (rival and not rival.left) or (left := _left(remedy, patterns, start)) is None:
+            continue
+        if rival is None or len(left) < len(rival.left):
+            rows = (
+                tuple(each.row for each in conflicted if (each in left) == kind) for kind in (False, True)
+            )
+            best[bool(remedy.padding)] = Remedy(*remedy[:3], len(array), *rows)
+    fewest = min(best.values(), key=lambda each: len(each.left), default=None)
+    return [each for each in best.values() if fewest and each.left == fewest.left]

@@ -6,7 +6,7 @@ from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.memory import operands, stack
 from sassview.analysis.registers.liveness import LifeRanges
 from sassview.sass import registers, widths
-from sassview.sass.instruction import ALWAYS, Flow, Instruction
+from sassview.sass.instruction import ALWAYS, NEVER, Flow, Instruction
 from sassview.sass.listing import Listing
 
 
@@ -26,6 +26,18 @@ def slots(instruction: Instruction) -> range:
     return range(first, first + max(1, widths.access_bytes(instruction) // 4))
 
 
+def is_indexed_constant(instruction: Instruction) -> bool:
+    """A load of constant memory whose address may differ between lanes."""
+    if instruction.opcode != "LDC" or instruction.guard == NEVER or len(instruction.operands) != 2:
+        return False
+    address = operands.parse(instruction.operands[1]).address
+    return bool(address and any(registers.GPR.mask >> bit & 1 for bit, _ in address.terms))
+
+
+def is_access(instruction: Instruction) -> bool:
+    return widths.moves_data(instruction) or is_indexed_constant(instruction)
+
+
 def _effect(instruction: Instruction) -> tuple[int, int, int]:
     """What it always needs, what it needs if its result does, and what it writes."""
     reads, writes, always = instruction.reads, instruction.writes, 0
@@ -36,6 +48,8 @@ def _effect(instruction: Instruction) -> tuple[int, int, int]:
         )
         spilled = sum(1 << bit for bit in slots(instruction))
         reads, writes = (reads, spilled) if instruction.opcode == "STL" else (spilled, writes)
+    elif is_indexed_constant(instruction):
+        always = reads
     elif instruction.flow is not Flow.NEXT:
         always = reads & registers.PREDICATES
     return always, reads, writes
@@ -64,7 +78,7 @@ def of(listing: Listing, flow: ControlFlow, life: LifeRanges) -> Slice:
                 if writes & needed:
                     needed = (needed & ~writes if instruction.guard == ALWAYS else needed) | reads | always
                     rows.append(row)
-                elif always or widths.moves_data(instruction):
+                elif always or widths.moves_data(instruction) or instruction.flow is Flow.CALL:
                     needed |= always
                     rows.append(row)
             found.rows[block] = rows[::-1]

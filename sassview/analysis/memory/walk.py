@@ -6,6 +6,7 @@ trips.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
@@ -14,10 +15,11 @@ import numpy as np
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.flow.loops import Loop
 from sassview.analysis.memory import slice as slicing
-from sassview.analysis.memory import values
+from sassview.analysis.memory import spaces, values
 from sassview.analysis.memory.launch import Launch
 from sassview.analysis.memory.operands import Execution, Registers
 from sassview.analysis.memory.operations import OPERATIONS
+from sassview.analysis.memory.spaces import Space
 from sassview.analysis.memory.values import FALSE, TRUE, Cause, Lanes, Origin, Truth, Value
 from sassview.analysis.registers.liveness import LifeRanges
 from sassview.sass import registers, widths
@@ -41,6 +43,7 @@ class Visit(NamedTuple):
     lanes: Lanes  # which of them take part; in a copy that can fill with zeros, which of them write
     reading: Lanes
     doubt: Cause | None  # why fewer lanes may take part
+    spaces: frozenset[Space] = frozenset()  # that a generic address may lie in
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,20 @@ class _Walk:
         self._widened_before: dict[Loop, dict[int, int]] = {}
         self._steps, self._calls = 0, list[int]()
         self._routines = {each.entry: each.blocks for each in flow.routines}
+        self._reaches = spaces.of(listing, flow, life)
+        self._skipped: dict[int, int] = {}  # the subroutines with a call that was not followed, and its row
         self.visits: list[Visit] = []
+
+    def run(self) -> None:
+        """Then each subroutine that a pointer or a recursion reaches, with unknown arguments and lanes."""
+        held = {1: values.fresh(Cause(Origin.PARAMETER, 0, "stack top"), 4)}
+        self.routine(0, _State(held, self._launch.active))
+        done = set[int]()
+        while waiting := self._skipped.keys() - done:
+            done.add(entry := min(waiting))
+            row = self._skipped[entry]
+            doubts = frozenset({(row, True, Cause(Origin.UNFOLLOWED, row))})
+            self.routine(entry, _State(held, self._launch.active, doubts))
 
     def routine(self, entry: int, state: _State) -> None:
         self._calls.append(entry)
@@ -302,14 +318,7 @@ class _Walk:
         )
         if instruction.flow is Flow.CALL:
             writes, rest = self._life.writes[row], Value(None, Cause(Origin.UNFOLLOWED, row))
-            callee = self._flow.calls.get(self._flow.block_at(row))
-            if (
-                callee is not None
-                and callee not in self._calls
-                and len(self._calls) < _DEEPEST_CALL
-                and self._has_access(callee)
-            ):
-                self.routine(callee, replace(state, active=state.active & guard.yes))
+            self._call(row, replace(state, active=state.active & guard.yes))
         elif widths.moves_data(instruction):
             rest = self._access(run, state, guard)
         elif instruction.opcode in ("S2R", "S2UR", "CS2R", "CS2UR"):
@@ -317,6 +326,8 @@ class _Walk:
         elif instruction.opcode == "ELECT":
             run.set(0, Truth.of(np.cumsum(state.active, 1) * state.active == 1))
         elif instruction.opcode in OPERATIONS and not instruction.doubt:
+            if slicing.is_indexed_constant(instruction):
+                self._access(run, state, guard)
             OPERATIONS[instruction.opcode](run)
         elif instruction.opcode.startswith(_NOT_FROM_REGISTERS):
             rest = Value(None, Cause(Origin.DATA, row))
@@ -339,9 +350,24 @@ class _Walk:
                     values.select(guard, new, old), guarded=(guard, replace(new, guarded=None))
                 )
 
+    def _call(self, row: int, state: _State) -> None:
+        callee = self._flow.calls.get(self._flow.block_at(row))
+        if callee is None:
+            if not self._code[row].targets:
+                self._skipped = dict.fromkeys(self._reached_by_pointer, row) | self._skipped
+        elif callee in self._calls or len(self._calls) >= _DEEPEST_CALL:
+            self._skipped.setdefault(callee, row)
+        elif self._has_access(callee):
+            self.routine(callee, state)
+
+    @cached_property
+    def _reached_by_pointer(self) -> set[int]:
+        """The compiler's own helpers are only called by name."""
+        return {each.entry for each in self._flow.routines[1:] if "__internal" not in each.name}
+
     def _has_access(self, entry: int) -> bool:
         rows = (row for block in self._routines[entry] for row in self._slice.rows[block])
-        return any(widths.moves_data(self._code[row]) or self._code[row].flow is Flow.CALL for row in rows)
+        return any(slicing.is_access(self._code[row]) or self._code[row].flow is Flow.CALL for row in rows)
 
     def _access(self, run: Execution, state: _State, guard: Truth) -> Value:
         """Notes the visit, and returns what a load gives."""
@@ -350,6 +376,8 @@ class _Walk:
         reading = guard & run.truth(run.tests[-1]) if run.tests else guard
         doubt = max(state.doubts)[2] if state.doubts else reading.cause if reading.doubtful else None
         writing = guard if instruction.opcode == "LDGSTS" else reading
+        reach = self._reaches.get(run.row)
+        possible = reach.narrowed(all(each.pointers == 1 for each in addresses)) if reach else frozenset()
         self.visits.append(
             Visit(
                 run.row,
@@ -358,6 +386,7 @@ class _Walk:
                 state.active & writing.yes,
                 state.active & reading.yes,
                 doubt,
+                possible,
             )
         )
         if (slots := slicing.slots(instruction)) and instruction.opcode == "STL":
@@ -366,11 +395,10 @@ class _Walk:
             run.write(*map(run.register, slots))
         cause = Cause(Origin.DATA, run.row)
         alike = instruction.opcode in ("LDG", "LDS", "LD") and all(each.uniform for each in addresses)
-        return values.fresh(cause) if alike else Value(None, cause)
+        return values.fresh(cause) if alike and Space.LOCAL not in possible else Value(None, cause)
 
 
 def visits(listing: Listing, flow: ControlFlow, life: LifeRanges, launch: Launch) -> list[Visit]:
     walk = _Walk(listing, flow, life, launch)
-    stack_pointer = values.fresh(Cause(Origin.PARAMETER, 0, "stack top"), 4)
-    walk.routine(0, _State({1: stack_pointer}, launch.active))
+    walk.run()
     return walk.visits

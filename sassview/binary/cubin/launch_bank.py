@@ -4,6 +4,10 @@ from sassview.binary import gpus
 from sassview.binary.gpus import LaunchBank
 
 DYNAMIC_SHARED = "dynamic shared size"
+# The two words of the generic address at which each memory starts.
+SHARED_WINDOW, LOCAL_WINDOW = ("shared window", "shared window+4"), ("local window", "local window+4")
+# Their offsets, by that of the stack's top. From sm_90 the shared one is read from SR_SWINHI.
+_WINDOWS = {0x28: {0x18: SHARED_WINDOW, 0x20: LOCAL_WINDOW}, 0x37C: {0x2F8: LOCAL_WINDOW}}
 
 
 def _layout(sm: int) -> LaunchBank | None:
@@ -14,6 +18,12 @@ def _layout(sm: int) -> LaunchBank | None:
     return gpu.launch_bank if gpu else None
 
 
+def has_windows(sm: int) -> bool:
+    """Whether `words` names all that generic addresses are made from."""
+    layout = _layout(sm)
+    return layout is not None and layout.stack_top in _WINDOWS
+
+
 def words(sm: int) -> dict[int, str]:
     """The meaning of each 32-bit word that we know, by offset."""
     layout = _layout(sm)
@@ -22,6 +32,8 @@ def words(sm: int) -> dict[int, str]:
     found = {layout.stack_top: "stack top", layout.dynamic_shared: DYNAMIC_SHARED}
     if layout.descriptor is not None:
         found[layout.descriptor] = "memory descriptor"
+    for offset, halves in _WINDOWS.get(layout.stack_top, {}).items():
+        found[offset], found[offset + 4] = halves
     for index, axis in enumerate("xyz"):
         found[layout.block_dim + 4 * index] = f"blockDim.{axis}"
         found[layout.grid_dim + 4 * index] = f"gridDim.{axis}"

@@ -1,5 +1,6 @@
 """`sassview check`"""
 
+from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from sassview.binary import names
 from sassview.binary.architecture import Architecture
 from sassview.cli import choice, console
 from sassview.errors import SelectionError
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
     from sassview.features.budgets.checks import Violation
     from sassview.model.binary import Binary
     from sassview.model.function import Function
+
+_REASONS = 12
 
 
 def _option(flag: str, metavar: str, text: str) -> Any:
@@ -33,14 +37,15 @@ def _compared(text: str | None, baseline: Path | None) -> list[str]:
     return figures
 
 
-def _older(
+def _partners(
     old: "Binary", new: "Binary", chosen: list["Function"], arch: Architecture | None
 ) -> dict["Function", "Function"]:
     from sassview.features.diff import pairing
 
     # Paired before narrowing, since -f may match differently in the two builds.
     wanted, pairs = set(chosen), pairing.pairs(old.functions(arch=arch), new.functions(arch=arch))
-    older = {after: before for before, after in pairs if before and after in wanted and after}
+    partners = {after: before for before, after in pairs if before and after}
+    older = wanted & partners.keys()
     if not older and not old.problems:
         raise SelectionError(
             f"None of these functions is in the baseline {old.path} for the same architecture. "
@@ -48,7 +53,7 @@ def _older(
         )
     if added := len(wanted) - len(older):
         console.say(f"Not in the baseline, and so not compared: {added:,} of {len(wanted):,} functions.")
-    return older
+    return partners
 
 
 def _as_json(violation: "Violation") -> dict[str, Any]:
@@ -64,8 +69,22 @@ def _print(violations: list["Violation"], checked: int, complete: bool) -> None:
     if violations:
         console.print_table(
             ("arch", "rule", "limit", "value", "function"),
-            ((f.arch, rule, shown(limit), shown(value), f.demangled) for f, rule, limit, value in violations),
+            (
+                (f.arch, rule, shown(limit), shown(value), f.demangled)
+                for f, rule, limit, value, _ in violations
+            ),
         )
+    by_reason = defaultdict[tuple[str, str], list[str]](list)
+    for each in violations:
+        if each.reason:
+            by_reason[each.rule, each.reason].append(each.function.demangled)
+    for (rule, reason), functions in list(by_reason.items())[:_REASONS]:
+        others = f" and {len(functions) - 1:,} more" if functions[1:] else ""
+        console.print_wrapped(
+            names.printable(f"{rule} of {names.shorten(functions[0], 50)}{others}: {reason}"), ""
+        )
+    if len(by_reason) > _REASONS:
+        print(f"--json has {len(by_reason) - _REASONS:,} more reasons.")
     if any(each.rule == "max_loop_cycles" for each in violations):
         print("Cycles are estimates. Without --warps, they are for as many warps as the occupancy allows.")
     count = len(violations)
@@ -107,6 +126,7 @@ def command(
     as_json: choice.Json = False,
 ) -> None:
     """Hold functions to budgets, or to an older build. Exits 1 if one fails."""
+    from sassview.features import uncompiled
     from sassview.features.budgets import budgets, checks
 
     given = {
@@ -138,19 +158,26 @@ def command(
         chosen = choice.Choice(function, index, arch, cubin).every(binary)
         chosen = [each for each in chosen if each.kind == "kernel" or not kernels]
         assigned = checks.assign(binary, limits, chosen)
-        older: dict[Function, Function] = {}
+        partners: dict[Function, Function] = {}
         problems: list[Problem] = []
         if baseline:
             old = opened.enter_context(choice.open_file(baseline, arch, flags))
-            older = _older(old, binary, chosen, arch)
+            partners = _partners(old, binary, chosen, arch)
             problems = [replace(each, cubin=f"{each.cubin} (baseline)") for each in old.problems]
         problems += binary.problems
-        checked = [each for each in chosen if each in assigned or each in older]
+        if (
+            function is None
+            and index is None
+            and not cubin
+            and (baseline or any(not b.function for b in limits))
+        ):
+            problems += uncompiled.problems(binary)
+        checked = [each for each in chosen if each in assigned or each in partners]
         if not checked and not problems:
             raise SelectionError("No budget applies to the chosen functions. Choose others, or add a budget.")
         violations: list[Violation] = []
         with console.progress_bar("Checking") as progress:
-            for result in checks.check(checked, assigned, older, compared, progress):
+            for result in checks.check(binary, checked, assigned, partners, compared, progress):
                 if isinstance(result, checks.Violation):
                     violations.append(result)
                 else:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sassview.binary.architecture import Architecture
+from sassview.binary.entry import Problem
 from sassview.cli import choice, console
 from sassview.errors import SelectionError
 
@@ -22,6 +23,15 @@ def _matches(binary: "Binary", name: str | None, arch: Architecture | None) -> l
     """A function, or a whole architecture, that one side lacks was added or removed."""
     lacking = arch and binary.architectures and f"sm_{arch.sm}" not in binary.architectures
     return [] if lacking else binary.functions(name, arch=arch)
+
+
+def _unjudged(outcomes: list["Outcome"]) -> Problem:
+    unseen = " and ".join(dict.fromkeys(each.unseen for each in outcomes))
+    return Problem(
+        outcomes[0].function.cubin,
+        f"Text lacks {unseen}, so {console.counted(len(outcomes), 'function')} with the same instructions "
+        "may still differ. Compare the binaries.",
+    )
 
 
 def _print_table(outcomes: list["Outcome"], markdown: bool) -> None:
@@ -81,6 +91,7 @@ def command(
     as_json: choice.Json = False,
 ) -> None:
     """Show what really changed between two builds."""
+    from sassview.features import uncompiled
     from sassview.features.diff import diff_text, pairing
     from sassview.features.diff.comparison import Verdict
     from sassview.features.diff.file_diff import Outcome
@@ -110,7 +121,11 @@ def command(
                 [*before.problems, *after.problems, *(r for r in results if not isinstance(r, Outcome))]
             )
         )
+        if not (function or new_function):
+            problems += uncompiled.differences(before, after)
         differing = [outcome for outcome in outcomes if outcome.verdict is not Verdict.IDENTICAL]
+        if not differing and (open_ones := [each for each in outcomes if each.unseen]):
+            problems.append(_unjudged(open_ones))
         with console.keeping_verdict():
             if as_json:
                 console.print_json(

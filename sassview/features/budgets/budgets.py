@@ -39,7 +39,7 @@ class Budget:
     most: dict[str, int]  # by figure
     min_occupancy: float | None
     block: Block | None
-    dynamic_shared: int
+    dynamic_shared: int | None
     warps: int | None
     require: tuple[OpcodePattern, ...]
     forbid: tuple[OpcodePattern, ...]
@@ -128,7 +128,7 @@ def of(table: dict[str, Any], origin: str) -> Budget:
         most={figure: table[f"max_{figure}"] for figure in LIMITED if f"max_{figure}" in table},
         min_occupancy=table.get("min_occupancy"),
         block=_block(table.get("block")),
-        dynamic_shared=table.get("dynamic_shared", 0),
+        dynamic_shared=table.get("dynamic_shared"),
         warps=table.get("warps"),
         require=_opcodes(table.get("require", []), origin),
         forbid=_opcodes(table.get("forbid", []), origin),

@@ -12,6 +12,8 @@ from sassview.binary.entry import Problem
 from sassview.errors import InputError, SelectionError, ToolError
 from sassview.features import occupancy
 from sassview.features.budgets.budgets import FIGURES, Budget
+from sassview.features.budgets.judged import Judged
+from sassview.features.budgets.reach import CallGraphs, Reach
 from sassview.features.search import grep
 from sassview.features.search.query import Counts
 from sassview.model import batches, selection
@@ -20,7 +22,10 @@ from sassview.model.function import Function
 
 # Not size, which almost any edit moves.
 COMPARED = ("registers", "stack", "shared", "spills")
-_EXTERNAL_CALLS = "CALL.ABS", "JCAL"
+_OF_CODE = {"spills", "loop_cycles", "bank_conflicts"}  # each callee is held to these too
+_WITH_CALLEES = "registers", "stack", "shared"  # the linker adds the callees' to these
+_UNLINKED_CALLS = "CALL.ABS", "JCAL"
+_SHARED_ACCESSES = "LDS", "STS", "LDSM", "ATOMS", "LDGSTS", "UTMALDG", "UBLKCP"
 
 
 class Violation(NamedTuple):
@@ -30,6 +35,7 @@ class Violation(NamedTuple):
     rule: str
     limit: float | str | None  # an opcode, for `require` and `forbid`; None where the baseline's is unknown
     value: float | None  # None where it is unknown
+    reason: str | None = None
 
 
 def _named(functions: list[Function], pattern: str) -> list[Function]:
@@ -82,90 +88,185 @@ def assign(
     return dict(assigned)
 
 
-def _figure(function: Function, name: str, calls: Counts) -> int | None:
-    """Until it is linked, a caller's figures leave out what its callees need."""
-    if name in ("registers", "stack", "shared") and any(function in calls[call] for call in _EXTERNAL_CALLS):
-        return None
-    return FIGURES[name].of(function)
+def _unknown(function: Function, name: str) -> str:
+    if not function.unit.is_cubin:
+        return "Text does not record it. Check the binary."
+    if name == "spills":
+        return "It uses local memory, and its compiler does not mark spills."
+    if name == "stack" and not function.section.code.damage:
+        return "Recursion or alloca leaves the stack's size open."
+    if function.kind != "kernel":
+        return "Only its kernel records that. Use --kernels."
+    return function.section.damaged_records
 
 
-def _estimate(function: Function, name: str, budget: Budget) -> float | None:
-    from sassview.model.estimates import memory, timing
+def _figure(function: Function, name: str, counts: Counts) -> Judged:
+    calls = not function.unit.linked and any(function in counts.get(call, ()) for call in _UNLINKED_CALLS)
+    if name in _WITH_CALLEES and calls:
+        return Judged(None, "Until it is linked, its figures leave out its callees. Check the linked binary.")
+    if (value := FIGURES[name].of(function)) is None:
+        return Judged(None, _unknown(function, name))
+    if name == "shared" and (triton := function.section.triton):
+        return Judged(value + triton.shared, "With the dynamic bytes of Triton's metadata.")
+    if name == "size" and not function.unit.is_cubin and function.analyse().is_cut_short:
+        return Judged(None, "The text stops in the middle of the code.")
+    return Judged(value)
 
-    measure = timing.longest_iteration if name == "loop_cycles" else memory.most_conflicts
-    return measure(function.analyse(), Given(budget.warps, block=budget.block))
+
+def _measured(function: Function, name: str, budget: Budget, counts: Counts) -> Judged:
+    if name in FIGURES:
+        return _figure(function, name, counts)
+    from sassview.features.budgets import conflicts
+    from sassview.model.estimates import cycle_bounds
+
+    analysis, given = function.analyse(), Given(budget.warps, block=budget.block)
+    if name == "bank_conflicts":
+        return conflicts.most(analysis, given, budget.most[name])
+    return Judged(*cycle_bounds.longest_iteration(analysis, given, budget.most[name]))
 
 
-def _occupancy(function: Function, block: int, dynamic_shared: int, calls: Counts) -> float | None:
-    used = function.section.resources
-    if used is None or not _figure(function, "registers", calls):
-        return None
+def _occupancy(function: Function, budget: Budget, counts: Counts) -> Judged:
+    assert budget.block
+    section, block, dynamic = function.section, math.prod(budget.block), budget.dynamic_shared
+    registers = _figure(function, "registers", counts)
+    if section.resources is None or not registers.value:
+        return Judged(None, registers.reason or section.damaged_records)
+    used = section.resources
     if used.required_threads not in (None, block) or block > (used.max_threads or block):
-        return 0.0  # the launch would fail
-    return occupancy.of(function.section, block, dynamic_shared).occupancy
+        return Judged(0.0, "Its launch bounds refuse that block.")
+    if dynamic is None and section.triton:
+        dynamic = section.triton.shared
+    found = occupancy.of(section, block, dynamic or 0)
+    only_dynamic = not found.static_shared and any(
+        function in counts.get(each, ()) for each in _SHARED_ACCESSES
+    )
+    if dynamic is None and only_dynamic and found.occupancy >= (budget.min_occupancy or 0):
+        return Judged(None, "It uses dynamic shared memory, whose size only the launch tells. Give that.")
+    return Judged(found.occupancy)
 
 
-def _over_budget(function: Function, budget: Budget, calls: Counts) -> Iterator[Violation]:
+def _over_budget(function: Function, reach: Reach, budget: Budget, counts: Counts) -> Iterator[Violation]:
     for name, limit in budget.most.items():
-        value = _figure(function, name, calls) if name in FIGURES else _estimate(function, name, budget)
-        if value is None or value > limit:
-            yield Violation(function, f"max_{name}", limit, value)
-    if budget.min_occupancy and budget.block and function.kind == "kernel":
-        share = _occupancy(function, math.prod(budget.block), budget.dynamic_shared, calls)
+        code = (function, *reach.callees) if name in _OF_CODE else (function,)
+        judged = {each: _measured(each, name, budget, counts) for each in code}
+        own = judged[function].value
+        if name in _OF_CODE and reach.missing and own is not None and own <= limit:
+            judged[function] = Judged(None, reach.missing)
+        for each, (value, reason) in judged.items():
+            if value is None or value > limit:
+                yield Violation(each, f"max_{name}", limit, value, reason or None)
+    if budget.min_occupancy and function.kind == "kernel":
+        share, reason = _occupancy(function, budget, counts)
         if share is None or share < budget.min_occupancy:
-            yield Violation(function, "min_occupancy", budget.min_occupancy, share)
+            yield Violation(function, "min_occupancy", budget.min_occupancy, share, reason or None)
 
 
-def _wrong_opcodes(function: Function, budget: Budget, counts: Counts) -> Iterator[Violation]:
-    for pattern in budget.require:
-        if function not in counts[str(pattern)]:
-            yield Violation(function, "require", str(pattern), 0)
-    for pattern in budget.forbid:
-        if count := counts[str(pattern)].get(function):
-            yield Violation(function, "forbid", str(pattern), count)
+def _wrong_opcodes(function: Function, reach: Reach, budget: Budget, counts: Counts) -> Iterator[Violation]:
+    code = function, *reach.callees
+    for pattern in map(str, budget.require):
+        if not any(each in counts[pattern] for each in code):
+            yield Violation(function, "require", pattern, None if reach.missing else 0, reach.missing or None)
+    for pattern in map(str, budget.forbid):
+        found = [
+            Violation(each, "forbid", pattern, counts[pattern][each])
+            for each in code
+            if each in counts[pattern]
+        ]
+        yield from found or [Violation(function, "forbid", pattern, None, reach.missing)] * bool(
+            reach.missing
+        )
 
 
-def _regressions(old: Function, new: Function, compared: Sequence[str], calls: Counts) -> Iterator[Violation]:
+def _regressions(
+    old: Function, new: Function, compared: Sequence[str], counts: Counts
+) -> Iterator[Violation]:
     for name in compared:
-        if (value := _figure(new, name, calls)) != 0:  # nothing is less, even if the old figure is unknown
-            limit = _figure(old, name, calls)
-            if value is None or limit is None or value > limit:
-                yield Violation(new, f"baseline_{name}", limit, value)
+        value, reason = _figure(new, name, counts)
+        if value == 0:  # nothing is less, even if the old figure is unknown
+            continue
+        limit, why = _figure(old, name, counts)
+        if value is None or limit is None or value > limit:
+            said = f"In the baseline: {why}" if value is not None and limit is None else reason
+            yield Violation(new, f"baseline_{name}", limit, value, said or None)
+
+
+def _spills_of_callees(
+    reach: Reach, partners: dict[Function, Function], counts: Counts
+) -> Iterator[Violation]:
+    """A callee that is new adds all of its spills to its caller's."""
+    for callee in reach.callees:
+        if callee in partners:
+            yield from _regressions(partners[callee], callee, ["spills"], counts)
+        elif (spills := _figure(callee, "spills", counts)).value != 0:
+            yield Violation(callee, "baseline_spills", 0, spills.value, spills.reason or "It is new.")
+
+
+def _searches(
+    functions: Sequence[Function],
+    assigned: dict[Function, list[Budget]],
+    reaches: dict[Function, Reach],
+    partners: dict[Function, Function],
+) -> dict[str, list[Function]]:
+    """The functions in which each opcode has to be counted."""
+    wanted = defaultdict[str, dict[Function, None]](dict)
+    for function in functions:
+        for budget in assigned.get(function, ()):
+            for pattern in (*budget.require, *budget.forbid):
+                wanted[str(pattern)] |= dict.fromkeys((function, *reaches[function].callees))
+            section = function.section
+            if (
+                budget.min_occupancy
+                and budget.dynamic_shared is None
+                and section.shared == section.reserved_shared
+            ):
+                for opcode in _SHARED_ACCESSES:
+                    wanted[opcode][function] = None
+        for each in filter(None, (function, partners.get(function))):
+            for call in () if each.unit.linked else _UNLINKED_CALLS:
+                wanted[call][each] = None
+    return {opcode: list(subjects) for opcode, subjects in wanted.items()}
 
 
 def check(
+    binary: Binary,
     functions: Sequence[Function],
     assigned: dict[Function, list[Budget]],
-    older: dict[Function, Function],
+    partners: dict[Function, Function],
     compared: Sequence[str] = COMPARED,
     progress: grep.Progress = lambda share: None,
 ) -> Iterator[Violation | Problem]:
-    """Code is disassembled only where the tables and the index of opcodes cannot answer."""
-    wanted = defaultdict[str, list[Function]](list)
+    """`partners` has each function's older build.
+
+    Code is disassembled only where the tables and the index of opcodes cannot answer.
+    """
+    graphs, reaches = CallGraphs(binary), dict.fromkeys(functions, Reach([]))
     for function in functions:
-        for opcode in {str(each) for b in assigned.get(function, ()) for each in (*b.require, *b.forbid)}:
-            wanted[opcode].append(function)
+        budgets = assigned.get(function, ())
+        if any(each.require or each.forbid or _OF_CODE & each.most.keys() for each in budgets) or (
+            function in partners and "spills" in compared
+        ):
+            try:
+                reaches[function] = graphs.reach(function)
+            except (InputError, ToolError) as error:
+                yield Problem(function.cubin, str(error))
     counts, unread = dict[str, dict[Function, int]](), set[str]()
-    calls = {call: dict[Function, int]() for call in _EXTERNAL_CALLS}
-    unlinked = [each for each in (*functions, *older.values()) if not each.unit.linked]
-    searches = [(counts, *each) for each in wanted.items()]
-    for table, opcode, subjects in searches + [
-        (calls, call, unlinked) for call in _EXTERNAL_CALLS if unlinked
-    ]:
+    for opcode, subjects in _searches(functions, assigned, reaches, partners).items():
         found = grep.count(subjects, [opcode], progress)
-        table.update(found.counts)
+        counts.update(found.counts)
         unread.update(problem.cubin for problem in found.problems)
         yield from found.problems
     estimated = [f for f in functions if any(b.most.keys() - FIGURES.keys() for b in assigned.get(f, ()))]
     batches.fetch(estimated)
     for function in functions:
+        reach = reaches[function]
         try:
             for budget in assigned.get(function, ()):
-                yield from _over_budget(function, budget, calls)
-                for violation in _wrong_opcodes(function, budget, counts):
+                yield from _over_budget(function, reach, budget, counts)
+                for violation in _wrong_opcodes(function, reach, budget, counts):
                     # That an opcode is missing is not known where the code could not be read.
                     yield from [violation] if violation.value or function.cubin not in unread else ()
-            if function in older:
-                yield from _regressions(older[function], function, compared, calls)
+            if function in partners:
+                yield from _regressions(partners[function], function, compared, counts)
+                yield from _spills_of_callees(reach, partners, counts) if "spills" in compared else ()
         except (InputError, ToolError) as error:
             yield Problem(function.cubin, str(error))

@@ -91,6 +91,17 @@ class Comparison:
     cubins: UnpackedCubins = field(default_factory=UnpackedCubins)
 
     @cached_property
+    def _data(self) -> tuple[object, object]:
+        return _data(self.old, self.cubins), _data(self.new, self.cubins)
+
+    @property
+    def unseen(self) -> str:
+        """What text leaves out that may change the function's results. Control bits do not."""
+        if any(each.is_cut_short and not each.section.unit.is_cubin for each in (self.old, self.new)):
+            return "the rest of the code"
+        return "constant data and callees" if None in self._data else ""
+
+    @cached_property
     def judgement(self) -> tuple[Verdict, str]:
         """The verdict, and for `changed` what was found first; for the others, what was not compared."""
         old, new = _code(self.old), _code(self.new)
@@ -103,14 +114,10 @@ class Comparison:
         order = Order.SAME if same_code and (same_text or is_text) else equivalence.prove(old, new)
         if order is None:
             return Verdict.CHANGED, "other instructions or data flow"
-        data = _data(self.old, self.cubins), _data(self.new, self.cubins)
-        if difference := self._other_surroundings(data):
+        if difference := self._other_surroundings():
             return Verdict.CHANGED, difference
         timed = old.listing.controls is not None and new.listing.controls is not None
-        lacking = [
-            *([] if timed else ["control bits"]),
-            *(["constant data and callees"] if None in data else []),
-        ]
+        lacking = list(filter(None, ["" if timed else "control bits", self.unseen]))
         note = f"{', '.join(lacking)} could not be compared" if lacking else ""
         same_control = not timed or (same_code and encoded) or _controls(old) == _controls(new)
         if (
@@ -132,9 +139,9 @@ class Comparison:
             return Verdict.IDENTICAL, note
         return Verdict.RENAMED if in_place else Verdict.RESCHEDULED, note
 
-    def _other_surroundings(self, data: tuple[object, object]) -> str:
+    def _other_surroundings(self) -> str:
         """What differs outside the instructions. Text never has its constant data, which is no change."""
-        sections = self.old.section, self.new.section
+        sections, data = (self.old.section, self.new.section), self._data
         if None not in data and data[0] != data[1]:
             return "other constant data or callees"
         if None in data and all(each.unit.is_cubin for each in sections):
@@ -146,6 +153,8 @@ class Comparison:
         ]
         if launches[1:] and launches[0] != launches[1]:
             return "other launch bounds, cluster size or parameters"
+        if len({each.triton[:3] for each in sections if each.triton}) > 1:
+            return "another block or other dynamic shared memory in Triton's metadata"
         return "other shared memory" if len({each.shared for each in sections} - {None}) > 1 else ""
 
     @cached_property

@@ -36,9 +36,11 @@ def _identity(section: CodeSection, cubins: UnpackedCubins) -> object:
 
 def _same_bytes(old: CodeSection, new: CodeSection, same_entry: bool, cubins: UnpackedCubins) -> bool:
     """Whether the two are identical, as far as that shows without disassembling them."""
-    if (old.code_bytes, old.registers, old.shared) != (new.code_bytes, new.registers, new.shared):
+    if any(
+        getattr(old, name) != getattr(new, name) for name in ("code_bytes", "registers", "shared", "triton")
+    ):
         return False
-    if same_entry and old.code == new.code and old.arch == new.arch:
+    if same_entry and old.unit.is_cubin and old.code == new.code and old.arch == new.arch:
         return True
     first = _identity(old, cubins)
     return first is not None and first == _identity(new, cubins)
@@ -54,6 +56,7 @@ class Outcome:
     reason: str = ""
     figures: dict[str, tuple[int | None, int | None]] | None = None
     mix: dict[str, int] | None = None
+    unseen: str = ""  # what could not be compared, and may change its results
 
     @property
     def function(self) -> Function:
@@ -92,6 +95,6 @@ def of(pairs: Sequence[Pair]) -> Iterator[Outcome | Problem]:
             else:
                 try:
                     found = Comparison(old.analyse(), new.analyse(), cubins)
-                    yield Outcome(old, new, *found.judgement, found.figures, found.mix)
+                    yield Outcome(old, new, *found.judgement, found.figures, found.mix, found.unseen)
                 except (InputError, ToolError) as error:
                     yield Problem(new.cubin, str(error))

@@ -25,6 +25,7 @@ class Shape(NamedTuple):
     block: Block
     known: bool
     origin: str
+    fixed: bool = True  # False where the kernel may well be launched with another
 
 
 def parse_block(text: str) -> Block:
@@ -49,6 +50,8 @@ def shape(analysis: Analysis, given: Given) -> Shape:
     used = analysis.section.resources
     if given.block:
         return Shape(given.block, True, "as in the profile" if given.measured else "as given")
+    if triton := analysis.section.triton:
+        return Shape(triton.block, True, "as in Triton's metadata")
     if used and 1 <= (used.required_threads or 0) <= _MOST_THREADS:
         x, y, z = used.required_block
         return Shape((x, y, z), True, "as the kernel requires")
@@ -57,8 +60,8 @@ def shape(analysis: Analysis, given: Given) -> Shape:
         lambda: not any(re.search(r"SR_TID\.[YZ]", each.text) for each in set(analysis.listing.instructions)),
     )
     if used and used.max_threads:
-        return Shape((min(used.max_threads, _MOST_THREADS), 1, 1), flat, "from the launch bounds")
-    return Shape((USUAL_THREADS, 1, 1), flat, "a usual size")
+        return Shape((min(used.max_threads, _MOST_THREADS), 1, 1), flat, "from the launch bounds", False)
+    return Shape((USUAL_THREADS, 1, 1), flat, "a usual size", False)
 
 
 def _source_names(analysis: Analysis, count: int) -> list[str]:
@@ -110,8 +113,8 @@ def _resolved(analysis: Analysis, given: Given) -> dict[str, int]:
     return found
 
 
-def of(analysis: Analysis, given: Given) -> Launch:
-    (block, known, _), numbers, used = (
+def of(analysis: Analysis, given: Given, any_size: bool = False) -> Launch:
+    (block, known, *_), numbers, used = (
         shape(analysis, given),
         _resolved(analysis, given),
         analysis.section.resources,
@@ -119,6 +122,10 @@ def of(analysis: Analysis, given: Given) -> Launch:
     if math.prod(block) > _MOST_THREADS:
         raise SelectionError(f"A block has at most {_MOST_THREADS:,} threads. Give a smaller one.")
     numbers |= {f"blockDim.{axis}": size for axis, size in zip("xyz", block, strict=True) if known}
+    if any_size:
+        del numbers["blockDim.x"]
+    for low, high in (launch_bank.SHARED_WINDOW, launch_bank.LOCAL_WINDOW):
+        numbers |= {low: 0, high: 1}  # they are aligned far beyond anything that a cost depends on
     words = {
         offset: Word(name, numbers.get(name))
         for offset, name in launch_bank.words(analysis.listing.sm).items()

@@ -10,8 +10,9 @@ from typing import Any
 
 from sassview.analysis.given import Given
 from sassview.analysis.memory import accesses, counting, formula, walk
-from sassview.analysis.memory.accesses import Access, Space
+from sassview.analysis.memory.accesses import Access
 from sassview.analysis.memory.launch import Launch
+from sassview.analysis.memory.spaces import Space
 from sassview.analysis.memory.values import Origin
 from sassview.model.analysis import Analysis
 from sassview.model.estimates import launch
@@ -55,7 +56,7 @@ class Cost:
 
     @property
     def transactions(self) -> float | None:
-        """Sectors, or wavefronts for shared memory."""
+        """Sectors; for shared memory wavefronts, and for constant memory distinct addresses."""
         return self.access.transactions
 
     @property
@@ -64,7 +65,7 @@ class Cost:
 
     @property
     def runs(self) -> bool:
-        return bool(self.access.bounds or self.access.cause)
+        return self.access.runs
 
     @property
     def reason(self) -> str | None:
@@ -114,13 +115,15 @@ class Cost:
         if access.excess == 1:
             return (
                 "broadcast"
-                if steps == {0} and access.space is not Space.LOCAL
+                if (steps == {0} and access.space is not Space.LOCAL) or access.space is Space.CONSTANT
                 else "conflict-free"
                 if access.space is Space.SHARED
                 else "coalesced"
             )
         if access.space is Space.SHARED:
             return f"{number(access.excess)}-way conflict"
+        if access.space is Space.CONSTANT:
+            return "serialised"
         return (
             "misaligned"
             if steps <= {access.width, -access.width} and access.space is Space.GLOBAL
@@ -138,6 +141,8 @@ class Cost:
     def measured(self) -> float | None:
         """The same figure, from the profile that is attached."""
         profile, row = self.analysis.given.measured, self.access.row
+        if self.access.space in (Space.CONSTANT, Space.GENERIC):
+            return None
         name = {Space.SHARED: "wavefronts", Space.LOCAL: "local_sectors"}.get(self.access.space, "sectors")
         count, executed = (profile.count(each, row) if profile else None for each in (name, "executed"))
         return count / executed if count is not None and executed else None
@@ -173,17 +178,28 @@ class Cost:
         } | ({"measured": self.measured} if self.analysis.given.measured else {})
 
 
-def _costs(analysis: Analysis, given: Given) -> list[Cost]:
-    started = launch.of(analysis, given)
+def _costs(analysis: Analysis, started: Launch) -> list[Cost]:
     visits = walk.visits(analysis.listing, analysis.flow, analysis.life_ranges, started)
     costs: list[Cost] = []
-    costs += [Cost(each, analysis, started, costs) for each in accesses.of(analysis.listing, visits)]
+    costs += [
+        Cost(each, analysis, started, costs) for each in accesses.of(analysis.listing, analysis.flow, visits)
+    ]
     return costs
+
+
+def counted(analysis: Analysis, given: Given) -> list[Cost]:
+    """Like `of`, for a launch that is only tried, and so not kept."""
+    return _costs(analysis, launch.of(analysis, given))
+
+
+def for_any_size(analysis: Analysis, given: Given) -> list[Cost]:
+    """With the threads of the given block, but with nothing known of `blockDim.x`."""
+    return _costs(analysis, launch.of(analysis, given, any_size=True))
 
 
 def of(analysis: Analysis, given: Given | None = None) -> list[Cost]:
     given = given or analysis.given
-    return analysis.remember((of, given.block, given.parameters), lambda: _costs(analysis, given))
+    return analysis.remember((of, given.block, given.parameters), lambda: counted(analysis, given))
 
 
 def unasked(analysis: Analysis, given: Given | None = None) -> list[Cost]:
@@ -205,14 +221,14 @@ def passes(analysis: Analysis, given: Given) -> dict[int, float]:
     """For the cycle model: how often each access of known cost passes through the load-store unit."""
     found: dict[int, float] = {}
     for each in unasked(analysis, given):
-        if each.transactions is not None:
+        if each.transactions is not None and each.access.space is not Space.CONSTANT:
             row = each.access.row
             found[row] = max(found.get(row, 1), each.transactions * each.access.rule.unit / counting.LINE)
     return found
 
 
 def assumptions(analysis: Analysis, given: Given) -> list[str]:
-    block, known, origin = launch.shape(analysis, given)
+    block, known, origin, _ = launch.shape(analysis, given)
     most = analysis.section.resources and analysis.section.resources.max_threads
     size = " × ".join(
         map(str, block[: 1 + max((at for at, each in enumerate(block) if each > 1), default=0)])
@@ -234,10 +250,3 @@ def assumptions(analysis: Analysis, given: Given) -> list[str]:
             else [f"The rules of counting were checked on sm_{_CHECKED_SM} alone."]
         ),
     ]
-
-
-def most_conflicts(analysis: Analysis, given: Given) -> float | None:
-    """The most wavefronts beyond the ideal in any one access. None if that is not known."""
-    shared = [each.access for each in of(analysis, given) if each.access.space is Space.SHARED and each.runs]
-    excesses = [each.bounds.high - each.bounds.ideal for each in shared if each.bounds]
-    return round(max(excesses, default=0), 2) if len(excesses) == len(shared) else None

@@ -17,7 +17,12 @@ def test_every_figure_equals_the_measured_one_and_every_range_holds_it(cases):
     for name, cost, measured, ideal in cases:
         bounds = cost.access.bounds
         assert bounds is None or bounds.low <= measured <= bounds.high, (name, cost.address)
-        assert cost.ideal is None or ideal in (None, cost.ideal), (name, cost.address)
+        # Nsight Compute's ideal packs the lanes of a wide access across phases or lines of a copy, as
+        # no layout can.
+        if cost.ideal is not None and ideal not in (None, cost.ideal):
+            assert cost.access.width > 4
+            assert cost.access.samples[0].source or not cost.access.samples[0].lanes.all()
+            assert ideal < cost.ideal <= measured
 
 
 def test_only_parameters_data_and_half_sectors_of_a_copy_leave_a_cost_unknown(cases):

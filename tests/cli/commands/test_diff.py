@@ -112,7 +112,8 @@ def test_registers_renamed_in_text_without_encodings_are_renamed(tmp_path):
 def test_calls_that_cuobjdump_spells_as_numbers_are_no_change(tmp_path, source):
     built = build.nvcc(source, "-cubin", "-arch=sm_90")
     (tmp_path / "text").write_text(tools.output("cuobjdump", "-sass", built))
-    assert differing(built, tmp_path / "text") == {}
+    functions = run("diff", built, tmp_path / "text", "--json").json["functions"]
+    assert {each["verdict"] for each in functions} == {"identical"}
 
 
 def _pasted(path, *lines):

@@ -84,3 +84,36 @@ def test_the_lanes_that_take_part(cubin, name, sectors):
     assert {
         each["transactions"] for each in run("memory", cubin, "-f", name, "--json").json["accesses"]
     } == sectors
+
+
+def gates(name, *flags, arch="sm_90"):
+    return build.nvcc("gates.cu", "-cubin", f"-arch={arch}", *flags), "-f", name
+
+
+def of_space(space, *chosen):
+    return [each for each in run("memory", *chosen, "--json").json["accesses"] if each["space"] == space]
+
+
+@pytest.mark.parametrize(("name", "requests"), [("lane", 32), ("quad", 8), ("warp", 1), ("data", None)])
+def test_constant_memory_takes_a_request_for_each_distinct_address(name, requests):
+    assert [each["transactions"] for each in of_space("constant", *gates(f"constant_by_{name}"))] == [
+        requests
+    ]
+
+
+def test_a_matrix_of_sixteen_rows_takes_sixteen_lanes():
+    # One wavefront for the first eight rows, and eight for those that share a bank.
+    assert of_space("shared", *gates("sixteen_rows", arch="sm_100a"))[-1]["transactions"] == 9
+
+
+def test_the_paddings_that_are_called_checked_remove_every_conflict():
+    advice = " ".join(run("memory", *gates("two_arrays")).out.split())
+    assert "rows of 32 floats would become 33" in advice
+    assert "rows of 64 floats would become 65" in advice
+    padded = of_space("shared", *gates("two_arrays", "-DNARROW=1", "-DBROAD=1"))
+    assert {each["pattern"] for each in padded} == {"conflict-free"}
+
+
+def test_a_layout_that_leaves_conflicts_says_how_many():
+    advice = " ".join(run("memory", *gates("two_pitches")).out.split())
+    assert ("removes only 2 of its 3" in advice, "checked" in advice) == (True, False)
