@@ -3,8 +3,7 @@
 nvcc -cubin -arch=sm_90 -std=c++17 benchmarks/gpu/patterns.cu -o patterns.cubin
 python -m benchmarks.gpu.count patterns.cubin patterns.json    # on the GPU
 
-tests/recorded/memory holds both files, the cubin under xz. spaces.cu is there as spaces.* and, built with -G,
-as spaces_debug.*.
+tests/recorded/memory holds both files of each source, the cubin under xz.
 """
 
 import csv

@@ -12,7 +12,7 @@ from sassview.model import batches
 from sassview.model.estimates.memory import Cost
 
 RECORDED = Path(__file__).parents[2] / "tests/recorded/memory"
-NAMES = "patterns", "spaces", "spaces_debug"
+NAMES = "patterns", "spaces"
 
 
 class Case(NamedTuple):

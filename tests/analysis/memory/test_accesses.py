@@ -87,3 +87,27 @@ def test_the_formula(cases, name, formula):
 def test_the_formula_of_a_swizzle(cases):
     costs = [each.cost for each in cases if each.name == "xor_rows" and each.cost.space == "shared"]
     assert "^" in costs[0].formula
+
+
+@pytest.fixture(scope="module")
+def spaces():
+    return list(counted.cases({}, "spaces"))
+
+
+def test_generic_addresses_packed_reductions_and_converted_indices_cost_what_was_measured(spaces):
+    assert len({each.name for each in spaces}) == 25
+    assert [each.name for each in spaces if each.cost.transactions != each.measured] == ["every_third"]
+    reductions = [each for each in spaces if "halves" in each.name or "floats" in each.name]
+    assert {each.cost.ideal == each.ideal == each.measured for each in reductions} == {True}
+
+
+def test_a_cost_that_no_layout_changes_is_no_conflict(spaces):
+    def loads(name):
+        return [each for each in spaces if each.name == name and each.cost.space == "shared"]
+
+    assert [each.measured for each in loads("two_lanes")] == [
+        each.measured for each in loads("two_lanes_padded")
+    ]
+    assert {each.cost.pattern for each in loads("two_lanes")} <= {"conflict-free", "broadcast"}
+    assert loads("four_lanes_one_bank")[1].measured == 2 * loads("four_lanes")[1].measured
+    assert loads("four_lanes_one_bank")[1].cost.pattern == "2-way conflict"
