@@ -14,6 +14,7 @@ LIBRARIES = {
     "nvjpeg-cu11": ("nvidia-nvjpeg-cu11==11.9.0.86", "libnvjpeg.so.11", None),
     "nvjpeg-windows": (NVJPEG, "nvjpeg64_*.dll", "win_amd64"),
     "curand": ("nvidia-curand==10.4.5.76", "libcurand.so.10", None),
+    "curand-cu12": ("nvidia-curand-cu12==10.3.10.19", "libcurand.so.10", None),
     "nccl": ("nvidia-nccl-cu13==2.32.7", "libnccl.so.2", None),
     "cublas": (CUBLAS, "libcublas.so.13", None),
     "cublasLt": (CUBLAS, "libcublasLt.so.13", None),

@@ -96,12 +96,14 @@ def row_reached(listing: Listing, address: int) -> int | None:
     return listing.row_at(address + 8 if listing.sm < FIRST_WIDE_SM and not address % 32 else address)
 
 
+def row_named(listing: Listing, target: str) -> int | None:
+    """The row of a label, or of an address as the text spells it."""
+    return row_reached(listing, int(target, 16)) if _ADDRESS.fullmatch(target) else listing.labels.get(target)
+
+
 def target_rows(listing: Listing, instruction: Instruction) -> tuple[int, ...]:
     """Empty unless every target is in this function."""
-    rows = [
-        row_reached(listing, int(target, 16)) if _ADDRESS.fullmatch(target) else listing.labels.get(target)
-        for target in instruction.targets
-    ]
+    rows = [row_named(listing, target) for target in instruction.targets]
     return () if None in rows else tuple(row for row in rows if row is not None)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QObject, Signal
 
 from sassview.analysis.flow import purposes
-from sassview.analysis.flow.control_flow import target_rows
+from sassview.analysis.flow.control_flow import row_named, target_rows
 from sassview.errors import SelectionError
 from sassview.features.search import search
 from sassview.gui.state.document import Document
@@ -85,6 +85,9 @@ class Navigator(QObject):
             rows = recent[-1:] or rows
         elif instruction.flow is Flow.NEXT:
             rows = [at for label, at in listing.labels.items() if f"`({label})" in instruction.text]
+            if instruction.opcode in ("SSY", "BSSY", "PBK", "PCNT") and instruction.operands and not rows:
+                named = row_named(listing, instruction.operands[-1])  # cuobjdump prints an address
+                rows = [] if named is None else [named]
         neighbours = self._file.binary.functions_in(analysis.section.unit) if self._file.binary else []
         callees = [f for f in neighbours if f.name in instruction.targets]
         if rows:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sassview.analysis.flow import subroutines
+from sassview.analysis.flow import control_flow, reconvergence, subroutines
 from sassview.binary import limits, names
 from sassview.binary.architecture import Architecture
 from sassview.binary.cubin.cubin import Code
@@ -13,6 +13,7 @@ from sassview.model.units.code_unit import CodeSection, CodeUnit
 from sassview.model.units.disassembler import Disassembler
 from sassview.model.units.workspace import Workspace
 from sassview.sass import control
+from sassview.sass.instruction import Flow
 from sassview.sass.listing import Listing
 from sassview.sass.registers import STACK_POINTER
 from sassview.sass.text import parser
@@ -28,6 +29,25 @@ def _section(unit: CodeUnit, name: str, kernel: bool, size: int, registers: int 
     return section
 
 
+def _with_flow(listing: Listing) -> Listing:
+    """With the targets that follow from the code alone, and a warning of those that do not."""
+    listing = reconvergence.with_targets(listing)
+    lost = [
+        row
+        for row, each in enumerate(listing.instructions)
+        if each.flow is Flow.JUMP and not control_flow.target_rows(listing, each)
+    ]
+    if not lost:
+        return listing
+    first = f"{listing.instructions[lost[0]].opcode} at 0x{listing.address_text(lost[0])}"
+    jumps = f"{len(lost):,} jumps go, from {first} on" if lost[1:] else f"{first} goes"
+    warning = (
+        f"These instructions do not tell where {jumps}. So loops may be missing or too small, and life "
+        "ranges too long. Open the binary, or nvdisasm's text of the whole function."
+    )
+    return replace(listing, warnings=(*listing.warnings, warning))
+
+
 class SavedText(Disassembler):
     """Parses the functions of one cubin out of a saved listing."""
 
@@ -39,7 +59,8 @@ class SavedText(Disassembler):
             section.instructions, section.spills = len(function.addresses), function.spills
 
     def listing(self, section: CodeSection) -> Listing:
-        return subroutines.recovered(self._saved[section].listing())
+        saved = self._saved[section]
+        return subroutines.recovered(_with_flow(saved.listing()) if saved.placed else saved.listing())
 
 
 class RawDisassembler(Disassembler):
@@ -75,7 +96,8 @@ class RawDisassembler(Disassembler):
             text.decode(errors="replace"), arch.sm, kernel=False, code=code, base=self._base
         )
         first = listing.instructions[0]  # only a kernel starts by loading the stack pointer
-        return replace(listing, kernel=first.writes == STACK_POINTER and not first.reads, warnings=warnings)
+        kernel = first.writes == STACK_POINTER and not first.reads
+        return _with_flow(replace(listing, kernel=kernel, warnings=warnings))
 
 
 def saved_texts(entry: Entry, text: str, workspace: Workspace) -> list[Disassembler]:

@@ -31,7 +31,7 @@ _NUMERIC_TARGET = re.compile(
     r"((?:@\S+ +)?(?:BRA|BSSY|SSY|PBK|PCNT|CAL|CALL\.REL|RET|WARPSYNC\.COLL\w+)\b.*)(?<=[ ,])0x([0-9a-f]+)"
 )
 _JUMP_LABEL = re.compile(r"\b(?:BRA|BSSY|SSY|PBK|PCNT)\b.*`\(([^.$][^`]*)\)")
-_UNKNOWN_TARGET = ' (*"BRANCH_TARGETS"*)'
+UNKNOWN_TARGET = ' (*"BRANCH_TARGETS"*)'
 _FRAGMENT = (
     "The text has no addresses and does not start at its function's start, so branch targets and loops are "
     "unknown, and life ranges are estimates. Copy the whole function."
@@ -125,7 +125,7 @@ def _place(function: _Function, code: list[Line], narrow: bool) -> None:
             if origin and int(target[2], 16) >= origin > 0xFFFF:
                 line.text = f"{target[1]}{int(target[2], 16) - origin:#x}"
             elif not from_start:  # the count may be off, and a guess would draw a wrong edge
-                line.text += _UNKNOWN_TARGET
+                line.text += UNKNOWN_TARGET
 
 
 def _localise_labels(lines: list[Line], code: list[Line]) -> None:
@@ -198,7 +198,7 @@ def _printed(function: _Function, is_last: bool) -> Iterator[str]:
     if code:
         _place(function, code, narrow)
         _localise_labels(function.lines, code)
-        if any(line.text.endswith(_UNKNOWN_TARGET) for line in code):
+        if any(line.text.endswith(UNKNOWN_TARGET) for line in code):
             warnings.append(_FRAGMENT)
     for before, line in itertools.pairwise(code):
         if (line.address or 0) <= (before.address or 0):

@@ -59,6 +59,11 @@ class SavedFunction:
         return bool("STO_CUDA_ENTRY" in head or pasted.STACK_POINTER_LOAD.search(head))
 
     @property
+    def placed(self) -> bool:
+        """False where the addresses were counted from an unknown start, and so mean nothing as targets."""
+        return pasted.UNKNOWN_TARGET not in self.text
+
+    @property
     def registers(self) -> int | None:
         found = _REGISTERS.search(self.text)
         return int(found[1]) if found else None
