@@ -8,12 +8,15 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
+
+from sassview.storage import locks
 
 NAME = "sassview-cache-1.sqlite3"  # other tables need another number
 _JOURNAL = f"{NAME}-journal"
 _TIMEOUT_MARK = f"{NAME}-timeout"
+_TURN = f"{NAME}-turn"
 _OLD_FORMAT = "*.sassview-cache"  # sassview 0.1 kept a file for each entry
 
 _WAIT_SECONDS = 1.0
@@ -56,13 +59,15 @@ def opened(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connection
                 raise UnavailableError
             folder.mkdir(parents=True, exist_ok=True)
             delete_old_format(folder)
-        with closing(sqlite3.connect(path, timeout=wait, isolation_level=None)) as connection:
+        with _connected(path, wait) as connection:
             # Nothing here is worth waiting for the disk, or overwriting when it is deleted.
             connection.executescript("PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF")
             if not _pragma(connection, "user_version"):
                 connection.executescript(_SCHEMA)
             yield connection
     except OSError as error:
+        if isinstance(error, TimeoutError) and wait:
+            _mark_timeout(folder)
         raise UnavailableError from error
     # The last two come from damaged names and lengths.
     except (sqlite3.Error, UnicodeDecodeError, MemoryError) as error:
@@ -70,9 +75,25 @@ def opened(folder: Path, *, create: bool = False) -> Iterator[sqlite3.Connection
         if _is_damage(code, path):
             delete(folder)
         elif code == sqlite3.SQLITE_BUSY and wait:
-            with suppress(OSError):
-                (folder / _TIMEOUT_MARK).touch()
+            _mark_timeout(folder)
         raise UnavailableError from error
+
+
+@contextmanager
+def _connected(path: Path, wait: float) -> Iterator[sqlite3.Connection]:
+    """Where the system has no locks for SQLite, readers and writers all take turns."""
+    in_turn = locks.refused_in(path.parent)
+    address = f"{path.absolute().as_uri()}?nolock=1" if in_turn else path
+    with (
+        locks.held(path.with_name(_TURN), _WAIT_SECONDS, wait=bool(wait)) if in_turn else nullcontext(),
+        closing(sqlite3.connect(address, timeout=wait, isolation_level=None, uri=in_turn)) as connection,
+    ):
+        yield connection
+
+
+def _mark_timeout(folder: Path) -> None:
+    with suppress(OSError):
+        (folder / _TIMEOUT_MARK).touch()
 
 
 def size_after_commit(connection: sqlite3.Connection) -> int:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sassview.errors import InputError, OutputError
-from sassview.storage import atomic
+from sassview.storage import atomic, locks
 
 Content = dict[str, Any]
 
@@ -59,6 +59,13 @@ def merge(path: Path, version: int, changes_to: Callable[[Content], Content]) ->
     return remark
 
 
+def try_writing(folder: Path) -> None:
+    """Goes through every step of saving a file there, and leaves none."""
+    trial = folder / f".trial-{os.urandom(6).hex()}"
+    update(trial, 1, {})
+    trial.unlink()
+
+
 def set_aside(path: Path, version: int) -> str:
     """Renames the file if it is still damaged, and then says so."""
     with _locked(path):
@@ -77,13 +84,11 @@ def _read_or_set_aside(path: Path, version: int) -> tuple[Content, str]:
 
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
-    import filelock  # it loads asyncio, which a command that only reads should not wait for
-
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(path.with_name(".lock")).acquire(_PATIENCE, poll_interval=0.002):
+        with locks.held(path.with_name(".writing"), _PATIENCE):
             yield
-    except filelock.Timeout as error:
+    except TimeoutError as error:
         raise OutputError(f"Cannot write {path}: another sassview holds its lock. Try again.") from error
     except OSError as error:
         raise OutputError(f"Cannot write {path}: {error.strerror}. Check its folder.") from error

@@ -10,8 +10,12 @@ from sassview.storage import document
 VERSION = 1
 
 
+def folder() -> Path:
+    return platformdirs.user_data_path("sassview", appauthor=False) / "notes"
+
+
 def path(digest: str) -> Path:
-    return platformdirs.user_data_path("sassview", appauthor=False) / "notes" / f"{digest}.json"
+    return folder() / f"{digest}.json"
 
 
 def load(digest: str) -> dict[int, str]:

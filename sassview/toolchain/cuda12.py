@@ -18,15 +18,19 @@ def install(prefix: Path) -> None:
     """In a process of its own, so that it can be cancelled. `prefix` appears whole or not at all."""
     try:
         prefix.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=prefix.parent, prefix="download-") as scratch:
+        with (
+            tempfile.TemporaryDirectory() as scratch,  # the installer needs locks, which a home may lack
+            tempfile.TemporaryDirectory(dir=prefix.parent, prefix="download-") as draft,
+        ):
             result = process.run([sys.executable, "-P", "-m", __name__, scratch], seconds=_SECONDS)
             if result.status:
                 raise ToolError(
                     f"CUDA 12's tools could not be fetched from conda-forge: {result.complaint}. "
                     "Check the network, or name the bin folder of a CUDA 12 toolkit in SASSVIEW_TOOLS."
                 )
+            shutil.move(Path(scratch, "prefix"), draft)
             shutil.rmtree(prefix, ignore_errors=True)
-            Path(scratch, "prefix").replace(prefix)
+            Path(draft, "prefix").replace(prefix)
     except OSError as error:
         raise ToolError(f"Cannot write {prefix}: {error.strerror}. Check its permissions.") from error
 

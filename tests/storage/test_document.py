@@ -2,13 +2,13 @@ import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import filelock
 import pytest
 
 from sassview.errors import InputError, OutputError
-from sassview.storage import document
+from sassview.storage import document, locks
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs modes and links")
 
@@ -58,6 +58,6 @@ def test_only_an_absent_file_is_empty(tmp_path, make):
 
 
 def test_a_lock_that_is_never_released_is_an_error(tmp_path, monkeypatch):
-    monkeypatch.setattr(document, "_PATIENCE", 0.05)
-    with filelock.FileLock(tmp_path / ".lock"), pytest.raises(OutputError, match="holds its lock"):
-        document.update(tmp_path / "file.json", 1, {})
+    monkeypatch.setattr(document, "_PATIENCE", 1)
+    with locks.held(tmp_path / ".writing", 1), pytest.raises(OutputError, match="holds its lock"):
+        ThreadPoolExecutor().submit(document.update, tmp_path / "file.json", 1, {}).result()

@@ -23,6 +23,24 @@ def _graphviz() -> str:
     return ""
 
 
+def _storage() -> list[str]:
+    """Tries a write in each of the user's folders."""
+    from sassview.storage import cache, document, notes, settings
+
+    faults = []
+    for what, folder in (("Settings", settings.path().parent), ("Notes", notes.folder())):
+        try:
+            document.try_writing(folder)
+        except SassviewError as error:
+            faults.append(f"{what} cannot be saved. {error}")
+    if settings.load().cache_megabytes > 0 and not cache.put({("doctor",): b""}):
+        faults.append(
+            f"The cache in {cache.folder()} cannot be written, so every file is read anew. "
+            "Name another folder in SASSVIEW_CACHE_DIR."
+        )
+    return faults
+
+
 def command(
     install_cuda12: Annotated[
         bool, typer.Option("--install-cuda12", help="Download the tools for sm_50 to sm_72 from conda-forge.")
@@ -30,11 +48,14 @@ def command(
     clear_cache: Annotated[bool, typer.Option("--clear-cache", help="Empty the cache.")] = False,
     as_json: choice.Json = False,
 ) -> None:
-    """Show the tools that were found, and what each can read."""
-    from sassview.storage import cache, settings
+    """Show the tools that were found, and what each can read. Try a write in each of sassview's folders."""
+    from sassview.storage import cache, notes, settings
     from sassview.toolchain import locate
 
     if clear_cache:
+        cache.trim(0)
+    faults = _storage()
+    if clear_cache:  # of the trial too
         cache.trim(0)
     if install_cuda12:
         from sassview.toolchain import cuda12
@@ -42,7 +63,7 @@ def command(
         console.say(f"Downloading nvdisasm and cuobjdump 12.9 from conda-forge into {locate.cuda12_prefix()}")
         cuda12.install(locate.cuda12_prefix())
     tools = [(name, tool) for name in ("nvdisasm", "cuobjdump") for tool in locate.candidates(name)]
-    faults = [fault] if (fault := _graphviz()) else []
+    faults += [fault] if (fault := _graphviz()) else []
     for name in ("nvdisasm", "cuobjdump"):
         try:
             locate.find(name)
@@ -68,7 +89,8 @@ def command(
         )
         if not any(locate.OLDEST_SM in tool.architectures for _, tool in tools):
             print("\nsm_50 to sm_72 need CUDA 12's tools: `sassview doctor --install-cuda12` downloads them.")
-        print(f"\nSettings: {settings.path()}\nCache:    {cache.folder()} ({cache.size() / 2**20:.1f} MiB)")
+        print(f"\nSettings: {settings.path()}\nNotes:    {notes.folder()}")
+        print(f"Cache:    {cache.folder()} ({cache.size() / 2**20:.1f} MiB)")
     for fault in faults:
         console.say(f"sassview: {fault}")
     raise typer.Exit(2 if faults else 0)
