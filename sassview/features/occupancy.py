@@ -137,7 +137,7 @@ def of(
                 else "this input does not record the kernel's resources. Open its cubin or its program."
             )
         )
-    built, linked, static = section.arch, section.unit.linked, section.shared - section.reserved_shared
+    built, linked, static = section.arch, section.unit.linked, section.own_shared or 0
     target = model.gpu((gpu or built).sm)
 
     block = block or used.required_threads or used.max_threads or _USUAL_BLOCK

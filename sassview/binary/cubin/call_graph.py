@@ -9,7 +9,7 @@ from sassview.binary.cubin.cubin import Cubin
 _CALLS, _ADDRESS_TAKEN, _INDIRECT_CALLS = -1, -2, -3
 
 
-def callees(cubin: Cubin, linked: bool) -> dict[str, set[str]] | None:
+def callees(cubin: Cubin) -> dict[str, set[str]] | None:
     """By the caller's name. A call through a pointer may reach any function whose address is taken.
 
     An empty name stands for one in another file. None if the cubin has no such record, or a damaged one.
@@ -30,5 +30,5 @@ def callees(cubin: Cubin, linked: bool) -> dict[str, set[str]] | None:
         found[caller].add(names[callee])
     taken = {name for name, _ in lists[_ADDRESS_TAKEN]}
     for caller, _ in lists[_INDIRECT_CALLS]:
-        found[caller] |= taken if linked else {*taken, ""}  # another file may add a target
+        found[caller] |= taken if cubin.linked else {*taken, ""}  # another file may add a target
     return dict(found)

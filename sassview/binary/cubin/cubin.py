@@ -19,6 +19,7 @@ _NEW_OSABI = 0x41
 _SHT_SYMTAB, _SHT_NOBITS, _SHT_SYMTAB_SHNDX, _SHN_XINDEX = 2, 8, 18, 0xFFFF
 _STT_FUNC, _STO_KERNEL = 2, 0x10
 _SHT_INFO, _SHT_SHARED, _SHF_EXECINSTR, _ET_EXEC = 0x70000000, 0x7000000A, 4, 2
+_ET_REL = 1
 _ACCELERATED = 0x09  # the id of an .nv.compat record
 _MOST_REGISTERS = 255
 _UNKNOWN_STACK = 0xFFFFFFFF
@@ -81,6 +82,7 @@ class Cubin:
             raise _damaged("it has no ELF header")
         self.data = data
         self.new_abi = data[7] == _NEW_OSABI
+        self.linked = int.from_bytes(data[16:18], "little") != _ET_REL
         self._is_64_bit = data[4] == 2
         header, row = ("<40xQI8xHH", "<IIQ8xQQII16x") if self._is_64_bit else ("<32xII8xHH", "<III4xIIII8x")
         offset, self._flags, rows, names = struct.unpack_from(header, data[:HEADER_SIZE])

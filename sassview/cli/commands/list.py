@@ -74,13 +74,18 @@ def command(
     def uses(each: "Function") -> dict[str, int]:
         return {opcode: counted.get(each, 0) for opcode, counted in counts.items()}
 
+    dynamic = ["dynamic_shared"] * any(f.section.triton for f in functions)
     if as_json:
         rows = [f.to_dict() | {"opcodes": uses(f)} if counts else f.to_dict() for f in functions]
+        for row, each in zip(rows, functions, strict=True) if dynamic else ():
+            row["dynamic_shared"] = each.section.dynamic_shared
         console.print_json({"functions": rows, "problems": list(map(asdict, problems))})
     elif as_csv:
         cells = ([*map(_spreadsheet_text, f.to_dict().values()), *uses(f).values()] for f in functions)
         csv.writer(sys.stdout, lineterminator="\n").writerows([(*COLUMNS, *counts), *cells])
     else:
-        read = attrgetter(*_TABLE)
+        after = _TABLE.index("shared") + 1
+        titles = (*_TABLE[:after], *dynamic, *_TABLE[after:])
+        read = attrgetter(*titles)
         lines = ((*uses(f).values(), *read(f.section)) if counts else read(f.section) for f in functions)
-        console.print_table((*counts, *_TABLE), lines)
+        console.print_table((*counts, *titles), lines)

@@ -134,8 +134,7 @@ def _occupancy(function: Function, budget: Budget, counts: Counts) -> Judged:
     used = section.resources
     if used.required_threads not in (None, block) or block > (used.max_threads or block):
         return Judged(0.0, "Its launch bounds refuse that block.")
-    if dynamic is None and section.triton:
-        dynamic = section.triton.shared
+    dynamic = section.dynamic_shared if dynamic is None else dynamic
     found = occupancy.of(section, block, dynamic or 0)
     only_dynamic = not found.static_shared and any(
         function in counts.get(each, ()) for each in _SHARED_ACCESSES
@@ -214,11 +213,7 @@ def _searches(
             for pattern in (*budget.require, *budget.forbid):
                 wanted[str(pattern)] |= dict.fromkeys((function, *reaches[function].callees))
             section = function.section
-            if (
-                budget.min_occupancy
-                and budget.dynamic_shared is None
-                and section.shared == section.reserved_shared
-            ):
+            if budget.min_occupancy and budget.dynamic_shared is None and not section.own_shared:
                 for opcode in _SHARED_ACCESSES:
                     wanted[opcode][function] = None
         for each in filter(None, (function, partners.get(function))):

@@ -33,7 +33,7 @@ class CallGraphs:
             return functions, None
         if unit.linked and all(each.kind == "kernel" for each in functions.values()):
             return functions, {}  # which spares unpacking most cubins
-        return functions, call_graph.callees(unit.cubin(), unit.linked)
+        return functions, call_graph.callees(unit.cubin())
 
     def reach(self, function: Function) -> Reach:
         functions, graph = self._graph(function.unit)

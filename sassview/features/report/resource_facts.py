@@ -85,11 +85,20 @@ def _spills(analysis: Analysis) -> list[Fact]:
     ]
 
 
-def _shared(analysis: Analysis) -> Fact:
-    section, explanation = analysis.section, "Static, for each block; a launch may add more."
+def _shared(analysis: Analysis) -> list[Fact]:
+    """The JSON's figure is cuobjdump's, which counts the reserved bytes."""
+    section = analysis.section
+    explanation = "Static, for each block" + ("." if section.triton else "; a launch may add more.")
     if section.reserved_shared:
-        explanation += f" It includes the {section.reserved_shared:,} bytes that the system reserves."
-    return _figure(analysis, figures.SHARED, explanation, key="shared_bytes")
+        explanation += f" The system reserves {section.reserved_shared:,} more."
+    own = _count("shared_bytes", figures.SHARED.title, section.own_shared, "bytes", explanation)
+    if not (triton := section.triton):
+        return [own._replace(value=section.shared)]
+    return [
+        own._replace(value=section.shared),
+        _count("dynamic_shared_bytes", "Dynamic shared", triton.shared, "bytes", "As in Triton's metadata."),
+        _count("threads", "Block", triton.threads, "threads", "As in Triton's metadata."),
+    ]
 
 
 def facts(analysis: Analysis) -> list[Fact]:
@@ -107,7 +116,7 @@ def facts(analysis: Analysis) -> list[Fact]:
             "Local memory of each thread, for spills, arrays indexed at run time and calls.",
         ),
         *_spills(analysis),
-        _shared(analysis),
+        *_shared(analysis),
     ]
     if resources and section.stack != resources.frame:
         explanation = (

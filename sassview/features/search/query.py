@@ -84,7 +84,13 @@ def column(text: str) -> str:
 def _figure(name: str) -> Callable[[Function], float]:
     """An unknown figure may be any size, so it counts as the largest."""
     read = attrgetter(f"section.{name}")
-    return lambda function: math.inf if (value := read(function)) is None else value
+
+    def figure(function: Function) -> float:
+        if (value := read(function)) is None:
+            return math.inf
+        return float(value + (function.section.dynamic_shared or 0) if name == "shared" else value)
+
+    return figure
 
 
 def _key(name: str) -> Callable[[Function], Any]:

@@ -11,6 +11,7 @@ from sassview.features.search import query
 from sassview.gui.functions import short_names
 from sassview.gui.widgets import escaping
 from sassview.model.function import Function
+from sassview.model.units.code_unit import CodeSection
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -34,7 +35,7 @@ COLUMNS = (
         "spills", "Spills", "9.9 KiB", "Bytes that the spill stores and reloads move, summed over the code"
     ),
     Column("instructions", "Instr.", "99,999", "Instructions, with the padding at the end"),
-    Column("shared", "Shared", "99.9 KiB", "Static shared memory of each block"),
+    Column("shared", "Shared", "99.9 KiB", "Shared memory of each block: static, and Triton's dynamic"),
     Column("stack", "Stack", "9.9 KiB", "Stack of each thread"),
     Column("code_bytes", "Size", "999 KiB", "Size of the code"),
     Column("kind", "Kind", "device", "A kernel, or a device function"),
@@ -104,6 +105,8 @@ class FunctionModel(QAbstractTableModel):
         family = self._families.get(function, ())
         if role == Qt.ItemDataRole.ToolTipRole:
             members = family if family and function not in self._unfolded else [function]
+            if key == "shared" and len(members) == 1 and function.shared is not None:
+                return escaping.tooltip(shared_in_words(function.section))
             reasons = (why_unknown(member, key) for member in members)
             return escaping.tooltip(next(filter(None, reasons), function.demangled))
         if key == "uses":
@@ -112,14 +115,14 @@ class FunctionModel(QAbstractTableModel):
         if key == "demangled":
             return names.printable(self._name(index.row()))
         if family and function not in self._unfolded:
-            known = [value for member in family if (value := getattr(member, key)) is not None]
+            known = [value for member in family if (value := _value(member, key)) is not None]
             if key == "code_bytes":
                 return size_text(sum(known))
             if key in query.FIGURES and len(known) < len(family):
                 return "?"
             if len(set(known)) > 1:
                 return "≤" + _text(key, max(known)) if key in query.FIGURES else ""
-        return _text(key, getattr(function, key))
+        return _text(key, _value(function, key))
 
     def _uses(self, function: Function) -> int:
         return next((counted.get(function, 0) for counted in self._counts.values()), 0)
@@ -212,6 +215,20 @@ def why_unknown(function: Function, key: str) -> str:
     if key == "stack":
         return "Unknown: the compiler could not bound the stack, as happens with recursion."
     return "Unknown: the cubin does not record it for this function."
+
+
+def shared_in_words(section: CodeSection) -> str:
+    parts = {
+        "static": section.own_shared,
+        "dynamic, as in Triton's metadata": section.dynamic_shared,
+        "reserved by the system": section.reserved_shared,
+    }
+    said = "; ".join(f"{size:,} bytes {kind}" for kind, size in parts.items() if size) or "none"
+    return f"Shared memory: {said}." + ("" if section.triton else " A launch may add more.")
+
+
+def _value(function: Function, key: str) -> Any:
+    return function.section.block_shared if key == "shared" else getattr(function, key)
 
 
 def _text(key: str, value: Any) -> str:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QToolButton, QWidget
 from sassview.binary import names
 from sassview.errors import NeedsCuda12Error
 from sassview.graph.captions import count
-from sassview.gui.functions.function_model import size_text
+from sassview.gui.functions.function_model import shared_in_words, size_text
 from sassview.gui.functions.picker import Picker
 from sassview.gui.graph.graph_pane import GraphPane
 from sassview.gui.graph.graph_view import GraphView
@@ -208,13 +208,14 @@ class CodeArea(QWidget):
                 layout and _peaks(layout),
                 *(
                     f"{'?' if size is None else size_text(size)} {name}"
-                    for name, size in (("shared", function.shared), ("stack", function.stack))
+                    for name, size in (("shared", function.section.block_shared), ("stack", function.stack))
                     if size or (size is None and recorded)
                 ),
                 layout and count(len(layout.listing), "instruction"),
                 layout and not layout.listing.code and "no scoreboards without all encodings",
                 layout and layout.doubts and f"{len(layout.doubts):,} inexact",
             ]
+            self.facts.setToolTip(shared_in_words(function.section) if function.shared is not None else "")
             self.facts.setText(" · ".join(fact for fact in facts if isinstance(fact, str)))
 
     def _show_page(self) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from sassview.binary import names
 from sassview.binary.architecture import Architecture
 from sassview.binary.containers import fatbin
-from sassview.binary.cubin import linking, resources
+from sassview.binary.cubin import resources
 from sassview.binary.cubin.cubin import Code, Cubin
 from sassview.binary.debug import debug_sections
 from sassview.binary.entry import Entry, Kind
@@ -93,6 +93,21 @@ class CodeSection:
         included = self.arch.sm >= 90 and (self.shared or 0) >= _RESERVED_SHARED and self.unit.linked
         return _RESERVED_SHARED if included else 0
 
+    @property
+    def own_shared(self) -> int | None:
+        """The static shared memory that the source declares."""
+        return None if self.shared is None else self.shared - self.reserved_shared
+
+    @property
+    def dynamic_shared(self) -> int | None:
+        """Only Triton records it. For other kernels it is up to the launch."""
+        return self.triton.shared if self.triton else None
+
+    @property
+    def block_shared(self) -> int | None:
+        """What a block is known to use, without the reserved bytes."""
+        return None if self.own_shared is None else self.own_shared + (self.dynamic_shared or 0)
+
     def to_dict(self) -> dict[str, Any]:
         """The function's row in `sassview list --json`."""
         row = {column: getattr(self, column) for column in COLUMNS}
@@ -107,6 +122,7 @@ class CodeUnit:
         self.entry, self.workspace = entry, workspace
         self.sections: list[CodeSection] = []  # empty until the unit's function table is read
         self.new_abi = True
+        self.linked = True  # a relocatable cubin's figures leave out what its callees need
         self.warn: Callable[[str], None] = lambda warning: None  # a command sets this to print them
         self._lock = threading.Lock()
         self._path: Path | None = None
@@ -149,11 +165,6 @@ class CodeUnit:
         for offset in range(0, span.size, _HASH_STEP):
             digest.update(span.read(offset, _HASH_STEP))
         return digest.hexdigest()
-
-    @cached_property
-    def linked(self) -> bool:
-        """False for a relocatable cubin, whose figures leave out what its callees need."""
-        return not self.is_cubin or linking.is_linked(self.entry)
 
     @cached_property
     def resource_table(self) -> dict[int, resources.Resources]:

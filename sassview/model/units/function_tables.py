@@ -17,7 +17,7 @@ class Damage(Problem):
 
 def install(unit: CodeUnit, line: bytes) -> None:
     """`line` is the unit's `table.of`."""
-    unit.new_abi, name, rows = json.loads(line)
+    unit.new_abi, unit.linked, name, rows = json.loads(line)
     arch = Architecture.parse(name)
     unit.sections = [CodeSection(unit, cubin.Code._make(row[:-2]), arch, row[-1], row[-2]) for row in rows]
 

@@ -52,7 +52,7 @@ def test_instantiations_fold_into_one_row(tab, qtmodeltester):
     panel = tab.functions
     panel.group.click()
     [row] = [n for n in range(4) if panel.model.data(panel.model.index(n, 0)) == "▸ 2 × reduce"]
-    assert (len(panel.model.rows), panel.model.data(panel.model.index(row, 5))) == (4, "≤3 KiB")
+    assert (len(panel.model.rows), panel.model.data(panel.model.index(row, 5))) == (4, "≤2 KiB")
     panel.table.activated.emit(panel.model.index(row, 0))
     assert len(panel.model.rows) == 5
     qtmodeltester.check(panel.model)
