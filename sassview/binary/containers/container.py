@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from sassview.binary import limits
 from sassview.binary.architecture import Architecture
 from sassview.binary.containers import folder, formats, saved_text, stored_index
 from sassview.binary.containers.formats import Format
@@ -10,9 +11,12 @@ from sassview.binary.containers.indexer import Indexer
 from sassview.binary.containers.stored_index import Contents
 from sassview.binary.entry import Entry, Kind
 from sassview.binary.names import printable
-from sassview.binary.recordings import sanitizer_log
+from sassview.binary.recordings.log_records import Log
 from sassview.binary.span import Span, is_settled, stamp_of
 from sassview.errors import InputError
+from sassview.toolchain.cancel import checkpoint
+
+_STEP, _OVERLAP = 4 << 20, 256
 
 
 def index(path: Path) -> Contents:
@@ -43,28 +47,33 @@ def index(path: Path) -> Contents:
     return contents
 
 
+def _log_in(span: Span) -> Log | None:
+    """A program may print much before and after a report, so all of the text is looked at."""
+    from sassview.binary.recordings import log
+
+    for at in range(0, min(span.size, limits.TEXT_BYTES), _STEP):
+        checkpoint()
+        if log.may_be_in(saved_text.text_of(span.read(at, _STEP + _OVERLAP))):
+            limits.enforce(span.size, limits.TEXT_BYTES, "The size of the text in bytes")
+            return log.parse(saved_text.read(span))
+    return None
+
+
 def _without_binary_code(name: str, kind: Format, indexer: Indexer) -> Contents:
-    """A saved listing. Anything else is an error."""
+    """A log or a saved listing. Anything else is an error."""
     if indexer.problems:
         raise InputError(f"{indexer.problems[0].cubin}: {indexer.problems[0].message}")
     if span := indexer.content:
         head = span.read(0, formats.HEAD_BYTES)
         if description := formats.described(head):
             raise InputError(f"{name} is {description}")
-        ends = (
-            span.read(at, 1 << 20) for at in (0, max(0, span.size - (1 << 20)) & ~3)
-        )  # the program may print much first
-        if any(sanitizer_log.is_log(saved_text.text_of(each)) for each in ends):
-            return Contents(
-                "a log of compute-sanitizer",
-                (),
-                (),
-                indexer.unpacked,
-                sanitizer_log.parse(saved_text.read(span)),
-            )
-        if formats.detect(head) is Format.OTHER and saved_text.is_listing(span):
+        if formats.detect(head) is Format.OTHER:
             listing = Entry(Kind.LISTING, Architecture(0), span, span.size, name=name)
-            return Contents("a saved listing", (listing,), (), indexer.unpacked)
+            listings = (listing,) if saved_text.is_listing(span) else ()
+            if found := _log_in(span):  # a session of cuda-gdb may be both
+                return Contents("a log", listings if found.disassembled else (), (), indexer.unpacked, found)
+            if listings:
+                return Contents("a saved listing", listings, (), indexer.unpacked)
     if "ComputeCache" in (span.path.parts if span else (name,)):
         raise InputError(
             f"{name} belongs to the driver's cache of compiled kernels, and no cubin lies in it plainly. "
@@ -74,7 +83,8 @@ def _without_binary_code(name: str, kind: Format, indexer: Indexer) -> Contents:
         raise InputError(
             f"{name} is not a kind of file that holds GPU code. Open a "
             "cubin, a fatbin or PTX; a program, library or object file built with nvcc for Linux or Windows; "
-            "a wheel, archive or folder with any of those; or text saved from nvdisasm or cuobjdump."
+            "a wheel, archive or folder with any of those; text saved from nvdisasm or cuobjdump; "
+            "or a log with a report of compute-sanitizer or cuda-gdb."
         )
     raise InputError(
         f"{name} is {kind} with no device code. If it uses CUDA, its kernels are in a "

@@ -1,4 +1,4 @@
-"""Core dumps, the framing of reports, and the sanitizer's logs."""
+"""Core dumps, the framing of reports, and logs."""
 
 import io
 import struct
@@ -8,12 +8,13 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
-from sassview.binary.recordings import report_file, sanitizer_log
+from sassview.binary import spelling
+from sassview.binary.recordings import log, report_file
 from sassview.binary.recordings.dump_file import DumpFile
 from sassview.binary.recordings.dump_sections import Part
 from sassview.binary.span import Span
 from sassview.errors import SassviewError
-from sassview.model.recordings.sanitized import Sanitized, spelling
+from sassview.model.recordings.sanitized import Sanitized
 from support import recorded
 
 
@@ -39,8 +40,9 @@ def _report(span: Span) -> None:
 
 def feed(data: bytes) -> None:
     if not data.startswith((b"\x7fELF", report_file.SIGNATURE)):
-        log = sanitizer_log.parse(data.decode(errors="replace"))
-        _ = Sanitized(log, list).notes, [spelling(each.names[0]) for each in log.reports[:4]]
+        if found := log.parse(data.decode(errors="replace")):
+            crash = Sanitized(found, list)
+            _ = crash.notes, [spelling.of(each.name) for each in crash.places[:4]]
         return
     with tempfile.TemporaryDirectory() as folder, suppress(SassviewError):
         (path := Path(folder, "input")).write_bytes(data)
@@ -62,5 +64,6 @@ def _without_zeros(data: bytes) -> bytes:
 
 def seeds() -> list[bytes]:
     logs = [recorded.crash(f"{name}.log").read_bytes()[:2000] for name in ("callee", "racecheck", "hazards")]
+    logs += [recorded.file(f"logs/{name}").read_bytes() for name in ("calling.gdb", "stuck.gdb", "both.log")]
     dump = _without_zeros(recorded.crash("overrun.core").read_bytes())
     return [dump, recorded.profile("unsampled.ncu-rep").read_bytes(), *logs]
