@@ -228,7 +228,8 @@ class Contents(QTreeWidget):
                 yield [_Node(f"Instruction mix, {arch or 'all'}", f"{total:,}", mix.copy)]
 
         self.clear()
-        self._job.stream(work, self._fill, lambda error: self._fill([_Node(f"⚠ {error}")]))
+        if units:  # a log may have no code
+            self._job.stream(work, self._fill, lambda error: self._fill([_Node(f"⚠ {error}")]))
 
     def _fill(self, nodes: list[_Node]) -> None:
         for item, node in zip(self._add(self.invisibleRootItem(), nodes), nodes, strict=True):

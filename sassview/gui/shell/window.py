@@ -12,12 +12,14 @@ from sassview.binary.names import printable
 from sassview.gui.shell.menus import Menus
 from sassview.gui.shell.tab import FileTab
 from sassview.gui.shell.welcome import Welcome
+from sassview.gui.state.jobs import Job
 from sassview.gui.state.position import View
 from sassview.gui.state.preferences import Preferences
 from sassview.gui.widgets import escaping, stylesheet
 from sassview.gui.widgets.buttons import IconButton
 from sassview.gui.widgets.prompt import Prompt
 from sassview.gui.widgets.toast import Toast
+from sassview.model.binary import Binary
 from sassview.model.request import Request
 from sassview.model.units.workspace import Workspace
 
@@ -124,17 +126,30 @@ class MainWindow(QMainWindow):
             self.open(Request(Path(name)))
 
     def _take_log(self, tab: FileTab, beside: FileTab) -> None:
-        """A sanitizer's log that has no program of its own is about the file that was in sight."""
-        binary = tab.document.file.binary
-        if not (binary and binary.log and not binary.units and beside in self.all_tabs):
+        """A log with no program of its own goes to the file that was in sight, if it is about that file."""
+        if not {tab, beside} <= set(self.all_tabs):
             return
-        attach = partial(beside.document.stop.attach_log, binary.path)
-        if beside.document.file.binary:
-            attach()
-        else:
-            beside.document.file.opened.connect(lambda: attach(), Qt.ConnectionType.SingleShotConnection)
-        self.tabs.setCurrentWidget(beside)
-        QTimer.singleShot(0, tab, tab.closing.emit)
+        binary, code = tab.document.file.binary, beside.document.file.binary
+        if not (binary and (log := binary.log)) or any(unit.is_cubin for unit in binary.units):
+            return
+
+        def is_about(code: Binary) -> bool:
+            from sassview.model.recordings.sanitized import Sanitized
+
+            return Sanitized(log, code.functions).is_about_the_code
+
+        def move(about: bool) -> None:
+            if about and tab in self.all_tabs:
+                beside.document.stop.attach_log(binary.path)
+                if self.tab is tab:
+                    self.tabs.setCurrentWidget(beside)
+                tab.closing.emit()
+
+        if code is None:
+            once = Qt.ConnectionType.SingleShotConnection
+            beside.document.file.opened.connect(lambda: self._take_log(tab, beside), once)
+        elif code.crash is None:  # a dump, or another log, keeps its own faults
+            Job(beside).run(partial(is_about, code), move)
 
     def open_pasted(self) -> None:
         path = self._scratch.new_folder() / "pasted"
