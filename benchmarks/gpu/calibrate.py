@@ -19,6 +19,13 @@ from benchmarks.gpu.errors import RECORDED, timed_loop
 TABLE = Path(__file__).parents[2] / "resources/timing_sm90.toml"
 NAMES = ("calibration", "validation", "held_out")
 
+# Counted in calibration.cu: what issues beside the products in one iteration.
+_BESIDE_MMA = 64 + 3  # FFMAs, and the loop's own
+_BESIDE_WGMMA = 192
+# Set by hand: the stall counts that run during a wait, and a branch's time in its pipe.
+_WGMMA_OVERLAP, _OPERANDS_OVERLAP, _BRANCH_CYCLES = 4, 5, 2
+_FITTED = {"wgmma", "operands", "branch", "local", "global"}  # the last two take shared memory's rate
+
 
 def _stalls(name: str) -> int:
     """The sum of the stall counts in a kernel's timed loop."""
@@ -66,15 +73,16 @@ def table() -> str:
         "global": {"cycles": rate("shared_load", 8), "latency": chain("second_level", 32)},
         "mma": {"cycles": rate("mma", 32), "peak": product // 16},
         "mma_half": {"cycles": rate("mma_half", 32), "peak": product // 32},
-        "wgmma": {"cycles": product, "latency": beyond("wgmma_chain") + 4 - product},
-        "mma_dispatch": {"cycles": round((rate("mma_with_8_fp32", 1, "") - 67) / 8, 1)},  # less the other 67
-        "wgmma_dispatch": {"cycles": round((rate("wgmma_with_fp32", 1, "") - 192) / 4)},
+        "wgmma": {"cycles": product, "latency": beyond("wgmma_chain") + _WGMMA_OVERLAP - product},
+        "mma_dispatch": {"cycles": round((rate("mma_with_8_fp32", 1, "") - _BESIDE_MMA) / 8, 1)},
+        "wgmma_dispatch": {"cycles": round((rate("wgmma_with_fp32", 1, "") - _BESIDE_WGMMA) / 4)},
         "barrier": {"cycles": barrier, "latency": chain("barrier", 32) - barrier},
-        "branch": {"cycles": 2, "latency": branch},
-        "operands": {"latency": beyond("shared_round_trip") + 5},
+        "branch": {"cycles": _BRANCH_CYCLES, "latency": branch},
+        "operands": {"latency": beyond("shared_round_trip") + _OPERANDS_OVERLAP},
     }
     lines = [
-        f'{name} = {{ {", ".join(f"{key} = {value}" for key, value in each.items())}, source = "measured" }}'
+        f"{name} = {{ {', '.join(f'{key} = {value}' for key, value in each.items())}, "
+        f'source = "{"fitted" if name in _FITTED else "measured"}" }}'
         for name, each in figures.items()
     ]
     return (

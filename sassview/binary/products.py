@@ -5,17 +5,20 @@ import functools
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from types import MappingProxyType
+from typing import Any
 
 from sassview.binary import gpus
 from sassview.binary.architecture import Architecture
 from sassview.errors import SelectionError
 
-_BRANDS = re.compile(r"\b(nvidia|geforce|tesla|gpu|generation|edition)\b|^(nvidia|geforce|tesla)+")
+_BRANDS = re.compile(r"nvidia|geforce|tesla|gpu|generation|workstation|edition")
+_MEMORY = re.compile(r"[\s_-]+(\d+\s?GB?\b|HBM\w*)", re.IGNORECASE)
 _PARTITION = re.compile(r"\s+MIG\b.*", re.IGNORECASE)
 _GEFORCE = re.compile(r"geforce", re.IGNORECASE)
+_PROFESSIONAL = re.compile(r"quadro|tesla|rtx (pro|a\d|\d+ ada)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -24,50 +27,66 @@ class Product:
 
     name: str
     architecture: Architecture
-    source: str
+    sources: tuple[str, ...] = ()  # empty for a card that the table lacks
     sms: int | None = None
     boost_mhz: int | None = None
     l2_bytes: int | None = None
     l1_bytes: int | None = None  # of one multiprocessor, shared memory included
     dram_bytes_per_second: int | None = None
-    half_rate_fp32_sums: bool | None = None  # of the tensor cores, as on a GeForce
+    half_rate_fp32_sums: bool = False  # of the tensor cores, as on a GeForce
+    tensor_slowdown: int = 1
     tensor_cores: bool = True
+    fp64_cycles: int | None = None  # where they are not the architecture's
 
 
 def _key(name: str) -> str:
     """What is left of a name without its brands, its case and its spacing."""
-    return re.sub(r"[^a-z0-9]", "", _BRANDS.sub("", re.sub(r"[-_]", " ", name.lower().strip())))
+    return _BRANDS.sub("", re.sub(r"[^a-z0-9]", "", name.lower()))
+
+
+@functools.cache
+def _table() -> Mapping[str, Any]:
+    return tomllib.loads(files("sassview.resources").joinpath("products.toml").read_text(encoding="utf-8"))
 
 
 @functools.cache
 def _by_key() -> Mapping[str, Product]:
-    table = tomllib.loads(files("sassview.resources").joinpath("products.toml").read_text(encoding="utf-8"))
     found = {}
-    for sm, group in table["architectures"].items():
+    for sm, group in _table()["architectures"].items():
         for name, row in group["products"].items():
             product = Product(
                 name,
                 Architecture(int(sm)),
-                table["sources"][row["source"]],
-                row.get("sms"),
-                row.get("mhz"),
-                round(row["l2_mib"] * 2**20) if "l2_mib" in row else None,
-                group["l1_kib"] * 1024 if "l1_kib" in group else None,
-                round(row["gb_per_s"] * 10**9) if "gb_per_s" in row else None,
-                row.get("half_rate", group.get("half_rate")),
-                row.get("tensor_cores", True),
+                sources=tuple(_table()["sources"][each] for each in row.get("sources", ["techpowerup"])),
+                sms=row.get("sms"),
+                boost_mhz=row.get("mhz"),
+                l2_bytes=round(row["l2_mib"] * 2**20) if "l2_mib" in row else None,
+                l1_bytes=group["l1_kib"] * 1024,
+                dram_bytes_per_second=row["gb_per_s"] * 10**9 if "gb_per_s" in row else None,
+                half_rate_fp32_sums=bool(_GEFORCE.search(name)),
+                tensor_slowdown=row.get("tensor_slowdown", 1),
+                tensor_cores=row.get("tensor_cores", True),
+                fp64_cycles=row.get("fp64_cycles"),
             )
             found.update(dict.fromkeys(map(_key, [name, *row.get("also", ())]), product))
     return MappingProxyType(found)
 
 
-def known() -> list[Product]:
-    """By architecture, the oldest first."""
-    return list(dict.fromkeys(_by_key().values()))
+def known(sm: int | None = None) -> list[Product]:
+    """All, or those of one architecture. The oldest architecture is first."""
+    every = dict.fromkeys(_by_key().values())
+    return [each for each in every if sm is None or each.architecture.sm == gpus.current_number(sm)]
+
+
+def default(sm: int) -> Product | None:
+    """The card that an architecture stands for while no other is named."""
+    group = _table()["architectures"].get(str(gpus.current_number(sm)))
+    return _listed(group["default"]) if group else None
 
 
 def _listed(name: str) -> Product | None:
-    return _by_key().get(_key(name)) or _by_key().get("rtx" + _key(name))
+    keys = [prefix + _key(text) for text in (name, _MEMORY.sub("", name)) for prefix in ("", "rtx")]
+    return next((_by_key()[key] for key in keys if key in _by_key()), None)
 
 
 def choose(text: str) -> tuple[Architecture, Product | None]:
@@ -91,21 +110,20 @@ def choose(text: str) -> tuple[Architecture, Product | None]:
 def of_device(name: str, architecture: Architecture | None = None) -> Product | None:
     """The product that a profile or a dump names. An unlisted one has only what its name tells.
 
-    None if there is no name, or if it is unlisted and the architecture is not known.
+    None if the name tells nothing.
     """
     whole = _listed(_PARTITION.sub("", name))
     if whole and architecture and whole.architecture.sm != gpus.current_number(architecture.sm):
         whole = None
-    if whole and not _PARTITION.search(name):
+    plain_name = name.strip().removeprefix("NVIDIA ")
+    if whole and _PARTITION.search(name):  # a slice has the card's rates, but not its size
+        return replace(whole, name=plain_name, sms=None, l2_bytes=None, dram_bytes_per_second=None)
+    if whole or architecture is None or not (_GEFORCE.search(name) or _PROFESSIONAL.search(name)):
         return whole
-    architecture = whole.architecture if whole else architecture
-    if architecture is None or not name.strip():
-        return None
-    sibling = next((each for each in known() if each.architecture.sm == architecture.sm), None)
+    usual = default(architecture.sm)
     return Product(
-        name.strip().removeprefix("NVIDIA "),
+        plain_name,
         architecture.plain,
-        "the device's name",
-        l1_bytes=sibling.l1_bytes if sibling else None,
-        half_rate_fp32_sums=whole.half_rate_fp32_sums if whole else True if _GEFORCE.search(name) else None,
+        l1_bytes=usual.l1_bytes if usual else None,
+        half_rate_fp32_sums=bool(_GEFORCE.search(name)),
     )

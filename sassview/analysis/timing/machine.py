@@ -3,14 +3,19 @@
 import functools
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from importlib import resources
 from typing import Any, NamedTuple
 
+from sassview.binary import products
+from sassview.binary.products import Product
 from sassview.errors import SelectionError
 
 CALIBRATED = 90
+MMA = ("mma", "mma_half", "mma_quarter", "mma_step")
+# Block-scaled products, such as QMMA.SF, have the full rate on a GeForce too.
+_FP32_SUMS = re.compile(r"[HQ]MMA(?!.*\.SF)(\.\w+)*?\.F32")
 
 
 class Figures(NamedTuple):
@@ -30,10 +35,31 @@ class Machine:
 
     sm: int
     figures: Mapping[str, Figures]
+    product: Product | None  # None where no card of the architecture is known
+
+    @property
+    def name(self) -> str:
+        return f"sm_{self.sm} ({self.product.name})" if self.product else f"sm_{self.sm}"
+
+    def figures_of(self, mnemonic: str) -> Figures | None:
+        """None if the table lacks the instruction, or the GPU its unit."""
+        name, card = class_of(mnemonic), self.product
+        found = self.figures.get(name or "")
+        if found is None or card is None:
+            return found
+        if name in MMA and not card.tensor_cores:
+            return None
+        if name in MMA or name == "wgmma":
+            halved = card.half_rate_fp32_sums and _FP32_SUMS.match(mnemonic)
+            peak = (found.peak or found.cycles) * card.tensor_slowdown * (2 if halved else 1)
+            return found._replace(cycles=max(found.cycles, peak), peak=peak)
+        if card.fp64_cycles and name in ("fp64", "dmma"):  # a DMMA.8x8x4 is eight DFMAs
+            return found._replace(cycles=card.fp64_cycles * (8 if name == "dmma" else 1))
+        return found
 
     @property
     def calibrated(self) -> bool:
-        return self.sm == CALIBRATED
+        return self.sm == CALIBRATED and not (self.product and self.product.fp64_cycles)
 
     @property
     def latencies(self) -> tuple[int, int, int]:
@@ -71,9 +97,28 @@ def _figures(family: dict[str, Any]) -> dict[str, Figures]:
     return found
 
 
+def of(sm: int, product: Product | None = None) -> Machine:
+    """With the architecture's default card, unless `product` is another of its cards."""
+    usual = products.default(sm)
+    fits = product and product.architecture.sm == (usual.architecture.sm if usual else sm)
+    return _machine(sm, product if fits else usual)
+
+
 @functools.cache
-def of(sm: int) -> Machine:
+def _machine(sm: int, product: Product | None) -> Machine:
     for family in _tables()["families"].values():
         if sm in family["covers"]:
-            return Machine(sm, _figures(family))
+            figures = _figures(family)
+            fallbacks = {name: figures[other] for name, other in _tables()["fallbacks"].items()}
+            return Machine(sm, fallbacks | figures, product)
     raise SelectionError(f"There is no cycle model for sm_{sm}. Choose a GPU from sm_70 to sm_121.")
+
+
+def other_card(gpu: Machine, mnemonics: Collection[str]) -> Product | None:
+    """A card of the same architecture on which one of these instructions has another rate."""
+    others = (_machine(gpu.sm, each) for each in products.known(gpu.sm) if each.tensor_cores)
+    varying = [each for each in mnemonics if class_of(each) in (*MMA, "wgmma", "fp64", "dmma")]
+    differing = (
+        other for other in others if any(other.figures_of(each) != gpu.figures_of(each) for each in varying)
+    )
+    return next((other.product for other in differing), None)

@@ -16,10 +16,16 @@ from sassview.sass.listing import Listing
 
 _SHAPE = re.compile(r"64x(\d+)x\d+")
 _LATCH = 1  # an instruction of fixed latency, other than FP64, may issue this long before its pipe is free
-_BANKED = {"fp32", "fp32_pair", "fp16", "fp16_tensor", "imad", "imad_wide", "alu", "fp64"}
+_BANKED = {"fp32", "fp32_pair", "fp16", "fp16_tensor", "imad", "imad_wide", "alu", "alu_light", "fp64"}
 DISPATCH = "dispatch"  # the path from the registers, which products share with all other arithmetic
-_DISPATCH = {"mma": ("mma_dispatch", 1), "mma_half": ("mma_dispatch", 2 / 3), "wgmma": ("wgmma_dispatch", 0)}
+_DISPATCH = {
+    "mma": ("mma_dispatch", 1),
+    "mma_half": ("mma_dispatch", 2 / 3),
+    "mma_quarter": ("mma_dispatch", 1 / 3),
+    "wgmma": ("wgmma_dispatch", 0),
+}
 _BY_WIDTH = {"shared", "local", "global"}
+_BY_PASSES = {"constant", "shared_atomic"}  # their width costs nothing, but lanes that take turns do
 _WIDEST_PRODUCT = 128  # columns of the wgmma that the table's cycles are for
 
 
@@ -46,7 +52,7 @@ def _operand_reads(instruction: Instruction, sm: int) -> list[tuple[int, int, bo
     values = [at for at, text in enumerate(texts) if not re.match(r"!?U?P[\dT]", text)]
     first = 1 if instruction.writes & registers.GPR.mask or texts[:1] == ("RZ",) else 0
     slots = {at: slot for slot, at in enumerate(values[first:])}
-    if instruction.opcode in ("FADD", "DADD", "HADD2"):  # they are products with 1
+    if instruction.opcode in ("FADD", "DADD", "HADD2"):  # they use FMA's slots A and C
         slots = {at: 2 * slot for at, slot in slots.items()}
     reads = shape.wiring(instruction, sm).reads
     return [(slots[at], bit, ".reuse" in texts[at]) for bit, at in reads if bit < 255 and at in slots]
@@ -57,12 +63,13 @@ def _by_bank(numbers: set[int]) -> tuple[int, int]:
     return len(numbers) - odd, odd
 
 
-def _product_cycles(instruction: Instruction, widest: float) -> tuple[float, float]:
+def _product_cycles(instruction: Instruction, widest: float, unthrottled: float) -> tuple[float, float]:
     """The tensor pipe's cycles, and those at its peak. A narrow product waits for shared memory."""
     found = _SHAPE.search(instruction.mnemonic)
-    peak = widest * (int(found[1]) if found else _WIDEST_PRODUCT) / _WIDEST_PRODUCT
+    share = (int(found[1]) if found else _WIDEST_PRODUCT) / _WIDEST_PRODUCT
+    peak, reads = widest * share, unthrottled * share / 2
     from_registers = instruction.operands[1:] and instruction.operands[1].startswith("R")
-    return max(peak, peak / 2 + (0 if from_registers else widest / 4)), peak
+    return max(peak, reads + (0 if from_registers else unthrottled / 4)), peak
 
 
 def build(
@@ -86,20 +93,21 @@ def build(
     head_start = 0 if "barrier" in names else gpu.figures["head_start"].cycles
     for row, following in zip(rows, [*rows[1:], rows[0]], strict=True):
         instruction, control = listing.instructions[row], listing.controls[row]
-        name = machine.class_of(instruction.mnemonic) if instruction.guard != NEVER else "none"
-        if name not in gpu.figures:
+        mnemonic = "NOP" if instruction.guard == NEVER else instruction.mnemonic
+        name, figures = machine.class_of(mnemonic), gpu.figures_of(mnemonic)
+        if name is None or figures is None:
             lacking.add(instruction.opcode)
-            name = "none"
-        assert name is not None
-        figures = gpu.figures[name]
+            name, figures = "none", gpu.figures["none"]
         cycles, done, peak = figures.cycles, float(figures.latency), figures.peak
         if name in ("global", "texture"):
             done = latency
         if name in _BY_WIDTH:
             passes = wavefronts.get(row) or max(1, widths.access_bytes(instruction) // 4)
             cycles, done = cycles * passes, done + gpu.figures["wavefront"].latency * (passes - 1)
+        elif name in _BY_PASSES:
+            cycles, done = cycles * wavefronts.get(row, 1), done + cycles * (wavefronts.get(row, 1) - 1)
         elif name == "wgmma":
-            cycles, peak = _product_cycles(instruction, cycles)
+            cycles, peak = _product_cycles(instruction, cycles, gpu.figures[name].cycles)
         elif name in ("mma_step", "dmma"):
             sides = re.search(r"\.(\d+)x(\d+)x(\d+)", instruction.mnemonic)
             peak = cycles = cycles * (math.prod(map(int, sides.groups())) / 256 if sides else 1)
