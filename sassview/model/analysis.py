@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from sassview.analysis.flow import control_flow, purposes
+from sassview.analysis.flow import control_flow, purposes, slow_paths
 from sassview.analysis.flow.loops import Loop
 from sassview.analysis.given import Given
 from sassview.analysis.memory import stack
@@ -128,18 +128,26 @@ class Analysis:
     def loops(self) -> dict[Loop, purposes.NamedLoop]:
         return purposes.name_loops(self.listing, self.flow)
 
+    @cached_property
+    def slow_blocks(self) -> frozenset[int]:
+        return slow_paths.blocks(self.listing, self.flow)
+
     @property
-    def main_loop(self) -> purposes.NamedLoop | None:
-        """The one with the most samples of its own, or without a profile the likeliest."""
+    def ranked_loops(self) -> list[purposes.NamedLoop]:
+        """Those that work: by their own samples, or without a profile the likeliest main loop first."""
         measured = self.given.measured
 
-        def choose() -> purposes.NamedLoop | None:
+        def rank() -> list[purposes.NamedLoop]:
             own, samples = Counter[Loop](), measured.counts.get("samples", ()) if measured else ()
             for block, loop in self.flow.innermost_loop.items() if samples else ():
                 own[loop] += sum(samples[row] for row in self.flow.blocks[block])
-            return max(purposes.by_work(self.loops), key=lambda each: own[each.loop], default=None)
+            return purposes.by_work(self.loops, own)
 
-        return self.remember((purposes, measured), choose)
+        return self.remember((purposes, measured), rank)
+
+    @property
+    def main_loop(self) -> purposes.NamedLoop | None:
+        return next(iter(self.ranked_loops), None)
 
     @cached_property
     def kinds(self) -> "Kinds":

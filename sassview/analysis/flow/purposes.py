@@ -1,33 +1,21 @@
 """What each loop does, judged by its instructions, and which one does the function's work."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from sassview.analysis.flow import polling, slow_paths
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.flow.loops import Loop
 from sassview.sass.categories import Category, category
 from sassview.sass.instruction import Instruction
 from sassview.sass.listing import Listing, Location
 
-_SPIN_ROWS = 16
-_ARITHMETIC = (
-    "FADD",
-    "FMUL",
-    "FFMA",
-    "FMNMX",
-    "DADD",
-    "DMUL",
-    "DFMA",
-    "HADD2",
-    "HMUL2",
-    "HFMA2",
-    "HMNMX2",
-    "MUFU",
-)
-_SUMS = ("FADD", "DADD", "HADD2", "FMNMX", "HMNMX2")
+_EXTREMA = ("FMNMX", "HMNMX2")
+_SUMS = ("FADD", "DADD", "HADD2", *_EXTREMA)
 _MEMORY = (Category.GLOBAL, Category.SHARED, Category.TEXTURE)
+_OUTER_SHARE = 0.25  # of its own rows; most of an outer loop is preparation and results
 _TRIPS = 8  # what an inner loop is taken to run for each trip of the outer one
 
 
@@ -36,7 +24,9 @@ class Purpose(StrEnum):
 
     TENSOR = "tensor"
     COPY = "copy"
-    SPIN = "barrier spin"
+    SLOW_PATH = "slow path"  # of the maths library, for extreme operands
+    SPIN = "barrier spin"  # any wait: for a barrier, a flag, a lock or the clock
+    RETRY = "retry"  # of a compare-and-swap
     REDUCTION = "reduction"
     COMPUTE = "compute"
     OUTER = "outer"
@@ -50,29 +40,31 @@ class NamedLoop(NamedTuple):
     purpose: Purpose
     line: Location | None
     own_rows: int
+    polls: frozenset[int] = frozenset()  # the rows that a wait or a retry repeats; work may follow them
+    on_barrier: bool = False  # they poll an mbarrier
+
+    @property
+    def works(self) -> bool:
+        return self.purpose not in (Purpose.SPIN, Purpose.SLOW_PATH)
 
     @property
     def noun(self) -> str:
-        return self.purpose.value if self.purpose is Purpose.SPIN else f"{self.purpose} loop"
-
-
-def polls(instruction: Instruction) -> bool:
-    if instruction.opcode in ("SYNCS", "ATOM", "ATOMG", "ATOMS"):
-        return bool({"TRYWAIT", "PHASECHK", "CAS", "EXCH"}.intersection(instruction.modifiers))
-    return instruction.opcode.startswith("LD") and "STRONG" in instruction.modifiers
+        if self.purpose is Purpose.SPIN:
+            return self.purpose.value if self.on_barrier else "wait loop"
+        return f"{self.purpose} loop"
 
 
 def _purpose(code: Sequence[Instruction], inner: set[Purpose]) -> Purpose:
+    """Of a loop that does work."""
     used = Counter(each.opcode for each in code)
     accesses = {name: n for name, n in used.items() if category(name) in _MEMORY}
     stores = sum(n for name, n in accesses.items() if "ST" in name or name.startswith("U"))
-    arithmetic, sums = (sum(used[name] for name in names) for names in (_ARITHMETIC, _SUMS))
+    floating = [each.opcode for each in code if polling.is_floating(each) or each.opcode in _EXTREMA]
+    arithmetic, sums = len(floating), sum(name in _SUMS for name in floating)
     if any(name.endswith("MMA") for name in used) and not inner & {Purpose.TENSOR}:
         return Purpose.TENSOR
-    if inner - {Purpose.SPIN}:
+    if inner - {Purpose.SPIN, Purpose.RETRY}:
         return Purpose.OUTER
-    if len(code) <= _SPIN_ROWS and not (stores or arithmetic) and any(map(polls, code)):
-        return Purpose.SPIN
     exchanges = used["REDUX"] + (used["SHFL"] if sums else 0)
     if (exchanges and 4 * sums + 4 * used["REDUX"] >= arithmetic) or (
         sums and 2 * sums > arithmetic and accesses and not stores
@@ -86,25 +78,46 @@ def name_loops(listing: Listing, flow: ControlFlow) -> dict[Loop, NamedLoop]:
     own = {loop: list[int]() for loop in flow.loops}
     for block, loop in flow.innermost_loop.items():
         own[loop] += flow.blocks[block]
+    slow = slow_paths.blocks(listing, flow) if flow.loops else frozenset()
     named, inner = {}, defaultdict[Loop | None, set[Purpose]](set)
     for loop in reversed(flow.loops):  # inner ones first
         rows = own[loop]
-        purpose = _purpose([listing.instructions[row] for row in rows], inner[loop])
-        inner[loop.parent] |= {purpose, *inner[loop]}
+        polled = polling.find(listing, flow, loop) if inner[loop] <= {Purpose.SPIN} else None
+        code = [listing.instructions[row] for row in rows]
+        reconverges = polling.only_reconverges(code)
+        if loop.header in slow:
+            purpose = Purpose.SLOW_PATH
+        elif polled:
+            purpose = Purpose.RETRY if polled.retries else Purpose.SPIN
+        elif reconverges or (inner[loop] == {Purpose.SPIN} and polling.only_steps(code)):
+            purpose = Purpose.SPIN
+        else:
+            purpose = _purpose(code, inner[loop])
+        polls = polled.rows if polled else polling.at_header(listing, flow, loop)
+        on_barrier = any(listing.instructions[row].opcode == "SYNCS" for row in polls)
+        inner[loop.parent] |= set() if reconverges or loop.header in slow else {purpose, *inner[loop]}
         # The branch back to the header has the line of the `for`.
         latches = [flow.blocks[b][-1] for b in flow.predecessors[loop.header] if b in loop.blocks]
         line = next(filter(None, map(listing.own_line, sorted(latches, reverse=True))), None)
-        named[loop] = NamedLoop(loop, flow.blocks[loop.header].start, purpose, line, len(rows))
+        named[loop] = NamedLoop(
+            loop, flow.blocks[loop.header].start, purpose, line, len(rows), polls, on_barrier
+        )
     return dict(sorted(named.items(), key=lambda pair: pair[1].row))
 
 
-def by_work(loops: dict[Loop, NamedLoop]) -> list[NamedLoop]:
-    """The likeliest main loop first. It is a guess, since the code does not tell how often a loop runs."""
+def by_work(loops: dict[Loop, NamedLoop], samples: Mapping[Loop, int] | None = None) -> list[NamedLoop]:
+    """The loops that work, the main one first: that with the most of a profile's samples in its own rows.
 
-    def weight(each: NamedLoop) -> tuple[bool, bool, int]:
-        size = each.own_rows * _TRIPS ** min(each.loop.depth, 3)
-        return each.purpose is Purpose.TENSOR, each.purpose is not Purpose.OUTER, size
+    Without samples it is a guess, since the code does not tell how often a loop runs.
+    """
 
-    return sorted(
-        (each for each in loops.values() if each.purpose is not Purpose.SPIN), key=weight, reverse=True
-    )
+    def weight(each: NamedLoop) -> tuple[int, bool, bool, float]:
+        size, purpose = each.own_rows * _TRIPS ** min(each.loop.depth, 3), each.purpose
+        return (
+            samples.get(each.loop, 0) if samples else 0,
+            purpose is Purpose.TENSOR,
+            purpose is not Purpose.RETRY,
+            size * (_OUTER_SHARE if purpose is Purpose.OUTER else 1),
+        )
+
+    return sorted((each for each in loops.values() if each.works), key=weight, reverse=True)

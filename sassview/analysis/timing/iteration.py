@@ -9,13 +9,26 @@ from sassview.analysis.flow.loops import Loop
 _AVOIDED = 1_000_000  # instructions; what a call, or another try of a spin, counts against a path
 
 
-def rows(flow: ControlFlow, loop: Loop, spins: Collection[Loop], *, longest: bool = True) -> list[int]:
-    """From the header to a branch back to it. An inner loop runs once, and a slow path is avoided."""
+def _forward_edges(flow: ControlFlow, loop: Loop) -> dict[int, list[int]]:
+    """Each block's predecessors in the loop, without those that branch back."""
     back = {(e.source, e.target) for e in flow.edges if e.kind is EdgeKind.BACK and e.source in loop.blocks}
-    earlier = {
+    return {
         b: [p for p in flow.predecessors[b] if p in loop.blocks and (p, b) not in back] for b in loop.blocks
     }
-    calling = {*flow.calls, *map(flow.block_at, flow.abi_calls)}
+
+
+def every_row(flow: ControlFlow, loop: Loop, skipped: Collection[int]) -> list[int]:
+    """All arms of its branches, one after the other, as a warp that diverges runs them."""
+    order = TopologicalSorter(_forward_edges(flow, loop)).static_order()
+    return [row for block in order if block not in skipped for row in flow.blocks[block]]
+
+
+def rows(
+    flow: ControlFlow, loop: Loop, spins: Collection[Loop], slow: Collection[int], *, longest: bool = True
+) -> list[int]:
+    """From the header to a branch back to it. An inner loop runs once, and a slow path is avoided."""
+    earlier = _forward_edges(flow, loop)
+    avoided = {*slow, *flow.calls, *map(flow.block_at, flow.abi_calls)}
     best: dict[
         int, tuple[int, int | None]
     ] = {}  # the score of the best path to a block, and the block before
@@ -23,14 +36,14 @@ def rows(flow: ControlFlow, loop: Loop, spins: Collection[Loop], *, longest: boo
         inner = flow.innermost_loop[block]
         retry = inner in spins and inner is not loop
         score = len(flow.blocks[block]) * (1 if longest else -1) - (
-            _AVOIDED if retry or block in calling else 0
+            _AVOIDED if retry or block in avoided else 0
         )
         if block == loop.header:
             best[block] = score, None
         elif reached := [p for p in earlier[block] if p in best]:
             before = max(reached, key=lambda p: best[p][0])
             best[block] = best[before][0] + score, before
-    latches = [source for source, target in back if target == loop.header and source in best]
+    latches = [block for block in flow.predecessors[loop.header] if block in best]
     path: list[int] = []
     at: int | None = max(latches or best, key=lambda block: (best[block][0], block))
     while at is not None:

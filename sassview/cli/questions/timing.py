@@ -73,7 +73,12 @@ def command(
         int | None, typer.Option(metavar="N", help="On one scheduler; by default from the occupancy.")
     ] = None,
     loop: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Only the loop around it.")] = None,
-    gpu: choice.Gpu = None,
+    gpu: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="An architecture or a card, as sm_89 or L4; by default the code's."
+        ),
+    ] = None,
     latency: Annotated[
         int | None, typer.Option(metavar="CYCLES", help="Of global memory; by default that of L2.")
     ] = None,
@@ -89,10 +94,11 @@ def command(
     as_json: choice.Json = False,
 ) -> None:
     """Estimate each loop's cycles, and say what limits it."""
-    from sassview.analysis.flow import purposes
+    from sassview.binary import products
     from sassview.features.search import search
     from sassview.model.estimates import timing
 
+    architecture, product = (None, None) if gpu is None else products.choose(gpu)
     with choice.open_file(file, arch, flags) as binary:
         analysis = choice.Choice(function, index, arch, cubin, launch).one(binary).analyse()
         given = replace(
@@ -101,8 +107,9 @@ def command(
             latency=latency,
             spin=spin,
             shortest_path=path == "shortest",
-            gpu=gpu,
         )
+        if gpu is not None:
+            given = replace(given, gpu=architecture, product=product)
         machine, loops = timing.gpu_of(analysis, given), list(analysis.loops.values())
         if loop is not None:
             around = analysis.flow.innermost_loop.get(
@@ -117,15 +124,17 @@ def command(
                 {
                     "function": analysis.section.to_dict(),
                     "gpu": f"sm_{machine.sm}",
+                    "product": machine.product and machine.product.name,
                     "calibrated": machine.calibrated,
+                    "main_loop": analysis.main_loop and analysis.listing.addresses[analysis.main_loop.row],
                     "warps": timing.resident_warps(analysis, given)[0],
                     "loops": [each.to_dict(timeline=timeline) for each in timed],
                     "problems": list(map(asdict, binary.problems)),
                 }
             )
             return
-        print(printable(f"{analysis.section.demangled} on sm_{machine.sm}. These are estimates."))
-        shown = loops if loop else list(dict.fromkeys([*purposes.by_work(analysis.loops), *loops]))[:_LOOPS]
+        print(printable(f"{analysis.section.demangled} on {machine.name}. These are estimates."))
+        shown = loops if loop else list(dict.fromkeys([*analysis.ranked_loops, *loops]))[:_LOOPS]
         for each in shown:
             _print(found := timing.of(analysis, each, given))
             if timeline:

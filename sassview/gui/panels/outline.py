@@ -12,7 +12,6 @@ from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.widgets import escaping
 from sassview.model.overlays.overlay import Place
 from sassview.model.overlays.values import Values, rows_of
-from sassview.paint.listing.listing_layout import ListingLayout
 
 _ROW = Qt.ItemDataRole.UserRole
 _OPEN_LOOPS = 60  # with more, inner loops start collapsed
@@ -25,7 +24,7 @@ class Outline(QTreeWidget):
         super().__init__()
         self._current, self._bookmarks = current, bookmarks
         self._loops: dict[Loop, QTreeWidgetItem] = {}
-        self._shown: tuple[ListingLayout | None, dict[int, str], list[Values]] = None, {}, []
+        self._shown: tuple[object, ...] = ()
         self.setAccessibleName("Outline")
         self._set_headings([])
         self.headerItem().setToolTip(1, "Without subroutines, and without the padding at the end")
@@ -37,6 +36,7 @@ class Outline(QTreeWidget):
             signal.connect(lambda item: current.cursor.jump(item.data(0, _ROW)))
         bookmarks.changed.connect(self._fill)  # also sent whenever the function changes
         current.overlays_changed.connect(self._fill)
+        current.given_changed.connect(self._fill)  # a profile decides which is the main loop
         current.cursor.moved.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -63,9 +63,10 @@ class Outline(QTreeWidget):
     def _fill(self) -> None:
         layout, notes = self._current.layout, self._bookmarks.by_row
         overlays = self._current.overlays(Place.OUTLINE)
-        if not self.isVisible() or self._shown == (layout, notes, overlays):
+        main = layout.analysis.main_loop if layout else None
+        if not self.isVisible() or self._shown == (layout, notes, overlays, main):
             return
-        self._shown, self._loops = (layout, notes, overlays), {}
+        self._shown, self._loops = (layout, notes, overlays, main), {}
         self.clear()
         if layout is None:
             return
@@ -97,7 +98,7 @@ class Outline(QTreeWidget):
             )
             self._loops[loop] = self._add(parent, row, title, *figures(loop.blocks))
             self._loops[loop].setToolTip(0, escaping.tooltip(title))
-            if named is layout.main_loop:
+            if named is main:
                 self._loops[loop].setFont(0, bold)
             elif named.purpose is Purpose.SPIN:
                 self._loops[loop].setForeground(0, self.palette().placeholderText())

@@ -44,8 +44,9 @@ class Answers(QObject):
 
     def show_timeline(self) -> None:
         layout, cursor = self._document.current.layout, self._document.cursor
-        if layout and layout.main_loop and timing.loop_at(layout.analysis, cursor.row) is None:
-            cursor.jump(layout.main_loop.row)
+        main = layout.analysis.main_loop if layout else None
+        if layout and main and timing.loop_at(layout.analysis, cursor.row) is None:
+            cursor.jump(main.row)
         self._code.present("Timeline", self.timeline, self.timeline.controls)
 
     @cached_property

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QObject, Signal
 
-from sassview.analysis.flow import purposes
 from sassview.analysis.flow.control_flow import row_named, target_rows
 from sassview.errors import SelectionError
 from sassview.features.search import search
@@ -145,7 +144,7 @@ class Navigator(QObject):
                 self.said.emit("This function has no loop that does work.")
 
         if layout := self._current.layout:
-            self._job.run(lambda: [each.row for each in purposes.by_work(layout.analysis.loops)], done)
+            self._job.run(lambda: [each.row for each in layout.analysis.ranked_loops], done)
 
     def mark(self, rows: Sequence[int]) -> None:
         self.hits = rows

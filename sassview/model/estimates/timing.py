@@ -1,14 +1,16 @@
 """A loop's estimated cycles, with all that they assume."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from sassview.analysis import occupancy
 from sassview.analysis.flow.loops import Loop
-from sassview.analysis.flow.purposes import NamedLoop, Purpose, polls
+from sassview.analysis.flow.purposes import NamedLoop, Purpose
 from sassview.analysis.given import Given
+from sassview.analysis.memory.counting import Rule
 from sassview.analysis.profile import loops
 from sassview.analysis.timing import estimate, iteration, machine, simulator, steps
 from sassview.analysis.timing.estimate import Estimate
@@ -31,14 +33,15 @@ def gpu_of(analysis: Analysis, given: Given) -> machine.Machine:
             "Open the cubin, or save the text with `nvdisasm -hex`."
         )
     own = machine.of(analysis.listing.sm)
-    gpu = machine.of(given.gpu.sm) if given.gpu else own
+    wanted = given.gpu or (given.product.architecture if given.product else None)
+    gpu = machine.of(wanted.sm if wanted else own.sm, given.product)
     if given.warps is not None and not 1 <= given.warps <= _most_warps(gpu):
         raise SelectionError(
             f"A scheduler of sm_{gpu.sm} holds 1 to {_most_warps(gpu)} warps. Give such a number."
         )
     if min(given.latency or 0, given.spin) < 0:
         raise SelectionError("No latency is negative. Give it in cycles, from 0.")
-    if gpu is not own and any(each.opcode.endswith("GMMA") for each in analysis.listing.instructions):
+    if gpu.sm != own.sm and any(each.opcode.endswith("GMMA") for each in analysis.listing.instructions):
         raise SelectionError(
             f"This code has warpgroup products, which sm_{gpu.sm} lacks. Build it for that GPU."
         )
@@ -87,34 +90,50 @@ def resident_warps(analysis: Analysis, given: Given) -> tuple[int, str]:
     return max(1, round(warps / _SCHEDULERS)), origin
 
 
-def _estimate(analysis: Analysis, loop: Loop, given: Given) -> tuple[Estimate, set[str]]:
+def passes(analysis: Analysis, given: Given) -> dict[int, float]:
+    """By row, the turns that an access of known cost takes in its unit."""
+    constants = {
+        each.access.row: each.transactions
+        for each in memory.unasked(analysis, given)
+        if each.access.rule is Rule.CONSTANT and each.transactions
+    }
+    return memory.passes(analysis, given) | constants
+
+
+def simulate(
+    analysis: Analysis, given: Given, rows: Sequence[int], passes_by_row: Mapping[int, float]
+) -> tuple[Estimate, set[str]]:
+    """Runs these rows over and over. Also returns the opcodes that the table lacks."""
     gpu, (warps, _) = gpu_of(analysis, given), resident_warps(analysis, given)
     latency = gpu.latencies[1] if given.latency is None else given.latency
+    code = analysis.listing.instructions
+    polls = {
+        row for each in analysis.loops.values() if each.purpose is not Purpose.RETRY for row in each.polls
+    }
+    late = {row: given.spin for row in rows if row in polls or "TRYWAIT" in code[row].modifiers}
     assert analysis.scoreboards is not None
-    scoreboards, block_warps = (
-        analysis.scoreboards,
-        max(1, block_threads(analysis, given) // (32 * _SCHEDULERS)),
+    built, lacking = steps.build(
+        analysis.listing, analysis.scoreboards, rows, gpu, latency, passes_by_row, late
     )
+    block_warps = max(1, block_threads(analysis, given) // (32 * _SCHEDULERS))
+    run = simulator.run(built, warps, block_warps, gpu.figures["read_ports"].cycles)
+    return Estimate(built, run, warps), lacking
 
-    def simulate() -> tuple[Estimate, set[str]]:
-        spins = {each.loop for each in analysis.loops.values() if each.purpose is Purpose.SPIN}
-        rows = iteration.rows(analysis.flow, loop, spins, longest=not given.shortest_path)
-        code, flow = analysis.listing.instructions, analysis.flow
-        late = {
-            row: given.spin
-            for row in rows
-            if "TRYWAIT" in code[row].modifiers
-            or (polls(code[row]) and flow.innermost_loop[flow.block_at(row)] in spins)
-        }
-        built, lacking = steps.build(
-            analysis.listing, scoreboards, rows, gpu, latency, memory.passes(analysis, given), late
-        )
-        run = simulator.run(built, warps, block_warps, gpu.figures["read_ports"].cycles)
-        return Estimate(built, run, warps), lacking
 
-    return analysis.remember(
-        (loop, replace(given, loops=frozenset(), warps=warps, latency=latency)), simulate
-    )
+def _spins(analysis: Analysis) -> set[Loop]:
+    return {each.loop for each in analysis.loops.values() if each.purpose is Purpose.SPIN}
+
+
+def _estimate(analysis: Analysis, loop: Loop, given: Given) -> tuple[Estimate, set[str]]:
+    warps, _ = resident_warps(analysis, given)
+    latency = gpu_of(analysis, given).latencies[1] if given.latency is None else given.latency
+
+    def run() -> tuple[Estimate, set[str]]:
+        spins, longest = _spins(analysis), not given.shortest_path
+        rows = iteration.rows(analysis.flow, loop, spins, analysis.slow_blocks, longest=longest)
+        return simulate(analysis, given, rows, passes(analysis, given))
+
+    return analysis.remember((loop, replace(given, loops=frozenset(), warps=warps, latency=latency)), run)
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +154,10 @@ class LoopTiming:
     def cycles(self) -> float:
         """The time in which each warp of a scheduler completes one iteration."""
         return self.estimate.cycles
+
+    @property
+    def gpu(self) -> machine.Machine:
+        return gpu_of(self.analysis, self.given)
 
     @property
     def limited_by(self) -> str:
@@ -159,6 +182,13 @@ class LoopTiming:
         cycles = measured and loops.of(self.analysis.flow, measured, self.named.loop).cycles
         return f"The profile's samples give about {cycles:,.0f} cycles." if cycles else None
 
+    @cached_property
+    def inner_loops(self) -> list[NamedLoop]:
+        """The estimate has one iteration of each."""
+        own = self.named.loop
+        loops = (each for each in self.analysis.loops.values() if each.purpose is not Purpose.SLOW_PATH)
+        return [each for each in loops if each.loop is not own and each.loop.header in own.blocks]
+
     @property
     def omission(self) -> str | None:
         """What makes the estimate only a lower bound."""
@@ -182,6 +212,8 @@ class LoopTiming:
         )
         said = [
             self.omission,
+            any(each.purpose is not Purpose.SPIN for each in self.inner_loops)
+            and "Each further iteration of an inner loop adds to that.",
             self.measurement,
             span and f"Between {span[0]:,.0f} and {span[1]:,.0f} cycles, by {by}.",
             peak and f"The tensor cores run at about {peak:.0%} of their peak.{slower}",
@@ -203,7 +235,7 @@ class LoopTiming:
     @cached_property
     def span(self) -> tuple[float, float] | None:
         """From the shortest path with L1 hits, to the longest with DRAM. None where neither matters."""
-        nearest, _, farthest = gpu_of(self.analysis, self.given).latencies
+        nearest, _, farthest = self.gpu.latencies
         open_latency = self._reads_global and self.given.latency is None
         low, high = ({"latency": each} if open_latency else {} for each in (nearest, farthest))
         ways = len(self.named.loop.blocks) > 1
@@ -218,7 +250,7 @@ class LoopTiming:
     def gain(self) -> float | None:
         """By how much twice the warps would raise the throughput. None if a scheduler cannot hold them."""
         now = self.estimate
-        if 2 * now.warps > _most_warps(gpu_of(self.analysis, self.given)):
+        if 2 * now.warps > _most_warps(self.gpu):
             return None
         if max(now.pipes.values()) > 0.97:
             return 0
@@ -257,13 +289,9 @@ class LoopTiming:
 
     @cached_property
     def assumptions(self) -> list[str]:
-        analysis, given, gpu = self.analysis, self.given, gpu_of(self.analysis, self.given)
+        analysis, given, gpu = self.analysis, self.given, self.gpu
         code = [analysis.listing.instructions[step.row] for step in self.estimate.steps]
-        inner = [
-            each
-            for each in analysis.loops.values()
-            if each.loop is not self.named.loop and each.loop.header in self.named.loop.blocks
-        ]
+        inner = self.inner_loops
         warps, origin = resident_warps(analysis, given)
         latency = (
             f"{gpu.latencies[1]} cycles, as when it hits in L2"
@@ -271,7 +299,7 @@ class LoopTiming:
             else f"{given.latency} cycles, as given"
         )
         spins = (
-            self.named.purpose is Purpose.SPIN
+            (bool(self.named.polls) and self.named.purpose is not Purpose.RETRY)
             or any(each.purpose is Purpose.SPIN for each in inner)
             or any("TRYWAIT" in each.modifiers for each in code)
         )
@@ -285,7 +313,7 @@ class LoopTiming:
         said = {
             f"{count(warps, 'warp')} on each scheduler, {origin}.": True,
             f"Global memory answers in {latency}, at any bandwidth.": self._reads_global,
-            f"It takes the {path} path, avoids calls where it can, and does not diverge.": branches,
+            f"It takes the {path} path, avoids calls and slow paths, and does not diverge.": branches,
             f"Accesses cost what blocks of {block_threads(analysis, given)} threads make them.": bool(costs),
             f"Those of unknown cost, here {unknown}, are taken to be ideal.": bool(unknown),
             "Atomics do not contend for an address.": any(
@@ -296,15 +324,27 @@ class LoopTiming:
             "No thread of such a block is found to enter this loop.": bool(costs)
             and not any(each.access.samples for each in costs),
             "Each inner loop runs once.": any(each.purpose is not Purpose.SPIN for each in inner),
-            f"Each barrier that it polls opens {delay}.": spins,
+            f"Each barrier or flag that it polls opens {delay}.": spins,
             "The warps of another role take no time from these, except at such barriers.": bool(
                 analysis.roles
             ),
             "What it calls is not counted.": any(each.flow is Flow.CALL for each in code),
             f"The table lacks {missing}, so only stall counts are counted there.": bool(missing),
-            f"sm_{gpu.sm} is not calibrated: it has published figures, or sm_90's.": not gpu.calibrated,
+            self._card(gpu, {each.mnemonic for each in code}): True,
+            f"{gpu.name} is not calibrated: it has published figures, or sm_90's.": not gpu.calibrated,
         }
-        return [sentence for sentence, applies in said.items() if applies]
+        return [sentence for sentence, applies in said.items() if sentence and applies]
+
+    def _card(self, gpu: machine.Machine, mnemonics: set[str]) -> str:
+        """Names the card, where another of its architecture would run this loop at another rate."""
+        if gpu.product is None or (other := machine.other_card(gpu, mnemonics)) is None:
+            return ""
+        if gpu.product == self.given.product:
+            return f"The rates are those of the {gpu.product.name}."
+        return (
+            f"The rates are those of the {gpu.product.name}. "
+            f"Other sm_{gpu.sm} cards have others, such as the {other.name}: name yours as the GPU."
+        )
 
     def to_dict(self, *, timeline: bool = False) -> dict[str, Any]:
         """The loop's row in `sassview timing --json`."""
@@ -321,6 +361,7 @@ class LoopTiming:
             "instructions": len(found.steps),
             "cycles": round(found.cycles, 1),
             "range": self.span and [round(each, 1) for each in self.span],
+            "lower_bound": bool(self.omission or self.inner_loops),
             "limited_by": found.limited_by,
             "pipes": {pipe: round(share, 3) for pipe, share in found.pipes.items()},
             "tensor_peak": found.tensor_peak and round(found.tensor_peak, 3),
@@ -352,23 +393,9 @@ def of_main_loop(analysis: Analysis, given: Given | None = None) -> LoopTiming |
         return None
 
 
-def longest_iteration(analysis: Analysis, given: Given) -> int | None:
-    """The most cycles of any loop but a spin. None if they cannot be estimated."""
-    working = [each for each in analysis.loops.values() if each.purpose is not Purpose.SPIN]
-    try:
-        found = [of(analysis, each, given) for each in working]
-    except (InputError, SelectionError):
-        return None
-    return (
-        None
-        if any(each.omission for each in found)
-        else max((round(each.cycles) for each in found), default=0)
-    )
-
-
 def loop_at(analysis: Analysis, row: int) -> NamedLoop | None:
-    """The innermost loop around a row that is no spin."""
+    """The innermost loop around a row that is no wait and no slow path."""
     loop = analysis.flow.innermost_loop.get(analysis.flow.block_at(row))
-    while loop and analysis.loops[loop].purpose is Purpose.SPIN:
+    while loop and not analysis.loops[loop].works:
         loop = loop.parent
     return analysis.loops[loop] if loop else None

@@ -83,7 +83,7 @@ class ListingLayout(TextLayout):
         super().__init__(analysis.listing, _tags(analysis))
         self.analysis, self.lanes, self.doubts = analysis, analysis.lanes, analysis.doubts
         self.groups = self.lanes.groups  # those that are painted
-        self.main_loop = analysis.main_loop  # so the loops are named before a view asks
+        _ = analysis.loops  # so the loops are named before a view asks
         self.gutter = Gutter(analysis.flow, self.lines)
         # For the overview: the first row of each run of rows, and the general registers that are live in it.
         self.bins = np.flatnonzero(
