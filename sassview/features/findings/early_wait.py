@@ -5,9 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
 
+from sassview.analysis.flow import polling
 from sassview.analysis.flow.loops import Loop
+from sassview.features.findings import relevance
 from sassview.features.findings.finding import Finding, on_rows
 from sassview.model.analysis import Analysis
+from sassview.sass import registers
 from sassview.sass.instruction import ALWAYS, Flow, Instruction
 
 _AT_ONCE = 6  # instructions between a load and its wait
@@ -16,14 +19,30 @@ _STORES = ("STG", "ST")
 _OFFSET = re.compile(r"\+-?0x\w+")
 _WORK = ("LDG", "LDS", "ST", "F", "D", "H", "MUFU")  # what unrolling copies, unlike counters and addresses
 
-_CHAIN = "Each address comes from the load before it, so follow two chains at once in a thread."
+_FENCES = ("BAR", "MEMBAR", "SYNCS", "CALL")  # no load is moved across these
+
+CHAIN = "Each address comes from the load before it, so follow two chains at once in a thread."
 _SEARCH = "The loaded value decides whether the loop goes on, so load several before testing the first."
 _BATCH = "Load several values into variables before using or storing the first."
+PREFETCH = "Load the next iteration's values before using these."
 _UNROLL = "Unroll the loop, so that several loads are in flight."
 _ALIASED = (
     "A load cannot pass a store that may change its value. "
     "If they are to different arrays, unroll the loop, and add __restrict__ to either pointer that lacks it."
 )
+
+
+def _is_plain_load(instruction: Instruction) -> bool:
+    return instruction.opcode in ("LDG", "LD") and not polling.is_volatile(instruction)
+
+
+def _follows_another(analysis: Analysis, load: int) -> bool:
+    """Whether a load of an earlier block may still be in flight."""
+    boards, code = analysis.scoreboards, analysis.listing.instructions
+    assert boards is not None
+    numbers = registers.bits(boards.before[load] & ~boards.clears[load])
+    earlier = (row for number in numbers for row in boards.outstanding(load, number))
+    return any(row != load and _is_plain_load(code[row]) for row in earlier)
 
 
 def _flights(analysis: Analysis, block: range) -> Iterator[tuple[list[int], int]]:
@@ -35,7 +54,7 @@ def _flights(analysis: Analysis, block: range) -> Iterator[tuple[list[int], int]
         if awaited and not (awaited := awaited & ~controls[row].wait_mask):
             yield flying, row
             flying = []
-        if code[row].opcode in ("LDG", "LD") and "STRONG" not in code[row].modifiers:
+        if _is_plain_load(code[row]):
             flying.append(row)
             barrier = controls[row].write_barrier
             awaited |= 0 if barrier is None else 1 << barrier
@@ -64,7 +83,7 @@ def _dependents(code: list[Instruction], load: int) -> Iterator[Instruction]:
         if each.reads & derived:
             derived |= each.writes
             yield each
-        elif each.guard == ALWAYS:
+        elif each.guard in (ALWAYS, code[load].guard):
             derived &= ~each.writes
 
 
@@ -75,16 +94,31 @@ def _stored_back(load: Instruction, following: list[Instruction]) -> bool:
     return any(each.opcode in _STORES and _OFFSET.sub("", each.operands[0]) == base for each in unchanged)
 
 
+def is_chained(analysis: Analysis, loop: Loop, load: int) -> bool:
+    """Whether its address comes from what it loaded in the iteration before."""
+    rows = analysis.flow.rows_of(loop)
+    code = [analysis.listing.instructions[row] for row in rows]
+    return analysis.listing.instructions[load] in _dependents(code, rows.index(load))
+
+
+def is_fenced(analysis: Analysis, loop: Loop) -> bool:
+    """Whether a barrier or a call keeps the loads of two iterations apart, unrolled or not."""
+    rows = relevance.usual(analysis, analysis.flow.rows_of(loop))
+    return any(analysis.listing.instructions[row].opcode in _FENCES for row in rows)
+
+
 def _advice(analysis: Analysis, loop: Loop, loads: list[int]) -> str:
     rows = analysis.flow.rows_of(loop)
     code = [analysis.listing.instructions[row] for row in rows]
     load = analysis.listing.instructions[loads[0]]
     dependents = list(_dependents(code, rows.index(loads[0])))
     if load in dependents:
-        return _CHAIN
+        return CHAIN
     ends = (analysis.flow.blocks[block] for block in loop.blocks if _leaves(analysis, loop, block))
     if any(analysis.listing.instructions[block[-1]] in dependents for block in ends):
         return _SEARCH
+    if is_fenced(analysis, loop):
+        return _BATCH if loads[1:] else PREFETCH
     if any(each.opcode in _STORES for each in code) and not _READ_ONLY.intersection(load.modifiers):
         return _BATCH if _stored_back(load, code[rows.index(loads[0]) + 1 :]) else _ALIASED
     return _BATCH if loads[1:] else _UNROLL
@@ -100,11 +134,20 @@ def find(analysis: Analysis) -> list[Finding]:
     loops = {loop.header: loop for loop in flow.innermost_loop.values()}
     alone: dict[int, list[int]] = defaultdict(list)
     together = set()
+    # What an outer loop loads for its inner one is little beside that, and a wait is no place for more loads.
+    holders = {each.loop.parent for each in analysis.loops.values() if each.works or each.polls}
+    innermost = {
+        each.loop
+        for each in analysis.loops.values()
+        if each.works and not each.polls and each.loop not in holders
+    }
     for number, loop in sorted(flow.innermost_loop.items()):
+        if loop not in innermost or number in analysis.slow_blocks:
+            continue
         for loads, wait in _flights(analysis, flow.blocks[number]):
             if loads[1:]:
                 together.add(loop.header)
-            elif wait - loads[0] <= _AT_ONCE:
+            elif wait - loads[0] <= _AT_ONCE and not _follows_another(analysis, loads[0]):
                 alone[loop.header] += loads
     batched = [loops[header] for header in together]
     found = {at: rows for at, rows in alone.items() if not _is_remainder(analysis, loops[at], batched)}

@@ -1,8 +1,12 @@
 """What holds the main loop back, by the cycle model."""
 
+from collections import Counter
+
+from sassview.analysis.flow import polling
 from sassview.analysis.flow.purposes import Purpose
 from sassview.analysis.schedule import waits
 from sassview.analysis.timing import estimate
+from sassview.features.findings import early_wait, relevance
 from sassview.features.findings.finding import Finding
 from sassview.graph.captions import count
 from sassview.model.analysis import Analysis
@@ -11,6 +15,8 @@ from sassview.model.estimates.timing import LoopTiming
 
 _WORTH_SAYING = 0.25  # of an iteration
 _BANKS_WORTH_SAYING = 0.12
+_LAST_KNOWN_BANKS_SM = 90  # NVIDIA's own kernels for later GPUs ignore the two banks that the model has
+_ALU = "It runs comparisons, selections, shifts and logic. Hoist what does not change from the loop."
 _PIPES = {
     "xu": (
         "It runs special functions, conversions and bit counts. Compute fewer: hoist them, "
@@ -18,30 +24,45 @@ _PIPES = {
     ),
     "fp64": "Compute in float where its precision is enough.",
     "lsu": "Keep values that are used again in registers, so that each load serves more arithmetic.",
-    "alu": "It runs comparisons, selections, shifts and logic. Hoist what does not change from the loop.",
+    "alu": _ALU,
+    "aluheavy": _ALU,
     "fmaheavy": "It runs integer products. Use 32-bit integers, and step addresses by additions.",
 }
 
 
+def _latency_advice(found: LoopTiming, load: int) -> str:
+    analysis, loop = found.analysis, found.named.loop
+    if waits.kind_of(analysis.listing.instructions[load]).endswith("copy"):
+        return "Start the copies further ahead of their use: give the pipeline more stages."
+    if early_wait.is_chained(analysis, loop, load):
+        return early_wait.CHAIN
+    if early_wait.is_fenced(analysis, loop):
+        return early_wait.PREFETCH
+    return (
+        "Have more loads in flight: unroll the loop, or load the next iteration's values before using these."
+    )
+
+
 def _exposed_latency(found: LoopTiming) -> list[Finding]:
+    if found.limited_by != estimate.WAIT or relevance.waits_or_retries(found.analysis, found.named.loop):
+        return []
     code, run, steps = found.analysis.listing.instructions, found.estimate.run, found.estimate.steps
     by_load: dict[int, float] = {}
     for (_, producer), cycles in run.causes.items():
-        if waits.kind_of(code[steps[producer].row]).endswith(("load", "copy")):
-            by_load[steps[producer].row] = by_load.get(steps[producer].row, 0) + cycles
+        row = steps[producer].row
+        if waits.kind_of(code[row]).endswith(("load", "copy")) and not polling.is_volatile(code[row]):
+            by_load[row] = by_load.get(row, 0) + cycles
     # Other warps fill some of the waiting, so only the time in which no pipe is busy can be won.
     lost = min(sum(by_load.values()), found.estimate.idle_cycles)
-    if found.limited_by != estimate.WAIT or lost < _WORTH_SAYING * found.cycles:
+    if lost < _WORTH_SAYING * found.cycles:
         return []
     rows = sorted(by_load, key=lambda row: -by_load[row])
+    kind = waits.kind_of(code[rows[0]])
     message = (
         f"The main loop waits for {count(len(rows), 'load')} with nothing else to do, "
-        f"most for a {waits.kind_of(code[rows[0]])}."
+        f"most for {'an' if kind[0] in 'aeiou' else 'a'} {kind}."
     )
-    advice = (
-        "Have more loads in flight: unroll the loop, or load the next iteration's values before using these."
-    )
-    return [Finding("exposed-latency", message, advice, rows, 3, lost)]
+    return [Finding("exposed-latency", message, _latency_advice(found, rows[0]), rows, 3, lost)]
 
 
 def _idle_tensor(found: LoopTiming) -> list[Finding]:
@@ -70,12 +91,23 @@ def _idle_tensor(found: LoopTiming) -> list[Finding]:
     return [Finding("idle-tensor", message, advice, longest, 3, idle)]
 
 
+def _may_reuse_loads(found: LoopTiming) -> bool:
+    """Whether loads fill the pipe. A copy, and a sum over global memory, use each value only once."""
+    code, busy = found.analysis.listing.instructions, Counter[str]()
+    for step in found.estimate.steps:
+        busy[waits.kind_of(code[step.row])] += round(dict(step.uses).get("lsu", 0))
+    if found.named.purpose is Purpose.REDUCTION:
+        return 2 * busy["shared load"] > busy.total()
+    loads = sum(cycles for kind, cycles in busy.items() if kind.endswith("load"))
+    return found.named.purpose is not Purpose.COPY and 2 * loads > busy.total()
+
+
 def _saturated_pipe(found: LoopTiming) -> list[Finding]:
     pipe, shares = found.limited_by, [*found.pipes.values(), 0]
     lead = shares[0] - shares[1]
     if pipe not in _PIPES or shares[0] < estimate.SATURATED or lead < _WORTH_SAYING:
         return []
-    if pipe == "lsu" and found.named.purpose is Purpose.COPY:  # a copy has nothing else to do
+    if pipe == "lsu" and not _may_reuse_loads(found):
         return []
     rows = [step.row for step in found.estimate.steps if pipe in dict(step.uses)]
     message = (
@@ -85,14 +117,15 @@ def _saturated_pipe(found: LoopTiming) -> list[Finding]:
 
 
 def _register_banks(found: LoopTiming) -> list[Finding]:
-    lost = min(found.estimate.bank_cycles, found.estimate.idle_cycles)
-    if lost < _BANKS_WORTH_SAYING * found.cycles:
-        return []
+    # Operands of 64 bits lie in both banks, whatever their registers.
     costs = {
         step.row: cycles
         for step, cycles in zip(found.estimate.steps, found.estimate.run.banked, strict=True)
-        if cycles
+        if cycles and step.banks[0] != step.banks[1]
     }
+    lost = min(sum(costs.values()), found.estimate.idle_cycles)
+    if lost < _BANKS_WORTH_SAYING * found.cycles or found.gpu.sm > _LAST_KNOWN_BANKS_SM:
+        return []
     message = (
         f"In the main loop, {count(len(costs), 'instruction')} wait for operands that lie in one register "
         "bank."
@@ -109,6 +142,6 @@ FINDERS = (_exposed_latency, _idle_tensor, _saturated_pipe, _register_banks)
 
 def find(analysis: Analysis) -> list[Finding]:
     found = timing.of_main_loop(analysis)
-    return (
-        [finding for finder in FINDERS for finding in finder(found)] if found and not found.omission else []
-    )
+    if not found or found.omission or found.named.purpose in (Purpose.RETRY, Purpose.OUTER):
+        return []
+    return [finding for finder in FINDERS for finding in finder(found)]

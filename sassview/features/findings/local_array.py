@@ -1,6 +1,7 @@
 """Arrays in local memory that a loop reads or writes."""
 
 from sassview.analysis.memory.stack import Use
+from sassview.features.findings import relevance
 from sassview.features.findings.finding import Finding, in_loops, on_rows
 from sassview.model.analysis import Analysis
 
@@ -11,7 +12,7 @@ def find(analysis: Analysis) -> list[Finding]:
         analysis.flow,
         "local-array-in-loop",
         7,
-        in_loops(analysis.flow, accesses),
+        in_loops(analysis.flow, relevance.usual(analysis, accesses)),
         "{} access[|es] to an array in local memory [is|are] inside a loop.",
         "An array stays in registers only if every index is a constant after unrolling. "
         "If a loop's counter indexes it, unroll that loop fully. "

@@ -1,16 +1,22 @@
 """A kernel that is a few registers away from a higher occupancy."""
 
+import math
+
 from sassview.errors import SassviewError
 from sassview.features import occupancy
 from sassview.features.findings.finding import Finding
 from sassview.model.analysis import Analysis
 
 _NEAR_STEP = 4  # registers
+_WORTHWHILE = 1.15  # times the blocks
 
 
 def find(analysis: Analysis) -> list[Finding]:
+    given = analysis.given
     try:
-        now = occupancy.of(analysis.section)
+        now = occupancy.of(
+            analysis.section, given.block and math.prod(given.block), given.dynamic_shared, given.gpu
+        )
     except SassviewError:  # device functions and saved texts have no occupancy
         return []
     if not now.registers_for_next or now.registers - now.registers_for_next > _NEAR_STEP:
@@ -19,6 +25,8 @@ def find(analysis: Analysis) -> list[Finding]:
     if analysis.roles or any(each.spill for each in analysis.listing.instructions):
         return []
     blocks = occupancy.blocks_with(now, now.registers_for_next)
+    if blocks < _WORTHWHILE * now.blocks_per_sm:
+        return []
     fit = "1 block" if now.blocks_per_sm == 1 else f"{now.blocks_per_sm} blocks"
     message = (
         f"With {now.registers} registers, a multiprocessor holds {fit} of {now.block} threads; "

@@ -30,6 +30,8 @@ FINDERS = (
 )
 
 
+_LOCAL_MEMORY = ("spill-in-loop", "local-array-in-loop")
+_OF_THE_WHOLE_KERNEL = ("occupancy-step",)  # its row only shows where to look, and costs nothing
 _EXPLAINS = {
     "early-wait": "exposed-latency",
     "bank-conflict": "saturated-pipe",
@@ -48,12 +50,14 @@ def ranked(analysis: Analysis) -> list[Finding]:
     # These are the same faults as the cycle model's, with more exact advice.
     explained = {(_EXPLAINS.get(each.id), row) for each in found for row in each.rows}
     found = [each for each in found if not any((each.id, row) in explained for row in each.rows)]
-    spills = {row for each in found if each.id == "spill-in-loop" for row in each.rows}
+    local = {row for each in found if each.id in _LOCAL_MEMORY for row in each.rows}
     found = [
         each
         for each in found
-        if each.id != "saturated-pipe" or 2 * len(spills.intersection(each.rows)) <= len(each.rows)
+        if each.id != "saturated-pipe" or 2 * len(local.intersection(each.rows)) <= len(each.rows)
     ]
+    whole = [each for each in found if each.id in _OF_THE_WHOLE_KERNEL]
+    found = [each for each in found if each.id not in _OF_THE_WHOLE_KERNEL]
     if main := timing.of_main_loop(analysis):
         inside = set(analysis.flow.rows_of(main.named.loop))
         found = [each._replace(outside=bool(each.rows) and inside.isdisjoint(each.rows)) for each in found]
@@ -64,4 +68,4 @@ def ranked(analysis: Analysis) -> list[Finding]:
             each._replace(share=round(share, 4)) if each.rows else each
             for each, share in zip(found, shares, strict=True)
         ]
-    return sorted(found, key=lambda each: (-(each.share or 0), -(each.cycles or 0), -each.weight))
+    return sorted(found + whole, key=lambda each: (-(each.share or 0), -(each.cycles or 0), -each.weight))

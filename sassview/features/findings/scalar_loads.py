@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from sassview.features.findings import relevance
 from sassview.features.findings.finding import Finding, on_rows
 from sassview.model.analysis import Analysis
 from sassview.sass import registers
@@ -64,6 +65,7 @@ def find(analysis: Analysis) -> list[Finding]:
         return sum(i.opcode in ("LDG", "LDS") for i in listing.instructions[block.start : block.stop])
 
     rows = [row for block in flow.blocks if loads(block) > 1 for row in _adjacent(listing, block)]
+    rows = relevance.unless_once(analysis, relevance.usual(analysis, rows))
     vectors = " or a ".join(
         _VECTORS[size] for size in sorted({access_bytes(listing.instructions[row]) for row in rows})
     )

@@ -4,6 +4,7 @@ from collections import Counter
 
 from sassview.analysis.memory.stack import Use
 from sassview.analysis.occupancy import MAX_REGISTERS, register_cap
+from sassview.features.findings import relevance
 from sassview.features.findings.finding import Finding, in_loops, on_rows
 from sassview.model.analysis import Analysis
 
@@ -37,7 +38,7 @@ def _advice(analysis: Analysis, rows: list[int]) -> str:
 
 def find(analysis: Analysis) -> list[Finding]:
     spills = (row for row, use in analysis.local_uses.items() if use in (Use.SPILL, Use.UNMARKED))
-    if not (rows := in_loops(analysis.flow, spills)):
+    if not (rows := in_loops(analysis.flow, relevance.usual(analysis, spills))):
         return []
     message = "{} spill instruction[|s] [is|are] inside a loop."
     return on_rows(analysis.flow, "spill-in-loop", 9, rows, message, _advice(analysis, rows))
