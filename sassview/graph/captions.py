@@ -29,7 +29,7 @@ def place(regions: Regions, block: int) -> str:
     """A block's address, and its label if it has one."""
     row = regions.flow.blocks[block].start
     labels = [label for label in regions.listing.labels_by_row.get(row, ()) if label.startswith(".")]
-    return " ".join([regions.listing.address_text(row), *labels[:1]])
+    return names.printable(" ".join([regions.listing.address_text(row), *labels[:1]]))
 
 
 def subroutine_name(regions: Regions, entry: int) -> str:

@@ -13,6 +13,7 @@ from sassview.binary import names
 from sassview.graph import boundaries, captions
 from sassview.graph.folding import Folding
 from sassview.graph.regions import Region, Regions, Shape
+from sassview.sass import tokens
 from sassview.sass.listing import Listing
 
 CHARACTER, LINE, HEADER, PADDING = 7.2, 16, 22, 10
@@ -143,10 +144,7 @@ def _block_box(regions: Regions, leaf: Region, folding: Folding) -> Box:
 
     def shown(part: range) -> list[Line]:
         texts = [names.printable(listing.instructions[row].text) for row in part]
-        return [
-            Line(text if len(text) <= _WIDEST_LINE else text[: _WIDEST_LINE - 1] + "…", row)
-            for row, text in zip(part, texts, strict=True)
-        ]
+        return [Line(tokens.elided(text, _WIDEST_LINE), row) for row, text in zip(part, texts, strict=True)]
 
     kept = list(rows) if leaf in folding.opened else _kept_rows(listing, rows)
     if folding.brief and len(rows) > 2 and leaf not in folding.opened:

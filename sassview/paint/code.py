@@ -1,8 +1,9 @@
 """Draws SASS on a grid of characters."""
 
 import functools
+import math
 
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPainter
 
 from sassview.binary import names
@@ -67,7 +68,25 @@ class Typesetter:
         for ink, column, part in pieces(text, self._theme):
             runs.setdefault(ink, []).append((x + column * width, baseline, part))
 
-    def flush(self, painter: QPainter) -> None:
+    def _confine(self, left: float, right: float) -> None:
+        """Ends each line that passes an edge with an ellipsis, and never inside a word or a number."""
+        width, runs = self._width, [run for each in self._runs.values() for run in each]
+        early = {y for x, y, text in runs if x < left - 0.5 and text}
+        late = {y for x, y, text in runs if x + len(text) * width > right + 0.5 and text}
+        for each in self._runs.values() if early or late else ():
+            for at, (x, y, text) in enumerate(each):
+                if y in early or y in late:
+                    first = math.ceil((left - x) / width + (y in early) - 0.05)
+                    start, part = tokens.whole_words(
+                        text, first, int((right - x) / width + 0.05) - (y in late)
+                    )
+                    each[at] = x + start * width, y, part
+        marks = [(left, y, "…") for y in early] + [(right - width, y, "…") for y in late]
+        self._runs.setdefault(self._theme.muted, []).extend(marks)
+
+    def flush(self, painter: QPainter, within: QRectF | None = None) -> None:
+        if within is not None:
+            self._confine(within.left(), within.right())
         draw = painter.drawText
         for ink, runs in self._runs.items():
             painter.setPen(colour(ink))

@@ -5,6 +5,9 @@ import re
 from enum import StrEnum, auto
 from typing import NamedTuple
 
+# A register or a number, such as UR12, 0x1f, 1,024 or -1.5e-07. A long name may be cut anywhere.
+_NUMERAL = re.compile(r"(?<!\w)-?(?:[A-Z]{0,3}\d|[a-f]{1,5}\d)(?:\w|[.,](?=\d)|(?<=e)[+-](?=\d))*")
+
 
 class Role(StrEnum):
     """What a token is, which decides its colour."""
@@ -72,3 +75,18 @@ def covering(text: str, register: str) -> list[Token]:
         if named := [token for token in found if register_of(token) == name]:
             return named
     return [token for token in found if token.role is Role.OPCODE]
+
+
+def whole_words(text: str, start: int, stop: int) -> tuple[int, str]:
+    """The part of `text[start:stop]` that cuts no number or register in two, after its column."""
+    start, stop = max(0, start), max(0, stop)
+    for number in _NUMERAL.finditer(text) if start or stop < len(text) else ():
+        if number.start() < start < number.end():
+            start = number.end()
+        if number.start() < stop < number.end():
+            stop = number.start()
+    return start, text[start:stop]
+
+
+def elided(text: str, most: int) -> str:
+    return text if len(text) <= most else whole_words(text, 0, most - 1)[1] + "…"

@@ -19,9 +19,7 @@ from sassview.sass import tokens
 
 _GRIP, _LEAST_SIDE = 4, 90
 _WHEEL_NOTCH = 120
-
-
-_ROOM_FOR_VALUES = 90  # pixels that the lanes keep, however long the values beside the operands
+_FEW_VALUES = 6
 
 if TYPE_CHECKING:
     from sassview.features.debug.annotations import Register
@@ -134,14 +132,14 @@ class ListingView(QAbstractScrollArea):
         if self.values:
             texts = {row: text[1:] for row, text in self.values.items() if row < len(layout.listing)}
             longest = max((layout.characters(row, texts) for row in texts), default=0)
-            wanted = max(
-                wanted, min(self.text.code_x + longest * style.character, width - legible - _ROOM_FOR_VALUES)
-            )
+            wanted = max(wanted, min(self.text.code_x + longest * style.character, width - thinnest))
         wanted = self._chosen_divider or wanted
         lane_width = self._chosen_lane_width or {"count": 0, "wide": WIDE_WIDTH}.get(self._form)
-        if lane_width is None and self.registers:  # wide enough for their values
-            lane_width = NARROW_WIDTH + 2
-        elif lane_width is None:
+        if lane_width is None and self.registers:  # wide enough for their values, if a few then show
+            wide = HeatmapPainter(layout, style, NARROW_WIDTH + 2, columns=chosen)
+            if width - wanted - wide.fixed_width - wide.pinned_width >= _FEW_VALUES * wide.lane_width:
+                lane_width = wide.lane_width
+        if lane_width is None:
             lane_width = HeatmapPainter.fitting_lane_width(layout, style, width - wanted, chosen)
         self.heatmap = HeatmapPainter(layout, style, lane_width, self.levels, chosen)
         if not self._chosen_divider:  # the text gets the width that the lanes do not need
@@ -259,8 +257,6 @@ class ListingView(QAbstractScrollArea):
                 from sassview.paint.listing import lane_heads
 
                 lane_heads.paint(painter, self.heatmap, lanes, scroll, self.registers)
-            if not self._chosen_divider:
-                self.text.paint_overflow(painter, lanes, self.shown, across, emphasis)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         self.refresh()

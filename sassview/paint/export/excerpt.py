@@ -14,7 +14,7 @@ from sassview.paint import legend
 from sassview.paint.export import graph_export
 from sassview.paint.export.picture import MOST_SIDE, SUFFIXES, Picture
 from sassview.paint.listing.heatmap import NARROW_WIDTH, WIDE_WIDTH, HeatmapPainter
-from sassview.paint.listing.listing_layout import Emphasis, ListingLayout, indent
+from sassview.paint.listing.listing_layout import Emphasis, ListingLayout
 from sassview.paint.listing.painter import ListingPainter
 from sassview.paint.style import Style
 from sassview.storage import atomic
@@ -42,10 +42,8 @@ class Excerpt:
         first = int(layout.lines.of_row[rows[0]]) - (1 if rows[0] in listing.labels_by_row else 0)
         shown = range(first, int(layout.lines.of_row[rows[-1]]) + 1)
         remarks = layout.analysis.remarks
-        code = [
-            (listing.instructions[row].text, remarks.get(row, "") + self.notes.get(row, "")) for row in rows
-        ]
-        longest = min(_WIDEST_LINE, max(indent(line) + len(line + note) for line, note in code))
+        lengths = (layout.characters(row, remarks) + len(self.notes.get(row, "")) for row in rows)
+        longest = min(_WIDEST_LINE, max(lengths))
         left, top = style.snap(text.code_x + max(24, longest + 9) * style.character), style.header
         height, emphasis = len(shown) * style.pitch, Emphasis(notes=self.notes, remarks=remarks)
 

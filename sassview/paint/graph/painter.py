@@ -18,6 +18,7 @@ from sassview.paint.edges import Arrow
 from sassview.paint.graph import tints
 from sassview.paint.graph.tints import Figure, Shading, Tint, Tinting
 from sassview.paint.theme import Theme, blend, colour, ink_on
+from sassview.sass import tokens
 from sassview.sass.tokens import Role
 
 _TEXT_ZOOM, _TITLE_ZOOM = 0.42, 0.12  # below these, less is drawn
@@ -190,9 +191,11 @@ class GraphPainter:
 
 def _set_header(typesetter: code.Typesetter, box: Box, place: QRectF, ink: str, badge: str) -> None:
     baseline, title = place.top() + 15.5, f"▸ {box.title}" if box.folded else box.title
+    room = round((place.width() - 2 * PADDING) / CHARACTER) - 1
+    if badge and len(title) + len(badge) > room:  # only the number fits, and the title gives way to it
+        badge = badge.partition(" ")[0]
+        title = tokens.elided(title, room - len(badge))
     typesetter.text(place.left() + PADDING, baseline, title, ink)
-    if len(title) + len(badge) >= round((place.width() - 2 * PADDING) / CHARACTER):
-        badge = badge.rpartition(" ")[0]  # only the number fits
     if badge:
         typesetter.text(place.right() - PADDING - len(badge) * CHARACTER, baseline, badge, ink)
 

@@ -36,20 +36,30 @@ class ColumnsPainter:
             self.spans.append((self.width, style.snap(max(digits + _PADDING, heading + 6))))
             self.width += self.spans[-1][1]
 
+    def _whole(self, area: QRectF) -> list[tuple[Values, tuple[float, float]]]:
+        """A column that the edge would cut is left out, since a part of a number reads as another."""
+        return [
+            (v, span)
+            for v, span in zip(self.columns, self.spans, strict=True)
+            if sum(span) <= area.width() + 1
+        ]
+
     def paint_header(self, painter: QPainter, area: QRectF) -> None:
         theme = self._style.theme
         painter.setFont(self._style.small_font)
         painter.setPen(colour(theme.muted))
-        for values, (left, width) in zip(self.columns, self.spans, strict=True):
+        for values, (left, width) in self._whole(area):
             box = QRectF(area.left() + left, area.top(), width, area.height())
             painter.fillRect(QRectF(box.left(), box.top(), 1, box.height()), colour(theme.border))
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, _heading(values))
+        if hidden := self.spans[len(self._whole(area)) :]:
+            painter.drawText(area.adjusted(hidden[0][0], 0, 0, 0), Qt.AlignmentFlag.AlignCenter, "…")
 
     def paint(self, painter: QPainter, area: QRectF, rows: list[int], labels: list[bool]) -> None:
         """`rows` has the row of each line, and `labels` says which lines hold its labels."""
         style = self._style
         painter.setFont(style.font)
-        for values, (left, width) in zip(self.columns, self.spans, strict=True):
+        for values, (left, width) in self._whole(area):
             lines = zip(rows, labels, values.heat[rows].tolist(), strict=True)
             for number, (row, is_label, heat) in enumerate(lines):
                 box = QRectF(area.left() + left, area.top() + number * style.pitch, width, style.pitch)

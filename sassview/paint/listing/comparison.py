@@ -10,6 +10,7 @@ from PySide6.QtGui import QPainter
 
 from sassview.analysis.compare.alignment import Line, Mark
 from sassview.analysis.flow.control_flow import EdgeKind
+from sassview.paint.code import Typesetter
 from sassview.paint.listing.heatmap import HeatmapPainter
 from sassview.paint.listing.lines import Lines
 from sassview.paint.listing.listing_layout import Emphasis, ListingLayout, indent
@@ -19,7 +20,7 @@ from sassview.paint.theme import colour
 from sassview.sass.instruction import Instruction
 from sassview.sass.tokens import Role
 
-_LEAST_TEXT = 34  # characters
+_LEAST_TEXT, _LEAST_BESIDE_NUMBERS = 34, 24  # characters
 _ROOM_FOR_ALL_LANES = 680  # pixels; a narrower side shows only the general registers
 
 
@@ -58,9 +59,14 @@ class Side:
         # The lanes get two pixels each where the text leaves that, and else one.
         needs = [HeatmapPainter(layout, style, each, columns=columns).essential_width for each in (2, 1)]
         least = self.text.code_x + _LEAST_TEXT * style.character
+        # A column of numbers comes before the last operands, and is shown whole or not at all.
+        room = width - self.text.code_x - _LEAST_BESIDE_NUMBERS * style.character
+        ends = map(sum, HeatmapPainter(layout, style, 0, columns=columns).overlays.spans)
+        numbers = max((end for end in ends if end <= room), default=0)
         self._left = style.snap(
             min(
                 self.text.usual_width,
+                width - numbers - 1.5 * style.character,  # with room for the mark of hidden columns
                 max(width - needs[0], min(least + 12 * style.character, width - needs[1]), least),
             )
         )
@@ -121,10 +127,12 @@ class Side:
             remark = "// " + " ".join(self.layout.listing.control_text(row).split())
             if line.elsewhere is not None:
                 remark = f"moved {'from' if self._new else 'to'} {self._other.address_text(line.elsewhere)}"
-            painter.drawText(
-                QPointF(start + (len(instruction.text) + 1) * style.character, band.top() + style.baseline),
-                remark,
+            typesetter, x = (
+                Typesetter(theme, style.character),
+                start + (len(instruction.text) + 1) * style.character,
             )
+            typesetter.text(x, band.top() + style.baseline, remark, ink)
+            typesetter.flush(painter, band)
         for at, (column, length) in enumerate(_spans(instruction), -1):
             if at in line.operands:
                 box = QRectF(

@@ -68,7 +68,7 @@ class HeatmapPainter:
         x, digit = 0.0, code.advance(style.small_font)
         for number, group in enumerate(sorted(layout.groups, key=lambda each: each.kind in _PINNED)):
             counted = number and (self._lettered or not lane_width)
-            start = x + style.snap(_GAP + (2 * style.character + _GAP if counted else 0))
+            start = x + style.snap(_GAP + (self._digits(group) * style.character + _GAP if counted else 0))
             width = max(lane_width, _LEAST_FOR_FEW if len(group.lanes) <= _FEW_LANES else 2 if number else 0)
             if number and len(group.lanes) > 2 * _FEW_LANES and lane_width < NARROW_WIDTH:
                 width = min(width, 3)  # the general registers have the first claim on the room
@@ -82,6 +82,10 @@ class HeatmapPainter:
         self.width = self.fixed_width + x
         self.pinned_width = sum(strip.right - strip.left for strip in self.strips if strip.pinned)
         self.essential_width = self.fixed_width + self.strips[0].right + self.pinned_width
+
+    @staticmethod
+    def _digits(group: Group) -> int:
+        return max(2, len(str(len(group.lanes))))
 
     @classmethod
     def fitting_lane_width(
@@ -128,7 +132,8 @@ class HeatmapPainter:
         title = group.kind.name if fits else _SHORT_TITLES.get(group.kind, group.kind.name)
         x = max(origin + left, min(area.left(), origin + right - len(title) * digit - 2 * _GAP)) + _GAP - 1
         painter.setPen(colour(theme.text))
-        painter.drawText(QPointF(x, area.top() + style.baseline + 1), title)
+        if area.left() <= x <= area.right() - len(title) * digit:
+            painter.drawText(QPointF(x, area.top() + style.baseline + 1), title)
         painter.setPen(colour(theme.muted))
         if start - left > 2 * _GAP:
             painter.drawText(QPointF(origin + start - _GAP - digit, baseline), "#")
@@ -141,8 +146,9 @@ class HeatmapPainter:
         )
         for number in range(0, len(group.lanes), step) if step and group.kind is not LaneKind.CC else ():
             centre = origin + start + (number + 0.5) * width
-            if centre + len(labels[number]) * digit / 2 < origin + right:
-                painter.drawText(QPointF(centre - len(labels[number]) * digit / 2, baseline), labels[number])
+            half = len(labels[number]) * digit / 2
+            if area.left() <= centre - half and centre + half < min(origin + right, area.right()):
+                painter.drawText(QPointF(centre - half, baseline), labels[number])
             painter.fillRect(QRectF(centre - 0.5, area.bottom() - 4, 1, 3), colour(theme.border))
 
     def paint_header(self, painter: QPainter, area: QRectF, scroll: float, lane: int | None) -> None:
@@ -151,7 +157,7 @@ class HeatmapPainter:
         painter.setClipRect(area)
         painter.fillRect(area, colour(theme.panel))
         painter.fillRect(QRectF(area.left(), area.bottom() - 1, area.width(), 1), colour(theme.border))
-        self.overlays.paint_header(painter, QRectF(area.left(), area.top(), self.fixed_width, area.height()))
+        self.overlays.paint_header(painter, area)
         painter.setFont(style.small_font)
         for strip, origin, part in self._placed(area, scroll):
             if strip.right > strip.left and strip.group.lanes:
@@ -190,9 +196,11 @@ class HeatmapPainter:
                 painter.fillRect(
                     QRectF(origin + strip.left, area.top(), 1, area.height()), colour(theme.border)
                 )
-            for row, top in bands if strip.lanes_left - strip.left > 2 * _GAP else ():
+            x, digits = origin + strip.left + _GAP, self._digits(strip.group)
+            whole = part.left() <= x <= part.right() - digits * style.character
+            for row, top in bands if whole and strip.lanes_left - strip.left > 2 * _GAP else ():
                 if count := strip.group.counts[row]:
-                    painter.drawText(QPointF(origin + strip.left + _GAP, top + style.baseline), f"{count:2}")
+                    painter.drawText(QPointF(x, top + style.baseline), f"{count:{digits}}")
             if emphasis.group and strip.group.kind is LaneKind.GPR:
                 for is_lit, run in groupby(strip.group.lanes, emphasis.group.__contains__):
                     lanes = list(run)

@@ -9,9 +9,9 @@ from sassview.features.debug.annotations import Register
 from sassview.paint import code
 from sassview.paint.listing.heatmap import NARROW_WIDTH, HeatmapPainter
 from sassview.paint.theme import colour
-from sassview.sass import registers
+from sassview.sass import registers, tokens
 
-_MOST_CHARACTERS = 15
+_MOST_CHARACTERS = 18  # an address
 
 
 def paint(
@@ -25,14 +25,10 @@ def paint(
     ]
     if not general or heatmap.lane_width < NARROW_WIDTH:
         return
-    texts = {
-        lane: each.text if len(each.text) <= _MOST_CHARACTERS else each.text[: _MOST_CHARACTERS - 1] + "…"
-        for each, lane in general
-        if each.state != "dead"
-    }
-    height = min(
-        area.height() / 3, max(map(len, texts.values()), default=0) * code.advance(style.small_font) + 8
-    )
+    character = code.advance(style.small_font)
+    most = min(_MOST_CHARACTERS, int((area.height() / 3 - 8) / character))
+    texts = {lane: tokens.elided(each.text, most) for each, lane in general if each.state != "dead"}
+    height = max(map(len, texts.values()), default=0) * character + 8
     part = heatmap.lane_place(general[0][1], area, scroll)[1]
     painter.save()
     painter.setClipRect(part)

@@ -110,32 +110,11 @@ class ListingPainter:
             if emphasis.lane is not None:
                 self._light_register(painter, row, emphasis.lane, left, band.top())
             self._set_row(typesetter, row, left, baseline, emphasis)
-        typesetter.flush(painter)
+        typesetter.flush(painter, area)
         if layout.gutter:
             gutter = QRectF(left + self._gutter_x, area.top(), layout.gutter.width, area.height())
             cursor = int(layout.lines.of_row[emphasis.cursor]) if emphasis.cursor >= 0 else -1
             layout.gutter.paint(painter, theme, gutter, shown, style.pitch, cursor)
-        painter.restore()
-
-    def paint_overflow(
-        self, painter: QPainter, area: QRectF, shown: range, scroll: float, emphasis: Emphasis
-    ) -> None:
-        """Paints over `area`, which lies right of the text, the ends of the lines that reach into it."""
-        layout, style = self.layout, self.style
-        typesetter = Typesetter(style.theme, style.character)
-        painter.save()
-        painter.setClipRect(area)
-        painter.setFont(style.font)
-        for number, line in enumerate(shown):
-            row, top = int(layout.lines.rows[line]), area.top() + number * style.pitch
-            values = emphasis.values.get(row, " ")[1:]
-            characters = layout.characters(row, {row: values} if values else emphasis.remarks)
-            end = self.code_x - scroll + characters * style.character
-            if end > area.left() and not layout.lines.is_label[line]:
-                band = QRectF(area.left(), top, end + 6 - area.left(), style.pitch)
-                painter.fillRect(band, colour(style.theme.base, 235))
-                self._set_row(typesetter, row, -scroll, top + style.baseline, emphasis)
-        typesetter.flush(painter)
         painter.restore()
 
     def _set_row(
