@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sassview.errors import InputError, OutputError
-from sassview.storage import atomic, locks
+from sassview.storage import atomic, jsonc, locks
 
 Content = dict[str, Any]
 
@@ -23,17 +23,23 @@ class DamagedError(InputError):
 def read(path: Path, version: int) -> Content:
     """The file's content, which is empty if there is no file. Any other trouble is an `InputError`."""
     try:
-        content = json.loads(path.read_bytes())
+        data = path.read_bytes()
+        content = jsonc.loads(data.decode(json.detect_encoding(data)))  # as an editor may have left it
     except FileNotFoundError:
         return {}
     except OSError as error:
         raise InputError(
             f"Cannot read {path}: {error.strerror}. It is left as it is; make it readable."
         ) from error
-    except (ValueError, RecursionError):
-        content = None
+    except ValueError as error:
+        where = (
+            f" at line {error.lineno}, column {error.colno}"
+            if isinstance(error, json.JSONDecodeError)
+            else ""
+        )
+        raise DamagedError(f"{path} is damaged{where}. Repair it, or delete it.") from error
     if not isinstance(content, dict) or not isinstance(content.get("version"), int):
-        raise DamagedError(f"{path} is damaged. Repair it, or delete it.")
+        raise DamagedError(f'{path} is damaged: it lacks "version": {version}. Repair it, or delete it.')
     if content["version"] > version:
         raise InputError(f"{path} was written by a newer sassview. Upgrade to use it.")
     return content

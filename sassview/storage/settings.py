@@ -1,6 +1,7 @@
 """The user's preferences, shared by the window and the commands."""
 
 import functools
+import json
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
@@ -48,7 +49,14 @@ def _same_type(value: object, default: object) -> bool:
 def _typed(stored: document.Content) -> Settings:
     """With the default in place of each value that has the wrong type."""
     names, defaults = [entry.name for entry in fields(Settings)], Settings()
-    return Settings(**{n: stored[n] for n in names if _same_type(stored.get(n), getattr(defaults, n))})
+    kept = {n: stored[n] for n in names if _same_type(stored.get(n), getattr(defaults, n))}
+    for name in names:
+        if name not in kept and stored.get(name) is not None:
+            default = json.dumps(getattr(defaults, name))
+            _warn_once(
+                f"{name} in {path()} is of the wrong type, so {default} is used. Write it in that form."
+            )
+    return Settings(**kept)
 
 
 def read() -> Settings:

@@ -37,9 +37,22 @@ def test_a_damaged_file_is_set_aside_and_not_overwritten(content):
 @pytest.mark.parametrize(
     "wrong", [{"font_size": "big"}, {"font_size": True}, {"tool_folders": "/opt"}, {"recent_files": [1]}]
 )
-def test_a_value_of_the_wrong_type_costs_only_itself(wrong):
+def test_a_value_of_the_wrong_type_costs_only_itself(wrong, caplog):
     store({"version": 1, "theme": "dark"} | wrong)
     assert settings.load() == Settings(theme="dark")
+    assert f"{next(iter(wrong))} in {settings.path()} is of the wrong type" in caplog.text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_edited_by_hand_is_read(encoding):
+    store('{\r\n // größer\r\n "font_size": 14,\r\n "version": 1,\r\n}'.encode(encoding))
+    assert settings.load() == Settings(font_size=14)
+
+
+def test_a_slip_is_named_by_its_line(caplog):
+    store(b'{\n "version": 1,\n "theme": dark\n}')
+    settings.load()
+    assert "at line 3, column 11" in caplog.text
 
 
 def test_a_newer_version_is_neither_read_nor_changed():

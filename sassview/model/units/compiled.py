@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sassview.binary import names
 from sassview.binary.architecture import Architecture
-from sassview.binary.containers import arrays, container, formats, ptx
+from sassview.binary.containers import arrays, container, formats, ptx, saved_text
 from sassview.binary.entry import Entry
 from sassview.binary.span import Span
 from sassview.errors import SassviewError
@@ -42,6 +42,15 @@ def is_source(path: Path) -> bool:
     return not any(arrays.find(span, head)) or b"__global__" in span.read()
 
 
+def _for_ptxas(path: Path, workspace: Workspace) -> Path:
+    """A clean copy of PTX that a shell, an editor or a web page has saved in a form of its own."""
+    data = Span.of(path).read()
+    if (clean := saved_text.text_of(data).encode()) == data:
+        return path
+    (copy := workspace.new_folder() / path.name).write_bytes(clean)
+    return copy
+
+
 def build(path: Path, chosen: Architecture | None, flags: str, workspace: Workspace) -> Build:
     from sassview.toolchain import compilers
 
@@ -51,7 +60,8 @@ def build(path: Path, chosen: Architecture | None, flags: str, workspace: Worksp
     chosen = chosen or Architecture(compilers.local_gpu() or DEFAULT_SM)
     name, cubin = "ptxas" if texts else "nvcc", workspace.new_folder() / "code.cubin"
     try:
-        tool, warnings = compilers.build(name, path, str(chosen), flags, cubin)
+        source = _for_ptxas(path, workspace) if texts else path
+        tool, warnings = compilers.build(name, source, str(chosen), flags, cubin)
     except SassviewError as error:
         if not texts:
             raise
