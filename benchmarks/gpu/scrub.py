@@ -16,7 +16,9 @@ _ABOUT_THE_MACHINE = re.compile(
     rb"|(?<=\n\t)\d+\.\d+\.\d+\.\d|(?<=/)(?:opt|usr)/[a-z][\w./-]*[a-z](?=[ .\d\"])",
     re.DOTALL,
 )
-_OWN_SOURCES = (b"crashes.cu", b"overrun.cu")
+_OWN_SOURCES = (b"crashes.cu", b"overrun.cu", b"stuck.cu", b"crashing.py")
+_TOOLKIT = re.compile(rb"/(?:usr|opt)/[\w./-]+")
+_FLAGS_AT = 24
 
 
 def _report(data: bytes) -> bytes:
@@ -31,19 +33,26 @@ def _dump(data: bytes) -> bytes:
     for section in ELFFile(io.BytesIO(data)).iter_sections():
         start, content = section["sh_offset"], section.data()
         foreign = "elfimg" in section.name and not any(name in content for name in _OWN_SOURCES)
-        if (
-            foreign
-            or (".global." in section.name and any(content[1 << 15 :]))
-            or section.name == ".cudbg.meta"
-        ):
+        if foreign or (".global." in section.name and any(content[1 << 15 :])):
             cleared[start : start + len(content)] = bytes(len(content))
+        elif "elfimg" in section.name:
+            cleared[start : start + len(content)] = _TOOLKIT.sub(
+                lambda path: b"/".ljust(len(path[0]), b"x"), content
+            )
+        elif section.name == ".cudbg.meta":  # all but the flags
+            flags = content[_FLAGS_AT : _FLAGS_AT + 4]
+            cleared[start : start + len(content)] = (bytes(_FLAGS_AT) + flags).ljust(len(content), b"\0")
         elif section.name == ".cudbg.devtbl":
             cleared[start + 28 : start + 32] = bytes(4)  # its place on the bus
     return bytes(cleared)
 
 
+def _debugger(data: bytes) -> bytes:
+    return _TOOLKIT.sub(b"/x", data)
+
+
 if __name__ == "__main__":
     *files, folder = map(Path, sys.argv[1:])
     for file in files:
-        scrub = {".ncu-rep": _report, ".core": _dump}.get(file.suffix, bytes)
+        scrub = {".ncu-rep": _report, ".core": _dump, ".gdb": _debugger}.get(file.suffix, bytes)
         (folder / f"{file.name}.xz").write_bytes(lzma.compress(scrub(file.read_bytes())))
