@@ -5,6 +5,7 @@ import sys
 from benchmarks import (
     cache,
     diff,
+    dumps,
     estimates,
     frames,
     grep,
@@ -29,6 +30,7 @@ GROUPS = {
     "report": report.rows,
     "estimates": estimates.rows,
     "profiles": profiles.rows,
+    "dumps": dumps.rows,
     "diff": diff.rows,
     "cache": cache.rows,
 }

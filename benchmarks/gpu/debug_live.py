@@ -33,8 +33,7 @@ def script(live: Live, binary: Binary) -> Iterator[Stop]:
     yield live.focus((1, 0, 0), (9, 0, 0))
     yield live.move("line", points)
     yield live.move("continue", [], Breakpoint(name, 0x1F0, (1, 0, 0), (9, 0, 0)))
-    yield live.move("continue", [])
-    yield (stop := live.focus((1, 0, 0), (9, 0, 0)))
+    yield (stop := live.move("continue", []))
     assert stop.function
     assert stop.snapshot
     print(*fault_story.of(stop.function.analyse(), stop.snapshot).sentences)

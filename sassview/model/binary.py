@@ -12,7 +12,7 @@ from sassview.binary.architecture import Architecture
 from sassview.binary.containers import container
 from sassview.binary.containers.stored_index import Contents
 from sassview.binary.entry import Entry, Kind, Problem
-from sassview.binary.recordings.sanitizer_log import Log
+from sassview.binary.recordings.log_records import Log
 from sassview.binary.span import Span
 from sassview.binary.triple import Triple
 from sassview.errors import InputError, SassviewError, SelectionError
@@ -28,7 +28,7 @@ from sassview.toolchain import cancel
 
 if TYPE_CHECKING:
     from sassview.binary.recordings.report_file import Launch
-    from sassview.model.recordings.crash import Crash, Fault
+    from sassview.model.recordings.crash import Crash, Fault, Site, Waiting
     from sassview.model.recordings.launches import ProfiledFunction
     from sassview.model.recordings.profile import Profile
 
@@ -95,7 +95,7 @@ class Binary:
 
         self.workspace.inputs = (self.path.absolute(),)
         if isinstance(log := contents.recording, Log):
-            return self._index_log(log)
+            return self._index_log(log, contents.entries)
         if isinstance(dump := contents.recording, DumpFile):
             from sassview.model.recordings.dump import Dump
 
@@ -110,9 +110,11 @@ class Binary:
                 return saved_texts(entry, report.as_text(), self.workspace)
         return [CubinDisassembler(CodeUnit(entry, self.workspace)) for entry in contents.entries]
 
-    def _index_log(self, log: Log) -> list[Disassembler]:
+    def _index_log(self, log: Log, listings: Sequence[Entry]) -> list[Disassembler]:
         """A log has no code of its own. That comes from the program that it names, if that lies beside it."""
+        from sassview.binary.containers import saved_text
         from sassview.model.recordings import sanitized
+        from sassview.model.units.bare_code import saved_texts
 
         self.log, self.crash = log, sanitized.Sanitized(log, lambda: self.functions() if self._cubins else [])
         for program in sanitized.programs_beside(log, self.path):
@@ -123,6 +125,9 @@ class Binary:
                     (self.path.absolute(), *contents.inputs),
                 )
                 return [CubinDisassembler(CodeUnit(entry, self.workspace)) for entry in contents.entries]
+        for listing in listings:  # what cuda-gdb disassembled
+            with suppress(InputError):
+                return saved_texts(listing, saved_text.read(listing.span), self.workspace)
         return []
 
     def _handles(self, unit: CodeUnit) -> list[Function]:
@@ -223,7 +228,7 @@ class Binary:
 
         if self.crash is None:
             raise InputError(
-                f"{self.path.name} is no core dump, and no log of compute-sanitizer. "
+                f"{self.path.name} is no core dump, and no log of compute-sanitizer or cuda-gdb. "
                 "Record a dump with CUDA_ENABLE_COREDUMP_ON_EXCEPTION=1."
             )
         if code and self.log is None:
@@ -239,8 +244,12 @@ class Binary:
         """Those of a core dump, or of a sanitizer's log about the binary `code`."""
         return self.crash_in(code).faults
 
+    def waiting(self, code: "Binary | None" = None) -> "list[Waiting]":
+        """Where the threads stand in the dump of a hang, the most first."""
+        return self.crash_in(code).waiting
+
     def registers(
-        self, fault: "Fault", *, block: Triple | None = None, thread: Triple | None = None
+        self, fault: "Site", *, block: Triple | None = None, thread: Triple | None = None
     ) -> dict[str, int]:
         """A dump's values for one thread, by default the one at fault.
 
@@ -344,7 +353,7 @@ class Binary:
     def _without_machine_code(self) -> str:
         if self.log:
             return (
-                f"{self.path.name} is a log of compute-sanitizer, and its program is not beside it. "
+                f"{self.path.name} is a log, and its program is not beside it. "
                 "Open the program, and then this log."
             )
         entries = [unit.entry for unit in self.units]

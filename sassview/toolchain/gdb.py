@@ -2,6 +2,7 @@
 
 import os
 import queue
+import re
 import signal
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from sassview.toolchain import locate, process
 from sassview.toolchain.cancel import checkpoint
 
 _EXIT_SECONDS = 2
+ADDRESS = re.compile(r"0x[0-9a-f]+")
 Record = dict[str, Any]
 
 
@@ -113,6 +115,9 @@ class Gdb:
         if record["message"] == "error":
             raise RefusedError(f"cuda-gdb says: {record['payload'].get('msg', '').strip()}")
         return record["payload"] or {}
+
+    def evaluate(self, expression: str) -> str:
+        return str(self.ask(f"-data-evaluate-expression {quoted(expression)}").get("value", ""))
 
     def stopped(self) -> Record:
         """Waits until the program stops or ends."""

@@ -30,12 +30,23 @@ _SPACES = {
     "LDL": "local",
     "STL": "local",
 }
+GENERIC = ("LD", "ST", "ATOM")
 _SPECIAL = {"SR_TID": "thread", "SR_CTAID": "block"}
+
+
+def space_of(access: Instruction) -> str:
+    """A generic access counts as global until its address is known."""
+    return _SPACES.get(access.opcode, "global")
 
 
 def _is_copy(instruction: Instruction) -> bool:
     """A debug build is full of them, and they explain nothing."""
     return bool(re.fullmatch(r"(MOV R\d+,|IMAD\.MOV\.U32 R\d+, RZ, RZ,) R\d+", instruction.text))
+
+
+def _results_shown(instruction: Instruction) -> int:
+    """A carry is left out, but not the predicate of a comparison."""
+    return instruction.writes & ~registers.PREDICATES or instruction.writes
 
 
 class Step(NamedTuple):
@@ -128,7 +139,8 @@ class Chain:
             name, _, axis = instruction.operands[1].partition(".")
             if name in _SPECIAL:
                 return dict.fromkeys(written, getattr(self._snapshot, _SPECIAL[name])["XYZ".index(axis)])
-            return dict.fromkeys(written, self._snapshot.lane) if name == "SR_LANEID" else {}
+            known = {"SR_LANEID": self._snapshot.lane, **self._snapshot.specials}
+            return dict.fromkeys(written, known[name]) if name in known else {}
         if (
             instruction.opcode in ("LDG", "LDS", "LDL")
             and widths.access_bytes(instruction) >= 4
@@ -162,7 +174,7 @@ class Chain:
             or (address := operands.parse(text).address) is None
         ):
             return None
-        space, inside = _SPACES.get(instruction.opcode, "global"), text.rpartition("[")[2]
+        space, inside = space_of(instruction), text.rpartition("[")[2]
         wide = space == "global" and "E" in instruction.modifiers
         return (
             space,
@@ -182,7 +194,17 @@ class Chain:
         if any(number is None for number, _ in terms):
             return None
         total = address.offset + sum((number or 0) * factor for number, factor in terms)
-        return space, total % (1 << 64) if uppers else total & WORD
+        total = total % (1 << 64) if uppers else total & WORD
+        if self._listing.instructions[row].opcode in GENERIC:
+            for name, window in self._snapshot.windows.items():
+                if total in window:
+                    return name, total - window.start
+        return space, total
+
+    def skipped(self) -> bool:
+        """Whether this thread's guard is known to have kept it from the faulting instruction."""
+        bit, negated = divmod(self._listing.instructions[self.fault].guard, 2)
+        return bool(bit) and self.before(self.fault, bit) == negated
 
     def _certainly_ran(self, row: int) -> bool:
         unguarded = self._listing.instructions[row].guard == ALWAYS
@@ -218,7 +240,7 @@ class Chain:
         for row in filter(self._certainly_ran, steps):
             steps[row] = self._computed(row) | steps[row]
         return [
-            Step(row, {bit: number for bit, number in results.items() if not registers.PREDICATES >> bit & 1})
+            Step(row, {bit: n for bit, n in results.items() if _results_shown(code[row]) >> bit & 1})
             for row, results in sorted(steps.items())
             if not _is_copy(code[row])
         ]

@@ -1,10 +1,11 @@
 """Shows a register as the code uses it: as an address, an integer, a float, a pair of halves, or bits."""
 
 import itertools
+import math
 import re
 import struct
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -12,12 +13,21 @@ import numpy as np
 
 from sassview.analysis.flow import writers
 from sassview.analysis.flow.control_flow import ControlFlow
-from sassview.sass import operands, registers, shape
+from sassview.sass import operands, registers, shape, widths
 from sassview.sass.instruction import ALWAYS, Instruction
 from sassview.sass.listing import Listing
 
 _LIKELY_BITS = 1 << 29  # a larger integer is more likely half an address
 _AHEAD = 400  # instructions that are searched for a use
+_MOST_COPIES = 4
+_SMALL, _USUAL, _LITERAL_DIGITS, _ROUND_DIGITS = 1 << 24, 1e31, 6, 4
+_GUARD, _MOVE = r"(?:@!?U?P\d )?", r"(?:U?MOV(?:32I)? \w+,|IMAD\.(?:MOV\.)?U32 \w+, RZ, RZ,)"
+_COPY = re.compile(rf"{_GUARD}{_MOVE} (U?R\d+)(?:\.reuse)?")
+# ptxas writes a literal with whichever pipe is free, and so also as a sum of halves.
+_LITERAL = re.compile(
+    rf"{_GUARD}(?:(?:{_MOVE}|U?MOV\.64 \w+,) (?:-?0x|U?RZ)|HFMA2\S* \w+, -RZ, RZ, [-+\d]|CS2R \w+, SRZ)"
+)
+_UNTYPED = re.compile(rf"{_LITERAL.pattern}|{_GUARD}(?:U?LD|{_MOVE}|U?SEL|SHFL)")
 
 
 class Form(StrEnum):
@@ -56,6 +66,14 @@ _WRITES = (
 )
 
 
+_NUMBERS = {
+    Form.DOUBLE: ("<f8", 1),
+    Form.FLOAT: ("<f4", 1),
+    Form.HALVES: ("<f2", 2),
+    Form.BFLOATS: ("<f4", 2),
+}
+
+
 class Shown(NamedTuple):
     """A register's value in words. A pair stands at its low register."""
 
@@ -88,18 +106,104 @@ def _by_use(instruction: Instruction, bit: int, sm: int, reading: bool) -> Form 
     )
 
 
-def form_at(listing: Listing, flow: ControlFlow, row: int, bit: int) -> Form:
-    """By the next instruction that reads it as something, or else by the one that wrote it."""
+def _copied(instruction: Instruction) -> int | None:
+    """The register of which it makes a plain copy."""
+    found = _COPY.fullmatch(instruction.text)
+    return registers.BIT_OF.get(found[1]) if found else None
+
+
+def _by_next_use(listing: Listing, row: int, bit: int) -> Form | None:
+    """Of the register, or of a copy."""
+    holders = 1 << bit
+    for instruction in listing.instructions[row : row + _AHEAD]:
+        read = list(registers.bits(instruction.reads & holders))
+        if read and _copied(instruction) in read:
+            holders |= instruction.writes
+            continue
+        if form := next(filter(None, (_by_use(instruction, each, listing.sm, True) for each in read)), None):
+            return form
+        if instruction.guard == ALWAYS and not (holders := holders & ~instruction.writes):
+            break
+    return None
+
+
+def _makers(listing: Listing, flow: ControlFlow, row: int, bit: int, depth: int = 0) -> Iterator[Instruction]:
+    """The instructions that may have made its value, looking through copies."""
+    for at in writers.of(listing, flow, row, 1 << bit):
+        if (source := _copied(listing.instructions[at])) is None:
+            yield listing.instructions[at]
+        elif depth < _MOST_COPIES:
+            yield from itertools.islice(_makers(listing, flow, at, source, depth + 1), _MOST_COPIES)
+
+
+def form_at(listing: Listing, flow: ControlFlow, row: int, bit: int, held: Mapping[int, int]) -> Form:
+    """By the next instruction that reads it as something, or else by the one that made it.
+
+    What is only moved and stored has no type in the code, so it gets the one in which it is a round number.
+    """
     if registers.PREDICATES >> bit & 1:
         return Form.TRUTH
-    code = listing.instructions
-    for instruction in code[row : row + _AHEAD]:
-        if instruction.reads >> bit & 1 and (form := _by_use(instruction, bit, listing.sm, True)):
-            return form
-        if instruction.writes >> bit & 1 and instruction.guard == ALWAYS:
-            break
-    forms = (_by_use(code[at], bit, listing.sm, False) for at in writers.of(listing, flow, row, 1 << bit))
-    return next(filter(None, forms), Form.HEX)
+    if form := _by_next_use(listing, row, bit):
+        return form
+    makers = list(_makers(listing, flow, row, bit))
+    typed = (_by_use(each, bit, listing.sm, False) for each in makers if not _LITERAL.match(each.text))
+    form = next(filter(None, typed), Form.HEX)
+    if form not in (Form.HEX, Form.ADDRESS) or not all(_UNTYPED.match(each.text) for each in makers):
+        return form
+    literal = bool(makers) and all(_LITERAL.match(each.text) for each in makers)
+    low, whole = bit & ~1, 3 << (bit & ~1)
+    use = _reader(listing.instructions[row : row + _AHEAD], bit) or _reader(
+        listing.instructions[max(0, row - _AHEAD) : row][::-1], bit
+    )
+    if use is None or not widths.moves_data(use) or bit not in held:
+        return Form.INTEGER if literal and _is_small(held.get(bit, _LIKELY_BITS)) else form
+    is_pair = use.reads & whole == whole and widths.access_bytes(use) >= 8 and {low, low + 1} <= held.keys()
+    pair = (held[low], held[low + 1]) if is_pair else None
+    return _roundest(held[bit], pair, _LITERAL_DIGITS if literal else _ROUND_DIGITS) or form
+
+
+def _reader(code: Iterable[Instruction], bit: int) -> Instruction | None:
+    """The first, unless the register is written before that."""
+    first = next((each for each in code if (each.reads | each.writes) >> bit & 1), None)
+    return first if first and first.reads >> bit & 1 else None
+
+
+def _is_small(number: int) -> bool:
+    return min(number, (1 << 32) - number) < _SMALL
+
+
+def _digits(form: Form, number: int) -> float:
+    """The significant digits of a number in that form, if it has a usual magnitude."""
+    data = number.to_bytes(8, "little")
+    if form is Form.BFLOATS:
+        data = b"\0\0" + data[:2] + b"\0\0" + data[2:4]
+    kind, count = _NUMBERS[form]
+    parts = np.frombuffer(data, kind, count)
+    if form is Form.FLOAT and np.isinf(parts[0]):
+        return 1
+    if not all(not each or 1 / _USUAL < abs(float(each)) < _USUAL for each in parts):
+        return math.inf
+    exact = parts if count == 1 else parts.astype(np.float64)  # any half is short at its own precision
+    return sum(len(np.format_float_scientific(abs(each)).partition("e")[0]) - 1 for each in exact)
+
+
+def _roundest(number: int, pair: tuple[int, int] | None, most_digits: int) -> Form | None:
+    if pair and pair[1]:
+        as_floats = max(_digits(Form.FLOAT, each) for each in pair)
+        if _digits(Form.DOUBLE, pair[1] << 32 | pair[0]) <= min(as_floats, most_digits):
+            return Form.DOUBLE
+    if not number:
+        return (
+            Form.FLOAT
+            if pair and any(pair) and _roundest(max(pair), None, most_digits) is Form.FLOAT
+            else None
+        )
+    if _is_small(number):
+        return Form.INTEGER if not pair or all(map(_is_small, pair)) else None
+    form = min((Form.FLOAT, Form.HALVES, Form.BFLOATS), key=lambda each: _digits(each, number))
+    if _digits(Form.FLOAT, number) <= _ROUND_DIGITS:
+        return Form.FLOAT
+    return form if _digits(form, number) <= most_digits else None
 
 
 def text(form: Form, number: int) -> str:

@@ -1,7 +1,7 @@
 """One stopped thread, from a core dump or from a debugger."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sassview.binary.triple import Triple
@@ -33,6 +33,11 @@ class Snapshot:
     frames: Sequence[Frame]
     constants: Mapping[int, int]  # the words of constant bank 0 that are known, by offset
     read: Callable[[str, int, int], int | None] = lambda space, address, size: None
+    exists: Callable[[str, int], bool | None] = lambda space, address: None  # None where that is unknown
+    lacks: frozenset[str] = frozenset()  # the spaces of memory that a dump was made without
+    windows: Mapping[str, range] = field(default_factory=dict)  # generic addresses that are not global
+    specials: Mapping[str, int] = field(default_factory=dict)  # special registers, by name
+    bystander: bool = False  # other threads have an exception, and this one has none
     fault_row: int | None = None
     overwritten: int = 0  # the registers that may have changed since the fault
     changed: int = 0  # and those that did since a debugger's last stop

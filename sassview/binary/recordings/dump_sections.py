@@ -33,7 +33,7 @@ _MOST_SECTIONS, _MOST_ROWS, _MOST_CHILDREN, _LONGEST_STRING = 8 << 20, 1 << 16, 
 HEADER_BYTES = _HEADER.size
 CUT_SHORT = (
     "The dump is cut short, so some or all of its threads may be missing. Copy it again, "
-    "or wait until the driver has written it."
+    "or wait until the driver has written it. A program that is killed meanwhile leaves it so."
 )
 
 

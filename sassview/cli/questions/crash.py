@@ -13,29 +13,34 @@ from sassview.errors import SelectionError
 
 if TYPE_CHECKING:
     from sassview.analysis.crash.snapshot import Snapshot
+    from sassview.binary.entry import Problem
+    from sassview.binary.triple import Triple
     from sassview.features.debug.fault_story import Story
     from sassview.model.analysis import Analysis
-    from sassview.model.recordings.crash import Fault
+    from sassview.model.recordings.crash import Crash, Fault, Site, Waiting
 
-_FAULTS = 20
+    Wanted = tuple[Triple | None, Triple | None]  # a block and a thread
+
+_PLACES = 20
 
 
-def _print_thread(analysis: "Analysis", snapshot: "Snapshot", story: "Story") -> None:
-    from sassview.features.debug import annotations
+def _print_thread(analysis: "Analysis", snapshot: "Snapshot", story: "Story | None") -> None:
+    from sassview.features.debug import annotations, fault_story
     from sassview.sass import registers
 
     listing = analysis.listing
-    for sentence in story.sentences:
+    for sentence in story.sentences if story else ():
         console.print_wrapped(sentence, "  ")
-    if story.chain:
+    if story and story.chain:
         print("\nHow the address was made")
         console.print_table(
             ("at", "instruction", "result", "from"),
             ((listing.place(row), listing.instructions[row].text, *rest) for row, *rest in story.chain),
         )
     print("\nStack, where the warp stopped")
-    for function, address, source in snapshot.frames:
-        print(printable(f"  {function}{'' if address is None else f' +{address:#x}'}  {source}".rstrip()))
+    for (function, address, source), times in fault_story.stack(snapshot):
+        place = "" if address is None else f" +{address:#x}"
+        print(printable(f"  {function}{place}  {source}{f'  ({times} times)' * (times > 1)}".rstrip()))
     if snapshot.variables:
         console.print_wrapped(
             ", ".join(f"{name} = {text}" for name, text in snapshot.variables), "Variables: "
@@ -54,31 +59,117 @@ def _print_thread(analysis: "Analysis", snapshot: "Snapshot", story: "Story") ->
             )
 
 
-def _print(fault: "Fault", snapshot: "Snapshot | None", story: "Story | None") -> None:
+def _place(site: "Site") -> str:
+    return site.demangled + ("" if site.address is None else f" +{site.address:#x}")
+
+
+def _print_launch_and_thread(site: "Site", snapshot: "Snapshot | None") -> None:
     from sassview.model.recordings.crash import triple_text
 
-    name, source = fault.function.demangled if fault.function else fault.name, fault.source
-    print(printable(f"{fault.kind}: {fault.extent}. {fault.meaning}".rstrip()))
-    place = "" if fault.address is None else f" +{fault.address:#x}"
-    word, line = "at" if fault.precise else "before", f"  {source.short}" if source else ""
-    print(printable(f"  {word} {name}{place}{line}"))
-    if fault.text:
-        print(printable(f"  {fault.text}"))
-    block, thread = (snapshot.block, snapshot.thread) if snapshot else (fault.block, fault.thread)
+    if site.launch:
+        print(printable(f"  Launch: {site.launch.text}"))
+    block, thread = (snapshot.block, snapshot.thread) if snapshot else (site.block, site.thread)
     if block and thread:
         print(f"\n  Thread {triple_text(thread)} of block {triple_text(block)}")
+
+
+def _story(crash: "Crash", fault: "Fault", snapshot: "Snapshot | None") -> "Story":
+    from sassview.features.debug import fault_story
+
+    if fault.function and snapshot:
+        return fault_story.of(fault.function.analyse(), snapshot, crash.mapped)
+    return fault_story.Story(None, [], [])
+
+
+def _print_fault(crash: "Crash", fault: "Fault", snapshot: "Snapshot | None") -> None:
+    print(printable(f"{fault.kind}: {fault.extent}. {fault.meaning}".rstrip()))
+    word = "in" if fault.address is None else "at" if fault.precise else "before"
+    print(printable(f"  {word} {_place(fault)}  {fault.source.short if fault.source else ''}".rstrip()))
+    if fault.text:
+        print(printable(f"  {fault.text}"))
+    _print_launch_and_thread(fault, snapshot)
     for line in fault.details:
         console.print_wrapped(line, "  ")
-    if fault.function and snapshot and story:
-        _print_thread(fault.function.analyse(), snapshot, story)
+    if fault.function and snapshot:
+        _print_thread(fault.function.analyse(), snapshot, _story(crash, fault, snapshot))
     print()
+
+
+def _print_waiting(crash: "Crash", chosen: "tuple[Waiting, Snapshot | None]") -> None:
+    from sassview.features.debug import hang_story
+
+    console.print_wrapped(hang_story.headline(crash.waiting))
+    print()
+    console.print_table(
+        ("threads", "source", "next instruction", "state", "at"),
+        (
+            (
+                each.threads,
+                each.source.short if each.source else "",
+                each.text or "",
+                hang_story.state(each),
+                _place(each),
+            )
+            for each in crash.waiting[:_PLACES]
+        ),
+    )
+    site, snapshot = chosen
+    if site.function and snapshot:
+        print("\nAt", printable(_place(site)))
+        _print_launch_and_thread(site, snapshot)
+        _print_thread(site.function.analyse(), snapshot, None)
+    print()
+
+
+def _fault_row(crash: "Crash", fault: "Fault", snapshot: "Snapshot | None") -> dict[str, object]:
+    story = _story(crash, fault, snapshot)
+    addresses = fault.function.listing.addresses if fault.function else ()
+    return fault.to_dict(snapshot) | {
+        "accessed": story.address,
+        "explanation": [*filter(None, [fault.meaning]), *fault.details, *story.sentences],
+        "chain": [
+            {"address": addresses[row], "result": result, "origin": origin}
+            for row, result, origin in story.chain
+        ],
+    }
+
+
+def _print_json(crash: "Crash", wanted: "Wanted", problems: "list[Problem]") -> None:
+    from sassview.features.debug import hang_story
+
+    chosen, snapshot = crash.locate(*wanted) if crash.waiting else (None, None)
+    console.print_json(
+        {
+            "faults": [_fault_row(crash, each, crash.snapshot(each, *wanted)) for each in crash.faults],
+            "waiting": [
+                each.to_dict(snapshot if each is chosen else crash.snapshot(each))
+                | {"state": hang_story.state(each) or None}
+                for each in crash.waiting
+            ],
+            "notes": crash.notes,
+            "problems": list(map(asdict, problems)),
+        }
+    )
+
+
+def _print(crash: "Crash", wanted: "Wanted") -> None:
+    for fault in crash.faults[:_PLACES]:
+        _print_fault(crash, fault, crash.snapshot(fault, *wanted))
+    if crash.waiting:
+        _print_waiting(crash, crash.locate(*wanted))
+    left = len(crash.faults[_PLACES:]) + len(crash.waiting[_PLACES:])
+    more = [f"--json has {left:,} more places."] if left else []
+    for note in (*more, *crash.notes) or ([] if crash.places else ["No fault can be read from it."]):
+        console.print_wrapped(note)
 
 
 def command(
     file: Annotated[
         Path,
         typer.Argument(
-            metavar="DUMP_OR_LOG", readable=False, help="A core dump, or compute-sanitizer's output."
+            metavar="DUMP_OR_LOG",
+            readable=False,
+            help="A core dump, or the output of compute-sanitizer or cuda-gdb.",
         ),
     ],
     code: Annotated[Path | None, typer.Option(metavar="FILE", help="The binary that a log is about.")] = None,
@@ -89,14 +180,13 @@ def command(
     arch: choice.Arch = None,
     as_json: choice.Json = False,
 ) -> None:
-    """Show where a kernel failed, and why."""
-    from sassview.features.debug import fault_story
+    """Show where a kernel failed and why, or where it hangs."""
     from sassview.model.recordings.crash import parse_triple
 
-    wanted = [
-        None if text is None else parse_triple(text, what)
-        for text, what in ((block, "block"), (thread, "thread"))
-    ]
+    wanted = (
+        None if block is None else parse_triple(block, "block"),
+        None if thread is None else parse_triple(thread, "thread"),
+    )
     with ExitStack() as opened:
         binary = opened.enter_context(choice.open_file(file, None, ""))
         crash = binary.crash_in(
@@ -106,39 +196,11 @@ def command(
             raise SelectionError(
                 "A log has no registers. Leave out --thread and --block, or give a core dump."
             )
-        rows = []
-        for fault in crash.faults if as_json else crash.faults[:_FAULTS]:
-            snapshot = crash.snapshot(fault, *wanted)
-            story = (
-                fault_story.of(fault.function.analyse(), snapshot, crash.mapped)
-                if fault.function and snapshot
-                else None
-            )
-            if not as_json:
-                _print(fault, snapshot, story)
-                continue
-            addresses = fault.function.listing.addresses if fault.function else ()
-            rows.append(
-                fault.to_dict(snapshot)
-                | {
-                    "accessed": story.address if story else None,
-                    "explanation": [
-                        *filter(None, [fault.meaning]),
-                        *fault.details,
-                        *(story.sentences if story else ()),
-                    ],
-                    "chain": [
-                        {"address": addresses[row], "result": result, "origin": origin}
-                        for row, result, origin in (story.chain if story else ())
-                    ],
-                }
-            )
+        if any(wanted) and crash.faults and not any(each.thread for each in crash.places):
+            raise SelectionError("The dump has no threads: they had exited. Leave out --thread and --block.")
+        _ = crash.places  # reading them finds the parts that are damaged
         choice.report(binary.problems)
         if as_json:
-            console.print_json(
-                {"faults": rows, "notes": crash.notes, "problems": list(map(asdict, binary.problems))}
-            )
-            return
-        more = [f"--json has {len(crash.faults) - _FAULTS:,} more places."] if crash.faults[_FAULTS:] else []
-        for note in (*more, *crash.notes) or ([] if crash.faults else ["No fault can be read from it."]):
-            console.print_wrapped(note)
+            _print_json(crash, wanted, binary.problems)
+        else:
+            _print(crash, wanted)

@@ -45,8 +45,8 @@ def _shown(analysis: Analysis, row: int, held: dict[int, int]) -> list[tuple[int
     found: list[tuple[int, forms.Shown]] = []
     for bit in sorted(held):
         taken = found and found[-1][0] == bit - 1 and found[-1][1].form.is_pair
-        form = forms.form_at(analysis.listing, analysis.flow, row, bit)
-        if form.is_pair and forms.form_at(analysis.listing, analysis.flow, row, bit + 1) is not form:
+        form = forms.form_at(analysis.listing, analysis.flow, row, bit, held)
+        if form.is_pair and forms.form_at(analysis.listing, analysis.flow, row, bit + 1, held) is not form:
             form = Form.HEX  # its upper half holds something else by now
         if not taken and (each := forms.shown(form, bit, held)):
             found.append((bit, each))

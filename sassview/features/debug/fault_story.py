@@ -1,21 +1,23 @@
 """Tells how a fault came about, for `crash` and the window alike."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from sassview.analysis.crash import forms
-from sassview.analysis.crash.chain import Chain, Step
+from sassview.analysis.crash.chain import Chain, Step, space_of
+from sassview.analysis.crash.culprit import NEAR_NULL
 from sassview.analysis.crash.forms import Form
-from sassview.analysis.crash.snapshot import Snapshot
+from sassview.analysis.crash.snapshot import Frame, Snapshot
 from sassview.features.debug.annotations import values_text
 from sassview.model.analysis import Analysis
 from sassview.model.estimates import launch
 from sassview.sass import registers, widths
 
-_NEAR_NULL, _FARTHEST_FROM_POINTER = 1 << 24, 1 << 44
+_FARTHEST_FROM_POINTER = 1 << 44
 _NO_EXCEPTION = (
-    "The dump records no exception for this thread. It may have made the same access, "
+    "The GPU records no exception for this thread. It may have made the same access, "
     "and its result would then be wrong."
 )
 _INDICES = {"SR_TID": "threadIdx", "SR_CTAID": "blockIdx"}
@@ -51,7 +53,7 @@ def _origin(analysis: Analysis, row: int) -> str:
     )
 
 
-def _link(analysis: Analysis, step: Step) -> Link:
+def _link(analysis: Analysis, step: Step, lacks: Collection[str]) -> Link:
     result = values_text(analysis, step.row + 1, step.results, sum(1 << bit for bit in step.results))
     if (
         len(step.results) == 2
@@ -59,7 +61,10 @@ def _link(analysis: Analysis, step: Step) -> Link:
         and (pair := forms.shown(Form.ADDRESS, min(step.results), step.results))
     ):
         result = f"{pair.name} = {pair.text}"
-    return Link(step.row, result or "unknown", _origin(analysis, step.row))
+    instruction, origin = analysis.listing.instructions[step.row], _origin(analysis, step.row)
+    if not result and widths.moves_data(instruction) and space_of(instruction) in lacks:
+        origin = "memory that the dump lacks"
+    return Link(step.row, result or "unknown", origin)
 
 
 def _pointers(analysis: Analysis, snapshot: Snapshot, chain: Sequence[Link]) -> dict[str, int]:
@@ -93,11 +98,11 @@ def _global(address: int, mapped: Sequence[range], pointers: Mapping[str, int]) 
     ):
         way, null = "after" if gap >= 0 else "before", "" if valid[name] else ", which is null"
         said.append(f"That is {abs(gap):,} bytes {way} parameter {name}{null}.")
-    elif address < _NEAR_NULL:
+    elif address < NEAR_NULL:
         said.append("That is a null pointer, or a small offset from one.")
     if any(address in each for each in mapped):
         return [*said, "It lies in mapped memory."]
-    if mapped and address >= _NEAR_NULL:
+    if mapped and address >= NEAR_NULL:
         near = min(mapped, key=lambda each: min(abs(address - each.start), abs(address - each.stop)))
         where = (
             f"{address - near.stop:,} bytes past the end of"
@@ -111,6 +116,25 @@ def _global(address: int, mapped: Sequence[range], pointers: Mapping[str, int]) 
     return said
 
 
+def _outside(analysis: Analysis, space: str) -> str:
+    if space == "global":
+        return "It is not mapped."
+    if space == "local":
+        return "That is outside the thread's local memory."
+    own = (analysis.section.shared or 0) - analysis.section.reserved_shared
+    return f"That is outside the block's shared memory. The kernel declares {own:,} bytes."
+
+
+def _overflow(snapshot: Snapshot) -> list[str]:
+    callers = snapshot.frames[1:]
+    if len(set(callers)) == len(callers):
+        return []
+    return [
+        "The thread is in a recursion, so its stack has probably overflowed. "
+        "Recurse less, or raise cudaLimitStackSize."
+    ]
+
+
 def _odd_loads(analysis: Analysis, snapshot: Snapshot, steps: Sequence[Step]) -> list[str]:
     """A loaded value in the chain that breaks the pattern of the other lanes."""
     said = []
@@ -122,7 +146,7 @@ def _odd_loads(analysis: Analysis, snapshot: Snapshot, steps: Sequence[Step]) ->
                 lanes = snapshot.across(bit)
                 if snapshot.lane in (odd := forms.odd_lanes(lanes)):
                     form, others = (
-                        forms.form_at(analysis.listing, analysis.flow, row + 1, bit),
+                        forms.form_at(analysis.listing, analysis.flow, row + 1, bit, snapshot.registers),
                         [n for lane, n in lanes.items() if lane not in odd],
                     )
                     own, low, high = (
@@ -136,9 +160,14 @@ def _odd_loads(analysis: Analysis, snapshot: Snapshot, steps: Sequence[Step]) ->
     return said
 
 
+def stack(snapshot: Snapshot) -> list[tuple[Frame, int]]:
+    """A recursion's frames are given once, with their number."""
+    return [(frame, len(list(same))) for frame, same in groupby(snapshot.frames)]
+
+
 def of(analysis: Analysis, snapshot: Snapshot, mapped: Sequence[range] = ()) -> Story:
     row = snapshot.fault_row
-    if row is None and not snapshot.overwritten and mapped:
+    if snapshot.bystander:
         return Story(None, [_NO_EXCEPTION], [])
     if row is None or not widths.moves_data(instruction := analysis.listing.instructions[row]):
         return Story(None, [], [])
@@ -146,15 +175,18 @@ def of(analysis: Analysis, snapshot: Snapshot, mapped: Sequence[range] = ()) -> 
     steps = [
         each for each in chain.steps() if each.results or each.row < row
     ]  # the others belong to a loop's next trip
-    links, width = [_link(analysis, each) for each in steps], widths.access_bytes(instruction)
+    links, width = [_link(analysis, each, snapshot.lacks) for each in steps], widths.access_bytes(instruction)
     lost = snapshot.overwritten & instruction.reads & registers.GPR.mask
+    overflow = _overflow(snapshot) if space_of(instruction) == "local" else []
     if (found := chain.address(row)) is None:
         why = (
             f"{registers.summary(lost)} may have been overwritten since, and cannot be computed again"
             if lost
-            else "a register is not in the dump"
+            else "a register could not be read"
         )
-        return Story(None, [f"The address is unknown: {why}."], links)
+        return Story(None, [f"The address is unknown: {why}.", *overflow], links)
+    if chain.skipped():
+        return Story(None, ["This thread's guard was false, so the fault is another thread's."], [])
     space, address = found
     said = [
         f"It {'reads' if instruction.opcode.startswith('LD') else 'writes'} {width} bytes at the "
@@ -162,16 +194,17 @@ def of(analysis: Analysis, snapshot: Snapshot, mapped: Sequence[range] = ()) -> 
     ]
     if address % width:
         said.append(f"It is misaligned by {address % width}.")
+    exists = snapshot.exists(space, address)
     if space == "global":
         said += _global(address, mapped, _pointers(analysis, snapshot, links))
-    elif snapshot.read(space, address, 1) is None and mapped:
-        own = (analysis.section.shared or 0) - analysis.section.reserved_shared
-        said.append(
-            f"That is outside the thread's {space} memory."
-            + (f" The kernel declares {own:,} bytes." if space == "shared" else "")
-        )
-    if not address % width and snapshot.read(space, address, 1) is not None:
+    if exists is False and (space != "global" or not (mapped or address < NEAR_NULL)):
+        said.append(_outside(analysis, space))
+        said += overflow
+    if exists and not address % width:
         said.append("So the fault is probably another thread's: the exception is the whole warp's.")
+    explained = address % width or (space == "global" and address < NEAR_NULL)
+    if exists is None and space in snapshot.lacks and not explained:
+        said.append(f"The dump was made without {space} memory, so whether that address exists is unknown.")
     said += _odd_loads(analysis, snapshot, steps)
     if lost:
         said.append(

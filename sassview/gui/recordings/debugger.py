@@ -16,6 +16,7 @@ from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_stop import Shown, prepared
 from sassview.gui.widgets import boxes
 from sassview.gui.widgets.buttons import button
+from sassview.model.recordings.crash import Waiting
 from sassview.model.recordings.live import Breakpoint, Live, Stop, finder
 from sassview.toolchain import shell
 from sassview.toolchain.gdb import Gdb, RefusedError
@@ -68,6 +69,7 @@ class Debugger(QWidget):
         self.setLayout(boxes.row(self.command, *self.buttons.values(), None, spacing=4, stretch=self.command))
         self._printed.connect(self._append)
         view.focused.connect(self._focus)
+        view.live = lambda: self._live is not None
         self._refresh()
         self._stop.present(None, _READY)
 
@@ -126,7 +128,6 @@ class Debugger(QWidget):
             return self._live.start(points, attach)
 
         self.output.clear()
-        self._stop.fault = None
         self._work(start, "Attaching…" if attach else "Running…")
         self.buttons["Interrupt"].show()
 
@@ -145,9 +146,9 @@ class Debugger(QWidget):
                 Breakpoint(*place, *((snapshot.block, snapshot.thread) if snapshot else (None, None))),
             )
 
-    def _focus(self, block: Triple, thread: Triple) -> None:
+    def _focus(self, block: Triple, thread: Triple, among: Waiting | None) -> None:
         if self._live and not self.running:
-            self._work(partial(self._live.focus, block, thread), "")
+            self._work(partial(self._live.focus, block, thread, among), "")
 
     def interrupt(self) -> None:
         if self._live and self.running:
@@ -158,10 +159,11 @@ class Debugger(QWidget):
 
         def with_values() -> tuple[Stop, Shown | None]:
             stop = work()
-            return stop, prepared(stop.function, stop.snapshot) if stop.function else None
+            return stop, prepared(stop.function, stop.snapshot, stop.fault_row) if stop.function else None
 
         self.running = True
         if meanwhile:
+            self._stop.take_live(None)
             self._stop.present(None, meanwhile)
         self._refresh()
         self._job.run(with_values, self._stopped, self._failed)
@@ -172,6 +174,8 @@ class Debugger(QWidget):
         if stop.ended:
             self._end()
         self._refresh()
+        self._stop.take_live(stop.interruption)
+        self._stop.site = stop.waiting
         self._stop.present(shown, stop.reason)
 
     def _failed(self, error: SassviewError) -> None:
@@ -185,6 +189,7 @@ class Debugger(QWidget):
 
     def _end(self) -> None:
         self._job.cancel()
+        self._stop.take_live(None)
         self._live, self.running, ending = None, False, list(self._gdbs)
         self._closing.run(lambda: [each.close() for each in ending])  # type: ignore[func-returns-value]
 

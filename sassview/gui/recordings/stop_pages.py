@@ -4,41 +4,65 @@ from collections.abc import Sequence
 
 from sassview.analysis.crash import forms
 from sassview.analysis.crash.snapshot import Snapshot
-from sassview.features.debug import fault_story
+from sassview.binary import names
+from sassview.features.debug import fault_story, hang_story
 from sassview.features.debug.annotations import Register
 from sassview.graph.captions import count
 from sassview.gui.state.open_stop import Shown
 from sassview.gui.widgets.page import Html, Page, join
-from sassview.model.recordings.crash import Crash, Fault
+from sassview.model.recordings.crash import Crash, Fault, Site
 from sassview.sass import registers
 
-_COLUMNS = 2
+_COLUMNS, _MOST_PLACES, _NAME = 2, 12, 48
+
+
+def _line(site: Site) -> str:
+    """Its source line, or else its address."""
+    row = site.row
+    source = site.function.listing.own_line(row) if site.function and row is not None else site.source
+    return source.short if source else "" if site.address is None else f"{site.address:#x}"
 
 
 def headline(page: Page, fault: Fault) -> None:
-    source = (
-        fault.function.listing.own_line(fault.row)
-        if fault.function and fault.row is not None
-        else fault.source
-    )
-    place = f"{'at' if fault.precise else 'before'} {source.short if source else f'{fault.address or 0:#x}'}"
+    line = _line(fault)
+    word = "at" if fault.precise or fault.address is None else "before"
+    place = f"{word} {line}" if line else f"in {names.shorten(fault.demangled, _NAME)}"
     link = page.link(f"row:{fault.row}", place) if fault.row is not None else place
-    page.heading(
-        page.warning(fault.kind),
-        " ",
-        link,
-        page.muted(f": {fault.extent}"),
-    )
+    page.heading(page.warning(fault.kind), " ", link, page.muted(f": {fault.extent}"))
     if words := " ".join(filter(None, (fault.meaning, *fault.details))):
         page.paragraph(words)
 
 
-def describe(crash: Crash | None, fault: Fault | None, shown: Shown | None, message: str, page: Page) -> None:
+def _waiting(page: Page, crash: Crash, chosen: Site | None) -> None:
+    page.heading(hang_story.headline(crash.waiting))
+    rows = []
+    for at, each in enumerate(crash.waiting[:_MOST_PLACES], len(crash.faults)):
+        place = names.shorten(each.demangled, _NAME) + (
+            "" if each.address is None else f" +{each.address:#x}"
+        )
+        rows.append(
+            (
+                "?" if each.threads is None else each.threads,
+                page.bold(place) if each is chosen else page.link(f"place:{at}", place),
+                _line(each) if each.source else "",
+                page.muted(hang_story.state(each)),
+            )
+        )
+    page.table(rows)
+    if more := len(crash.waiting) - len(rows):
+        page.paragraph(page.muted(f"The list above has {count(more, 'more place')}."))
+
+
+def describe(crash: Crash | None, site: Site | None, shown: Shown | None, message: str, page: Page) -> None:
     """`shown` is None unless it is of the function in sight."""
     if message:
         page.heading(message)
-    if fault and crash:
-        headline(page, fault)
+    if crash and isinstance(site, Fault):
+        headline(page, site)
+    elif crash and crash.waiting:
+        _waiting(page, crash, site)
+    if site and site.launch:
+        page.paragraph(page.muted(f"Launch: {site.launch.text}"))
     if shown and shown.snapshot:
         _thread(page, shown, shown.snapshot, crash.mapped if crash else ())
     for note in crash.notes if crash else ():
@@ -60,8 +84,13 @@ def _thread(page: Page, shown: Shown, snapshot: Snapshot, mapped: Sequence[range
         page.table((page.mono(name), page.mono(text)) for name, text in snapshot.variables)
     page.heading("Call stack")
     page.table(
-        (page.muted(source), function, page.mono("" if address is None else f"+{address:#x}"))
-        for function, address, source in snapshot.frames
+        (
+            page.muted(source),
+            function,
+            page.mono("" if address is None else f"+{address:#x}"),
+            f"{times} times" * (times > 1),
+        )
+        for (function, address, source), times in fault_story.stack(snapshot)
     )
 
 

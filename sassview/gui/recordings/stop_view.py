@@ -18,13 +18,14 @@ from sassview.binary import names
 from sassview.binary.triple import Triple
 from sassview.errors import SassviewError
 from sassview.features.debug.annotations import Register
+from sassview.graph.captions import count
 from sassview.gui.recordings import stop_pages
 from sassview.gui.state.document import Document
 from sassview.gui.state.preferences import Preferences
 from sassview.gui.widgets import boxes, escaping, labels
 from sassview.gui.widgets.page import Page
 from sassview.gui.widgets.page_view import PageView
-from sassview.model.recordings.crash import Fault, parse_triple, triple_text
+from sassview.model.recordings.crash import Fault, Site, Waiting, parse_triple, triple_text
 from sassview.paint import code
 from sassview.paint.theme import colour
 from sassview.sass import registers
@@ -37,20 +38,24 @@ _ABOUT = {
 }
 
 
-def _title(fault: Fault) -> str:
-    name = names.shorten(fault.function.demangled if fault.function else fault.name, 40)
-    return names.printable(f"{fault.count:,} × {fault.kind}, {name} +{fault.address or 0:#x}")
+def _title(site: Site) -> str:
+    place = names.shorten(site.demangled, 40) + ("" if site.address is None else f" +{site.address:#x}")
+    if isinstance(site, Fault):
+        return names.printable(f"{site.count:,} × {site.kind}, {place}")
+    threads = site.threads if isinstance(site, Waiting) else None
+    return names.printable(place if threads is None else f"{count(threads, 'thread')} in {place}")
 
 
 class StopView(QSplitter):
     """A crash chooses its threads itself. For a debugger's, `focused` asks for another."""
 
-    focused = Signal(object, object)  # a block and a thread
+    focused = Signal(object, object, object)  # a block, a thread, and where its launch waits
 
     def __init__(self, document: Document, preferences: Preferences) -> None:
         super().__init__(handleWidth=1, childrenCollapsible=False)
         self._stop, self._current, self._preferences = document.stop, document.current, preferences
         self._listed: list[Register] = []
+        self.live: Callable[[], bool] = lambda: False  # whether a debugger has the threads
         self.story = PageView("What happened", document.current, preferences, self._story)
         self.table = QTreeWidget()
         self.table.setAccessibleName("Registers")
@@ -80,9 +85,10 @@ class StopView(QSplitter):
         self._fields.setLayout(boxes.row(*fields, spacing=6))
         self.bar = boxes.row(self.faults, self._fields, spacing=8, stretch=self.faults)
         self.controls.setLayout(self.bar)
-        self.faults.activated.connect(lambda at: self._stop.choose(self._stop.faults[at]))
+        self.faults.activated.connect(self._choose)
+        self.story.followed.connect(lambda _, at: self._choose(int(at)))
         self.table.currentItemChanged.connect(self._light)
-        self._stop.opened.connect(self._list_faults)
+        self._stop.listed.connect(self._list_faults)
         for signal in (self._stop.changed, preferences.changed, document.current.layout_changed):
             signal.connect(self._fill)
         self._list_faults()
@@ -90,8 +96,15 @@ class StopView(QSplitter):
 
     def _list_faults(self) -> None:
         self.faults.clear()
-        self.faults.addItems([_title(each) for each in self._stop.faults])
-        self.faults.setVisible(bool(self._stop.faults))
+        self.faults.addItems([_title(each) for each in self._stop.places])
+        self.faults.setVisible(bool(self._stop.places))
+
+    def _choose(self, at: int) -> None:
+        for site in self._stop.places[at : at + 1]:  # a link may be of a page that is being replaced
+            if self.live():
+                self.focused.emit(site.block, site.thread, site)
+            else:
+                self._stop.choose(site)
 
     @property
     def _chosen(self) -> Register | None:
@@ -129,12 +142,14 @@ class StopView(QSplitter):
                 self.table.setCurrentItem(item)
         self.table.blockSignals(False)
         self.table.verticalScrollBar().setValue(place)
+        if self._stop.site in (places := self._stop.places):
+            self.faults.setCurrentIndex(places.index(self._stop.site))
         if snapshot:
             self.block.setText(triple_text(snapshot.block))
             self.thread_field.setText(triple_text(snapshot.thread))
         for widget in (self.table, self.lanes):
             widget.setVisible(snapshot is not None)
-        self._fields.setVisible(snapshot is not None or self._stop.crash is None)
+        self._fields.setVisible(snapshot is not None or self._stop.crash is None or self.live())
         self.story.refresh()
         self.lanes.refresh()
 
@@ -157,10 +172,10 @@ class StopView(QSplitter):
         except SassviewError as error:
             self._stop.fail(error)
             return
-        if self._stop.fault:
-            self._stop.choose(self._stop.fault, block, thread)
+        if self._stop.site and not self.live():
+            self._stop.choose(self._stop.site, block, thread)
         elif block and thread:
-            self.focused.emit(block, thread)
+            self.focused.emit(block, thread, None)
 
     def _story(self) -> Callable[[Page], None]:
         stop = self._stop
@@ -168,7 +183,7 @@ class StopView(QSplitter):
         return partial(
             stop_pages.describe,
             stop.crash,
-            stop.fault if shown or not stop.shown else None,
+            stop.site if shown or not stop.shown else None,
             shown,
             stop.message,
         )

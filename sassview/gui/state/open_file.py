@@ -31,8 +31,9 @@ def _resolve(binary: Binary, request: Request) -> tuple[Architecture | None, Fun
                 if (request.cubin or "") in function.cubin:
                     return arch, function, None
     if binary.crash and not request.names_function and binary.built_for:
-        for fault in (each for each in binary.crash.faults[:1] if each.function):
-            return fault.function.section.arch if fault.function else None, fault.function, fault.row
+        for site in binary.crash.places:
+            if site.function:
+                return site.function.section.arch, site.function, site.first_row
     if binary.profiled and not request.names_function:
         kernel = binary.profiled.code(binary.launches[0], binary.functions())[0]
         return kernel.section.arch, kernel, None

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from sassview.analysis.crash.snapshot import Snapshot
     from sassview.analysis.given import Given
     from sassview.features.debug.annotations import Annotations
-    from sassview.model.recordings.crash import Crash, Fault
+    from sassview.model.recordings.crash import Crash, Fault, Site, Waiting
 
 
 class Shown(NamedTuple):
@@ -30,11 +30,13 @@ class Shown(NamedTuple):
     annotations: "Annotations"
 
 
-def prepared(function: Function, snapshot: "Snapshot | None", fault_row: int | None = None) -> Shown:
-    """Not for the GUI thread."""
+def prepared(
+    function: Function, snapshot: "Snapshot | None", fault_row: int | None = None, near: int | None = None
+) -> Shown:
+    """Not for the GUI thread. `near` is the row to show if no other is known."""
     from sassview.features.debug import annotations
 
-    rows = (snapshot.fault_row, snapshot.row, fault_row) if snapshot else (fault_row,)
+    rows = (snapshot.fault_row, snapshot.row, fault_row, near) if snapshot else (fault_row, near)
     row = next((each for each in rows if each is not None), None)
     return Shown(function, row, snapshot, annotations.of(function.analyse(), snapshot, fault_row))
 
@@ -42,8 +44,9 @@ def prepared(function: Function, snapshot: "Snapshot | None", fault_row: int | N
 class OpenStop(QObject):
     """Holds the faults, and the thread whose values are in sight."""
 
-    opened = Signal()  # `crash` and `faults` are others
-    changed = Signal()  # `fault`, `shown`, `message` or `breakpoints`
+    opened = Signal()  # `crash` and `places` are others
+    listed = Signal()  # `places`, which a debugger may also give
+    changed = Signal()  # `site`, `shown`, `message` or `breakpoints`
 
     def __init__(
         self,
@@ -56,7 +59,8 @@ class OpenStop(QObject):
         self._file, self._current, self._show = file, current, show
         self.crash: Crash | None = None
         self.faults: list[Fault] = []
-        self.fault: Fault | None = None
+        self.waiting: list[Waiting] = []
+        self.site: Site | None = None
         self.shown: Shown | None = None
         self.message = ""
         self.breakpoints: dict[
@@ -67,7 +71,8 @@ class OpenStop(QObject):
         current.layout_changed.connect(self._mark)
 
     def _take_own(self) -> None:
-        self.crash, self.faults, self.fault, self.shown = None, [], None, None
+        self.crash, self.faults, self.waiting, self.site, self.shown = None, [], [], None, None
+        self.listed.emit()
         if (binary := self._file.binary) and binary.crash:
             self._open(binary.crash_in)
         else:
@@ -81,40 +86,64 @@ class OpenStop(QObject):
             with Binary(path) as log:
                 if log.log is None:
                     raise InputError(
-                        f"{path.name} is no log of compute-sanitizer. Choose its output, saved as text."
+                        f"{path.name} is no log of compute-sanitizer or cuda-gdb. "
+                        "Choose its output, saved as text."
                     )
                 several = code and function and code.architectures[1:]
                 crash = log.crash_in(code, function.section.arch.plain if several and function else None)
-                return crash if all(each.function for each in crash.faults) else log.crash_in(code)
+                return crash if all(each.function for each in crash.places) else log.crash_in(code)
 
         self._open(read)
 
-    def _open(self, read: Callable[[], "Crash"]) -> None:
-        def work() -> "tuple[Crash, list[Fault]]":
-            return (crash := read()), crash.faults
+    @property
+    def places(self) -> "list[Site]":
+        return [*self.faults, *self.waiting]
 
-        def done(found: "tuple[Crash, list[Fault]]") -> None:
-            self.crash, self.faults = found
+    def _open(self, read: Callable[[], "Crash"]) -> None:
+        def work() -> "tuple[Crash, list[Fault], list[Waiting]]":
+            return (crash := read()), crash.faults, crash.waiting
+
+        def done(found: "tuple[Crash, list[Fault], list[Waiting]]") -> None:
+            self.crash, self.faults, self.waiting = found
             self.opened.emit()
+            self.listed.emit()
             self._mark()
-            if self.faults:
-                self.choose(self.faults[0])
+            if self.places:
+                self.choose(self.places[0])
             else:
                 self.present(None, "")
 
         self._job.run(work, done, lambda error: self._file.said.emit(str(error)))
 
-    def choose(self, fault: "Fault", block: "Triple | None" = None, thread: "Triple | None" = None) -> None:
-        crash, self.fault = self.crash, fault
+    def take_live(self, crash: "Crash | None") -> None:
+        """Where the threads of an interrupted program stand. None once it has moved on."""
+        if crash or self.crash:
+            self.crash, self.faults, self.waiting = crash, [], crash.waiting if crash else []
+            self.listed.emit()
+            self._mark()
+        if crash is None:
+            self.site = None
 
-        def work() -> Shown | None:
-            return (
-                prepared(fault.function, crash.snapshot(fault, block, thread), fault.row)
-                if crash and fault.function
-                else None
-            )
+    def choose(self, site: "Site", block: "Triple | None" = None, thread: "Triple | None" = None) -> None:
+        crash, waiting = self.crash, next((each for each in self.waiting if each is site), None)
+        self.site = site
 
-        self._job.run(work, lambda shown: self.present(shown, ""), self.fail)
+        def work() -> "tuple[Site, Shown | None]":
+            if crash and waiting:
+                found, snapshot = crash.locate(block, thread, waiting)
+                shown = prepared(found.function, snapshot, near=found.first_row) if found.function else None
+                return found, shown
+            if crash and site.function:
+                return site, prepared(
+                    site.function, crash.snapshot(site, block, thread), site.row, site.first_row
+                )
+            return site, None
+
+        def done(found: "tuple[Site, Shown | None]") -> None:
+            self.site, shown = found
+            self.present(shown, "")
+
+        self._job.run(work, done, self.fail)
 
     def present(self, shown: Shown | None, message: str) -> None:
         self.shown, self.message = shown, message
@@ -132,12 +161,14 @@ class OpenStop(QObject):
 
         def done(given: "Given") -> None:
             self._current.give(faults=given.faults, standing=given.standing)
-            self._current.lend_columns(
-                self, ("faults",) if given.standing is None else ("standing", "faults")
-            )
+            columns = {"standing": given.standing is not None, "faults": not self.waiting or self.faults}
+            self._current.lend_columns(self, tuple(name for name, wanted in columns.items() if wanted))
 
         if crash and function and self._current.layout:
             self._marks_job.run(lambda: crash.given(function), done)
+        elif self._current.layout and self._current.layout.analysis.given.standing is not None:
+            self._current.give(faults=None, standing=None)
+            self._current.lend_columns(self, ())
 
     @property
     def annotations(self) -> "Annotations | None":

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from sassview.analysis.crash.snapshot import Snapshot
@@ -14,38 +14,6 @@ from sassview.graph import captions
 from sassview.model.function import Function
 from sassview.sass import registers
 from sassview.sass.listing import Location
-
-# By the driver's number: cuda-gdb's name, and what it means.
-EXCEPTIONS = {
-    1: ("Lane Illegal Address", "A thread used an address that is not mapped."),
-    2: ("Lane User Stack Overflow", "A thread ran out of stack. Recurse less, or raise cudaLimitStackSize."),
-    3: ("Device Hardware Stack Overflow", "Calls or divergence were nested too deeply."),
-    4: ("Warp Illegal Instruction", "The instruction is not valid, or not with these operands."),
-    5: ("Warp Out-of-range Address", "A thread went outside its shared or local memory."),
-    6: ("Warp Misaligned Address", "The address is no multiple of the size of the access."),
-    7: ("Warp Invalid Address Space", "The address lies in a memory that this instruction cannot use."),
-    8: ("Warp Invalid PC", "A thread jumped to an address with no code, as through a bad function pointer."),
-    9: ("Warp Hardware Stack Overflow", "Calls or divergence were nested too deeply."),
-    10: ("Device Illegal Address", "A thread used a global address that is not mapped."),
-    11: ("Lane Misaligned Address", "The address is no multiple of the size of the access."),
-    12: ("Warp Assert", "An assert failed."),
-    13: ("Lane Syscall Error", "A call such as free or printf was given a bad argument."),
-    14: (
-        "Warp Illegal Address",
-        "A thread used an address that is not mapped, or that is outside its memory.",
-    ),
-    15: ("Invalid Managed Memory Access", "A system-wide atomic used memory that cannot migrate."),
-    16: ("Lane Invalid System Atomic", "A system-wide atomic used memory that does not support it."),
-    17: ("Cluster Out-of-range Address", "A thread went outside another block's shared memory."),
-    18: (
-        "Cluster Block Not Present",
-        "A thread used the shared memory of a block that had not started, or had exited.",
-    ),
-    19: ("Warp Stack Canary", "Something overwrote the stack."),
-    20: ("Warp Tensor Memory Access", "A warp used tensor memory that it had not allocated."),
-    21: ("Warp Tensor Memory Leak", "A block exited without freeing its tensor memory."),
-    22: ("Call Requires Newer Driver", "The code calls a function that this driver lacks."),
-}
 
 
 def parse_triple(text: str, what: str) -> Triple:
@@ -60,38 +28,61 @@ def triple_text(triple: Triple) -> str:
     return ",".join(map(str, triple))
 
 
+@dataclass(frozen=True, kw_only=True)
+class RecordedLaunch:
+    """How a kernel was launched, as a dump tells it."""
+
+    grid: Triple
+    block: Triple
+    cluster: Triple | None
+    dynamic_shared: int | None  # in bytes; a light dump has it only to the nearest 128
+    gpu: str  # the product's name
+    sms: int | None
+
+    @property
+    def text(self) -> str:
+        def sizes(each: Triple) -> str:
+            return " × ".join(map(str, each[: 3 if each[2] > 1 else 2 if each[1] > 1 else 1]))
+
+        parts = (
+            f"grid {sizes(self.grid)}",
+            f"block {sizes(self.block)}",
+            self.cluster and f"cluster {sizes(self.cluster)}",
+            self.dynamic_shared and f"{self.dynamic_shared:,} bytes of dynamic shared memory",
+            self.gpu and f"on {self.gpu}",
+        )
+        return ", ".join(map(str, filter(None, parts)))
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Fault:
-    """All threads or reports of one kind at one instruction."""
+class Site:
+    """An instruction that a recording points to."""
 
     name: str  # of its function
     function: Function | None  # None where the code is not at hand
     address: int | None
-    kind: str
-    meaning: str = ""
-    count: int
-    block: Triple | None  # of the thread to look at first
-    thread: Triple | None
-    precise: bool = True  # or else the address is only where the thread stopped
-    details: Sequence[str] = ()
+    possible: Sequence[int] = ()  # where the address is unknown, those that it may be
+    block: Triple | None = None  # of the thread to look at first
+    thread: Triple | None = None
     recorded_source: Location | None = None
-    unit: str = "thread"  # of `count`
-    races_with: Sequence[int] = ()  # the addresses of the accesses that this one races with
+    launch: RecordedLaunch | None = None
 
     @property
-    def extent(self) -> str:
-        whole_warps = (
-            " in the warps that have it"
-            if self.unit == "thread" and self.count > 1 and self.kind.startswith("Warp")
-            else ""
-        )
-        return captions.count(self.count, self.unit) + whole_warps
+    def demangled(self) -> str:
+        return self.function.demangled if self.function else self.name
 
     @property
     def row(self) -> int | None:
         return (
             self.function.listing.row_at(self.address) if self.function and self.address is not None else None
         )
+
+    @property
+    def first_row(self) -> int | None:
+        """Its row, or else the first that it may be."""
+        if self.function and self.address is None and self.possible:
+            return self.function.listing.row_at(self.possible[0])
+        return self.row
 
     @property
     def text(self) -> str | None:
@@ -106,24 +97,21 @@ class Fault:
         chain = () if self.function is None or self.row is None else self.function.listing.sources[self.row]
         return chain[0] if chain else self.recorded_source
 
-    def to_dict(self, snapshot: Snapshot | None) -> dict[str, Any]:
+    def to_dict(self, snapshot: Snapshot | None = None) -> dict[str, Any]:
         """Its row in `sassview crash --json`."""
-        own = snapshot and self.function and snapshot.row is not None
         held = sum(1 << bit for bit in snapshot.registers) if snapshot else 0
         return {
             "function": self.function.name if self.function else self.name,
-            "demangled": self.function.demangled if self.function else self.name,
+            "demangled": self.demangled,
             "address": self.address,
+            "possible": list(self.possible),
             "text": self.text,
-            "kind": self.kind,
             "source": self.source,
-            "count": self.count,
-            "precise": self.precise,
-            "races_with": list(self.races_with),
+            "launch": self.launch and asdict(self.launch),
             "block": snapshot.block if snapshot else self.block,
             "thread": snapshot.thread if snapshot else self.thread,
-            "stopped_at": self.function.listing.addresses[snapshot.row or 0]
-            if own and self.function and snapshot
+            "stopped_at": self.function.listing.addresses[snapshot.row]
+            if self.function and snapshot and snapshot.row is not None
             else None,
             "registers": snapshot
             and {registers.NAMES[bit]: number for bit, number in snapshot.registers.items()},
@@ -133,16 +121,44 @@ class Fault:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Waiting:
+class Fault(Site):
+    """All threads or reports of one kind at one instruction."""
+
+    kind: str
+    meaning: str = ""
+    count: int
+    precise: bool = True  # or else the address is only where the thread stopped
+    details: Sequence[str] = ()
+    unit: str = "thread"  # of `count`
+    races_with: Sequence[int] = ()  # the addresses of the accesses that this one races with
+
+    @property
+    def extent(self) -> str:
+        whole_warps = (
+            " in the warps that have it"
+            if self.unit == "thread" and self.count > 1 and self.kind.startswith("Warp")
+            else ""
+        )
+        return captions.count(self.count, self.unit) + whole_warps
+
+    def to_dict(self, snapshot: Snapshot | None = None) -> dict[str, Any]:
+        return super().to_dict(snapshot) | {
+            "kind": self.kind,
+            "count": self.count,
+            "unit": self.unit,
+            "precise": self.precise,
+            "races_with": list(self.races_with),
+        }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Waiting(Site):
     """The threads that stand at one instruction, in a run that hung or was interrupted."""
 
-    name: str  # of its function
-    function: Function | None  # None where the code is not at hand
-    address: int | None
     threads: int | None  # None where a log does not count them
-    block: Triple | None = None  # of the thread to look at first
-    thread: Triple | None = None
-    recorded_source: Location | None = None
+
+    def to_dict(self, snapshot: Snapshot | None = None) -> dict[str, Any]:
+        return super().to_dict(snapshot) | {"threads": self.threads, "cause": None}
 
 
 class Crash(ABC):
@@ -158,6 +174,15 @@ class Crash(ABC):
         return []
 
     @property
+    def places(self) -> list[Site]:
+        """The faults, and then where threads wait. The first is the one to show."""
+        return [*self.faults, *self.waiting]
+
+    def launch_of(self, function: Function) -> RecordedLaunch | None:
+        """The launch that ran this function."""
+        return next((each.launch for each in self.places if each.function is function and each.launch), None)
+
+    @property
     def notes(self) -> list[str]:
         """What else the reader should know."""
         return []
@@ -168,14 +193,35 @@ class Crash(ABC):
         return []
 
     def snapshot(
-        self, fault: Fault, block: Triple | None = None, thread: Triple | None = None
+        self, site: Site, block: Triple | None = None, thread: Triple | None = None
     ) -> Snapshot | None:
-        """One thread, with the rows of the fault's function. By default it is the one at fault."""
+        """One thread, with the rows of the site's function. By default it is the site's own."""
         return None
+
+    def locate(
+        self, block: Triple | None = None, thread: Triple | None = None, first: Waiting | None = None
+    ) -> tuple[Waiting, Snapshot | None]:
+        """A thread of a hang, from the first launch that has it, and the place at which it waits."""
+        refusals = []
+        for site in filter(None, (first, *self.waiting)):
+            try:
+                found = self.snapshot(site, block, thread)
+            except SelectionError as error:
+                refusals.append(error)
+                continue
+            same = (
+                each for each in self.waiting if (each.function, each.launch) == (site.function, site.launch)
+            )
+            return next((each for each in same if found and each.row == found.row), site), found
+        raise refusals[0]
 
     def standing(self, function: Function) -> Counter[int] | None:
         """The threads that were to run each row next."""
-        return None
+        rows = Counter[int]()
+        for each in self.waiting:
+            if each.function is function and each.row is not None and each.threads:
+                rows[each.row] += each.threads
+        return rows or None
 
     def given(self, function: Function) -> Given:
         faults, standing = Counter[int](), self.standing(function)

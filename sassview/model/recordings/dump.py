@@ -1,117 +1,35 @@
-"""The faults and threads of a core dump."""
+"""What a core dump tells: its faults, or where the threads of a hang stand."""
 
-import struct
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations
-from typing import NamedTuple
 
-from sassview.analysis.crash import between, forms
-from sassview.analysis.crash.chain import Chain
-from sassview.analysis.crash.snapshot import Frame, Snapshot
-from sassview.binary import names
+from sassview.analysis.crash import culprit
+from sassview.analysis.crash.snapshot import Snapshot
 from sassview.binary.cubin import launch_bank
-from sassview.binary.recordings.dump_file import DumpFile, Grid, Lane, Warp
+from sassview.binary.recordings.dump_file import DumpFile, Grid, Lane, SmFault, Warp
 from sassview.binary.recordings.dump_sections import Part
 from sassview.binary.triple import Triple
 from sassview.errors import SelectionError
-from sassview.model.analysis import Analysis
 from sassview.model.function import Function
-from sassview.model.recordings.crash import EXCEPTIONS, Crash, Fault, triple_text
-from sassview.sass import registers, widths
+from sassview.model.recordings import exceptions
+from sassview.model.recordings.crash import Crash, Fault, RecordedLaunch, Site, Waiting, triple_text
+from sassview.model.recordings.dump_threads import NO_CODE, Position, Threads
+from sassview.toolchain.cancel import checkpoint
 
-_ASSERT, _MOST_SUSPECTS, _WINDOW = 12, 64, (1 << 24) - 1
-_LANE_FILES = {Part.REGISTERS: registers.GPR, Part.PREDICATES: registers.PRED}
-_WARP_FILES = {Part.UNIFORM_REGISTERS: registers.UGPR, Part.UNIFORM_PREDICATES: registers.UPRED}
-_FIRST_WITH_MORE_UNIFORM, _UNIFORM_BEFORE = 100, 63
-
-
-class Position(NamedTuple):
-    """An address in a function of the dump."""
-
-    function: Function
-    offset: int
-
-
-def constants(
-    analysis: Analysis, block: Triple | None, grid: Triple | None, parameters: bytes
-) -> dict[int, int]:
-    """The words of constant bank 0 that follow from a launch."""
-    sizes = {
-        f"{name}.{axis}": size
-        for name, each in (("blockDim", block), ("gridDim", grid))
-        for axis, size in zip("xyz", each or (), strict=False)
-    }
-    found = {
-        offset: sizes[name]
-        for offset, name in launch_bank.words(analysis.listing.sm).items()
-        if name in sizes
-    }
-    if (used := analysis.section.resources) and used.parameter_base is not None:
-        words = struct.unpack_from(f"<{len(parameters) // 4}I", parameters)
-        found |= {used.parameter_base + 4 * at: word for at, word in enumerate(words)}
-    return found
-
-
-def _is_wide(analysis: Analysis, name: str) -> bool:
-    """Whether a variable has two places at once, anywhere in the function."""
-    places = [each for each in analysis.variables if each.name == name]
-    return any(
-        max(one.rows.start, other.rows.start) < min(one.rows.stop, other.rows.stop)
-        for one, other in combinations(places, 2)
-    )
-
-
-def _variables(
-    analysis: Analysis, row: int | None, held: dict[int, int], read: Callable[[str, int, int], int | None]
-) -> list[tuple[str, str]]:
-    """One that is wider than a register has several places, the lowest first."""
-    parts = defaultdict[str, list[tuple[int | None, int]]](list)
-    for each in (each for each in analysis.variables if row is not None and row in each.rows):
-        bit = registers.BIT_OF.get(each.register or "")
-        on_stack = each.stack_offset is not None and 1 in held and each.size <= 8
-        number = (
-            held.get(bit)
-            if bit is not None
-            else read("local", held[1] + (each.stack_offset or 0), each.size)
-            if on_stack
-            else None
-        )
-        parts[each.name].append((bit, number) if number is not None else (None, -1))
-    found = []
-    for name, places in parts.items():
-        (bit, low), *rest = dict.fromkeys(places)
-        form = (
-            forms.form_at(analysis.listing, analysis.flow, row or 0, bit)
-            if bit is not None
-            else forms.Form.HEX
-        )
-        if any(number < 0 for _, number in places) or rest[1:]:
-            found.append((name, "not in the dump"))
-        elif not rest and _is_wide(analysis, name):
-            found.append((name, "unknown: only a part of it is still held"))
-        elif rest:
-            found.append(
-                (
-                    name,
-                    forms.text(
-                        form if form is forms.Form.DOUBLE else forms.Form.HEX,
-                        rest[0][1] << 32 & (1 << 64) - 1 | low,
-                    ),
-                )
-            )
-        else:
-            found.append((name, forms.text(forms.Form.HEX if form.is_pair else form, low)))
-    return found
+_MOST_SUSPECTS = 128
+_SHARED_STEP, _RESERVED_SHARED = 128, 1024
+_EXITED = "Its warps had exited when the GPU stopped, so the dump has none of their threads or registers."
+_Thread = tuple[Warp, Lane]
+_Stop = tuple[Position | None, Grid | None]
 
 
 class Dump(Crash):
     """`functions` gives those of the dump's cubins."""
 
     def __init__(self, file: DumpFile, functions: Callable[[], Sequence[Function]]) -> None:
-        self._file, self._functions = file, functions
-        self._positions: dict[int, Position | None] = {}
+        self._file, self._threads = file, Threads(file, functions)
+        self._grids: dict[Site, Grid | None] = {}  # of the sites that have threads
 
     @property
     def mapped(self) -> list[range]:
@@ -119,131 +37,195 @@ class Dump(Crash):
 
     @property
     def notes(self) -> list[str]:
-        if self.faults or not self._file.complete:
+        if self.places or not self._file.complete:
             return []
-        return ["No thread has an exception. The dump was asked for, or the fault was not the GPU's."]
-
-    def _position(self, address: int, grid: Grid | None) -> Position | None:
-        if address not in self._positions:
-            code = self._file.code_at(address, 0)
-            same = (
-                f
-                for f in self._functions()
-                if code and f.name == code.name and f.unit.entry.span.offset == code.cubin.offset
-            )
-            self._positions[address] = next((Position(f, code.offset) for f in same if code), None)
-        return self._positions[address]
-
-    def _stack(self, warp: Warp, lane: Lane) -> list[Position | None]:
-        """Without the frames of the driver, which serves an assert."""
-        addresses = [lane.pc, *self._file.return_addresses(lane)]
-        return [
-            self._position(each, warp.grid)
-            for each in addresses[min(lane.system_calls, len(addresses) - 1) :]
-        ]
-
-    def _stop(self, warp: Warp, lane: Lane) -> Position | None:
-        return self._stack(warp, lane)[0] if lane.system_calls else self._position(lane.pc, warp.grid)
-
-    def _origin(self, warp: Warp, lane: Lane) -> tuple[Position | None, bool]:
-        """The faulting instruction, and whether it is known exactly."""
-        if warp.error_pc is not None and not lane.system_calls and lane.exception != _ASSERT:
-            return self._position(warp.error_pc, warp.grid), True
-        stop = self._stop(warp, lane)
-        if (
-            stop and (lane.system_calls or lane.exception == _ASSERT) and stop.offset
-        ):  # the call lies before the address that it returns to
-            return stop._replace(offset=stop.offset - 16), True
-        return stop, False
+        return ["No kernel was running, and the GPU records no exception. Look for the cause on the host."]
 
     @cached_property
-    def _groups(self) -> dict[Fault, list[tuple[Warp, Lane]]]:
-        groups = defaultdict[tuple[Position | None, bool, int], list[tuple[Warp, Lane]]](list)
-        for warp in sorted(
-            self._file.warps,
-            key=lambda each: (each.block[::-1], each.lanes[0].thread[::-1] if each.lanes else ()),
-        ):
-            for lane in (each for each in warp.lanes if each.exception):
-                groups[*self._origin(warp, lane), lane.exception].append((warp, lane))
-        found = {}
-        for (place, precise, exception), threads in sorted(groups.items(), key=lambda pair: -len(pair[1])):
-            kind, meaning = EXCEPTIONS.get(
-                exception, (f"Exception {exception}", "This sassview does not know it.")
-            )
-            warp, lane = self._culprit(place, threads) if precise else threads[0]
-            name = place.function.name if place else "code that is not in the dump"
-            fault = Fault(
-                name=name,
-                function=place.function if place else None,
-                address=place.offset if place else None,
-                kind=kind,
-                meaning=meaning,
-                count=len(threads),
-                block=warp.block,
-                thread=lane.thread,
-                precise=precise,
-            )
-            found[fault] = threads
-        return found
+    def _warps(self) -> list[Warp]:
+        """In the order of their threads."""
+        return sorted(
+            (each for each in self._file.warps if each.lanes),
+            key=lambda each: (each.device, each.block[::-1], each.lanes[0].thread[::-1]),
+        )
 
     @property
     def faults(self) -> list[Fault]:
-        return list(self._groups)
+        return self._thread_faults + self._exited_faults
 
-    def _culprit(self, place: Position | None, threads: list[tuple[Warp, Lane]]) -> tuple[Warp, Lane]:
-        """The exception is the whole warp's. This finds a thread whose own address is bad."""
-        if place is None or (row := place.function.listing.row_at(place.offset)) is None:
-            return threads[0]
-        analysis, known = place.function.analyse(), dict[int, tuple[set[int], int]]()
-        width = widths.access_bytes(analysis.listing.instructions[row])
-        for warp, lane in (
-            threads[:_MOST_SUSPECTS] if widths.moves_data(analysis.listing.instructions[row]) else ()
-        ):
-            snapshot = self._snapshot(place.function, warp, lane)
-            if snapshot.fault_row is not None and (
-                found := Chain(
-                    analysis.listing, analysis.flow, analysis.life_ranges, snapshot, known
-                ).address(row)
+    @cached_property
+    def _thread_faults(self) -> list[Fault]:
+        groups = defaultdict[tuple[Position | None, bool, int, Grid | None], list[_Thread]](list)
+        for warp in self._warps:
+            checkpoint()
+            for lane in warp.lanes:
+                if lane.exception or (warp.broken and self._threads.has_trapped(warp, lane)):
+                    groups[*self._threads.origin(warp, lane), lane.exception, warp.grid].append((warp, lane))
+        ranked = sorted(groups.items(), key=lambda pair: -len(pair[1]))
+        return [self._fault(place, precise, threads) for (place, precise, *_), threads in ranked]
+
+    def _fault(self, place: Position | None, precise: bool, threads: list[_Thread]) -> Fault:
+        warp, lane = threads[0]
+        kind, meaning = exceptions.named(lane.exception) if lane.exception else exceptions.TRAP
+        function = place.function if place else self._threads.kernel(warp.grid)
+        blamed = self._culprit(place.function, threads) if place and precise else None
+        if blamed and function and blamed.fault_row is not None:
+            opcode = function.listing.instructions[blamed.fault_row].opcode
+            kind, meaning = exceptions.at_instruction((kind, meaning), opcode)
+        fault = Fault(
+            name=function.name if function else NO_CODE,
+            function=function,
+            address=place.offset if place else None,
+            kind=kind,
+            meaning=meaning,
+            count=len(threads),
+            block=blamed.block if blamed else warp.block,
+            thread=blamed.thread if blamed else lane.thread,
+            precise=precise and place is not None,
+            details=[] if place else [_outside_code(warp.error_pc or lane.pc)],
+            launch=self._launch(warp.grid),
+        )
+        self._grids[fault] = warp.grid
+        return fault
+
+    def _culprit(self, function: Function, threads: list[_Thread]) -> Snapshot | None:
+        analysis = function.analyse()
+        suspects = (
+            self._threads.snapshot(function, *each, after_fault=True) for each in threads[:_MOST_SUSPECTS]
+        )
+        return culprit.among(analysis.listing, analysis.flow, analysis.life_ranges, suspects)
+
+    @cached_property
+    def _exited_faults(self) -> list[Fault]:
+        """Those that only the table of SMs records."""
+        found = []
+        for record, sms in Counter(self._file.sm_faults).most_common():
+            (kind, meaning), (place, grid) = exceptions.named(record.exception), self._exited_from(record)
+            function, address = place or (self._threads.kernel(grid), None)
+            if any(
+                (each.kind, each.function) == (kind, function) and address in (None, each.address)
+                for each in self._thread_faults
             ):
-                space, address = found
-                absent = snapshot.read(space, address, 1) is None and (space != "global" or bool(self.mapped))
-                if absent or address % width:
-                    return warp, lane
-        return threads[0]
+                continue
+            unplaced = [] if place or record.pc is None else [_outside_code(record.pc)]
+            found.append(
+                Fault(
+                    name=function.name if function else "an unknown kernel",
+                    function=function,
+                    address=address,
+                    kind=kind,
+                    meaning=meaning,
+                    count=sms,
+                    unit="SM",
+                    precise=place is not None,
+                    details=[_EXITED, *unplaced],
+                    launch=self._launch(grid),
+                )
+            )
+        return found
+
+    def _exited_from(self, record: SmFault) -> tuple[Position | None, Grid | None]:
+        """The launch is known where only one can be meant."""
+        grids = [
+            each for each in self._file.grids.values() if each.device == record.device and not each.system
+        ]
+        place = None
+        if record.pc is not None:
+            place = self._threads.position(record.pc, record.device, next(iter(grids), None))
+        if place and place.function.kind == "kernel":
+            grids = [each for each in grids if self._threads.kernel(each) is place.function]
+        return place, grids[0] if len(grids) == 1 else None
+
+    @cached_property
+    def _stops(self) -> dict[_Stop, tuple[int, _Thread]]:
+        """How many threads stand at each place, and the first of them."""
+        counts, firsts = Counter[_Stop](), dict[_Stop, _Thread]()
+        for warp in self._warps:
+            checkpoint()
+            for lane, threads in _alike(warp):
+                key = self._threads.stop(warp, lane), warp.grid
+                counts[key] += threads
+                firsts.setdefault(key, (warp, lane))
+        return {key: (threads, firsts[key]) for key, threads in counts.most_common()}
+
+    @cached_property
+    def waiting(self) -> list[Waiting]:
+        if self._thread_faults:
+            return []
+        found = []
+        for (place, grid), (threads, (warp, lane)) in self._stops.items():
+            function = place.function if place else self._threads.kernel(grid)
+            each = Waiting(
+                name=function.name if function else NO_CODE,
+                function=function,
+                address=place.offset if place else None,
+                threads=threads,
+                block=warp.block,
+                thread=lane.thread,
+                launch=self._launch(grid),
+            )
+            self._grids[each] = grid
+            found.append((function is None or bool(grid and grid.system), each))
+        return [each for _, each in sorted(found, key=lambda pair: pair[0])]  # the driver's come last
 
     def standing(self, function: Function) -> Counter[int]:
-        stops = Counter(self._stop(warp, lane) for warp in self._file.warps for lane in warp.lanes)
-        rows = {
-            function.listing.row_at(each.offset): threads
-            for each, threads in stops.items()
-            if each and each.function is function
-        }
-        return Counter({row: threads for row, threads in rows.items() if row is not None})
+        rows = Counter[int]()
+        for (place, _), (threads, _) in self._stops.items():
+            if (
+                place
+                and place.function is function
+                and (row := function.listing.row_at(place.offset)) is not None
+            ):
+                rows[row] += threads
+        return rows
 
-    def _registers(self, warp: Warp, lane: Lane, sm: int) -> dict[int, int]:
-        held: dict[int, int] = {}
-        for place, files in ((lane.place, _LANE_FILES), (warp.place, _WARP_FILES)):
-            for part, file in files.items():
-                most = (
-                    _UNIFORM_BEFORE if file is registers.UGPR and sm < _FIRST_WITH_MORE_UNIFORM else file.size
-                )
-                held |= dict(enumerate(self._file.words(place, part)[:most], file.base))
-        return held
+    def launch_of(self, function: Function) -> RecordedLaunch | None:
+        own = (each for each in self._file.grids.values() if self._threads.kernel(each) is function)
+        return super().launch_of(function) or self._launch(next(own, None))
+
+    def _launch(self, grid: Grid | None) -> RecordedLaunch | None:
+        if grid is None or not all((*grid.size, *grid.block)):
+            return None
+        name, sms = self._file.devices.get(grid.device, ("", 0))
+        return RecordedLaunch(
+            grid=grid.size,
+            block=grid.block,
+            cluster=grid.cluster,
+            dynamic_shared=self._dynamic_shared(grid),
+            gpu=name,
+            sms=sms or None,
+        )
+
+    def _dynamic_shared(self, grid: Grid) -> int | None:
+        """From the launch's constants, or else from what its blocks were given."""
+        if (kernel := self._threads.kernel(grid)) is None:
+            return None
+        section, bank = kernel.section, self._file.constant_banks(grid).get(0)
+        words = {
+            name: self._file.read(None, Part.GLOBAL, bank.start + offset, 4)
+            for offset, name in launch_bank.words(section.arch.sm).items()
+            if bank
+        }
+        if words.get("blockDim.x") == grid.block[0]:
+            return words[launch_bank.DYNAMIC_SHARED]
+        total = next((each.shared_bytes for each in self._warps if each.grid is grid), None)
+        if total is None or section.shared is None or section.arch.sm < 90:
+            return None
+        own = section.shared - section.reserved_shared
+        return max(0, total - _RESERVED_SHARED - own - -own % _SHARED_STEP)
 
     def snapshot(
-        self, fault: Fault, block: Triple | None = None, thread: Triple | None = None
+        self, site: Site, block: Triple | None = None, thread: Triple | None = None
     ) -> Snapshot | None:
-        if fault.function is None:
+        if site.function is None or site not in self._grids:
             return None
-        thread = thread or (
-            fault.thread if block in (None, fault.block) else None
-        )  # or else the block's first
-        block, grid = block or fault.block, self._groups[fault][0][0].grid
-        in_block = [warp for warp in self._file.warps if warp.block == block and warp.grid is grid]
-        for warp in sorted(in_block, key=lambda each: [lane.thread[::-1] for lane in each.lanes[:1]]):
+        thread = thread or (site.thread if block in (None, site.block) else None)  # or else the block's first
+        block, grid = block or site.block, self._grids[site]
+        in_block = [warp for warp in self._warps if warp.block == block and warp.grid is grid]
+        for warp in in_block:
             for lane in (each for each in warp.lanes if thread in (None, each.thread)):
-                return self._snapshot(fault.function, warp, lane)
-        blocks = sorted({warp.block for warp in self._file.warps if warp.grid is grid})
+                return self._threads.snapshot(site.function, warp, lane, after_fault=isinstance(site, Fault))
+        blocks = sorted({warp.block for warp in self._warps if warp.grid is grid})
         advice = (
             "It had exited, or the block has no such thread."
             if in_block
@@ -254,68 +236,17 @@ class Dump(Crash):
             f"{triple_text(block or (0, 0, 0))}. {advice}"
         )
 
-    def _snapshot(self, function: Function, warp: Warp, lane: Lane) -> Snapshot:
-        analysis, stack, (origin, precise) = (
-            function.analyse(),
-            self._stack(warp, lane),
-            self._origin(warp, lane),
-        )
-        listing, held = analysis.listing, self._registers(warp, lane, analysis.listing.sm)
 
-        def row_of(place: Position | None) -> int | None:
-            return listing.row_at(place.offset) if place and place.function is function else None
-
-        def read(space: str, address: int, size: int) -> int | None:
-            if space == "global":
-                return self._file.read(None, Part.GLOBAL, address, size)
-            place, part = (lane.place, Part.LOCAL) if space == "local" else (warp.block_place, Part.SHARED)
-            return self._file.read(place, part, address & _WINDOW, size)
-
-        def across(bit: int) -> dict[int, int]:
-            lanes = {each.number: self._registers(warp, each, listing.sm).get(bit) for each in warp.lanes}
-            return {number: value for number, value in lanes.items() if value is not None}
-
-        row, fault_row = row_of(stack[0]), row_of(origin) if lane.exception and precise else None
-        # In a call of the driver's, the registers are the driver's too.
-        overwritten = between.EVERYTHING if lane.system_calls or (lane.exception and not precise) else 0
-        if fault_row is not None:
-            overwritten |= analysis.remember(
-                (between, fault_row, row),
-                lambda: between.since_fault(listing, analysis.flow, analysis.life_ranges, fault_row, row),
-            )
-        grid = warp.grid
-        return Snapshot(
-            block=warp.block,
-            thread=lane.thread,
-            lane=lane.number,
-            row=row,
-            registers=held,
-            across=across,
-            active=warp.active,
-            present=sum({1 << each.number for each in warp.lanes}),
-            frames=[_frame(each, bool(depth or lane.system_calls)) for depth, each in enumerate(stack)],
-            constants=constants(
-                analysis,
-                *((grid.block, grid.size, self._file.parameters(grid)) if grid else (None, None, b"")),
-            ),
-            read=read,
-            fault_row=fault_row,
-            overwritten=overwritten,
-            variables=[] if lane.system_calls else _variables(analysis, row, held, read),
-        )
+def _alike(warp: Warp) -> Iterator[tuple[Lane, int]]:
+    """The first of the lanes that stand together, and their number. One in the driver stands alone."""
+    groups = defaultdict[tuple[int, int], list[Lane]](list)
+    for lane in warp.lanes:
+        groups[lane.pc, lane.number if lane.system_calls else -1].append(lane)
+    return ((lanes[0], len(lanes)) for lanes in groups.values())
 
 
-def _frame(place: Position | None, returns: bool) -> Frame:
-    """A caller is shown at its call."""
-    if place is None:
-        return Frame("code that is not in the dump", None, "")
-    listing = place.function.listing
-    if (row := listing.row_at(place.offset - 16 * returns)) is None:
-        return Frame(place.function.demangled, place.offset, "")
-    inner = max((at for at in listing.subroutines if at <= row), default=None)
-    name = (
-        names.demangle(listing.subroutines[inner].rpartition("$")[2]) if inner else place.function.demangled
-    )
-    return Frame(
-        name, listing.addresses[row], ", inlined at ".join(each.short for each in listing.sources[row])
+def _outside_code(address: int) -> str:
+    return (
+        f"It happened at {address:#x}, where the dump has no code. "
+        "A bad function pointer or an overwritten return address leads there."
     )

@@ -1,6 +1,5 @@
-"""A program under cuda-gdb: its breakpoints, its steps, and the thread in focus at each stop."""
+"""A program under cuda-gdb: its breakpoints, its steps, and why it stops."""
 
-import re
 import threading
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
@@ -8,19 +7,17 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
-from sassview.analysis.crash import between
-from sassview.analysis.crash.snapshot import Frame, Snapshot
+from sassview.analysis.crash.snapshot import Snapshot
 from sassview.binary.triple import Triple
 from sassview.errors import ToolError
 from sassview.model.function import Function
-from sassview.model.recordings import dump
-from sassview.model.recordings.crash import EXCEPTIONS, parse_triple, triple_text
-from sassview.sass import registers
+from sassview.model.recordings import exceptions
+from sassview.model.recordings.crash import Crash, Fault, Waiting
+from sassview.model.recordings.live_code import LoadedCode
+from sassview.model.recordings.live_threads import LiveThreads
 from sassview.toolchain import cancel
 from sassview.toolchain.gdb import Gdb, Record, RefusedError, quoted
 
-_SYMBOL = re.compile(r"(?: \+ (\d+))? in section \.text\.(\S+)")
-_ADDRESS = re.compile(r"0x[0-9a-f]+")
 _MOVES = {"instruction": "-exec-step-instruction", "line": "-exec-next", "continue": "-exec-continue"}
 
 
@@ -42,6 +39,21 @@ class Breakpoint(NamedTuple):
         )
 
 
+class Interruption(Crash):
+    """Where all threads stand in a program that was interrupted."""
+
+    def __init__(self, waiting: Collection[Waiting]) -> None:
+        self._waiting = list(waiting)
+
+    @property
+    def faults(self) -> list[Fault]:
+        return []
+
+    @property
+    def waiting(self) -> list[Waiting]:
+        return self._waiting
+
+
 @dataclass(frozen=True)
 class Stop:
     """Why the program stands still.
@@ -53,24 +65,31 @@ class Stop:
     function: Function | None = None
     snapshot: Snapshot | None = None
     ended: bool = False
+    interruption: Interruption | None = None
+    waiting: Waiting | None = None  # its place that the snapshot is at
+    fault_row: int | None = None  # of a fault whose warp has exited
 
 
 class Live:
     """`find` gives the function of a mangled name for a GPU, if the open file has it."""
 
     def __init__(self, gdb: Gdb, find: Callable[[str, int | None], Function | None]) -> None:
-        self._gdb, self._find, self._lock = gdb, find, threading.Lock()
-        self._bases: dict[str, int] = {}  # of the functions that are loaded on the GPU
+        self._gdb, self._lock, self._code = gdb, threading.Lock(), LoadedCode(gdb, find)
+        self._threads = LiveThreads(gdb, self._code, self._lock)
         self._inserted: dict[Breakpoint, str] = {}  # with its number
         self._wanted: Collection[Breakpoint] = ()
-        self._names: list[str] = []  # of the registers, by number
-        self._sm: int | None = None
         self._last, self._at_launches, self._seen_gpu = Stop(""), False, False
+        self._reason = ""
+        self._faulted = self._had_fault = False  # at this stop, and at any
+        self._kernels: dict[Waiting, str] = {}  # with cuda-gdb's number for the launch
 
     def start(self, breakpoints: Collection[Breakpoint], attach: int | None = None) -> Stop:
         """With no breakpoint, it stops where the first kernel starts."""
         with cancel.holding(self._lock):
             self._gdb.ask("-gdb-set mi-async on")
+            with suppress(RefusedError):
+                # With gdb's fixed layout, a stray address would not land where it does in a plain run.
+                self._gdb.ask("-gdb-set disable-randomization off")
             self._gdb.ask(f"-inferior-tty-set {self._gdb.terminal}")
             self._wanted = breakpoints
             self._stop_at_launches(True)
@@ -90,24 +109,24 @@ class Live:
         with cancel.holding(self._lock):
             self._wanted = [*breakpoints, *filter(None, [until])]
             self._insert(on_gpu=self._last.snapshot is not None)
+            self._threads.forget()
             self._gdb.ask(_MOVES[how])
             return self._settle(stay=not self._wanted and not self._seen_gpu)
 
     def interrupt(self) -> None:
         self._gdb.send("-exec-interrupt")
 
-    def focus(self, block: Triple, thread: Triple) -> Stop:
+    def focus(self, block: Triple, thread: Triple, among: Waiting | None = None) -> Stop:
+        """Of the launch in focus, or of the one whose threads wait at `among`."""
         with cancel.holding(self._lock):
             try:
-                found = self._gdb.ask(
-                    f"-cuda-focus-switch block {triple_text(block)} thread {triple_text(thread)}"
-                )
+                found = self._threads.switch(block, thread, self._kernels.get(among) if among else None)
             except RefusedError as error:
                 raise RefusedError(
                     "That thread is not on the GPU now. Choose another, or give it to a breakpoint."
                 ) from error
             if "CudaFocus" in found and "frame" in found:
-                self._last = self._on_gpu(found, self._last.reason)
+                self._last = self._on_gpu(found, self._reason, self._last.interruption)
             return self._last
 
     def _stop_at_launches(self, wanted: bool) -> None:
@@ -115,30 +134,14 @@ class Live:
             self._gdb.ask(f"-gdb-set cuda break_on_launch {'application' if wanted else 'none'}")
             self._at_launches = wanted
 
-    def _symbol(self, address: int) -> tuple[str, int] | None:
-        """The section's function, and the offset from the nearest symbol."""
-        self._gdb.ask(f'-interpreter-exec console "info symbol {address:#x}"')
-        found = _SYMBOL.search("".join(self._gdb.console))
-        return (found[2], int(found[1] or 0)) if found else None
-
-    def _evaluate(self, expression: str) -> str:
-        return str(self._gdb.ask(f"-data-evaluate-expression {quoted(expression)}").get("value", ""))
-
-    def _base(self, name: str) -> int | None:
-        """None until it is loaded. Before that, its name stands for the stub on the host."""
-        if name not in self._bases and re.fullmatch(r"[\w$.]+", name):
-            with suppress(RefusedError):
-                found = _ADDRESS.search(self._evaluate(f"&'{name}'"))
-                if found and self._symbol(int(found[0], 16)) == (name, 0):
-                    self._bases[name] = int(found[0], 16)
-        return self._bases.get(name)
-
     def _insert(self, *, on_gpu: bool) -> None:
         """A function's code is loaded at its first launch. Until then, every launch is a chance to try."""
         for old in [each for each in self._inserted if each not in self._wanted]:
             self._gdb.ask(f"-break-delete {self._inserted.pop(old)}")
         for new in (each for each in self._wanted if each not in self._inserted):
-            if (base := self._base(new.function) if on_gpu else self._bases.get(new.function)) is not None:
+            if (
+                base := self._code.base(new.function) if on_gpu else self._code.bases.get(new.function)
+            ) is not None:
                 condition = f"-c {quoted(new.condition)} " if new.condition else ""
                 self._inserted[new] = self._gdb.ask(f"-break-insert {condition}*{base + new.address:#x}")[
                     "bkpt"
@@ -147,7 +150,7 @@ class Live:
 
     def _settle(self, *, stay: bool) -> Stop:
         while True:
-            event = self._gdb.stopped()
+            event, self._faulted = self._gdb.stopped(), False
             reason, at_launch = (
                 str(event.get("reason", "")),
                 event.get("reason") == "breakpoint-hit" and "bkptno" not in event,
@@ -155,8 +158,7 @@ class Live:
             if reason.startswith("exited"):
                 self._last = Stop(self._epitaph(event), ended=True)
             elif "CudaFocus" not in event:
-                words = event.get("signal-meaning") or "It is interrupted"
-                self._last = Stop(f"{words}, on the host. Continue, to stop in a kernel.")
+                self._last = self._on_host(event)
             else:
                 self._seen_gpu = True
                 self._insert(on_gpu=True)
@@ -164,20 +166,17 @@ class Live:
                 here = (
                     each
                     for each in self._inserted
-                    if not each.condition and 0 <= pc - self._bases[each.function] - each.address <= 16
+                    if not each.condition and 0 <= pc - self._code.bases[each.function] - each.address <= 16
                 )
                 if at_launch and not stay and not any(here):
                     self._gdb.ask("-exec-continue")
                     continue
-                number = re.fullmatch(r"CUDA_EXCEPTION_(\d+)", event.get("signal-name", ""))
-                known = EXCEPTIONS.get(int(number[1])) if number else None
                 words = {
                     "breakpoint-hit": "The kernel starts." if at_launch else "At a breakpoint.",
                     "end-stepping-range": "Stepped.",
+                    "function-finished": "Stepped.",
                 }
-                self._last = self._on_gpu(
-                    event, ". ".join(known) if known else words.get(reason) or "Interrupted."
-                )
+                self._last = self._stopped_on_gpu(event, words.get(reason))
             return self._last
 
     def _epitaph(self, event: Record) -> str:
@@ -186,6 +185,9 @@ class Live:
             if "signal-name" in event
             else f"with status {int(event.get('exit-code', '0'), 8)}"
         )
+        if self._had_fault:
+            killed = event.get("signal-name") == "SIGKILL"  # which is how cuda-gdb ends it
+            return f"The program ended {'' if killed else f'{how}, '}after its fault."
         if not self._seen_gpu:
             return (
                 f"The program ended {how}, and launched no kernel. Check its output, "
@@ -203,140 +205,61 @@ class Live:
         )
         return f"The program ended {how}.{missed}"
 
-    def _place(self, pc: int) -> tuple[Function, int] | None:
-        if self._sm is None:
-            devices = self._gdb.ask("-cuda-info-devices")["InfoCudaDevicesTable"]["body"]
-            current = max(devices, key=lambda each: each.get("current") == "*")
-            self._sm = int(re.sub(r"\D", "", current.get("sm_type", "")) or 0)
-        known = [
-            name
-            for name, base in self._bases.items()
-            if (function := self._find(name, self._sm)) and 0 <= pc - base < function.code_bytes
-        ]
-        name = known[0] if known else (self._symbol(pc) or ("",))[0]
-        function, base = self._find(name, self._sm), self._base(name)
-        row = function.listing.row_at(pc - base) if function and base else None
-        return (function, row) if function and row is not None else None
-
-    def _registers(self, function: Function) -> dict[int, int]:
-        """Only those that the code can use, since asking for all takes a sixth of a step."""
-        self._names = self._names or self._gdb.ask("-data-list-register-names")["register-names"]
-        used = function.analyse().remember(Live, function.listing.registers_in_use)
-        numbers = [
-            str(at)
-            for at, name in enumerate(self._names)
-            if name in registers.BIT_OF and used >> registers.BIT_OF[name] & 1
-        ]
-        found = self._register_values(numbers)
-        return {
-            registers.BIT_OF[self._names[int(each["number"])]]: int(each["value"], 16)
-            for each in found
-            if _ADDRESS.fullmatch(each["value"])
-        }
-
-    def _register_values(self, numbers: list[str]) -> list[Record]:
-        """One register that cannot be read fails the whole request, so a request that fails is halved."""
-        try:
-            answer = self._gdb.ask(f"-data-list-register-values --skip-unavailable x {' '.join(numbers)}")
-        except RefusedError:
-            half = len(numbers) // 2
-            return (
-                self._register_values(numbers[:half]) + self._register_values(numbers[half:]) if half else []
+    def _on_gpu(self, event: Record, reason: str, interruption: Interruption | None = None) -> Stop:
+        self._reason = reason
+        if (place := self._code.place(int(event["frame"]["addr"], 16))) is None:
+            name = event["frame"].get("func", "??")
+            where = (
+                "The thread stands in no function, as after a call through a bad pointer."
+                if name == "??"
+                else f"The open file does not have its function, {name}. Open the library that does."
             )
-        return list(answer["register-values"])
-
-    def _frames(self, function: Function) -> list[Frame]:
-        base, frames = self._bases[function.name], self._gdb.ask("-stack-list-frames 0 31")["stack"]
-        return [
-            Frame(
-                each.get("func", "?"),
-                offset if 0 <= (offset := int(each["addr"], 16) - base) < function.code_bytes else None,
-                f"{each['file'].rpartition('/')[2]}:{each['line']}" if "line" in each else "",
-            )
-            for each in frames
-        ]
-
-    def _on_gpu(self, event: Record, reason: str) -> Stop:
-        if (place := self._place(int(event["frame"]["addr"], 16))) is None:
-            return Stop(
-                f"{reason} The open file does not have its function, {event['frame'].get('func', '?')}. "
-                "Open the library that does."
-            )
-        (function, row), focus, before = place, event["CudaFocus"], self._last.snapshot
-        block, thread = (parse_triple(focus[key], key) for key in ("blockIdx", "threadIdx"))
-        held, lanes = (
-            self._registers(function),
-            self._gdb.ask("-cuda-info-lanes")["InfoCudaLanesTable"]["body"],
+            return Stop(f"{reason} {where}", interruption=interruption)
+        before = self._last.snapshot if self._last.function is place[0] else None
+        snapshot = self._threads.snapshot(*place, event["CudaFocus"], before)
+        if self._faulted:
+            snapshot = self._threads.with_fault(place[0], snapshot, event["CudaFocus"])
+        here = (
+            each
+            for each, kernel in (self._kernels if interruption else {}).items()
+            if (each.function, each.row, kernel) == (*place, event["CudaFocus"]["kernel"])
         )
-        threads = {
-            int(each["lane"]): parse_triple(each["threadIdx"], "thread")
-            for each in lanes
-            if each["threadIdx"].startswith("(")
-        }
-        same = before and self._last.function is function and (before.block, before.thread) == (block, thread)
-        variables = self._gdb.ask("-stack-list-variables --simple-values").get("variables", ())
-        snapshot = Snapshot(
-            block=block,
-            thread=thread,
-            lane=int(focus["lane"]),
-            row=row,
-            registers=held,
-            across=lambda bit: self._across(bit, block, thread, threads),
-            active=sum(1 << int(each["lane"]) for each in lanes if each["state"] == "active"),
-            present=sum(1 << lane for lane in threads),
-            frames=self._frames(function),
-            constants={},
-            changed=sum(
-                1 << bit
-                for bit, number in held.items()
-                if same and before and before.registers.get(bit) != number
-            ),
-            variables=[(each["name"], each.get("value", each.get("type", ""))) for each in variables],
-        )
-        if "pc" in event or (before and before.fault_row is not None and "reason" not in event):
-            snapshot = self._with_fault(function, snapshot)
-        return Stop(reason, function, snapshot)
+        return Stop(reason, place[0], snapshot, interruption=interruption, waiting=next(here, None))
 
-    def _with_fault(self, function: Function, snapshot: Snapshot) -> Snapshot:
-        found, analysis = _ADDRESS.match(self._evaluate("$errorpc")), function.analyse()
-        row = analysis.listing.row_at(int(found[0], 16) - self._bases[function.name]) if found else None
-        if row is None:
-            return snapshot
-        block, grid = (
-            parse_triple(" ".join(re.findall(r"\d+", self._evaluate(name))), name)
-            for name in ("blockDim", "gridDim")
-        )
-        words = dump.constants(analysis, block, grid, self._parameters(function))
-        overwritten = between.since_fault(
-            analysis.listing, analysis.flow, analysis.life_ranges, row, snapshot.row
-        )
-        return replace(snapshot, fault_row=row, overwritten=overwritten, constants=words)
+    def _stopped_on_gpu(self, event: Record, words: str | None) -> Stop:
+        """`words` tell of a stop that was planned."""
+        if words:
+            return self._on_gpu(event, words)
+        exception = self._exception(event)
+        if exception is None:
+            self._kernels = self._threads.waiting()
+            return self._on_gpu(event, "Interrupted.", Interruption(self._kernels) if self._kernels else None)
+        self._faulted, self._had_fault = True, True
+        stop = self._on_gpu(event, ". ".join(exception).strip())
+        if not (stop.function and stop.snapshot) or stop.snapshot.fault_row is None:
+            return stop
+        opcode = stop.function.listing.instructions[stop.snapshot.fault_row].opcode
+        self._reason = ". ".join(exceptions.at_instruction(exception, opcode)).strip()
+        if focus := self._threads.blame(stop.function, stop.snapshot):
+            return self._on_gpu(event | {"CudaFocus": focus}, self._reason)
+        return replace(stop, reason=self._reason)
 
-    def _parameters(self, function: Function) -> bytes:
-        used = function.section.resources
-        if not (used and used.parameters and used.parameter_base):
-            return b""
-        count = min(256, -(-sum(used.parameters[-1]) // 4))
-        with suppress(RefusedError):
-            words = [
-                self._evaluate(f"*(@parameter unsigned*){used.parameter_base + 4 * at:#x}")
-                for at in range(count)
-            ]
-            return b"".join(int(each).to_bytes(4, "little") for each in words if each.isdecimal())
-        return b""
+    def _exception(self, event: Record) -> tuple[str, str] | None:
+        name = event.get("signal-name", "")
+        if name == "SIGTRAP" and "CudaFocus" in event:
+            function, row = self._code.place(int(event["frame"]["addr"], 16)) or (None, 0)
+            if function is None or function.listing.instructions[row - 1].opcode == "BPT":
+                return exceptions.TRAP
+        return exceptions.of_signal(name, event.get("signal-meaning", ""))
 
-    def _across(self, bit: int, block: Triple, own: Triple, threads: dict[int, Triple]) -> dict[int, int]:
-        """Visits each lane, and comes back. Empty once the program has moved on."""
-        found: dict[int, int] = {}
-        with cancel.holding(self._lock), cancel.stopped_by(threading.Event()), suppress(RefusedError):
-            now = self._last.snapshot
-            if now is None or (now.block, now.thread) != (block, own):
-                return found
-            for lane, thread in (*threads.items(), (-1, own)):
-                self._gdb.ask(f"-cuda-focus-switch block {triple_text(block)} thread {triple_text(thread)}")
-                if lane >= 0 and (text := self._evaluate(f"(unsigned)${registers.NAMES[bit]}")).isdecimal():
-                    found[lane] = int(text)
-        return found
+    def _on_host(self, event: Record) -> Stop:
+        if (exception := self._exception(event)) is None:
+            words = event.get("signal-meaning") or "It is interrupted"
+            return Stop(f"{words}, on the host. Continue, to stop in a kernel.")
+        self._seen_gpu = self._had_fault = True
+        function, row = (self._code.place(int(event["pc"], 16)) if "pc" in event else None) or (None, None)
+        reason = f"{'. '.join(exception).strip()} Its warp has exited, so it has no registers."
+        return Stop(reason, function, fault_row=row)
 
 
 def finder(functions: Callable[[], Sequence[Function]]) -> Callable[[str, int | None], Function | None]:

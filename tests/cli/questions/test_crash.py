@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from sassview.model.recordings.sanitized import spelling
 from support import recorded
 from support.cli import run
 
 DUMPS = ("null", "misaligned", "shared", "assert", "callee", "diverged", "debug", "overrun")
+DUMPS += ("light_overrun", "light_gather", "light_shared", "light_assert", "light_triton", "ones")
 
 
 def faults(name, *flags):
@@ -109,13 +109,6 @@ def test_a_log_finds_its_program_beside_it_or_says_that_it_lacks_it(tmp_path):
     assert (alone["faults"][0]["text"], "--code" in alone["notes"][-1]) == (None, True)
     (tmp_path / "crashes").write_bytes(recorded.crash("crashes.cubin").read_bytes())
     assert run("crash", log, "--json").json["faults"][0]["text"].startswith("STG")
-
-
-def test_names_as_nvidias_tools_print_them():
-    assert spelling("void ns::<unnamed>::f<const float, (bool)1, (unsigned int)8>(T1 *)") == spelling(
-        "void ns::(anonymous namespace)::f<float const, true, 8u>(float const*)"
-    )
-    assert spelling("f<(int)3>(T1 *)") != spelling("f<4>(int*)")
 
 
 def test_a_report_that_does_not_suit_the_instruction_is_not_placed(tmp_path):

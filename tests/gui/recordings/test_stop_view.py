@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 
 import sassview
-from support import recorded, replayed_gdb
+from support import dumps, recorded, replayed_gdb
 from support.window import command, open_file, settle
 
 
@@ -67,3 +67,70 @@ def test_nothing_runs_until_it_is_asked_for_and_nothing_is_left(qtbot, window, t
     assert debuggers()
     window.close_tab(tab)
     assert not debuggers()
+
+
+def test_a_hang_opens_where_most_threads_wait_and_leads_to_the_others(qtbot, window):
+    tab = open_file(qtbot, window, recorded.crash("two_kernels.core"))
+    settle(qtbot, tab)
+    view, current = tab.answers.stop, tab.document.current
+    assert (current.function.demangled, current.layout.analysis.given.standing) == (
+        "one_short(float*)",
+        ((tab.document.cursor.row, 256),),
+    )
+    assert "288 threads stand at 2 places" in view.story.toPlainText()
+    assert "faults" not in current.columns
+    assert "✖" not in "".join(tab.code.listing.view.values.values())
+
+    view.story.followed.emit("place", "1")
+    qtbot.waitUntil(lambda: current.function.demangled.startswith("spin"), timeout=30_000)
+    settle(qtbot, tab)
+    assert view.faults.currentText().startswith("32 threads in spin")
+
+
+def test_a_thread_that_is_typed_is_found_at_its_own_place(qtbot, window):
+    tab = open_file(qtbot, window, recorded.crash("deadlock.core"))
+    settle(qtbot, tab)
+    view = tab.answers.stop
+    view.thread_field.setText("100")
+    view.thread_field.returnPressed.emit()
+    settle(qtbot, tab)
+    assert (tab.document.cursor.row, view.faults.currentIndex()) == (0xA0 // 16, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "dropped", "address", "words"),
+    [
+        ("misaligned", (dumps.BLOCKS, dumps.WARPS), 0xB0, "had exited"),
+        ("light_triton", (), 0x110, "made without global memory"),
+    ],
+)
+def test_a_dump_that_lacks_parts_opens_at_its_fault(qtbot, window, tmp_path, name, dropped, address, words):
+    dump = dumps.Dump(name)
+    dump.drop(*dropped)
+    tab = open_file(qtbot, window, dump.save(tmp_path / "core"))
+    settle(qtbot, tab)
+    assert tab.document.cursor.row == address // 16
+    assert words in tab.answers.stop.story.toPlainText()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="cuda-gdb is for Linux")
+def test_an_interrupted_run_lists_its_threads_until_it_is_stopped(qtbot, window, tmp_path, monkeypatch):
+    with sassview.open(recorded.crash("two_kernels.core")) as dump:
+        (cubin := tmp_path / "stuck.cubin").write_bytes(dump.function("spin").unit.entry.unpack())
+    replayed_gdb.install(tmp_path, monkeypatch, exchange=recorded.crash("two_kernels.mi"))
+    tab = open_file(qtbot, window, cubin, "trapping")
+    debugger, view, current = tab.answers.show_debugger(), tab.answers.stop, tab.document.current
+    debugger.command.setText("stuck")
+    for act, name, threads in (
+        (debugger.buttons["Run"].click, "one_short", 256),
+        (lambda: view.faults.activated.emit(1), "spin", 32),
+    ):
+        act()
+        qtbot.waitUntil(lambda: not debugger.running, timeout=30_000)
+        settle(qtbot, tab)
+        assert current.function.demangled.startswith(name)
+        assert current.layout.analysis.given.standing == ((tab.document.cursor.row, threads),)
+        assert "288 threads stand at 2 places" in view.story.toPlainText()
+    debugger.stop()
+    settle(qtbot, tab)
+    assert (view.faults.count(), "standing" in current.columns) == (0, False)

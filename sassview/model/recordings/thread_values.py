@@ -1,0 +1,102 @@
+"""What a stopped thread's launch and registers say about its constants, variables and callers."""
+
+import struct
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import combinations
+
+from sassview.analysis.crash import forms
+from sassview.analysis.crash.snapshot import Frame
+from sassview.binary import names
+from sassview.binary.cubin import launch_bank
+from sassview.binary.triple import Triple
+from sassview.model.analysis import Analysis
+from sassview.model.function import Function
+from sassview.sass import registers
+
+
+def constants(
+    analysis: Analysis, block: Triple | None, grid: Triple | None, parameters: bytes
+) -> dict[int, int]:
+    """The words of constant bank 0 that follow from a launch."""
+    sizes = {
+        f"{name}.{axis}": size
+        for name, each in (("blockDim", block), ("gridDim", grid))
+        for axis, size in zip("xyz", each or (), strict=False)
+    }
+    found = {
+        offset: sizes[name]
+        for offset, name in launch_bank.words(analysis.listing.sm).items()
+        if name in sizes
+    }
+    if (used := analysis.section.resources) and used.parameter_base is not None:
+        words = struct.unpack_from(f"<{len(parameters) // 4}I", parameters)
+        found |= {used.parameter_base + 4 * at: word for at, word in enumerate(words)}
+    return found
+
+
+def _is_wide(analysis: Analysis, name: str) -> bool:
+    """Whether a variable has two places at once, anywhere in the function."""
+    places = [each for each in analysis.variables if each.name == name]
+    return any(
+        max(one.rows.start, other.rows.start) < min(one.rows.stop, other.rows.stop)
+        for one, other in combinations(places, 2)
+    )
+
+
+def variables(
+    analysis: Analysis, row: int | None, held: dict[int, int], read: Callable[[str, int, int], int | None]
+) -> list[tuple[str, str]]:
+    """One that is wider than a register has several places, the lowest first."""
+    parts = defaultdict[str, list[tuple[int | None, int]]](list)
+    for each in (each for each in analysis.variables if row is not None and row in each.rows):
+        bit = registers.BIT_OF.get(each.register or "")
+        on_stack = each.stack_offset is not None and 1 in held and each.size <= 8
+        number = (
+            held.get(bit)
+            if bit is not None
+            else read("local", held[1] + (each.stack_offset or 0), each.size)
+            if on_stack
+            else None
+        )
+        parts[each.name].append((bit, number) if number is not None else (None, -1))
+    found = []
+    for name, places in parts.items():
+        (bit, low), *rest = dict.fromkeys(places)
+        form = (
+            forms.form_at(analysis.listing, analysis.flow, row or 0, bit, held)
+            if bit is not None
+            else forms.Form.HEX
+        )
+        if any(number < 0 for _, number in places) or rest[1:]:
+            found.append((name, "not in the dump"))
+        elif not rest and _is_wide(analysis, name):
+            found.append((name, "unknown: only a part of it is still held"))
+        elif rest:
+            found.append(
+                (
+                    name,
+                    forms.text(
+                        form if form is forms.Form.DOUBLE else forms.Form.HEX,
+                        rest[0][1] << 32 & (1 << 64) - 1 | low,
+                    ),
+                )
+            )
+        else:
+            found.append((name, forms.text(forms.Form.HEX if form.is_pair else form, low)))
+    return found
+
+
+def frame(function: Function, offset: int) -> Frame:
+    listing = function.listing
+    if (row := listing.row_at(offset)) is None:
+        return Frame(function.demangled, offset, "")
+    inner = max((at for at in listing.subroutines if at <= row), default=None)
+    name = names.demangle(listing.subroutines[inner].rpartition("$")[2]) if inner else function.demangled
+    return Frame(name, offset, ", inlined at ".join(each.short for each in listing.sources[row]))
+
+
+def row_before(function: Function, offset: int, *opcodes: str) -> int | None:
+    """The row of a call or a trap, from the address at which a thread stands after it."""
+    row = function.listing.row_at(offset)
+    return row - 1 if row and function.listing.instructions[row - 1].opcode in opcodes else None
