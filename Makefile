@@ -48,7 +48,7 @@ lint: env
 lock: env
 	$(BIN)/python -m pip install -q uv
 	$(BIN)/uv pip compile -q pyproject.toml --extra dev --extra profile --universal --python-version 3.11 \
-		--no-header --no-annotate -o requirements.lock $(ARGS)
+		-c packaging/constraints.txt --no-header --no-annotate -o requirements.lock $(ARGS)
 
 examples: env-compiler
 	PYTHONPATH=tests $(BIN)/python -m support.examples

@@ -99,6 +99,7 @@ class MainWindow(QMainWindow):
         at = self.tabs.addTab(tab, escaping.menu_text(request.path.name))
         self.tabs.setTabToolTip(at, escaping.tooltip(str(request.path)))
         close = IconButton(self.preferences, "close", "Close the tab", tab.closing.emit)
+        close.setParent(self.tabs.tabBar())  # or PySide 6.8 deletes it while the bar holds it
         close.setObjectName("bare")
         close.setFixedSize(20, 20)
         self.tabs.tabBar().setTabButton(at, QTabBar.ButtonPosition.RightSide, close)
