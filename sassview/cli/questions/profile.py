@@ -68,7 +68,8 @@ def _print(found: "ProfiledFunction") -> None:
             for line, _, samples in hot_spots.hot_lines(analysis, _MOST)
         ],
         ("share", "reason", ""): [
-            (f"{share:4.0%}", reason, words) for reason, share, words in hot_spots.reasons(analysis)
+            (f"{share:4.0%}", reason, f"The warp {stall.value}.")
+            for reason, stall, share in hot_spots.reasons(analysis)
         ],
     }
     for header, rows in tables.items():

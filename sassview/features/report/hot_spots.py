@@ -6,13 +6,21 @@ from typing import NamedTuple
 from sassview.analysis.flow.purposes import NamedLoop
 from sassview.analysis.profile import loops
 from sassview.analysis.profile.loops import LoopCounts
-from sassview.analysis.profile.measured import REASONS
+from sassview.analysis.profile.stalls import Stall
 from sassview.analysis.schedule import waits
 from sassview.graph.captions import count
 from sassview.model.analysis import Analysis
 from sassview.sass.listing import Location
 
 _WORTH_SAYING = 0.02
+_KINDS = {
+    "LDGSTS": "asynchronous load",
+    "SYNCS": "mbarrier",
+    "MEMBAR": "fence",
+    "FENCE": "fence",
+    "WARPGROUP": "WARPGROUP",
+}
+_OWN = (Stall.DRAIN, Stall.SLEEP)  # sampled behind the instruction, but no wait for it
 
 
 class Culprit(NamedTuple):
@@ -34,7 +42,8 @@ def _kind(analysis: Analysis, row: int) -> str:
     if instruction.spill:
         return "spill reload" if instruction.writes else "spill store"
     kind = waits.kind_of(instruction)
-    return kind if kind.endswith(("load", "store", "atomic", "barrier")) else instruction.opcode
+    plain = kind.endswith(("load", "store", "atomic", "barrier"))
+    return _KINDS.get(instruction.opcode, kind if plain else instruction.opcode)
 
 
 def _culprit(analysis: Analysis, rows: list[int]) -> Culprit:
@@ -47,39 +56,42 @@ def _culprit(analysis: Analysis, rows: list[int]) -> Culprit:
         f"at line {line.line}" if line else f"{'around' if rows[1:] else 'at'} {listing.address_text(row)}"
     )
     name = f"the {count(len(rows), what) if rows[1:] else what} {place}"
-    blamed, cost = (sum(each[at] for at in rows) for each in (blame.blamed, blame.cost))
+    shares = [each for at in rows for each in blame.by_producer.get(at, ()) if each.stall not in _OWN]
+    blamed, cost = sum(each.samples for each in shares), sum(blame.cost[at] for at in rows)
     if 3 * blamed >= cost:
-        most = max(
-            (each for at in rows for each in blame.by_producer.get(at, ())), key=lambda each: each.samples
-        )
+        most = max(shares, key=lambda each: each.samples)
         later = count(most.distance, "instruction")
         used = (
             f", whose results are used as soon as {later} later."
             if rows[1:]
             else f", whose result is used {later} later."
         )
-        direct = listing.instructions[most.waiter].reads & listing.instructions[most.producer].writes
+        direct = (
+            most.stall is not Stall.MBARRIER
+            and listing.instructions[most.waiter].reads & listing.instructions[most.producer].writes
+        )
         share, own = measured.share(blamed), measured.share(cost - blamed)
         more = (
             f" Another {own:.0%} are at {'them' if rows[1:] else 'it'}." if own >= 5 * _WORTH_SAYING else ""
         )
+        if most.stall is Stall.WGMMA:
+            direct, used = True, ": the warp waits for its own wgmma."
         return Culprit(
             row, share + own, f"{share:.0%} of the samples wait for ", name, (used if direct else ".") + more
         )
-    staying = Counter[str]()
-    for at in rows:
-        staying.update(measured.stalls[at])
-        staying.subtract(
-            {each.reason: measured.stalls[at][each.reason] for each in blame.by_waiter.get(at, ())}
-        )
-    reason = max(staying, key=staying.__getitem__, default="misc")
+    staying = Counter[Stall]()
+    for (_, stall), samples in (each for at in rows for each in blame.caused_by(at).items()):
+        staying[stall] += samples
+    for each in shares:
+        staying[each.stall] -= each.samples
+    stall = max(staying, key=staying.__getitem__, default=Stall.UNNAMED)
     share = measured.share(cost - blamed)
     return Culprit(
         row,
         share,
         f"{share:.0%} of the samples are at ",
         name,
-        f", where the warp mostly {REASONS.get(reason, reason)}.",
+        f", where the warp mostly {stall.value}.",
     )
 
 
@@ -96,18 +108,14 @@ def culprits(analysis: Analysis, most: int) -> list[Culprit]:
     return found[:1] + [each for each in found[1:] if each.share >= _WORTH_SAYING]
 
 
-def reasons(analysis: Analysis) -> list[tuple[str, float, str]]:
-    """Each stall reason of note, with its share and what it means."""
-    measured, totals = analysis.given.measured, Counter[str]()
+def reasons(analysis: Analysis) -> list[tuple[str, Stall, float]]:
+    """Each stall reason of note, with what it means where it occurs, and its share."""
+    measured, blame, totals = analysis.given.measured, analysis.blame, Counter[tuple[str, Stall]]()
     assert measured
-    for stalls in measured.stalls:
-        totals.update(stalls)
-    shares = ((reason, measured.share(samples)) for reason, samples in totals.most_common())
-    return [
-        (reason, share, f"The warp {REASONS.get(reason, 'waits')}.")
-        for reason, share in shares
-        if share >= _WORTH_SAYING
-    ]
+    for row in (row for row, stalls in enumerate(measured.stalls) if stalls):
+        totals.update(blame.waiting_at(row) if blame else {})
+    shares = ((*each, measured.share(samples)) for each, samples in totals.most_common())
+    return [each for each in shares if each[2] >= _WORTH_SAYING]
 
 
 def hot_loops(analysis: Analysis, most: int) -> list[tuple[NamedLoop, LoopCounts]]:

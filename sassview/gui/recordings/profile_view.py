@@ -80,11 +80,11 @@ def _describe(analysis: Analysis, page: Page) -> None:
     page.heading("Why the warps wait")
     page.table(
         (
-            join(page.swatch(page.theme.causes[cause_of(reason)]), f"{share:.0%}"),
+            join(page.swatch(page.theme.causes[cause_of(reason, stall)]), f"{share:.0%}"),
             page.mono(reason),
-            page.muted(words),
+            page.muted(f"The warp {stall.value}."),
         )
-        for reason, share, words in hot_spots.reasons(analysis)
+        for reason, stall, share in hot_spots.reasons(analysis)
     )
     if loops := hot_spots.hot_loops(analysis, _MOST):
         page.heading("Loops")

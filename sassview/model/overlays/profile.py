@@ -1,28 +1,32 @@
 """The counts of a profiled launch."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from sassview.analysis.profile.measured import REASONS, Measured
+from sassview.analysis.profile.blame import Blame
+from sassview.analysis.profile.measured import Measured
+from sassview.analysis.profile.stalls import Stall
 from sassview.model.analysis import Analysis
 from sassview.model.overlays.overlay import Adding, Cause, Cell, Overlay, Parts, Unknown
 
 _CAUSES = {
-    Cause.ISSUE: "selected",
-    Cause.DEPENDENCY: "wait",
-    Cause.GLOBAL: "long_scoreboard lg_throttle tex_throttle drain",
-    Cause.NEAR: "short_scoreboard mio_throttle",
-    Cause.BARRIER: "barrier membar sleeping",
-    Cause.PIPE: "math_pipe_throttle dispatch_stall not_selected gmma warpgroup_arrive",
+    Cause.ISSUE: "ISSUE",
+    Cause.DEPENDENCY: "FIXED",
+    Cause.GLOBAL: "LOAD ATOMIC COPY GLOBAL_QUEUE TEXTURE_QUEUE DRAIN",
+    Cause.NEAR: """SHARED CONSTANT EXCHANGE FUNCTION SPECIAL_REGISTER DOUBLE VARIABLE SHARED_QUEUE
+        COMMON_QUEUE""",
+    Cause.BARRIER: "BLOCK CLUSTER MBARRIER FENCE SLEEP YIELD",
+    Cause.PIPE: "PIPE DOUBLE_PIPE TENSOR_PIPE UNIT_QUEUE DISPATCH NOT_SELECTED TENSOR WGMMA WARPGROUP",
 }
-_CAUSE_OF = {reason: cause for cause, reasons in _CAUSES.items() for reason in reasons.split()}
+_CAUSE_OF = {Stall[name]: cause for cause, names in _CAUSES.items() for name in names.split()}
 _NO_PROFILE = Unknown("no profile of this function is open")
 _NOT_RECORDED = Unknown("the profile lacks this count; `ncu --section SourceCounters` records it")
 
 
-def cause_of(reason: str) -> Cause:
-    return _CAUSE_OF.get(reason, Cause.OTHER)
+def cause_of(reason: str, stall: Stall) -> Cause:
+    if stall is Stall.SOURCES:
+        return Cause.GLOBAL if reason == "long_scoreboard" else Cause.NEAR
+    return _CAUSE_OF.get(stall, Cause.OTHER)
 
 
 def short(number: float) -> str:
@@ -46,34 +50,21 @@ def _measured(analysis: Analysis) -> Measured:
     return analysis.given.measured
 
 
-def _blamed_reasons(analysis: Analysis, row: int) -> Mapping[str, int]:
-    reasons, blame = Counter(_measured(analysis).stalls[row]), analysis.blame
-    assert blame
-    for sign, shares in ((-1, blame.by_waiter.get(row, ())), (1, blame.by_producer.get(row, ()))):
-        for share in shares:
-            reasons[share.reason] += sign * share.samples
-    return +reasons
-
-
-def _parts(reasons: Callable[[Analysis, int], Mapping[str, int]], analysis: Analysis) -> Parts:
+def _parts(stalls: Callable[[Blame, int], Mapping[tuple[str, Stall], int]], analysis: Analysis) -> Parts:
     found: dict[int, dict[Cause, float]] = {}
-    for row in range(len(analysis.listing)) if analysis.given.measured else ():
-        for reason, samples in reasons(analysis, row).items():
-            parts = found.setdefault(row, {})
-            parts[cause_of(reason)] = parts.get(cause_of(reason), 0) + samples
+    if blame := analysis.blame:
+        for row, reasons in enumerate(_measured(analysis).stalls):
+            for (reason, stall), samples in stalls(blame, row).items() if reasons or blame.cost[row] else ():
+                parts, cause = found.setdefault(row, {}), cause_of(reason, stall)
+                parts[cause] = parts.get(cause, 0) + samples
     return found
 
 
-def _own_reasons(analysis: Analysis, row: int) -> Mapping[str, int]:
-    return _measured(analysis).stalls[row]
-
-
 def _explain_samples(analysis: Analysis, row: int) -> str:
-    measured = _measured(analysis)
-    samples, reasons = measured.counts["samples"][row], Counter(measured.stalls[row]).most_common(3)
-    why = "".join(
-        f" In {count:,}, the warp {REASONS.get(reason, 'waits')} ({reason})." for reason, count in reasons
-    )
+    measured, blame = _measured(analysis), analysis.blame
+    assert blame
+    samples, stalls = measured.counts["samples"][row], blame.waiting_at(row).most_common(3)
+    why = "".join(f" In {count:,}, the warp {stall.value} ({reason})." for (reason, stall), count in stalls)
     return f"{samples:,}, which is {measured.share(samples):.1%} of the launch.{why}"
 
 
@@ -95,8 +86,10 @@ def _explain_blame(analysis: Analysis, row: int) -> str:
 
 def _excess(name: str, title: str, unit: str) -> Overlay:
     def cell(_: Analysis, measured: Measured, row: int) -> Cell:
-        count = measured.count(name, row)
-        return count - (measured.count(f"{name}_ideal", row) or 0) if count else None
+        if not (count := measured.count(name, row)):
+            return None
+        ideal = measured.count(f"{name}_ideal", row)
+        return _NOT_RECORDED if ideal is None else count - ideal
 
     def explain(analysis: Analysis, row: int) -> str:
         return (
@@ -127,7 +120,7 @@ SAMPLES = Overlay(
     explain=_explain_samples,
     format=short,
     heading="samples\nwaiting here",
-    parts=partial(_parts, _own_reasons),
+    parts=partial(_parts, Blame.waiting_at),
     follows_given=True,
     measured=True,
 )
@@ -143,7 +136,7 @@ BLAME = Overlay(
     heading="samples\ncaused here",
     badge="blamed",
     total_heading="Blamed",
-    parts=partial(_parts, _blamed_reasons),
+    parts=partial(_parts, Blame.caused_by),
     follows_given=True,
     measured=True,
 )
