@@ -16,7 +16,7 @@ def write(folder: str) -> None:
     report = ReportFile(Span.of(recorded.profile("several.ncu-rep")))
     Path(folder, "1").write_bytes(report.with_only(report.launches[0]))
     whole = report.span.read()
-    before, last = (span.offset + span.size for span, _ in report.places[-2:])
+    before, last = (span.offset + span.size for span, *_ in report.places[-2:])
     Path(folder, "1000").write_bytes(whole + whole[before:last] * (1000 - len(report.launches)))
 
 

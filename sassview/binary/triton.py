@@ -83,6 +83,6 @@ def parse(data: bytes) -> Metadata | None:
         _WARP * _whole(fields.get("num_warps"), "num_warps", 1, _MOST_WARPS),
         _whole(fields.get("shared"), "shared", 0, _MOST_SHARED),
         _cluster(fields),
-        stages if type(stages) is int else None,
+        int(stages) if isinstance(stages, int | float) and 0 <= stages < 1000 else None,
     )
     return Metadata(name if isinstance(name, str) else "", launch)

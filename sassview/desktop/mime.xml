@@ -35,6 +35,7 @@
     <comment>Nsight Compute report</comment>
     <icon name="org.sassview.sassview"/>
     <glob pattern="*.ncu-rep"/>
+    <glob pattern="*.ncu-repz"/>
     <magic priority="80">
       <match type="string" offset="0" value="NVR\0"/>
     </magic>

@@ -39,7 +39,7 @@ def _values() -> list[tuple[str, str, str]]:
         (rf"{_PROGRAM}\shell\open", "FriendlyAppName", "sassview"),
         (rf"{_PROGRAM}\shell\open\command", "", command),
     ]
-    for suffix in (".cubin", ".fatbin", ".ncu-rep", ".nvcudmp"):
+    for suffix in (".cubin", ".fatbin", ".ncu-rep", ".ncu-repz", ".nvcudmp"):
         values += [(suffix, "", _PROGRAM), (rf"{suffix}\OpenWithProgids", _PROGRAM, "")]
     for suffix in (".exe", ".dll", ".pyd", ".lib", ".obj", ".so", ".a", ".o"):
         verb = rf"SystemFileAssociations\{suffix}\shell\sassview"

@@ -12,7 +12,11 @@ _BY_ADDRESS = (
     "inst_executed",
     "thread_inst_executed",
     "memory_l1_wavefronts_shared",
+    "memory_l1_sectors_shared",
     "memory_l2_theoretical_sectors",
+    "memory_l2_sectors",
+    "memory_l2_transactions",
+    "memory_ideal_l2_transactions",
 )
 
 

@@ -1,11 +1,12 @@
 import json
+import pickle
 
 import pytest
 
 import sassview
 from sassview.binary.entry import Entry
 from support import containers
-from support.indexing import built
+from support.indexing import built, members
 
 FIELDS = {"num_warps": 8, "num_ctas": 1, "num_stages": 3, "shared": 114688}
 LAUNCH = (256, 114688, (1, 1, 1), 3)
@@ -35,8 +36,8 @@ def test_the_json_counts_for_a_cubin_alone_in_a_folder_and_behind_a_link(cubin, 
 @pytest.mark.parametrize("pack", [containers.zipped, containers.tarred])
 @pytest.mark.parametrize("step", [1, -1])
 def test_the_json_counts_in_an_archive_in_either_order(cubin, tmp_path, pack, step):
-    members = [(f"KEY/{each.name}", each.read_bytes()) for each in sorted(cubin.parent.iterdir())]
-    (tmp_path / "cache.bin").write_bytes(pack([("OTHER/k.json", b"{"), *members[::step]]))
+    files = [(f"KEY/{each.name}", each.read_bytes()) for each in sorted(cubin.parent.iterdir())]
+    (tmp_path / "cache.bin").write_bytes(pack([("OTHER/k.json", b"{"), *files[::step]]))
     assert read(tmp_path / "cache.bin") == (LAUNCH, [])
 
 
@@ -86,3 +87,9 @@ def test_a_damaged_json_is_a_named_problem(cubin, text, cause):
 def test_json_of_another_program_is_left_alone(cubin):
     cubin.with_suffix(".json").write_text('{"built": "today", "shared": true}')
     assert read(cubin) == (None, [])
+
+
+def test_the_copy_in_inductors_cache_of_graphs_is_not_listed_again(cubin, tmp_path):
+    (tmp_path / "cache" / "fxgraph").write_bytes(pickle.dumps({"payload": cubin.read_bytes()}))
+    assert read(tmp_path / "cache") == (LAUNCH, [])
+    assert members(tmp_path / "cache") == ["KEY/k.cubin"]

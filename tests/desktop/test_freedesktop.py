@@ -105,3 +105,10 @@ def test_the_launcher_starts_when_exec_is_split_at_spaces(tmp_path, data, monkey
     assert subprocess.check_output(command, text=True) == "-P -m sassview open %F\n"
     freedesktop.remove()
     assert list(data.iterdir()) == []
+
+
+def test_a_compressed_report_is_known_by_its_name(tmp_path):
+    tool("update-mime-database", "-v")
+    freedesktop.install()
+    (tmp_path / "run.ncu-repz").write_bytes(b"\x28\xb5\x2f\xfd" + bytes(20))
+    assert "application/x-nsight-compute-report" in tool("gio", "info", tmp_path / "run.ncu-repz").stdout

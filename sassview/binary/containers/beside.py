@@ -1,5 +1,6 @@
 """Finds the JSON file that Triton left beside a cubin, on disk or in an archive."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -14,6 +15,24 @@ def on_disk(cubin: Path) -> Path | None:
     """A link to a cubin has the JSON file of its target, unless it has its own."""
     paths = (each.with_suffix(".json") for each in (cubin, Path(os.path.realpath(cubin))))
     return next((each for each in paths if os.path.isfile(each)), None)  # is_file can raise
+
+
+def without_copies(entries: list[Entry]) -> list[Entry]:
+    """Inductor's cache of graphs has a second copy of each Triton cubin, with no JSON file beside it."""
+    sizes = {each.size for each in entries if each.triton}
+    copies = [
+        each
+        for each in entries
+        if each.size in sizes and not (each.triton or each.fatbin or each.member.lower().endswith(".cubin"))
+    ]
+    sizes &= {each.size for each in copies}
+    known = {_digest(each) for each in entries if each.triton and each.size in sizes}
+    dropped = {each.name for each in copies if _digest(each) in known}
+    return [each for each in entries if each.name not in dropped]
+
+
+def _digest(entry: Entry) -> bytes:
+    return hashlib.sha256(entry.span.read()).digest()
 
 
 def _parsed(span: Span) -> triton.Metadata | None:

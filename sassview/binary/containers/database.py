@@ -45,7 +45,6 @@ def _address(span: Span, stack: ExitStack) -> str:
 def _rows(database: sqlite3.Connection) -> Iterator[tuple[str, bytes]]:
     database.text_factory = lambda text: text.decode(errors="replace")
     database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, limits.ENTRY_BYTES)
-    magics = [each[:4] for each in embedded.MAGICS]
     # Views, virtual tables and generated columns would run the file's own SQL, and are left out.
     tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage").fetchall()
     for (table,) in tables:
@@ -55,14 +54,14 @@ def _rows(database: sqlite3.Connection) -> Iterator[tuple[str, bytes]]:
             checkpoint()
             query = (
                 f"SELECT {key}, {column} FROM {_quoted(table)} "
-                f"WHERE typeof({column}) = 'blob' AND substr({column}, 1, 4) IN (?, ?)"
+                f"WHERE typeof({column}) = 'blob' AND (instr({column}, ?) OR instr({column}, ?))"
             )
-            for name, blob in database.execute(query, magics):
+            for name, blob in database.execute(query, embedded.MAGICS):
                 yield (name.hex() if isinstance(name, bytes) else str(name))[:_KEY_CHARACTERS], blob
 
 
 def blobs(span: Span) -> Iterator[tuple[str, bytes]]:
-    """Each ELF file and fatbin, with the start of its row's key."""
+    """Each that holds an ELF file or a fatbin, with the start of its row's key."""
     try:
         with ExitStack() as stack, closing(sqlite3.connect(_address(span, stack), uri=True)) as database:
             yield from _rows(database)

@@ -9,8 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from sassview.binary import limits
 from sassview.binary.architecture import Architecture
-from sassview.binary.containers import archive, arrays, embedded, fatbin, formats, host, ptx
-from sassview.binary.containers.beside import Beside
+from sassview.binary.containers import archive, arrays, beside, embedded, fatbin, formats, host, ptx
 from sassview.binary.containers.formats import Format
 from sassview.binary.cubin import cubin
 from sassview.binary.entry import Entry, Kind, Problem
@@ -45,7 +44,7 @@ class Indexer:
         self.content: Span | None = None  # an input that is one file, without its compression
         self.recording: object = None  # what was read of a report or a dump
         self.repeatable = True  # no problem could go away while the files stay the same
-        self._name, self._beside = name, Beside()
+        self._name, self._beside = name, beside.Beside()
         self._numbers: Counter[Kind] = Counter()
         self._names: Counter[str] = Counter()
         self._fatbins = self._members = self._code_bytes = self._spent = self._allowed = self._shift = 0
@@ -55,6 +54,7 @@ class Indexer:
             member = _member_path("", path.relative_to(root).as_posix())
             with self._recording_problems(member):
                 self.file(Span.of(path), member, 1)
+        self.entries = beside.without_copies(self.entries)
         return Format.FOLDER
 
     def inaccessible(self, root: Path, path: Path, error: OSError) -> None:
@@ -73,6 +73,8 @@ class Indexer:
         first, kind = len(self.entries), self._index(span, member, depth)
         for at in range(first, len(self.entries)):
             self._add_triton(at, span)
+        if not member:
+            self.entries = beside.without_copies(self.entries)
         return kind
 
     def _add_triton(self, at: int, file: Span) -> None:

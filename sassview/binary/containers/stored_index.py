@@ -13,7 +13,7 @@ from sassview.binary.unpacked import Unpacked
 from sassview.storage import cache, cache_files, settings
 from sassview.version import VERSION
 
-_FORMAT = 4  # raise it when an input is indexed differently
+_FORMAT = 5  # raise it when an input is indexed differently
 _STEP = 4 << 20
 
 

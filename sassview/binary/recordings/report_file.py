@@ -7,10 +7,10 @@ is given a report with only the one in sight. The file is a row of protobuf mess
 import struct
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from sassview.binary import limits, products
+from sassview.binary import limits, names, products
 from sassview.binary.architecture import Architecture
 from sassview.binary.span import Span
 from sassview.binary.triple import Triple
@@ -29,14 +29,31 @@ _METRICS = {
     "minor": ("device__attribute_compute_capability_minor",),
     "multiprocessors": ("launch__sm_count", "device__attribute_multiprocessor_count"),
     "dynamic_shared": ("launch__shared_mem_per_block_dynamic",),
+    "functions": ("launch__function_pcs",),
     **{axis: (f"launch__cluster_dim_{axis}",) for axis in "xyz"},
 }
-_WANTED = {name.encode() for names in _METRICS.values() for name in names}
+_WANTED = {name.encode() for metrics in _METRICS.values() for name in metrics}
 # The numbers of fields: in a block's header, in a module, and in a launch.
 _MODULES, _LAUNCHES, _STRINGS, _PAYLOAD, _PROCESS = 1, 2, 4, 5, 6
-_GROUPS = 7, 8, 9  # the counts of ranges, command lists and graphs that were profiled as a whole
 _ID, _FUNCTIONS = 1, 9
 _MANGLED, _DEMANGLED, _GRID, _BLOCK, _METRIC, _MODULE = 5, 7, 10, 11, 13, 15
+
+
+class _Group(NamedTuple):
+    """A kind of result that covers several launches, with the numbers of its fields."""
+
+    title: str
+    modules: int
+
+
+_GROUPS = {7: _Group("range", 15), 8: _Group("command list", 17), 9: _Group("graph", 17)}  # by header's field
+_GROUP_METRIC, _INSTANCE = 4, 3
+
+
+class _Place(NamedTuple):
+    span: Span
+    process: bytes
+    kind: int  # the field of the header that counts it
 
 
 class Module(NamedTuple):
@@ -50,6 +67,7 @@ class Module(NamedTuple):
 class Launch:
     """One profiled launch of a kernel. Its id counts from 0, in the report's order.
 
+    A range or a graph that was profiled as a whole counts as one launch of its first kernel.
     None stands for what the file does not record.
     """
 
@@ -65,6 +83,7 @@ class Launch:
     gpu: str | None = None  # as the driver names it
     compute_capability: tuple[int, int] | None = None  # the GPU's, which may be newer than its code's
     multiprocessors: int | None = None  # that the launch could use
+    kernels: tuple[str, ...] = ()  # of a range or a graph
 
     @property
     def architecture(self) -> Architecture | None:
@@ -111,19 +130,19 @@ def _framed(message: bytes) -> bytes:
     return _LENGTH.pack(len(message)) + message
 
 
-def _metric(launch: bytes, starts: list[bytes]) -> float | str | None:
-    """Searches for the field, since walking thousands of others would take as long as NVIDIA's reader."""
+def _values(result: bytes, starts: list[bytes], field: int) -> Iterator[float | str]:
+    """Searches for a metric, since walking thousands of others would take as long as NVIDIA's reader."""
     for start in starts:
         at = -1
-        while (at := launch.find(start, at + 1)) >= 0:
-            size_bytes = next((n for n in (1, 2, 3, 4) if launch[at - n - 1] == _METRIC << 3 | 2), 0)
-            if size_bytes and _varint(launch, at - size_bytes)[1] == at:
-                size, after = _varint(launch, at + len(start))
-                kind, value = next(_fields(launch[after : after + size]), (0, b""))
+        while (at := result.find(start, at + 1)) >= 0:
+            size_bytes = next((n for n in (1, 2, 3, 4) if result[at - n - 1] == field << 3 | 2), 0)
+            if size_bytes and _varint(result, at - size_bytes)[1] == at:
+                size, after = _varint(result, at + len(start))
+                kind, value = next(_fields(result[after : after + size]), (0, b""))
                 if kind in (2, 3):
-                    return float(struct.unpack("<f" if kind == 2 else "<d", value)[0])
-                return value.decode(errors="replace") if kind == 1 else int(value) if kind else None
-    return None
+                    yield float(struct.unpack("<f" if kind == 2 else "<d", value)[0])
+                elif kind:
+                    yield value.decode(errors="replace") if kind == 1 else int(value)
 
 
 def _whole(value: float | str | None) -> int | None:
@@ -145,8 +164,8 @@ class _Names:
                 self._ids[name].append(self._count)
             self._count += 1
         self.starts = {
-            ours: [_field(1, each) + b"\x12" for name in names for each in self._ids[name.encode()]]
-            for ours, names in _METRICS.items()
+            ours: [_field(1, each) + b"\x12" for name in metrics for each in self._ids[name.encode()]]
+            for ours, metrics in _METRICS.items()
         }
 
 
@@ -164,18 +183,12 @@ class ReportFile:
 
     def __init__(self, span: Span) -> None:
         self.span, self.modules, self.launches = span, list[Module](), list[Launch]()
-        self.places: list[tuple[Span, bytes]] = []  # of each launch, with its process
-        self._names, self._groups = _Names(), 0
-        self._session, self._modules_of = b"", dict[Launch, list[Module]]()
+        self.places, self._names = list[_Place](), _Names()
+        self._session, self._modules_of = b"", dict[int, list[Module]]()
         try:
             self._read()
         except (IndexError, KeyError, TypeError, AttributeError, ValueError, struct.error) as error:
             raise InputError("The report is damaged. Copy it again, or record it anew.") from error
-        if self._groups and not self.launches:
-            raise InputError(
-                "The report has only ranges or graphs that were profiled as a whole, and no launch of a "
-                "kernel. Record it with `--replay-mode kernel --graph-profiling node`."
-            )
         if not self.launches:
             raise InputError(
                 "The report has no launch of a kernel. It is cut short, or ncu's filters left all out. "
@@ -211,7 +224,6 @@ class ReportFile:
             header = dict(_fields(message.read()))
             if header.get(_STRINGS):
                 self._names.add(header[_STRINGS])
-            self._groups += sum(header.get(each, 0) for each in _GROUPS)
             at, size, process = self._after(message), header.get(_PAYLOAD, 0), header.get(_PROCESS, b"")
             if not size and not header.get(_STRINGS) and len(self._session) < limits.TABLE_BYTES:
                 self._session += _framed(message.read())
@@ -223,13 +235,44 @@ class ReportFile:
                     raise ValueError("a module is empty")
                 self.modules.append(Module((process, module_id), message))
                 at = self._after(message)
-            for _ in range(header.get(_LAUNCHES, 0)):
-                message = self._message(at)
-                self.launches.append(self._launch(message.read()))
-                self.places.append((message, process))
-                at = self._after(message)
+            for kind in (_LAUNCHES, *_GROUPS):
+                for _ in range(header.get(kind, 0)):
+                    message = self._message(at)
+                    self.places.append(_Place(message, process, kind))
+                    data = message.read()
+                    if launch := self._group(data, _GROUPS[kind]) if kind in _GROUPS else self._launch(data):
+                        self.launches.append(launch)
+                    else:
+                        self.places.pop()
+                        self._modules_of.pop(len(self.launches), None)
+                    at = self._after(message)
             if (at := end) > self.span.size:
                 self._message(at)
+
+    def _measured(self, data: bytes, field: int) -> Launch:
+        """What a result's metrics tell."""
+        starts = self._names.starts
+        found = {
+            ours: next(_values(data, starts[ours], field), None) for ours in starts if ours != "functions"
+        }
+        if found.get("samples") == 0:  # each run of the program has a count, and only one run is sampled
+            found["samples"] = next(filter(None, _values(data, starts["samples"], field)), 0)
+        time, gpu = found.get("nanoseconds"), found.get("gpu")
+        major, minor, x, y, z = (_whole(found.get(each)) for each in ("major", "minor", *"xyz"))
+        return Launch(
+            len(self.launches),
+            "",
+            "",
+            None,
+            None,
+            None if isinstance(time, str) or _whole(time) is None else time,
+            _whole(found.get("samples")),
+            _whole(found.get("dynamic_shared")),
+            (x, y, z) if x and y and z else None,
+            gpu if gpu and isinstance(gpu, str) else None,
+            (major, minor) if major and minor is not None and max(major, minor) < 100 else None,
+            _whole(found.get("multiprocessors")) or None,
+        )
 
     def _launch(self, data: bytes) -> Launch:
         head = {}
@@ -238,39 +281,41 @@ class ReportFile:
                 break
             head[number] = value
         name, demangled = (head.get(each, b"").decode(errors="replace") for each in (_MANGLED, _DEMANGLED))
-        found = {ours: _metric(data, self._names.starts.get(ours, [])) for ours in _METRICS}
-        time, gpu = found["nanoseconds"], found["gpu"]
-        major, minor, x, y, z = (_whole(found[each]) for each in ("major", "minor", *"xyz"))
-        return Launch(
-            len(self.launches),
-            name,
-            demangled or name,
-            _sides(head.get(_GRID)),
-            _sides(head.get(_BLOCK)),
-            None if isinstance(time, str) or _whole(time) is None else time,
-            _whole(found["samples"]),
-            _whole(found["dynamic_shared"]),
-            (x, y, z) if x and y and z else None,
-            gpu if gpu and isinstance(gpu, str) else None,
-            (major, minor) if major and minor is not None and max(major, minor) < 100 else None,
-            _whole(found["multiprocessors"]) or None,
+        grid, block = _sides(head.get(_GRID)), _sides(head.get(_BLOCK))
+        return replace(
+            self._measured(data, _METRIC), name=name, demangled=demangled or name, grid=grid, block=block
         )
 
+    def _group(self, data: bytes, group: _Group) -> Launch | None:
+        """None if it ran no kernel whose code the report holds."""
+        launch, starts = self._measured(data, _GROUP_METRIC), tuple(self._names.starts.get("functions", ()))
+        metrics = (value for number, value in _fields(data) if number == _GROUP_METRIC)
+        instances = _fields(next((each for each in metrics if each.startswith(starts)), b""))
+        values = (dict(_fields(each))[2] for number, each in instances if number == _INSTANCE)
+        loaded = self.functions_of(launch)
+        ran = tuple({loaded[at]: None for value in values for _, at in _fields(value) if at in loaded})
+        if not ran:
+            return None
+        short = ", ".join(names.without_signature(names.demangle(each)).partition("<")[0] for each in ran[:3])
+        title = f"{group.title}: {short}" + (f" and {len(ran) - 3:,} more" if ran[3:] else "")
+        return replace(launch, name=ran[0], demangled=title, dynamic_shared=None, cluster=None, kernels=ran)
+
     def modules_of(self, launch: Launch) -> list[Module]:
-        if launch not in self._modules_of:
-            self._modules_of[launch] = self._find_modules(launch)
-        return self._modules_of[launch]
+        if launch.id not in self._modules_of:
+            self._modules_of[launch.id] = self._find_modules(launch)
+        return self._modules_of[launch.id]
 
     def _find_modules(self, launch: Launch) -> list[Module]:
-        span, process = self.places[launch.id]
+        span, process, kind = self.places[launch.id]
         try:
-            wanted = {
-                dict(_fields(value)).get(_ID) for number, value in _fields(span.read()) if number == _MODULE
-            }
+            fields = _fields(span.read())
+            if kind in _GROUPS:
+                wanted = {value for number, value in fields if number == _GROUPS[kind].modules}
+            else:
+                wanted = {dict(_fields(value)).get(_ID) for number, value in fields if number == _MODULE}
         except (IndexError, TypeError) as error:
             raise InputError(f"Launch {launch.id} of the report is damaged. Copy it again.") from error
-        earlier = [each for each in self.modules if each.key[0] == process]
-        return [each for each in earlier if each.key[1] in wanted]
+        return [each for each in self.modules if each.key[0] == process and each.key[1] in wanted]
 
     def functions_of(self, launch: Launch) -> dict[int, str]:
         """The functions of the launch's modules, by the address at which each was loaded."""
@@ -288,14 +333,14 @@ class ReportFile:
 
     def with_only(self, launch: Launch) -> bytes:
         """A report with that launch, and the modules that it ran."""
-        span, process = self.places[launch.id]
+        span, process, result = self.places[launch.id]
 
         def block(message: Span, kind: int, strings: bytes = b"") -> bytes:
-            counts = _field(_MODULES, int(kind == _MODULES)) + _field(_LAUNCHES, int(kind == _LAUNCHES))
+            counts = _field(_MODULES, int(kind == _MODULES)) + _field(result, int(kind == result))
             rest = _field(_STRINGS, strings) + _field(_PAYLOAD, _LENGTH.size + message.size)
             return _framed(counts + rest + (_field(_PROCESS, process) if process else b"")) + _framed(
                 message.read()
             )
 
         modules = b"".join(block(each.span, _MODULES) for each in self.modules_of(launch))
-        return self._session + modules + block(span, _LAUNCHES, bytes(self._names.table))
+        return self._session + modules + block(span, result, bytes(self._names.table))

@@ -102,7 +102,7 @@ def compare_with_file(tab: FileTab) -> None:
 def attach_profile(tab: FileTab) -> None:
     folder = str(tab.document.file.request.path.parent)
     name, _ = QFileDialog.getOpenFileName(
-        tab, "Attach a Profile", folder, "Profiles (*.ncu-rep *.csv);;All files (*)"
+        tab, "Attach a Profile", folder, "Profiles (*.ncu-rep *.ncu-repz *.ncu-rep.* *.csv);;All files (*)"
     )
     if name:
         tab.document.profile.attach(Path(name))

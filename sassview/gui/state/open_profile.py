@@ -126,7 +126,8 @@ class OpenProfile(QObject):
     def _fail(self, error: SassviewError) -> None:
         self.launch, self.message = None, str(error)
         self._current.lend_columns(self, ())
-        self._current.give(measured=None)
+        if (layout := self._current.layout) and layout.analysis.given.measured:  # of an earlier profile
+            self._current.give(**{name: getattr(Given(), name) for name in _RECORDED})
         self.changed.emit()
 
     def shut(self) -> None:

@@ -38,7 +38,8 @@ def counterpart(
 
 
 def launches_of(source: Profile, function: Function) -> list[Launch]:
-    exact = [each for each in source.launches if each.name == function.name]
+    exact = [each for each in source.launches if each.name == function.name and not each.kernels]
+    exact = exact or [each for each in source.launches if function.name in each.kernels]
     return exact or [
         each
         for each in source.launches

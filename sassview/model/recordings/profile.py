@@ -10,8 +10,9 @@ import math
 import re
 import threading
 from abc import ABC, abstractmethod
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -23,30 +24,52 @@ from sassview.errors import InputError, SelectionError
 from sassview.model.analysis import Analysis
 from sassview.model.function import Function
 from sassview.model.units.workspace import Workspace, scratch_error
-from sassview.sass.text import nsight_csv
+from sassview.sass.text import nsight_counts, nsight_csv
 from sassview.sass.text.pasted import STACK_POINTER_LOAD
 from sassview.toolchain import cancel, ncu
 
 NO_SAMPLES = (
     "This launch has no samples. Record them with `ncu --section SourceCounters`, or with `--set full`."
 )
-_STALLED = "smsp__pcsamp_warps_issue_stalled_"
-# By our name: the metric, and the titles of its column.
+_STALL = re.compile(r"(?:smsp pcsamp warps issue stalled|stall) ([a-z ]+)(?<! not issued)")
+# By our name: the metric and the title of its column, in each version of Nsight Compute.
 _COLUMNS = {
     "samples": (
         "smsp__pcsamp_sample_count",
         "# Samples",
         "Warp Stall Sampling (All Samples)",
+        "Warp Stall Sampling (All Cycles)",
         "Sampling Data (All)",
     ),
     "executed": ("inst_executed", "Instructions Executed"),
     "threads": ("thread_inst_executed", "Thread Instructions Executed"),
-    "sectors": ("memory_l2_theoretical_sectors_global", "L2 Theoretical Sectors Global"),
-    "sectors_ideal": ("memory_l2_theoretical_sectors_global_ideal", "L2 Theoretical Sectors Global Ideal"),
-    "wavefronts": ("memory_l1_wavefronts_shared", "L1 Wavefronts Shared"),
-    "wavefronts_ideal": ("memory_l1_wavefronts_shared_ideal", "L1 Wavefronts Shared Ideal"),
-    "local_sectors": ("memory_l2_theoretical_sectors_local", "L2 Theoretical Sectors Local"),
+    "sectors": (
+        "memory_l2_theoretical_sectors_global",
+        "memory_l2_sectors_global",
+        "memory_l2_transactions_global",
+        "L2 Theoretical Sectors Global",
+        "L2 Sectors Global",
+    ),
+    "sectors_ideal": (
+        "memory_l2_theoretical_sectors_global_ideal",
+        "memory_l2_sectors_global_ideal",
+        "memory_ideal_l2_transactions_global",
+        "L2 Theoretical Sectors Global Ideal",
+        "L2 Sectors Global Ideal",
+    ),
+    "wavefronts": ("memory_l1_wavefronts_shared", "memory_l1_sectors_shared", "L1 Wavefronts Shared"),
+    "wavefronts_ideal": (
+        "memory_l1_wavefronts_shared_ideal",
+        "memory_l1_sectors_shared_ideal",
+        "L1 Wavefronts Shared Ideal",
+    ),
+    "local_sectors": (
+        "memory_l2_theoretical_sectors_local",
+        "memory_l2_sectors_local",
+        "L2 Theoretical Sectors Local",
+    ),
 }
+_TITLES = {name: [nsight_csv.key(each) for each in titles] for name, titles in _COLUMNS.items()}
 _SHORT_REASONS = {
     "dispatch": "dispatch_stall",
     "imc": "imc_miss",
@@ -60,6 +83,8 @@ _SHORT_REASONS = {
     "tex": "tex_throttle",
 }
 _MOST_KERNELS_AS_TEXT, _KEPT_LAUNCHES = 50, 4
+_PROLOGUE = 16  # instructions
+_PAGE = 2 << 20  # the driver's allocations keep their offsets in pages of this size
 
 
 @dataclass(frozen=True)
@@ -72,9 +97,29 @@ class Counts:
 
 
 def _reason(title: str) -> str | None:
-    if not (match := re.fullmatch(rf"(?:{_STALLED}|stall_)(\w+)", title)) or title.endswith("_not_issued"):
+    if not (match := _STALL.fullmatch(nsight_csv.key(title))):
         return None
-    return _SHORT_REASONS.get(match[1], match[1])
+    reason = match[1].replace(" ", "_")
+    return _SHORT_REASONS.get(reason, reason)
+
+
+def _aligned(launch: Launch, columns: dict[str, dict[int, int]]) -> dict[str, dict[int, int]]:
+    """A replay of the whole program may sample the code where another run has loaded it."""
+    samples, code = (columns.get(_COLUMNS[name][0], {}) for name in ("samples", "executed"))
+    if not (samples and code) or not code.keys().isdisjoint(samples):
+        return columns
+    shift = round((min(code) - min(samples)) / _PAGE) * _PAGE
+    # A warp that has exited is sampled on the row after its last.
+    if shift and any(at + shift not in code and at + shift - 16 not in code for at in samples):
+        raise InputError(
+            f"The samples of launch {launch.id} lie outside its code. Record it with `--replay-mode kernel`."
+        )
+    return {
+        name: {at + shift: count for at, count in column.items()}
+        if name.startswith("smsp__pcsamp")
+        else column
+        for name, column in columns.items()
+    }
 
 
 def duration(launch: Launch) -> str:
@@ -185,7 +230,7 @@ class Report(Profile):
                     raise InputError(f"The counts of launch {launch.id} are damaged. Copy the report again.")
                 columns = {name: dict(pairs) for name, pairs in found["columns"].items()}
                 self._read = dict(list(self._read.items())[1 - _KEPT_LAUNCHES :]) | {
-                    launch: Counts(columns, bases, found["sources"])
+                    launch: Counts(_aligned(launch, columns), bases, found["sources"])
                 }
             return self._read[launch]
 
@@ -204,7 +249,9 @@ class Report(Profile):
                 f"The report holds no code for {names.printable(launch.demangled[:80])}. "
                 "Record it with `--section SourceCounters`, or attach it to the program with --code."
             )
-        return kernel[:1] + [f for f in inside if f.kind != "kernel"]
+        return kernel[:1] + [
+            f for f in inside if f is not kernel[0] and (f.kind != "kernel" or f.name in launch.kernels)
+        ]
 
     def as_text(self) -> str:
         """For a report with no cubin: the instructions of each kernel, as a page of CSV."""
@@ -228,30 +275,69 @@ class Page(Profile):
     def __init__(self, tables: Sequence[nsight_csv.Kernel]) -> None:
         self._tables, self._by_launch = tables, list[list[int]]()
         for at, table in enumerate(tables):
-            if not at or STACK_POINTER_LOAD.search(table.rows[0].source):  # or else it is a callee
+            if not (at and _is_callee(table)):
                 self._by_launch.append([])
             self._by_launch[-1].append(at)
+        titles = {each for table in tables for each in table.rows[0].metrics if _is_count(each)}
+        self._mark = nsight_counts.decimal_mark(
+            {row.metrics.get(title, "") for table in tables for row in table.rows for title in titles}
+        )
         self.launches = [self._launch(number) for number in range(len(self._by_launch))]
 
+    def _column(self, launch: int, titles: Sequence[str]) -> dict[int, int] | None:
+        """From the first of these columns that has whole counts. None if the page has none of them."""
+        rows, first_error = [row for at in self._by_launch[launch] for row in self._tables[at].rows], None
+        for title in titles:
+            if nsight_counts.is_recorded(rows, title):
+                try:
+                    return nsight_counts.column(rows, title, self._mark)
+                except InputError as error:
+                    first_error = first_error or error
+        if first_error:
+            raise first_error
+        return None
+
     def _launch(self, number: int) -> Launch:
-        tables = [self._tables[at] for at in self._by_launch[number]]
-        title = next((each for each in _COLUMNS["samples"] if each in tables[0].rows[0].metrics), None)
-        samples = (
-            sum(_number(row.metrics.get(title, "")) for each in tables for row in each.rows)
-            if title
-            else None
-        )
-        return Launch(number, _name(tables[0]), _name(tables[0]), None, None, None, samples)
+        name, samples = _name(self._tables[self._by_launch[number][0]]), None
+        with suppress(InputError):  # `counts` says why, and the code can still be read
+            self._require_whole(number)
+            if column := self._column(number, _TITLES["samples"]):
+                samples = sum(column.values())
+        return Launch(number, name, name, None, None, None, samples)
+
+    def _require_whole(self, launch: int) -> None:
+        """Shares of a part of the samples would be wrong."""
+        for table in (self._tables[at] for at in self._by_launch[launch]):
+            if table.ends_early:
+                raise nsight_csv.cut_short(max(row.line for row in table.rows))
+            if row := table.gap:
+                raise InputError(
+                    f"The page leaves out the instructions after line {row.line:,}, so it is filtered or cut "
+                    "short. Export it again, with all rows shown."
+                )
 
     def counts(self, launch: Launch) -> Counts:
-        tables, columns = (
-            [self._tables[at] for at in self._by_launch[launch.id]],
-            defaultdict[str, dict[int, int]](dict),
-        )
+        self._require_whole(launch.id)
+        tables = [self._tables[at] for at in self._by_launch[launch.id]]
+        stalls = {
+            _reason(title): title for each in tables for title in each.rows[0].metrics if _reason(title)
+        }
+        wanted = {_COLUMNS[name][0]: titles for name, titles in _TITLES.items()}
+        columns = {
+            name: column
+            for name, titles in (wanted | {each: [each] for each in stalls.values()}).items()
+            if (column := self._column(launch.id, titles)) is not None
+        }
+        samples = columns.get(_COLUMNS["samples"][0])
         for row in (row for each in tables for row in each.rows):
-            for title, cell in row.metrics.items():
-                columns[title][row.address] = _number(cell)
-        return Counts(dict(columns), {_name(each): each.rows[0].address for each in tables})
+            if samples and samples[row.address] < sum(
+                columns[each][row.address] for each in stalls.values() if each in columns
+            ):
+                raise InputError(
+                    f"Line {row.line:,} has fewer samples than its stall reasons add up to. "
+                    "Export the page again."
+                )
+        return Counts(columns, {_name(each): each.rows[0].address for each in tables})
 
     def code(self, launch: Launch, functions: Sequence[Function]) -> list[Function]:
         if len(functions) != len(self._tables):
@@ -265,24 +351,25 @@ def _name(table: nsight_csv.Kernel) -> str:
     return " ".join(table.name.split()) or "listing"
 
 
-def _number(cell: str) -> int:
-    """Nsight Compute's window groups the digits, and may add a share in brackets; a spreadsheet may add
-    decimals.
-    """
-    whole = re.sub(r"[.,]\d\d?$", "", cell.partition("(")[0].strip())
-    return int(re.sub(r"\D", "", whole)[:20] or 0)
+def _is_callee(table: nsight_csv.Kernel) -> bool:
+    """A kernel loads the stack pointer, though not always first, and it exits."""
+    return not any(STACK_POINTER_LOAD.search(row.source) for row in table.rows[:_PROLOGUE]) and any(
+        re.search(r"\bRET\b", row.source) for row in table.rows
+    )
+
+
+def _is_count(title: str) -> bool:
+    return bool(_reason(title)) or any(title in titles for titles in _TITLES.values())
 
 
 def page_of(text: str) -> Page | None:
     """None unless the text is a source page with counts."""
     tables = nsight_csv.kernels(text) if nsight_csv.delimiter(text) else []
-    known = {title for titles in _COLUMNS.values() for title in titles}
-    if not tables or known.isdisjoint(tables[0].rows[0].metrics):
+    if not (tables and any(map(_is_count, tables[0].rows[0].metrics))):
         return None
-    if len(tables[-1].rows[-1].metrics) < len(tables[-1].rows[0].metrics):
-        raise InputError(
-            f"The page is cut short in line {tables[-1].rows[-1].line:,}. Copy or export it again."
-        )
+    *others, last = sorted(tables[-1].rows)
+    if others and len(last.metrics) < min(len(each.metrics) for each in others):
+        raise nsight_csv.cut_short(last.line)
     return Page(tables)
 
 

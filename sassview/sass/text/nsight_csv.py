@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from sassview.errors import InputError
@@ -11,14 +12,19 @@ from sassview.errors import InputError
 # The columns can be dragged into any order.
 _TITLE = r'(?:[^\n]*[,;\t])?[ "]*+(?:{})[ "]*+(?:[,;\t]|\r?$)'
 _HEADER = re.compile(
-    rf"^(?={_TITLE.format('Address|#')})(?={_TITLE.format('Source')})[^\n,;\t]*([,;\t])", re.MULTILINE
+    rf"^(?={_TITLE.format('Address|#')})(?={_TITLE.format('Source')})[^\n,;\t]*([,;\t])",
+    re.MULTILINE | re.IGNORECASE,
 )
-_NO_METRICS = ("#", "Line No", "Address", "Source")
-_ADDRESS = re.compile(r"(?:0x)?[0-9a-fA-F]{1,16}")
+_NO_METRICS = ("#", "line no", "address", "source")
+_ADDRESS = re.compile(r"(?:0[xX])?[0-9a-fA-F]{1,16}")
+_INSTRUCTION = re.compile(r"@|[A-Z][A-Z0-9_.]+(?:\s+[^a-z\s]|\s+0x)|(?:NOP|EXIT)\b")
+_LAST = re.compile(r"(?:BRA|JMP)(?:\.U)?\s+[^,]+$|(?:EXIT|KILL|SYNC|BRK)\s*;?$|(?:RET|BRX|JMX|BPT)")
+_JUMP = re.compile(r"\b(?:BRA|BSSY|CALL\.REL)\b.* 0x([0-9a-f]+)")
+_FARTHEST_JUMP, _WIDEST_STEP = 1 << 24, 16  # in bytes
 
 
 class Row(NamedTuple):
-    """One instruction, with the cells of the other columns, by their titles."""
+    """One instruction, with the cells of the other columns, by the `key` of their titles."""
 
     line: int
     address: int
@@ -27,10 +33,29 @@ class Row(NamedTuple):
 
 
 class Kernel(NamedTuple):
-    """One profiled launch. Its name is empty if the file gives none."""
+    """One function in one launch. Its name is empty if the file gives none."""
 
     name: str
     rows: list[Row]
+
+    @property
+    def ends_early(self) -> bool:
+        """Whether the code runs on, or jumps, past the last row."""
+        last = next((row for row in reversed(self.rows) if not row.source.startswith("NOP")), self.rows[0])
+        jumps = (_JUMP.search(row.source) for row in self.rows)
+        return not _LAST.match(last.source) or any(
+            0 < int(jump[1], 16) - self.rows[-1].address < _FARTHEST_JUMP for jump in jumps if jump
+        )
+
+    @property
+    def gap(self) -> Row | None:
+        """The first row whose successor is missing."""
+        return next((a for a, b in pairwise(self.rows) if b.address - a.address > _WIDEST_STEP), None)
+
+
+def key(title: str) -> str:
+    """A title without its case, spacing and punctuation."""
+    return " ".join(re.findall(r"[^\W_]+|%", title.lower())) or title
 
 
 def delimiter(text: str) -> str | None:
@@ -40,42 +65,69 @@ def delimiter(text: str) -> str | None:
 
 
 def _records(text: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(
-        io.StringIO(text), delimiter=delimiter(text) or ",", strict=True, skipinitialspace=True
-    )
+    stream = io.StringIO(text)
+    reader = csv.reader(stream, delimiter=delimiter(text) or ",", strict=True, skipinitialspace=True)
     try:
         for cells in reader:
             yield reader.line_num, [cell.strip() for cell in cells]
     except csv.Error as error:
+        if "unexpected end" in str(error):
+            raise cut_short(reader.line_num) from error
         raise InputError(f"Line {reader.line_num:,} is not valid CSV: {error}. Export it again.") from error
 
 
-def kernels(text: str) -> list[Kernel]:
+def cut_short(line: int) -> InputError:
+    return InputError(f"The page is cut short at line {line:,}. Copy or export all of it again.")
+
+
+def _titles(line: int, cells: list[str]) -> list[str] | None:
+    """None for any other row."""
+    if not any(cell.lower() == "source" for cell in cells):
+        return None
+    titles = [key(cell) for cell in cells]
+    if {"address", "#", "line no"}.isdisjoint(titles):
+        return None
+    if "address" not in titles:
+        raise InputError(f"Line {line:,} has no Address column. Show that column, and export it again.")
+    return titles
+
+
+def _tables(text: str) -> list[Kernel]:
     found, titles, column, source = [Kernel("", [])], list[str](), 0, 0
+    file, files = "", set[str]()  # beside CUDA source, a function has a part for each of its files
     for line, cells in _records(text):
-        if cells[1:] and cells[0] in ("Kernel Name", "Function Name"):
-            if cells[0] == "Kernel Name" or cells[1] != found[-1].name:
-                found.append(Kernel(cells[1], []))
-        elif "Source" in cells:
-            if "Address" not in cells:
-                raise InputError(
-                    f"Line {line:,} has no Address column. Show that column, and export it again."
-                )
-            titles, column = cells, cells.index("Address")
-            source = cells.index("Source", column if "Source" in cells[column:] else 0)  # else CUDA's
-        elif titles and len(cells) > column and _ADDRESS.fullmatch(cells[column]):
+        if titles and len(cells) > column and _ADDRESS.fullmatch(cells[column]):
             if len(cells) <= source or not cells[source]:
+                if not cells[column].lower().startswith("0x") and cells[column].isdigit():
+                    continue  # a row of totals that counts the addresses
                 raise InputError(f"Line {line:,} has an address and no instruction. Export it again.")
             metrics = {
                 title: cell for title, cell in zip(titles, cells, strict=False) if title not in _NO_METRICS
             }
             found[-1].rows.append(Row(line, int(cells[column], 16), cells[source], metrics))
-        elif titles and len(cells) == len(titles) > 2 and cells[column] not in ("", "-", "..."):
+        elif (heading := key(cells[0]) if cells[1:] else "") in ("file path", "file name"):
+            file = cells[1]
+        elif heading in ("kernel name", "function name"):
+            if heading == "kernel name" or cells[1] != found[-1].name or file in files:
+                found.append(Kernel(cells[1], []))
+                files.clear()
+            if heading == "function name":
+                files.add(file)
+        elif new := _titles(line, cells):
+            titles, column = new, new.index("address")
+            source = titles.index("source", column if "source" in titles[column:] else 0)  # else CUDA's
+        elif titles and len(cells) > max(column, source) and _INSTRUCTION.match(cells[source]):
             raise InputError(f"Line {line:,} has no address in its Address column. Export it again.")
+    if found[1:] and not found[-1].rows and any(each.rows for each in found):
+        raise cut_short(line)
+    return found
+
+
+def kernels(text: str) -> list[Kernel]:
     # Beside CUDA source, rows come in the order of their lines, and an inlined one comes more than once.
     tables = [
         Kernel(name, sorted({row.address: row for row in rows}.values(), key=lambda row: row.address))
-        for name, rows in found
+        for name, rows in _tables(text)
         if rows
     ]
     contents = [[row[1:] for row in each.rows] for each in tables]  # ncu may print a table twice

@@ -107,7 +107,7 @@ def test_the_launches_their_trips_and_their_blocks():
 @needs_reader
 def test_a_report_with_no_cubin_is_read_from_its_text(monkeypatch):
     whole = instructions("several.ncu-rep", "--launch", 2)
-    monkeypatch.setattr(Indexer, "_index_embedded", lambda *_: None)
+    monkeypatch.setattr(Indexer, "_index_embedded", lambda *_, **__: None)
     text = instructions("several.ncu-rep", "--launch", 2)
     assert [each["samples"] for each in text] == [each["samples"] for each in whole]
 

@@ -60,4 +60,13 @@ def test_a_profile_is_attached_to_the_same_code_in_another_file(qtbot, window):
     assert tab.document.profile.launch == 2
     tab.document.profile.attach(recorded.profile("linked.ncu-rep"))
     settle(qtbot, tab)
-    assert tab.document.current.layout.analysis.given.measured is None
+    given = tab.document.current.layout.analysis.given
+    assert (given.measured, given.blocks, given.block, given.parameters) == (None, None, None, ())
+
+
+def test_a_page_with_rounded_counts_shows_its_code_and_the_cause(qtbot, window, tmp_path):
+    text = recorded.profile("triton.csv").read_text().replace('"33792"', '"33.79K"')
+    (tmp_path / "page.csv").write_text(text)
+    tab = open_file(qtbot, window, tmp_path / "page.csv")
+    assert len(tab.document.current.layout.listing) == text.count('\n"0x')
+    assert '"33.79K"' in tab.document.profile.message
