@@ -45,16 +45,16 @@ class Run:
 
 
 class _Warp:
-    __slots__ = ("cleared", "outstanding", "producer", "ready", "step")
+    __slots__ = ("cleared", "iterations", "outstanding", "producer", "ready", "step")
 
     def __init__(self) -> None:
-        self.step = 0
+        self.step = self.iterations = 0
         self.ready = self.cleared = 0.0
         self.producer: int | None = None
         self.outstanding: list[list[tuple[float, int]]] = [[] for _ in range(7)]
 
 
-def run(steps: Sequence[Step], count: int, block_warps: int, window: float) -> Run:
+def run(steps: Sequence[Step], count: int, block_warps: int, window: float, traced_warp: int = 0) -> Run:
     """`block_warps` of the `count` warps meet at a barrier. Operands must be read within `window` cycles."""
     length, warps = len(steps), [_Warp() for _ in range(count)]
     iterations = max(_FEWEST_ITERATIONS, min(_MOST_ITERATIONS, _ISSUES // (length * count)))
@@ -64,7 +64,7 @@ def run(steps: Sequence[Step], count: int, block_warps: int, window: float) -> R
     stalled, waited, delayed, banked = ([0.0] * length for _ in range(4))
     causes, free = defaultdict[tuple[int, int], float](float), defaultdict[str, float](float)
     blocks = {warp: warps[at - at % block_warps :][:block_warps] for at, warp in enumerate(warps)}
-    order, traced, events = list(warps), warps[0], list[Event]()
+    order, traced, events = list(warps), warps[traced_warp], list[Event]()
     now = start = even = odd = 0.0
     last = order[-1]
     for issue in range(warm + length * count * iterations):
@@ -115,6 +115,7 @@ def run(steps: Sequence[Step], count: int, block_warps: int, window: float) -> R
         if best is traced:
             events.append(Event(at, best.ready, best.cleared, when, began, done, best.producer))
         best.step = at + 1 if at + 1 < length else 0
+        best.iterations += not best.step
         best.ready = best.cleared = when + step.stall
         best.producer = None
         if step.barrier is not None:
@@ -129,6 +130,8 @@ def run(steps: Sequence[Step], count: int, block_warps: int, window: float) -> R
             order.remove(best)
             order.append(best)
         now, last = when + 1, best
+    if not traced.iterations:  # where a pipe is saturated, the scheduler may stay with other warps throughout
+        return run(steps, count, block_warps, window, max(range(count), key=lambda at: warps[at].iterations))
     cycles = (now - start) / iterations
     # The warps' clocks are cut at the window's edges in different places, so the parts are scaled to the
     # whole.

@@ -108,3 +108,8 @@ def test_the_card_is_named_only_where_it_matters():
 def test_a_card_without_tensor_cores_gives_only_a_lower_bound():
     found = run("timing", cubin(75), "-f", "floats_1688", "--gpu", "GTX 1660", "--json").json
     assert found["loops"][0]["lower_bound"]
+
+
+def test_a_saturated_pipe_still_has_a_timeline():
+    [loop] = run("timing", cubin(89), "-f", "floats_16816", "--timeline", "--json").json["loops"]
+    assert len(loop["timeline"]) == loop["instructions"]
