@@ -87,6 +87,9 @@ def command(
         Literal["longest", "shortest"], typer.Option(help="Through a loop's branches.")
     ] = "longest",
     block: choice.Block = None,
+    dynamic_shared: Annotated[
+        int | None, typer.Option(min=0, metavar="BYTES", help="Of a block, for the occupancy.")
+    ] = None,
     parameters: choice.Parameters = None,
     timeline: Annotated[bool, typer.Option("--timeline", help="Draw one iteration.")] = False,
     launch: choice.Launch = None,
@@ -108,6 +111,8 @@ def command(
             spin=spin,
             shortest_path=path == "shortest",
         )
+        if dynamic_shared is not None:
+            given = replace(given, dynamic_shared=dynamic_shared)
         if gpu is not None:
             given = replace(given, gpu=architecture, product=product)
         machine, loops = timing.gpu_of(analysis, given), list(analysis.loops.values())

@@ -8,6 +8,7 @@ from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QPaintEvent, QResiz
 from PySide6.QtWidgets import QAbstractScrollArea, QCheckBox, QComboBox, QFrame, QSpinBox, QSplitter, QWidget
 
 from sassview.analysis.schedule import waits
+from sassview.binary import products
 from sassview.errors import SassviewError, SelectionError
 from sassview.gui.panels.summary import loop_link
 from sassview.gui.state.jobs import Job
@@ -24,6 +25,7 @@ from sassview.paint.theme import colour
 from sassview.paint.timeline import TimelinePainter
 
 _WAITS = 6
+_CARD_CHARACTERS, _SCROLL_BAR = 9, 24
 
 
 def _simulate(analysis: Analysis, row: int) -> LoopTiming:
@@ -136,14 +138,22 @@ class Timeline(QSplitter):
             "Warps", "auto", "On one scheduler; by default from the occupancy", timing.MOST_WARPS, 1
         )
         self.latency = _number("Latency", "L2", "Of global memory, in cycles", 5000, 50)
-        self.spin = _number("Spin", "none", "The cycles until a barrier that is polled opens", 50000, 50)
+        self.spin = _number(
+            "Spin", "none", "The cycles until a barrier or flag that is polled opens", 50000, 50
+        )
         self.path = QComboBox()
         self.path.setAccessibleName("Path through the loop")
         self.path.addItems(["Longest path", "Shortest path"])
+        self.card = QComboBox()
+        self.card.setAccessibleName("GPU")
+        self.card.setToolTip("The card whose rates are taken")
+        self.card.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.card.setMinimumContentsLength(_CARD_CHARACTERS)
+        self.card.activated.connect(lambda _: current.assume(product=self.card.currentData()))
         numbers = (self.warps, self.latency, self.spin)
         fields = [each for box in numbers for each in (labels.label(box.accessibleName(), "muted"), box)]
         self.controls = QWidget()
-        self.controls.setLayout(boxes.row(*fields, self.path, self.chart.fit, None, spacing=8))
+        self.controls.setLayout(boxes.row(*fields, self.path, self.card, self.chart.fit, None, spacing=8))
         for signal in (*(box.valueChanged for box in numbers), self.path.currentIndexChanged):
             signal.connect(self._assume)
         for signal in (current.layout_changed, current.given_changed, current.cursor.moved):
@@ -185,6 +195,18 @@ class Timeline(QSplitter):
             self.chart.found, self.chart.message = found, message
             self.chart.refresh()
             self.figures.refresh()
+            self._list_cards(found)
+
+    def _list_cards(self, found: LoopTiming | None) -> None:
+        """Those of the estimate's architecture, with the one that it took."""
+        taken = found.gpu.product if found else None
+        cards = list(dict.fromkeys([*products.known(taken.architecture.sm), taken])) if taken else []
+        self.card.clear()
+        for each in cards:
+            self.card.addItem(each.name.removeprefix("GeForce "), each)
+        self.card.setCurrentIndex(cards.index(taken) if taken else -1)
+        self.card.view().setMinimumWidth(self.card.view().sizeHintForColumn(0) + _SCROLL_BAR)
+        self.card.setEnabled(bool(cards))
 
     def _figures(self) -> Callable[[Page], None] | None:
         found, layout = self.chart.found, self._current.layout

@@ -33,8 +33,7 @@ def gpu_of(analysis: Analysis, given: Given) -> machine.Machine:
             "Open the cubin, or save the text with `nvdisasm -hex`."
         )
     own = machine.of(analysis.listing.sm)
-    wanted = given.gpu or (given.product.architecture if given.product else None)
-    gpu = machine.of(wanted.sm if wanted else own.sm, given.product)
+    gpu = machine.of(given.gpu.sm if given.gpu else own.sm, given.product)
     if given.warps is not None and not 1 <= given.warps <= _most_warps(gpu):
         raise SelectionError(
             f"A scheduler of sm_{gpu.sm} holds 1 to {_most_warps(gpu)} warps. Give such a number."

@@ -95,3 +95,8 @@ def test_diff_shows_the_cycles_before_and_after(cubin):
         f"≈{before:,} → {after:,} cycles"
         in run("diff", cubin, cubin, "-f", "scaled", "--new-function", "scaled__shared").out
     )
+
+
+def test_dynamic_shared_memory_lowers_the_warps(cubin):
+    found = run("timing", cubin, "-f", "pair", "--block", 256, "--dynamic-shared", 112 * 1024, "--json").json
+    assert found["warps"] == 2 * 8 // 4  # blocks that fit in 228 KiB, their warps, and the schedulers

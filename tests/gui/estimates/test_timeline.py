@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from sassview.model.overlays.overlay import Place
@@ -24,3 +25,17 @@ def test_the_timeline_the_column_and_the_summary_follow_the_assumptions(qtbot, w
     assert current.cursor.row == timeline.chart.found.named.row
     tab.code.drawer.dismiss()
     assert "cycles" not in current.columns
+
+
+def test_another_card_is_chosen_in_the_timeline(qtbot, window):
+    tab = open_file(qtbot, window, build.nvcc("rates.cu", "-cubin", "-arch=sm_89"), "floats_16816")
+    command(window, "Timeline")
+    timeline = tab.answers.timeline
+    timeline.warps.setValue(4)
+    settle(qtbot, tab)
+    assert timeline.card.currentText() == "RTX 4090"
+    assert timeline.chart.found.cycles == pytest.approx(4 * 8 * 32, rel=0.04)  # warps, products and cycles
+    qtbot.keyClick(timeline.card, Qt.Key.Key_Home)
+    settle(qtbot, tab)
+    assert timeline.card.currentText() == "L4"
+    assert timeline.chart.found.cycles == pytest.approx(4 * 8 * 16, rel=0.04)
