@@ -52,7 +52,9 @@ def _is_swap(instruction: Instruction) -> bool:
 
 def _takes_ticket(instruction: Instruction) -> bool:
     """An atomic that gives another value each time, unlike an addition of zero."""
-    return instruction.opcode in _ATOMICS and not _is_swap(instruction) and instruction.operands[-1] != "RZ"
+    return (
+        instruction.opcode in _ATOMICS and not _is_swap(instruction) and "RZ" not in instruction.operands[-1:]
+    )
 
 
 def _sees_others(instruction: Instruction) -> bool:

@@ -60,7 +60,7 @@ def _flights(analysis: Analysis, block: range) -> Iterator[tuple[list[int], int]
             awaited |= 0 if barrier is None else 1 << barrier
 
 
-def _is_remainder(analysis: Analysis, loop: Loop, batched: list[Loop]) -> bool:
+def _is_remainder(analysis: Analysis, loop: Loop, unrolled: list[Loop]) -> bool:
     """Whether it only does the last few rounds of a loop beside it, which was unrolled."""
     listing = analysis.listing
 
@@ -72,7 +72,7 @@ def _is_remainder(analysis: Analysis, loop: Loop, batched: list[Loop]) -> bool:
 
     siblings = sorted(each.header for each in analysis.flow.loops if each.parent is loop.parent)
     at = siblings.index(loop.header)
-    beside = [other for other in batched if other.header in siblings[max(0, at - 1) : at + 2]]
+    beside = [other for other in unrolled if other.header in siblings[max(0, at - 1) : at + 2]]
     return loop not in beside and any(work(other) == work(loop) for other in beside)
 
 
@@ -149,8 +149,9 @@ def find(analysis: Analysis) -> list[Finding]:
                 together.add(loop.header)
             elif wait - loads[0] <= _AT_ONCE and not _follows_another(analysis, loads[0]):
                 alone[loop.header] += loads
-    batched = [loops[header] for header in together]
-    found = {at: rows for at, rows in alone.items() if not _is_remainder(analysis, loops[at], batched)}
+    several = together.union(header for header, rows in alone.items() if rows[1:])
+    unrolled = [loops[header] for header in several]
+    found = {at: rows for at, rows in alone.items() if not _is_remainder(analysis, loops[at], unrolled)}
     advice = dict.fromkeys(_advice(analysis, loops[at], rows) for at, rows in found.items())
     return on_rows(
         flow,

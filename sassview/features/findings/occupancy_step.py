@@ -2,10 +2,12 @@
 
 import math
 
+from sassview.analysis.timing.estimate import SATURATED
 from sassview.errors import SassviewError
 from sassview.features import occupancy
 from sassview.features.findings.finding import Finding
 from sassview.model.analysis import Analysis
+from sassview.model.estimates import timing
 
 _NEAR_STEP = 4  # registers
 _WORTHWHILE = 1.15  # times the blocks
@@ -23,6 +25,8 @@ def find(analysis: Analysis) -> list[Finding]:
         return []
     # Fewer registers would spill more, or take from the budgets of the roles.
     if analysis.roles or any(each.spill for each in analysis.listing.instructions):
+        return []
+    if (main := timing.of_main_loop(analysis)) and main.pipes.get("tensor", 0) >= SATURATED:
         return []
     blocks = occupancy.blocks_with(now, now.registers_for_next)
     if blocks < _WORTHWHILE * now.blocks_per_sm:

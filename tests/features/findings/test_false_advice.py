@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 import sassview
+from sassview.features import occupancy
 from sassview.features.findings import ranking
 from support import build
 
@@ -55,3 +56,10 @@ def test_a_step_of_occupancy_follows_the_launch():
             other = analysis.twin()
             other.given = replace(analysis.given, **launch)
             assert "occupancy-step" not in findings(other)
+
+
+def test_saturated_tensor_cores_need_no_more_warps():
+    with sassview.open(build.nvcc("rates.cu", "-cubin", "-arch=sm_89")) as binary:
+        kernel = binary.function("floats_16816")
+        assert kernel.registers - occupancy.of(kernel.section).registers_for_next <= 4
+        assert "occupancy-step" not in findings(kernel.analyse())
