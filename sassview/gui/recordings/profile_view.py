@@ -61,7 +61,7 @@ class _Launches(QAbstractTableModel):
         launch = self.launches[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
             name, samples = (
-                names.printable(names.shorten(launch.demangled, 80)),
+                names.printable(launch.demangled if launch.kernels else names.shorten(launch.demangled, 80)),
                 "?" if launch.samples is None else f"{launch.samples:,}",
             )
             return (str(launch.id), name, duration(launch), samples)[index.column()]

@@ -103,6 +103,16 @@ def _reason(title: str) -> str | None:
     return _SHORT_REASONS.get(reason, reason)
 
 
+def _with_samples(columns: dict[str, dict[int, int]]) -> dict[str, dict[int, int]]:
+    """A report may have the samples only by their reasons."""
+    total, reasons = Counter[int](), [column for name, column in columns.items() if _reason(name)]
+    if _COLUMNS["samples"][0] in columns or not reasons:
+        return columns
+    for column in reasons:
+        total.update(column)
+    return columns | {_COLUMNS["samples"][0]: total}
+
+
 def _aligned(launch: Launch, columns: dict[str, dict[int, int]]) -> dict[str, dict[int, int]]:
     """A replay of the whole program may sample the code where another run has loaded it."""
     samples, code = (columns.get(_COLUMNS[name][0], {}) for name in ("samples", "executed"))
@@ -230,7 +240,7 @@ class Report(Profile):
                     raise InputError(f"The counts of launch {launch.id} are damaged. Copy the report again.")
                 columns = {name: dict(pairs) for name, pairs in found["columns"].items()}
                 self._read = dict(list(self._read.items())[1 - _KEPT_LAUNCHES :]) | {
-                    launch: Counts(_aligned(launch, columns), bases, found["sources"])
+                    launch: Counts(_aligned(launch, _with_samples(columns)), bases, found["sources"])
                 }
             return self._read[launch]
 

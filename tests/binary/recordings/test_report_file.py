@@ -55,6 +55,11 @@ def test_the_gpu_is_the_profiles_own_and_not_the_cubins(tmp_path, several):
     assert (given.gpu.sm, given.product.half_rate_fp32_sums, given.blocks) == (86, True, 264 // 132)
 
 
+def test_samples_that_are_only_given_by_reason_are_summed(tmp_path, several):
+    edited = several.replace(b"smsp__pcsamp_sample_count", b"smsp__pcsamp_sample_other")
+    assert profile(tmp_path, edited)["instructions"] == profile(tmp_path, several)["instructions"]
+
+
 def test_a_launch_has_its_cluster():
     with sassview.open(recorded.profile("stalls.ncu-rep")) as binary:
         assert [each.cluster for each in binary.launches[-2:]] == [None, (2, 1, 1)]
