@@ -20,6 +20,7 @@ WORDS = (
     "*> 0x",
     "BlockIdx ",
     "was triggered at",
+    "received signal",
     ")&gt;&gt;&gt; (",
 )
 
@@ -35,9 +36,10 @@ _BREAKPOINT = re.compile(r"(?:(?:CUDA thread|Thread .{1,80}) hit )?(?:Temporary 
 _TRIGGER = re.compile(rf"(?:The exception was triggered at (?:PC )?|- PC )({HEX})(.*)")
 _FOCUS = re.compile(r"\[(?:Switching focus|Current focus set) to CUDA kernel (\d+)")
 _FRAME = re.compile(rf"(?:#(\d+)\s+)?(?:({HEX})\s+(?:in )?)?(.*)")
+_LAUNCH = re.compile(rf"<<<{TRIPLE}, ?{TRIPLE}(?:, ?{TRIPLE})?>>>")
 _SOURCE = re.compile(r"(.+?):(\d{1,9})(?: in .* inlined from .*)?")
 _INSTRUCTION = re.compile(rf"([=*]{{1,2}}>)?\s*({HEX})(?: <(.*?)\+?(\d{{1,9}})?>)?:\s+([@A-Z].*)")
-_SYMBOL = re.compile(rf"({HEX}) <(.+)\+(\d{{1,9}})>$")
+_SYMBOL = re.compile(rf"(?>.*?({HEX}) <)(.+)\+(\d{{1,9}})>$")
 _INFO_SYMBOL = re.compile(r"(.+) \+ (\d{1,9}) in section \.text")
 _THREADS = re.compile(
     rf"\*?\s*{TRIPLE}\s+{TRIPLE}\s+(?:{TRIPLE}\s+{TRIPLE}\s+(\d{{1,12}})\s+)?({HEX})(?:\s+\d+){{0,4}}"
@@ -61,6 +63,8 @@ class _Focus:
     thread: Triple | None = None
     frames: dict[int, Frame] = field(default_factory=dict)
     pc: int | None = None
+    on_device: bool = False
+    depth: int = _MOST_FRAMES  # of its kernel's frame
 
 
 @dataclass
@@ -81,7 +85,6 @@ class _Stop:
     kind: str = ""  # of its fault, if it has one
     exception: int | None = None
     announced: bool = False  # by a signal, which follows the banner
-    on_device: bool = False
     trigger: Frame | None = None
     foci: list[_Focus] = field(default_factory=lambda: [_Focus()])
     symbols: dict[int, tuple[str, int]] = field(default_factory=dict)  # a name and an offset, by address
@@ -89,6 +92,17 @@ class _Stop:
     kernels: dict[str, Frame] = field(default_factory=dict)
     threads: dict[tuple[object, ...], _Row] = field(default_factory=dict)
     warps: dict[tuple[object, ...], _Row] = field(default_factory=dict)
+
+    @property
+    def shown(self) -> list[_Focus]:
+        """The threads of the device. A backtrace may also be the host's."""
+        return [each for each in self.foci if each.on_device]
+
+    @property
+    def on_device(self) -> bool:
+        return bool(
+            self.shown or self.trigger or self.threads or self.warps or self.kind not in ("", TRAP, ASSERT)
+        )
 
 
 def _triple(found: re.Match[str], first: int) -> Triple:
@@ -144,30 +158,36 @@ class _Reader:
         self.programs: list[str] = []
         self._command = self._dumped = self._kernel = ""
 
+    def _after_focus(self) -> _Stop:
+        """A new stop. For a breakpoint or a core dump, its focus was printed already."""
+        foci = self.stops[-1].foci
+        focus = _Focus()
+        if foci[-1].thread and not foci[-1].frames and (foci[1:] or not self.stops[-1].kind):
+            focus, foci[-1] = foci[-1], focus
+        self.stops.append(_Stop(foci=[focus]))
+        return self.stops[-1]
+
     def _stop(self, text: str) -> bool:
         stop = self.stops[-1]
         if banner := _BANNER.match(text):
             kind = banner[1] or ASSERT
             if banner[1] or stop.kind != ASSERT:
-                # Of a core dump, the focus comes first.
-                if stop.kind or stop.announced or stop.foci[-1].frames:
-                    self.stops.append(stop := _Stop())
-                stop.kind, stop.on_device = kind, stop.on_device or bool(banner[1])
+                if stop.kind or stop.announced or any(each.frames for each in stop.foci):
+                    stop = self._after_focus()
+                stop.kind, stop.foci[-1].on_device = kind, stop.foci[-1].on_device or bool(banner[1])
         elif driver := _DRIVER.search(text):
             kind = driver[1].replace("_", " ").title()
-            self.stops.append(_Stop(kind, int(driver[2]), announced=True, on_device=True))
+            self.stops.append(_Stop(kind, int(driver[2]), announced=True, foci=[_Focus(on_device=True)]))
         elif signal := _SIGNAL.search(text[:400]):
             if stop.announced or not stop.kind:
                 self.stops.append(stop := _Stop())
             stop.announced = True
             if signal[1].startswith("CUDA_EXCEPTION"):
-                stop.kind, stop.on_device = stop.kind or signal[2], True
+                stop.kind, stop.foci[-1].on_device = stop.kind or signal[2], True
             elif signal[1] == "SIGTRAP":
                 stop.kind = stop.kind or TRAP
         elif hit := _BREAKPOINT.match(text):
-            focus = stop.foci[-1]  # which comes first here too
-            fresh = [stop.foci.pop()] if focus.thread and not focus.frames and stop.foci[1:] else [_Focus()]
-            self.stops.append(_Stop(announced=True, on_device=bool(fresh[0].thread), foci=fresh))
+            self._after_focus().announced = True
             self._frame("#0 " + text[hit.end() :])
         else:
             return False
@@ -189,10 +209,8 @@ class _Reader:
             stop.kernels[found[1]] = named(found[8][: opening(found[8])])
         elif found := re.fullmatch(r"Kernel (\d+)", text):
             self._kernel = found[1]
-            return True
         else:
             return False
-        stop.on_device = True
         return True
 
     def _address(self, text: str) -> bool:
@@ -205,10 +223,11 @@ class _Reader:
             if found[3] is not None and (name := found[3] or self._dumped):
                 stop.symbols[pc] = name, int(found[4] or 0)
             if "*" in mark:
-                stop.trigger, stop.on_device = (stop.trigger or Frame())._replace(pc=pc), True
+                stop.trigger = (stop.trigger or Frame())._replace(pc=pc)
             if "=" in mark:
                 stop.foci[-1].pc = pc
-        elif text.endswith(">") and (found := _SYMBOL.search(text, 0, 1 << 15)):
+                stop.foci[-1].on_device |= stop.announced  # the host's opcodes are in lower case
+        elif text.endswith(">") and (found := _SYMBOL.match(text)):
             stop.symbols.setdefault(int(found[1], 16), (found[2], int(found[3])))
             if text.startswith("errorpc"):
                 stop.trigger = stop.trigger or Frame(pc=int(found[1], 16))
@@ -225,16 +244,18 @@ class _Reader:
         stop, found = self.stops[-1], _FRAME.match(text)
         assert found
         focus, depth, pc = stop.foci[-1], int((found[1] or "0")[:9]), int(found[2], 16) if found[2] else None
+        launched = bool(_LAUNCH.search(text))
         if line := re.match(r"(\d{1,9})(?:\s|$)", found[3]):  # all that a step within a function prints
             if depth or focus.frames or not focus.thread or not (earlier := _top(stop)):
                 return
             frame = earlier._replace(line=int(line[1]))
-        elif found[1] or "<<<(" in text or (not focus.frames and (" in " in text[:24] or ") at " in text)):
+        elif found[1] or launched or (not focus.frames and (" in " in text[:24] or ") at " in text)):
             frame = _frame(found[3])
         else:
             return
-        stop.on_device |= "<<<(" in text
-        if depth < _MOST_FRAMES:
+        if launched:
+            focus.on_device, focus.depth = True, min(depth, focus.depth)
+        if depth <= focus.depth:
             focus.frames.setdefault(depth, frame._replace(pc=pc))
         if not depth and focus.pc is None:
             focus.pc = pc
@@ -246,15 +267,16 @@ class _Reader:
         if text.startswith("(cuda-gdb)"):
             self._command = text.removeprefix("(cuda-gdb)").strip()
             if self._command.startswith(("thread ", "host ")):  # frames of the host follow
-                stop.foci.append(_Focus(frames=dict.fromkeys(range(_MOST_FRAMES), Frame()), pc=0))
+                stop.foci.append(_Focus())
         elif found := _TRIGGER.match(text):
             if stop.trigger:
                 self.stops.append(stop := _Stop())
-            stop.trigger, stop.on_device = _trigger(int(found[1], 16), found[2]), True
+            stop.trigger = _trigger(int(found[1], 16), found[2])
         elif found := _FOCUS.match(text):
             if stop.foci[-1].thread or stop.foci[-1].frames:
                 stop.foci.append(_Focus())
-            focus, stop.on_device = stop.foci[-1], True
+            focus = stop.foci[-1]
+            focus.on_device = True
             focus.kernel, focus.block, focus.thread = found[1], block_in(text), thread_in(text)
         elif not (self._stop(text) or self._table(text) or self._address(text)):
             self._frame(text)
@@ -262,7 +284,7 @@ class _Reader:
 
 def _top(stop: _Stop) -> Frame | None:
     """The innermost frame of the last thread that has any."""
-    return next((each.frames[0] for each in reversed(stop.foci) if each.frames.get(0, Frame()).name), None)
+    return next((each.frames[0] for each in reversed(stop.shown) if each.frames.get(0, Frame()).name), None)
 
 
 def _located(stop: _Stop, frame: Frame, *near: int | None) -> Frame:
@@ -290,12 +312,14 @@ def _bare(name: str) -> str:
 
 
 def _fault(stop: _Stop) -> Report:
-    focus = stop.foci[0]
+    focus = (stop.shown or stop.foci)[0]
     stack, kind = _stack(stop, focus), stop.kind or "CUDA exception"
     report = Report(kind, (), thread=focus.thread, block=focus.block, exception=stop.exception)
     if kind == ASSERT:
         callers = [each for each in stack if not each.name.lstrip("_").startswith("assert") or each.line]
         return report._replace(frames=tuple(callers or stack), operation=Operation(Action.CALL))
+    if focus.thread and kind.startswith("Warp"):
+        report = report._replace(details=("That thread had the focus. Any of its warp may be at fault.",))
     if not stop.trigger:
         operation = Operation(text=stop.texts.get(stack[0].pc or 0, ""))
         return report._replace(frames=tuple(stack), operation=operation, precise=False)
@@ -314,8 +338,8 @@ def _standing(stop: _Stop) -> Iterator[Report]:
     """A table has every thread. Without one, we know only those that had the focus."""
     stacks = {
         (stack[0].pc, stack[0].line): (focus, stack)
-        for focus in reversed(stop.foci)
-        if focus.pc != 0 and ((stack := _stack(stop, focus))[0].name or stack[0].pc)
+        for focus in reversed(stop.shown)
+        if (stack := _stack(stop, focus))[0].name or stack[0].pc
     }
     rows = list((stop.threads or stop.warps).values())
     for row in rows:

@@ -11,6 +11,7 @@ HEX = r"0x[0-9a-fA-F]{1,16}\b"
 _THREAD, _BLOCK = re.compile(rf"[Tt]hread:? {TRIPLE}"), re.compile(rf"[Bb]lock:? {TRIPLE}")
 _OFFSET_FIRST = re.compile(rf"({HEX})(?: in (.*))?")
 _FILE_FIRST = re.compile(r"(.{1,1000}?):(\d{1,9})(?::(?!:)(.*))?")
+_SOURCE = re.compile(r"(.{1,1000}?):(\d{1,9})(?![\d:])")
 _OFFSET_LAST = re.compile(rf"(?:\+|(?<!:):)({HEX})$| ?\[({HEX})\]$")
 _HOLDER_LAST = re.compile(rf" : ({HEX})\)$")
 _SUBROUTINE = re.compile(r"\$([^$]+)\$(.+)")
@@ -72,10 +73,9 @@ def sanitizer_frame(text: str) -> Frame:
         frame, holder = _with_file_first(text[:start], found[1]), named(text[start + 1 : found.start()])
         return frame._replace(host=holder.host or holder.name) if holder.name != frame.name else frame
     file, line = "", 0
-    before, _, number = text.rpartition(":")
-    if number.isdecimal() and len(number) < 10 and " in " in before:
-        text, _, file = before.partition(" in ")
-        line = int(number)
+    before, _, source = text.partition(" in ")
+    if found := _SOURCE.match(source):  # the program's own output may follow on the line
+        text, file, line = before, found[1], int(found[2])
     elif cut := re.search(rf"\+{HEX}(?= )", text):
         text = text[: cut.end()]
     if not (found := _OFFSET_LAST.search(text)):

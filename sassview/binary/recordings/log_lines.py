@@ -53,7 +53,7 @@ def is_open(text: str) -> bool:
 
 
 def _rows(text: str) -> list[str]:
-    text = _QUOTED_LINE_END.sub("\n", _ESCAPE.sub("", text))
+    text = _QUOTED_LINE_END.sub("\n", _ESCAPE.sub("", text)).replace("\0", "")
     text = text.replace("\\u003c", "<").replace("\\u003e", ">").replace("\\u0026", "&")
     if "&lt;" in text or "&gt;" in text or "&amp;" in text:
         text = re.sub(r"&(?:lt|gt|amp|quot|nbsp|#\d{2,3});", lambda found: html.unescape(found[0]), text)

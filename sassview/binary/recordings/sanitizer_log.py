@@ -21,7 +21,6 @@ WORDS = (
     " access at ",
     " hazard detected",
     " Frame:",
-    "+0x",
 )
 
 _SEVERITY = r"(?:(?i:error|warn|warning|info|fatal): ?)?(?:\([\w ]{1,40}\) ?)?"
@@ -41,7 +40,7 @@ _SUMMARY = re.compile(r"(ERROR|RACECHECK|LEAK) SUMMARY: (.*)")
 _RACING = re.compile(
     rf"(Read|Write|Atomic) (?:access|Thread {TRIPLE}(?: \(block rank \d+\))?(?: in Block {TRIPLE})?) at "
 )
-_HAZARDS = re.compile(r" ?\[(\d[\d,.']{0,17}) hazards?\]$")
+_HAZARDS = re.compile(r" ?\[(\d[\d,.']{0,17}) hazards?\]")
 _HOST = re.compile(r"Host Frame:|Saved host backtrace|in \S+$")
 _DETAIL = re.compile(
     r"(?:Address|Access (?:to|at)|Barrier at) 0x|and is |Current Value|Barrier is located|Not written "

@@ -67,7 +67,7 @@ def _fit(function: Function, listing: Listing, report: Report, within: range | N
 def _call(function: Function, listing: Listing, caller: Frame, callee: Frame) -> Fit | None:
     """The call of one of the driver's functions, such as `free`."""
     rows = log_rows.of(listing, (caller,), Operation(Action.CALL), None, None)
-    return Fit(function, rows, listing, callee=callee.name) if len(rows) == 1 else None
+    return Fit(function, rows, listing, callee=callee.name) if rows and caller.offset is not None else None
 
 
 def _wanted(operation: Operation) -> str:
@@ -175,12 +175,12 @@ class Places:
     def _in_frame(self, report: Report, frame: Frame) -> Found | None:
         """With the report's offset counted from this frame's function. None if the code lacks that."""
         own, hosts = report.frames[0], self._named(frame.host)
-        # With no line, the sanitizer knows of no inlining, so the report's own function is a subroutine.
-        called = frame is not own and not own.line and not own.pc
+        # With no line, a log knows of no inlining, so the report's own function is a subroutine.
+        called = frame is not own and not own.line
         inner = frame.name if hosts else own.name if called else ""
         fits, reason = [], ""
         for function, listing in self._listed(hosts or self._named(frame.name)):
-            within = log_rows.subroutine(listing, inner)
+            within = log_rows.subroutine(listing, inner or ("" if frame is own else own.name))
             if inner and not within and called and (fit := _call(function, listing, frame, own)):
                 fits.append(fit)
             elif inner and not within and (own.from_symbol or listing.subroutines or not own.line):
@@ -236,7 +236,14 @@ class Places:
                 return Found(fits)
         except _TooMuchCodeError:
             return Found([], "may be in too many functions to search. Give its own cubin, or choose --arch")
+        if not (stack or found):
+            return Found([], "is not named in the log. Copy its frames too", named=False)
+        lineless = own.line and report.rivals and not self._of_file(own.file)
         if kernels and not found:
             example = names.shorten(kernels[0].demangled, 60)
             return Found([], f"is not in the code, whose kernels of that name are others, such as {example}")
-        return found or Found([], "is not in the code", named=False)
+        caller = (
+            f"is called by {names.shorten(names.demangle(stack[-1].name), 60)}, which " if stack[1:] else ""
+        )
+        inlined = ". If it is inlined, only a build with -lineinfo shows where" if lineless else ""
+        return found or Found([], f"{caller}is not in the code{inlined}", named=False)

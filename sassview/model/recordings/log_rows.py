@@ -149,7 +149,10 @@ def of(
     for found in at_offset(listing, own, within):
         # A debugger shows the address that a call returns to.
         for row in (found, found - 1) if operation.action is Action.CALL and found else (found,):
-            if suits(listing.instructions[row], operation) and (
+            instruction = listing.instructions[row]
+            # An access by one of the driver's functions, such as printf, is reported at its call.
+            hidden = instruction.opcode in _CALLS and "ABS" in instruction.modifiers and not operation.text
+            if (hidden or suits(instruction, operation)) and (
                 on_line(listing, row, own) or on_line(listing, found, own)
             ):
                 return [row]

@@ -49,12 +49,13 @@ def _key(report: Report) -> tuple[object, ...]:
 
 
 def _listed(words: Sequence[str]) -> str:
-    more = f" and {len(words) - _MOST_LISTED:,} more" if words[_MOST_LISTED:] else ""
-    return ", ".join(words[:_MOST_LISTED]) + more
+    more = [f"{len(words) - _MOST_LISTED:,} more"] if words[_MOST_LISTED:] else []
+    *first, last = *words[:_MOST_LISTED], *more
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def _title(frame: Frame) -> str:
-    name = names.shorten(names.demangle(frame.name), 60) or "A function with no name"
+    name = names.shorten(names.demangle(frame.name), 60) or "The function"
     return name + ("" if frame.offset is None else f" +{frame.offset:#x}")
 
 
@@ -91,7 +92,7 @@ def _chosen(report: Report, found: Found, votes: Counter[object]) -> _Place:
     best = [each for each in found.fits if rank(each) == top]
     different = {names.without_hashes(each.function.demangled) for each in best}
     if len(different) > 1:
-        which = _listed([names.shorten(each, 60) for each in sorted(different)])
+        which = _listed([names.clipped(each, 80) for each in sorted(different)])
         return _Place(
             None, reason=f"fits {len(different):,} functions, and the log does not say which ran: {which}"
         )
@@ -106,7 +107,7 @@ def _site(report: Report, place: _Place) -> dict[str, Any]:
     offset = None if own.from_symbol and own.host else own.offset
     single = place.addresses[0] if len(place.addresses) == 1 else None
     return {
-        "name": names.demangle(own.name) or "unknown",
+        "name": (own.name if offset is None else own.host or own.name) or "unknown",
         "function": place.function,
         "address": single if place.function else offset,
         "possible": place.addresses if single is None else (),

@@ -121,6 +121,15 @@ def test_an_interrupted_run_shows_where_its_threads_stand(tmp_path):
     assert (first["address"], 192 in first["possible"], first["source"][1]) == (None, True, 111)
 
 
+def test_the_hosts_frames_are_no_place_of_the_device(tmp_path):
+    signal, _, rest = until_asked(logs.text("stuck.gdb")).partition("[Switching")
+    host = "#0  0x00007ffff7e1b120 in sched_yield () from /lib/libc.so.6\n#1  0x000055550010 in main ()\n"
+    text = f"{signal}{host}(cuda-gdb) cuda kernel 0\n[Switching{rest}(cuda-gdb) thread 1\n{host}"
+    assert [each["function"] for each in logs.crash(tmp_path, text).json["waiting"]] == ["_Z5stuckPVi"]
+    bare = signal + "=> 0x7ffddb7a15c0 <_Z5stuckPVi+192>:\tISETP.NE.AND P0,PT,R0,RZ,PT\n"
+    assert [each["address"] for each in logs.crash(tmp_path, bare).json["waiting"]] == [192]
+
+
 def test_only_the_last_stop_counts(tmp_path):
     hit = (
         "[Switching focus to CUDA kernel 0, grid 1, block (0,0,0), thread (0,0,0), "

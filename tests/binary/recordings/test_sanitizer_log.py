@@ -3,6 +3,7 @@
 import html
 import itertools
 import json
+import re
 import textwrap
 
 import pytest
@@ -48,6 +49,7 @@ FORMS = {
     "no prefix": lambda text: text.replace("========= ", ""),
     "output between": each_line(lambda at, line: f"{line}\nstep {at} at 12.5 it/s"),
     "output before": lambda text: text.replace("========= Inv", "running...========= Inv"),
+    "output after": lambda text: re.sub(r"(?m)^(=+ +at .*|.* access at .*)$", "\\1\0 Größe 7", text),
     "far into it": lambda text: "loss 0.25\n" * 500_000 + text + "loss 0.5\n" * 200_000,
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
 }
@@ -187,6 +189,7 @@ def test_a_log_with_no_fault_in_a_kernel_says_what_it_has(tmp_path):
         "Run it under COMPUTE-SANITIZER to see an Invalid __global__ read of size 4 bytes.\n",
         "Exception in thread main\n\tat app.Main.run(Main.java:7)\nStack overflow\n",
         "==41== Invalid read of size 4\n==41==    at 0x1091A0: main\n==41== ERROR SUMMARY: 1 errors\n",
+        "// BlockIdx is the row\nscale<<<(n + 255) / 256, dim3(256)>>> (data);\n",
         "Oops\n at do_fault+0x1a0 in fault.c:7\n",
         "RuntimeError: CUDA error: an illegal memory access was encountered\n",
         "Program received signal SIGSEGV, Segmentation fault.\n#0  0x0000555555555151 in main () at a.c:7\n",
