@@ -1,1 +1,1 @@
-"""Files that record a run: Nsight Compute's reports, core dumps, and compute-sanitizer's logs."""
+"""Files that record a run: Nsight Compute's reports, core dumps, and logs."""
