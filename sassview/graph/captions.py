@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from sassview.analysis.flow.control_flow import EdgeKind
 from sassview.binary import names
 from sassview.graph.regions import Region, Regions, Shape
 from sassview.sass.categories import Category, category
@@ -68,6 +69,8 @@ def title(regions: Regions, region: Region) -> str:
     if region.shape is Shape.BLOCK:
         return place(regions, region.entry)
     if (entries := len(region.boundary.entries)) > 1:
+        if all(edge.kind is EdgeKind.CALL for edge in region.boundary.entering):
+            return count(entries, "subroutine")
         return f"Region {place(regions, region.entry).split()[0]}, {entries} entries"
     return f"Region {place(regions, region.entry)}"
 

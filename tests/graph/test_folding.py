@@ -30,3 +30,12 @@ def test_no_picture_opens_more_nested_loops_than_graphviz_lays_out_quickly(depth
     for picture in (revealed, *folding.alternatives(tree.root), *folding.for_page(tree.root)):
         levels = max(len(part.path()) for part in picture.visible()) - len(picture.focus.path())
         assert levels <= folding.MOST_LEVELS + 1
+
+
+def test_a_box_says_what_ends_in_it_and_that_it_holds_subroutines():
+    calls = [f"CALL.REL.NOINC `($k$f{n})" for n in range(14)]
+    tree = analyse("\n".join([*calls, "EXIT", *(f"$k$f{n}:\nRET" for n in range(14))])).regions
+    *_, two, _, _, _ = folding.shrinking(folding.alternatives(tree.root))
+    code, subroutines = diagram.build(tree, two).boxes
+    assert (subroutines.title, subroutines.lines[1].text) == ("14 subroutines", "returns")
+    assert code.lines[1].text.endswith("and 13 more · exits")
