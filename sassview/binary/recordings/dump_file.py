@@ -178,8 +178,8 @@ class DumpFile:
         block = sections.parent(table)
         sm = sections.parent(block.section)
         device = sections.parent(sm.section).row
-        for grid, x, y, z in sections.rows(block.section, "Q3I")[block.row : block.row + 1]:
-            rows = sections.rows(table, "Q8x3I12xI")[:64]
+        for grid, x, y, z in sections.rows(block.section, "Q3I", block.row, 1):
+            rows = sections.rows(table, "Q8x3I12xI", most=64)
             for row, (error, active, broken, has_error, shared) in enumerate(rows):
                 yield Warp(
                     Place(table, row),
@@ -196,7 +196,7 @@ class DumpFile:
                 )
 
     def _lanes(self, table: int | None, active: int) -> list[Lane]:
-        rows = self._sections.rows(table, "Q8x5I4xI")[:32]
+        rows = self._sections.rows(table, "Q8x5I4xI", most=32)
         lanes = [
             Lane(table or 0, row, number % 32, (x, y, z), pc, exception, calls)
             for row, (pc, number, x, y, z, exception, calls) in enumerate(rows)
@@ -220,7 +220,7 @@ class DumpFile:
     def _has_error(self, warp: Warp, exception: int, pc: int) -> bool:
         if any(each.exception == exception for each in warp.lanes):
             return True
-        return bool(pc) and self._sections.rows(warp.place.section, "Q")[warp.place.row] == (pc,)
+        return bool(pc) and self._sections.rows(warp.place.section, "Q", warp.place.row, 1) == [(pc,)]
 
     def words(self, place: Place, part: Part) -> list[int]:
         """A lane's or a warp's registers or predicates."""
@@ -229,7 +229,7 @@ class DumpFile:
 
     def return_addresses(self, lane: Lane) -> list[int]:
         """The innermost first."""
-        rows = self._sections.rows(self._sections.child(lane.place, Part.STACK), "8xQI")[:256]
+        rows = self._sections.rows(self._sections.child(lane.place, Part.STACK), "8xQI", most=256)
         return [address for address, _ in sorted(rows, key=lambda row: row[1])]
 
     def extent(self, place: Place, part: Part) -> range | None:

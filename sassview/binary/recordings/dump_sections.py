@@ -119,11 +119,13 @@ class Sections:
         start = self._field(section, "address")
         return range(start, start + self._field(section, "size"))
 
-    def rows(self, section: int | None, layout: str) -> list[tuple[Any, ...]]:
+    def rows(
+        self, section: int | None, layout: str, first: int = 0, most: int = _MOST_ROWS
+    ) -> list[tuple[Any, ...]]:
         """A field that an older driver lacks reads as 0."""
         if not 4 <= (size := self._field(section, "row")) <= 4096:
             return []
-        data, fields = self.span(section).read(0, size * _MOST_ROWS), struct.Struct("<" + layout)
+        data, fields = self.span(section).read(size * first, size * most), struct.Struct("<" + layout)
         return [
             fields.unpack_from(data[at : at + size].ljust(fields.size, b"\0"))
             for at in range(0, len(data) - size + 1, size)

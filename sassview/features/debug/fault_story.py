@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from sassview.analysis.crash import forms
-from sassview.analysis.crash.chain import Chain, Step, space_of
+from sassview.analysis.crash.chain import GENERIC, Chain, Step, space_of
 from sassview.analysis.crash.culprit import NEAR_NULL
 from sassview.analysis.crash.forms import Form
 from sassview.analysis.crash.snapshot import Frame, Snapshot
@@ -188,9 +188,10 @@ def of(analysis: Analysis, snapshot: Snapshot, mapped: Sequence[range] = ()) -> 
     if chain.skipped():
         return Story(None, ["This thread's guard was false, so the fault is another thread's."], [])
     space, address = found
+    unsorted = instruction.opcode in GENERIC and not snapshot.windows  # it may be shared or local
     said = [
         f"It {'reads' if instruction.opcode.startswith('LD') else 'writes'} {width} bytes at the "
-        f"{space} address {forms.text(Form.ADDRESS, address)}."
+        f"{'generic' if unsorted else space} address {forms.text(Form.ADDRESS, address)}."
     ]
     if address % width:
         said.append(f"It is misaligned by {address % width}.")

@@ -8,6 +8,7 @@ from typing import Any
 
 from sassview.analysis.crash.snapshot import Snapshot
 from sassview.analysis.given import Given
+from sassview.binary import names
 from sassview.binary.triple import Triple
 from sassview.errors import SelectionError
 from sassview.graph import captions
@@ -69,7 +70,7 @@ class Site:
 
     @property
     def demangled(self) -> str:
-        return self.function.demangled if self.function else self.name
+        return self.function.demangled if self.function else names.demangle(self.name)
 
     @property
     def row(self) -> int | None:

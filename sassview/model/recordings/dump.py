@@ -1,7 +1,7 @@
 """What a core dump tells: its faults, or where the threads of a hang stand."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from sassview.analysis.crash import culprit
@@ -17,10 +17,12 @@ from sassview.model.recordings.crash import Crash, Fault, RecordedLaunch, Site, 
 from sassview.model.recordings.dump_threads import NO_CODE, Position, Threads
 from sassview.toolchain.cancel import checkpoint
 
-_MOST_SUSPECTS = 128
+_MOST_SUSPECTS = 4  # warps
 _SHARED_STEP, _RESERVED_SHARED = 128, 1024
 _EXITED = "Its warps had exited when the GPU stopped, so the dump has none of their threads or registers."
+_CUT_OFF = "Its warps had exited, or lie in the part of the dump that is missing."
 _Thread = tuple[Warp, Lane]
+_Lanes = tuple[Warp, int, Lane]  # how many stand together, and the first
 _Stop = tuple[Position | None, Grid | None]
 
 
@@ -55,17 +57,18 @@ class Dump(Crash):
 
     @cached_property
     def _thread_faults(self) -> list[Fault]:
-        groups = defaultdict[tuple[Position | None, bool, int, Grid | None], list[_Thread]](list)
+        groups = defaultdict[tuple[Position | None, bool, int, Grid | None], list[_Lanes]](list)
         for warp in self._warps:
             checkpoint()
-            for lane in warp.lanes:
-                if lane.exception or (warp.broken and self._threads.has_trapped(warp, lane)):
-                    groups[*self._threads.origin(warp, lane), lane.exception, warp.grid].append((warp, lane))
-        ranked = sorted(groups.items(), key=lambda pair: -len(pair[1]))
-        return [self._fault(place, precise, threads) for (place, precise, *_), threads in ranked]
+            for lanes in _alike(warp) if warp.broken or any(each.exception for each in warp.lanes) else ():
+                if (lane := lanes[0]).exception or self._threads.has_trapped(warp, lane):
+                    key = *self._threads.origin(warp, lane), lane.exception, warp.grid
+                    groups[key].append((warp, len(lanes), lane))
+        found = (self._fault(place, precise, each) for (place, precise, *_), each in groups.items())
+        return sorted(found, key=lambda each: -each.count)
 
-    def _fault(self, place: Position | None, precise: bool, threads: list[_Thread]) -> Fault:
-        warp, lane = threads[0]
+    def _fault(self, place: Position | None, precise: bool, threads: list[_Lanes]) -> Fault:
+        warp, _, lane = threads[0]
         kind, meaning = exceptions.named(lane.exception) if lane.exception else exceptions.TRAP
         function = place.function if place else self._threads.kernel(warp.grid)
         blamed = self._culprit(place.function, threads) if place and precise else None
@@ -78,7 +81,7 @@ class Dump(Crash):
             address=place.offset if place else None,
             kind=kind,
             meaning=meaning,
-            count=len(threads),
+            count=sum(number for _, number, _ in threads),
             block=blamed.block if blamed else warp.block,
             thread=blamed.thread if blamed else lane.thread,
             precise=precise and place is not None,
@@ -88,10 +91,14 @@ class Dump(Crash):
         self._grids[fault] = warp.grid
         return fault
 
-    def _culprit(self, function: Function, threads: list[_Thread]) -> Snapshot | None:
+    def _culprit(self, function: Function, threads: list[_Lanes]) -> Snapshot | None:
         analysis = function.analyse()
         suspects = (
-            self._threads.snapshot(function, *each, after_fault=True) for each in threads[:_MOST_SUSPECTS]
+            self._threads.snapshot(function, warp, lane, after_fault=True)
+            for warp, _, first in threads[:_MOST_SUSPECTS]
+            for lanes in _alike(warp)
+            if first in lanes
+            for lane in lanes
         )
         return culprit.among(analysis.listing, analysis.flow, analysis.life_ranges, suspects)
 
@@ -118,7 +125,7 @@ class Dump(Crash):
                     count=sms,
                     unit="SM",
                     precise=place is not None,
-                    details=[_EXITED, *unplaced],
+                    details=[_EXITED if self._file.complete else _CUT_OFF, *unplaced],
                     launch=self._launch(grid),
                 )
             )
@@ -142,10 +149,10 @@ class Dump(Crash):
         counts, firsts = Counter[_Stop](), dict[_Stop, _Thread]()
         for warp in self._warps:
             checkpoint()
-            for lane, threads in _alike(warp):
-                key = self._threads.stop(warp, lane), warp.grid
-                counts[key] += threads
-                firsts.setdefault(key, (warp, lane))
+            for lanes in _alike(warp):
+                key = self._threads.stop(warp, lanes[0]), warp.grid
+                counts[key] += len(lanes)
+                firsts.setdefault(key, (warp, lanes[0]))
         return {key: (threads, firsts[key]) for key, threads in counts.most_common()}
 
     @cached_property
@@ -237,12 +244,13 @@ class Dump(Crash):
         )
 
 
-def _alike(warp: Warp) -> Iterator[tuple[Lane, int]]:
-    """The first of the lanes that stand together, and their number. One in the driver stands alone."""
-    groups = defaultdict[tuple[int, int], list[Lane]](list)
+def _alike(warp: Warp) -> Iterable[list[Lane]]:
+    """The lanes that stand together in one state. One in the driver stands alone."""
+    groups, active = defaultdict[tuple[int, int, int, int], list[Lane]](list), warp.active
     for lane in warp.lanes:
-        groups[lane.pc, lane.number if lane.system_calls else -1].append(lane)
-    return ((lanes[0], len(lanes)) for lanes in groups.values())
+        _, _, number, _, pc, exception, calls = lane
+        groups[pc, exception, active >> number & 1, number if calls else -1].append(lane)
+    return groups.values()
 
 
 def _outside_code(address: int) -> str:

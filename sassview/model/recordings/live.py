@@ -233,7 +233,9 @@ class Live:
         exception = self._exception(event)
         if exception is None:
             self._kernels = self._threads.waiting()
-            return self._on_gpu(event, "Interrupted.", Interruption(self._kernels) if self._kernels else None)
+            if not self._kernels:
+                return self._on_gpu(event, "Interrupted. cuda-gdb does not list the other threads.")
+            return self._on_gpu(event, "Interrupted.", Interruption(self._kernels))
         self._faulted, self._had_fault = True, True
         stop = self._on_gpu(event, ". ".join(exception).strip())
         if not (stop.function and stop.snapshot) or stop.snapshot.fault_row is None:

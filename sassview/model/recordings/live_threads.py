@@ -203,12 +203,18 @@ class LiveThreads:
                     self.switch(block, own)
         return found
 
+    def _table(self, command: str, name: str) -> list[Record]:
+        """Empty where there is nothing to list, as for a launch that has not started."""
+        with suppress(RefusedError):
+            return list(self._gdb.ask(command).get(name, {}).get("body", ()))
+        return []
+
     def waiting(self) -> dict[Waiting, str]:
         """Where the threads of all launches stand, the most first, with the number of each one's launch."""
         counts, firsts = Counter[tuple[str, str]](), dict[tuple[str, str], Record]()
-        with suppress(RefusedError):
-            answer = self._gdb.ask("-cuda-info-threads kernel all")
-            for each in answer.get("CoalescedInfoCudaThreadsTable", {}).get("body", ()):
+        for launch in self._table("-cuda-info-kernels", "InfoCudaKernelsTable"):
+            which = "" if launch["current"] == "*" else f" kernel {launch['kernel']}"  # "all" needs 13.1
+            for each in self._table(f"-cuda-info-threads{which}", "CoalescedInfoCudaThreadsTable"):
                 counts[key := (each["kernel"], each["virtual_pc"])] += int(each["count"])
                 firsts.setdefault(key, each)
         found = {}
@@ -231,7 +237,8 @@ def _with_memory(function: Function, thread: Snapshot, word: Callable[[str, int]
 
     def exists(space: str, address: int) -> bool | None:
         if space == "global":
-            return word("generic" if generic else space, address & ~3).exists
+            found = word("generic" if generic else space, address & ~3).exists
+            return None if generic and found else found  # cuda-gdb reads past the end of shared memory
         return word(space, address % _WINDOW & ~3).exists
 
     return replace(

@@ -191,3 +191,10 @@ def test_a_dump_of_20_gb_is_read_no_further_than_a_small_one(tmp_path, monkeypat
     [fault] = crash(path)["faults"]
     assert (fault["thread"], "It is not mapped" in said(fault)) == ([9, 0, 0], True)
     assert 0 < sum(sizes) < 4 << 20
+
+
+def test_every_thread_of_many_blocks_is_counted_at_its_fault(tmp_path):
+    dump = dumps.Dump("light_overrun")
+    dump.add_blocks(99)
+    [fault] = crash(dump.save(tmp_path / "core"))["faults"]
+    assert (fault["count"], fault["block"], fault["thread"]) == (100 * 32, [1, 0, 0], [9, 0, 0])
