@@ -220,7 +220,7 @@ class LiveThreads:
         found = {}
         for (kernel, pc), threads in counts.most_common():
             function, row = self._code.place(int(pc, 16)) or (None, 0)
-            each = Waiting(
+            place = Waiting(
                 name=function.name if function else "code that is not in the open file",
                 function=function,
                 address=function.listing.addresses[row] if function else None,
@@ -228,7 +228,7 @@ class LiveThreads:
                 block=parse_triple(firsts[kernel, pc]["from_blockIdx"], "block"),
                 thread=parse_triple(firsts[kernel, pc]["from_threadIdx"], "thread"),
             )
-            found[each] = kernel
+            found[place] = kernel
         return found
 
 
