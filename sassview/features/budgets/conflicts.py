@@ -57,7 +57,7 @@ def most(analysis: Analysis, given: Given, limit: int) -> Judged:
     found = _judged(memory.for_any_size(analysis, widest), limit)
     if found.value is not None and found.value <= limit:
         return found
-    results = []
+    results: list[int] = []
     for threads in dict.fromkeys([shape.block[0], largest, *range(_WARP, largest, _WARP)]):
         found = _judged(memory.counted(analysis, replace(given, block=(threads, 1, 1))), limit)
         if found.value is None or found.value > limit:
