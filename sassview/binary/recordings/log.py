@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from sassview.binary.recordings import debugger_log, log_lines, sanitizer_log
+from sassview.binary.recordings import debugger_log, log_lines, log_wrappers, sanitizer_log
 from sassview.binary.recordings.log_frames import TRIPLE, block_in, thread_in
 from sassview.binary.recordings.log_records import ASSERT, Action, Frame, Log, Operation, Report, Unit
 
@@ -15,7 +15,7 @@ _WHERE = re.compile(r"((?:(?<![\w.])[A-Z]:)?[^\s:>\]\"']{1,1000}\.[A-Za-z]\w{0,7
 
 def _failed_asserts(text: str) -> Iterator[Report]:
     """`FILE:84: NAME: block: [0,0,0], thread: [6,0,0] Assertion `...` failed.`"""
-    for line in log_lines.excerpt(text, _ASSERT_WORDS, 1 << 12).split("\n"):
+    for line in log_wrappers.rows(log_lines.excerpt(text, _ASSERT_WORDS, 1 << 12)):
         if _ASSERT_WORDS[0] in line and (found := _FAILED.search(line)):
             head = line[: found.start()]
             where = _WHERE.search(head, 0, 2000)

@@ -1,16 +1,14 @@
 """A tool's own lines, without the words that schedulers, CI services and people put around them."""
 
-import html
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from sassview.binary.recordings import log_wrappers
 from sassview.toolchain.cancel import checkpoint
 
-_ESCAPE = re.compile(r"(?:\x1b|\^\[|␛|\\u001b|\\x1b|#033)\[[\d;?]{0,20}[A-Za-z]")
-_QUOTED_LINE_END = re.compile(r'(?:\\r)?\\n(?===|")')  # in JSON, or in the `repr` of a program's output
 _MARKER = re.compile(r"(?<!=)={8,9}(?= |$)")  # compute-sanitizer's, of which a copy may miss the first sign
 _TIME = re.compile(r"(?<!\d)(?:\d\d?:\d\d:\d\d(?:[.,:]\d+)?|\d+\.\d+)")
 _FIELD = re.compile(r"\d{1,18}|[^\W\d]+")
@@ -50,14 +48,6 @@ def is_open(text: str) -> bool:
     """Whether it ends inside the brackets of a name."""
     plain = re.sub(r"operator ?(?:<<=?|<=?)(?=[<( ])", "", text) if "operator" in text else text
     return plain.count("(") > plain.count(")") or plain.count("<") > plain.count(">")
-
-
-def _rows(text: str) -> list[str]:
-    text = _QUOTED_LINE_END.sub("\n", _ESCAPE.sub("", text)).replace("\0", "")
-    text = text.replace("\\u003c", "<").replace("\\u003e", ">").replace("\\u0026", "&")
-    if "&lt;" in text or "&gt;" in text or "&amp;" in text:
-        text = re.sub(r"&(?:lt|gt|amp|quot|nbsp|#\d{2,3});", lambda found: html.unescape(found[0]), text)
-    return _unwrapped(text.split("\n"))
 
 
 def _unwrapped(rows: list[str]) -> list[str]:
@@ -124,7 +114,7 @@ def _split(rows: list[str], anchor: re.Pattern[str]) -> Iterator[tuple[str | Non
 
 def lines(text: str, anchor: re.Pattern[str]) -> list[Line]:
     """`anchor` finds the words that only the tool starts a line with. They show what the prefix is like."""
-    rows = list(_split(_rows(text), anchor))
+    rows = list(_split(_unwrapped(log_wrappers.rows(text)), anchor))
     seen = dict.fromkeys(re.sub(r"\d+", "0", prefix) for prefix, _, marked in rows if prefix and not marked)
     shapes = sorted({_shape(prefix) for prefix in list(seen)[:_MOST_SHAPES]}, key=len, reverse=True)
     known = re.compile("|".join([*shapes, ""]))

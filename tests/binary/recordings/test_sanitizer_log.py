@@ -8,6 +8,7 @@ import textwrap
 
 import pytest
 
+from sassview.binary.recordings import log
 from support import logs, recorded
 from support.cli import run
 
@@ -61,6 +62,29 @@ def test_a_pasted_log_has_the_faults_of_the_clean_one(form, tmp_path):
         clean = logs.crash(tmp_path, logs.text(name)).json["faults"]
         assert all(each["text"] for each in clean)
         assert logs.crash(tmp_path, FORMS[form](logs.text(name))).json["faults"] == clean, name
+
+
+WRAPPERS = {
+    "records": each_line(lambda at, line: json.dumps({"rank": 3, "msg": line, "id": f"{at * 7919:x}"})),
+    "docker": each_line(lambda _, line: json.dumps({"log": line + "\n", "stream": "stdout"})),
+    "a notebook": lambda text: json.dumps({"outputs": [{"text": text.splitlines(True)}]}, indent=1),
+    "bytes": each_line(lambda _, line: repr(f"{line}\n".encode())),
+    "one repr": repr,
+    "a csv": each_line(lambda at, line: f'{1_700_000_000 + at},"' + line.replace('"', '""') + '"'),
+    "a table": each_line(lambda at, line: f"| {1_700_000_000 + at} | {line} |"),
+    "a panel": each_line(lambda _, line: f"│ {line:<500} │"),
+    "html breaks": lambda text: text.replace("\n", "<br>\n"),
+    "tput": each_line(lambda _, line: f"\x1b[31m{line}\x1b(B\x1b[m"),
+    "hidden times": each_line(lambda at, line: f"\x1b_bk;t={1_700_000_000 + at}\x07{line}"),
+}
+
+
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+def test_what_encloses_each_line_is_no_part_of_a_report(wrapper):
+    for name in (*TOOLS, "assert.txt", "nested.gdb"):
+        clean = log.parse(logs.text(name)).reports
+        assert clean
+        assert log.parse(WRAPPERS[wrapper](logs.text(name))).reports == clean, name
 
 
 def test_a_prefix_that_the_sanitizer_was_given(tmp_path):
