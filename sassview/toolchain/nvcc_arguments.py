@@ -83,7 +83,8 @@ def prepare(words: Sequence[str], source: Path, scratch: Path) -> list[str]:
             around.append((flag, value))
         else:
             direct += [flag, value]
-    if any(_ACTIVE_IN_QUOTES.search(path) for _, path in paths):  # all of them, to keep their order
+    # nvcc puts a backslash before an apostrophe, which then stays in the path.
+    if any(_ACTIVE_IN_QUOTES.search(path) or "'" in path for _, path in paths):  # all, to keep their order
         # nvcc names its own header after the response file, and the user's headers need it before.
         around += [("-include", "cuda_runtime.h"), *paths]
     else:
@@ -92,7 +93,8 @@ def prepare(words: Sequence[str], source: Path, scratch: Path) -> list[str]:
         text = "\n".join(_for_response_file(*each) for each in around)
         (scratch / _RESPONSE_FILE).write_bytes(os.fsencode(text))
         direct += ["-Xcompiler", f"@{_RESPONSE_FILE}"]
-    if not is_active(source):
+    # nvcc names its files after the source, and would take one that starts with a dash for a flag.
+    if not (is_active(source) or source.name.startswith("-")):
         return [*direct, str(source)]
     if re.search(r'["\n]', str(source)):
         raise InputError(

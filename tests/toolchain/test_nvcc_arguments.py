@@ -37,6 +37,7 @@ def compiled(source, flags):
         (NAMES[1], "--include-path=include"),
         (NAMES[2], "-I include -include include/value.h"),
         ('"; touch $MARK; "', "-Inone,include"),
+        ("O'Brien", "-Iinclude"),
     ],
 )
 def test_headers_are_found_in_a_current_folder_of_any_name(tmp_path, monkeypatch, name, flags):
@@ -49,6 +50,11 @@ def test_headers_are_found_in_a_current_folder_of_any_name(tmp_path, monkeypatch
 def test_a_source_in_a_folder_of_any_name_keeps_its_lines(tmp_path, name):
     rows = compiled(source := project(tmp_path / name), "-Iinclude")
     assert rows[0]["source"] == [[str(source), 2]]
+
+
+def test_a_source_whose_name_starts_with_a_dash_is_no_flag(tmp_path):
+    source = project(tmp_path).rename(tmp_path / "-k.cu")
+    assert compiled(source, "-Iinclude")[0]["source"] == [[str(source), 2]]
 
 
 def test_a_link_to_such_a_folder_is_no_way_in(tmp_path):
