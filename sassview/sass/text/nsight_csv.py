@@ -17,9 +17,13 @@ _HEADER = re.compile(
 )
 _NO_METRICS = ("#", "line no", "address", "source")
 _ADDRESS = re.compile(r"(?:0[xX])?[0-9a-fA-F]{1,16}")
-_INSTRUCTION = re.compile(r"@|[A-Z][A-Z0-9_.]+(?:\s+[^a-z\s]|\s+0x)|(?:NOP|EXIT)\b")
+_INSTRUCTION = re.compile(r"@|[A-Z][A-Z0-9_.]+\s+(?![A-Z]{4})[^a-z\s]|(?:NOP|EXIT)\b")
+_NAME_ROW = re.compile(
+    r'^[ "]*+(?:kernel|function|file)[ _](?:name|path)[ "]*+[,;\t]', re.MULTILINE | re.IGNORECASE
+)
 _LAST = re.compile(r"(?:BRA|JMP)(?:\.U)?\s+[^,]+$|(?:EXIT|KILL|SYNC|BRK)\s*;?$|(?:RET|BRX|JMX|BPT)")
 _JUMP = re.compile(r"\b(?:BRA|BSSY|CALL\.REL)\b.* 0x([0-9a-f]+)")
+_HEAD = 1 << 16
 _FARTHEST_JUMP, _WIDEST_STEP = 1 << 24, 16  # in bytes
 
 
@@ -60,12 +64,15 @@ def key(title: str) -> str:
 
 def delimiter(text: str) -> str | None:
     """None if the text is no source page."""
-    header = _HEADER.search(text, 0, 1 << 16)
+    header = _HEADER.search(text, 0, _HEAD)
     return header[1] if header else None
 
 
 def _records(text: str) -> Iterator[tuple[int, list[str]]]:
-    stream = io.StringIO(text)
+    # ncu prints the page after the program's own output, which is no CSV.
+    starts = [found.start() for each in (_NAME_ROW, _HEADER) if (found := each.search(text, 0, _HEAD))]
+    start = min(starts, default=0)
+    stream = io.StringIO("\n" * text.count("\n", 0, start) + text[start:])
     reader = csv.reader(stream, delimiter=delimiter(text) or ",", strict=True, skipinitialspace=True)
     try:
         for cells in reader:

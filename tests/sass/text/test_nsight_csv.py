@@ -89,11 +89,20 @@ def test_titles_are_read_in_any_case(tmp_path, printed, whole, change):
     assert (found["launches"][0]["name"], found["instructions"]) == ("blend", whole)
 
 
-@pytest.mark.parametrize("label", [("Total", ""), ("", "TOTAL"), ("Summe", "296"), ("296", ""), ("", "")])
+@pytest.mark.parametrize(
+    "label", [("Total", ""), ("", "TOTAL"), ("", "GRAND TOTAL"), ("Summe", "296"), ("296", ""), ("", "")]
+)
 @pytest.mark.parametrize("place", [2, 1000])
 def test_a_row_of_totals_is_left_out(tmp_path, printed, whole, label, place):
     totals = [*label, *["33050"] * (len(printed[1]) - 2)]
     assert profile(tmp_path, [*printed[:place], totals, *printed[place:]]).json["instructions"] == whole
+
+
+@pytest.mark.parametrize("output", ['{"size": 4, "ok": true}', '"fast" mode', 'sizes: 3, "wide'])
+def test_the_programs_own_output_before_the_page_is_left_out(tmp_path, whole, output):
+    page = tmp_path / "page.csv"
+    page.write_text(f"==PROF== Connected\n{output}\n{recorded.profile('triton.csv').read_text()}")
+    assert run("profile", page, "--json").json["instructions"] == whole
 
 
 def test_a_page_that_is_cut_anywhere_in_its_code_is_refused(tmp_path, printed):
