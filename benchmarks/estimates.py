@@ -12,8 +12,8 @@ _BODY = "x[k % 8] = fmaf(x[k % 8], tile[(threadIdx.x + k + i) % 4096], __expf(x[
 def simulate(copies: int) -> tuple[int, float, str]:
     """The instructions of the loop, the seconds for four warps, and the path of nvdisasm."""
     import sassview
-    from sassview.analysis.given import Given
     from sassview.model.estimates import timing
+    from sassview.model.scenario.scenario import Assumptions
 
     with harness.new_user() as folder:
         (source := folder / "loop.cu").write_text(
@@ -25,7 +25,7 @@ def simulate(copies: int) -> tuple[int, float, str]:
             analysis = binary.function().analyse()
             _ = analysis.scoreboards, analysis.loops, analysis.roles
             start = time.perf_counter()
-            found = timing.of_main_loop(analysis, Given(warps=4))
+            found = timing.of_main_loop(binary.function().study(assumptions=Assumptions(warps=4)))
             assert found is not None
             seconds = time.perf_counter() - start
             return len(found.estimate.steps), seconds, str(binary.function().disassembler.tool().path)

@@ -26,12 +26,15 @@ def cost(path: str, name: str) -> tuple[int, float, float]:
 
     import sassview
     from sassview.model.analysis import Analysis
+    from sassview.model.study import Study
     from sassview.paint.listing.listing_layout import ListingLayout
 
     function = sassview.open(path).function(name)
 
     def analyse() -> ListingLayout:
-        layout = ListingLayout(Analysis(function.section, function.disassembler.listing(function.section)))
+        layout = ListingLayout(
+            Study.of(Analysis(function.section, function.disassembler.listing(function.section)))
+        )
         assert layout.analysis.regions
         return layout
 

@@ -67,7 +67,7 @@ def main():
 
     window, tab = show("light", "softmax.fatbin", "softmax<float>", size=(1700, 860))
     other = tab.document.file.binary.function("softmax<__half>", arch=Architecture(90))
-    tab.code.compare.with_analysis("softmax.fatbin", lambda: other.analyse())
+    tab.code.compare.with_study("softmax.fatbin", other.study)
     launch.settle([tab])
     tab.code.compare.view.step(1)
     save(window, "compare.png")

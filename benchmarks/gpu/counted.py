@@ -44,7 +44,7 @@ if __name__ == "__main__":
         if cost.transactions != measured or ideal not in (None, cost.ideal):
             print(
                 name,
-                cost.analysis.listing.instructions[cost.access.row].mnemonic,
+                cost.study.listing.instructions[cost.access.row].mnemonic,
                 f"{measured:g} of {ideal}:",
                 cost.sentence,
             )

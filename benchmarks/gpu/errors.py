@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import sassview
 from sassview.analysis.flow.purposes import NamedLoop
-from sassview.analysis.given import Given
 from sassview.analysis.timing import machine
 from sassview.model import batches
 from sassview.model.analysis import Analysis
 from sassview.model.estimates import timing
+from sassview.model.scenario import typed
+from sassview.model.scenario.scenario import Assumptions
 
 RECORDED = Path(__file__).parents[2] / "tests/recorded/timing"
 
@@ -44,9 +45,8 @@ def cases(name: str) -> Iterator[Case]:
             loop, controls = timed_loop(analysis), analysis.listing.controls or ()
             latency = machine.of(90).latencies[0] if function.name.startswith("first_level") else None
             for warps, cycles in measured[function.name].items():
-                found = timing.of(
-                    analysis, loop, Given(int(warps), latency, block=(128 * int(warps), 1, 1))
-                ).estimate
+                study = function.study(typed.launch(block=128 * int(warps)), Assumptions(int(warps), latency))
+                found = timing.of(study, loop).estimate
                 stalls = sum(controls[step.row].stall for step in found.steps)
                 yield Case(
                     function.name,

@@ -13,7 +13,7 @@ _REGISTER_STEP = 8
 
 
 @dataclass(frozen=True)
-class Launch:
+class BlockNeeds:
     """The resources that one block of a kernel needs."""
 
     threads: int
@@ -45,8 +45,8 @@ def register_cap(threads: int) -> int:
     return min(MAX_REGISTERS, each - each % _REGISTER_STEP)
 
 
-def _by_registers(gpu: Gpu, launch: Launch) -> int:
-    per_warp, count = _round_up(launch.registers, _REGISTER_STEP) * WARP, warps(launch.threads)
+def _by_registers(gpu: Gpu, needs: BlockNeeds) -> int:
+    per_warp, count = _round_up(needs.registers, _REGISTER_STEP) * WARP, warps(needs.threads)
     # The hardware rounds a block's warps up to a multiple of four here, even on a GPU with two schedulers.
     if per_warp * _round_up(count, 4) > gpu.block_registers:
         return 0
@@ -54,49 +54,49 @@ def _by_registers(gpu: Gpu, launch: Launch) -> int:
     return gpus.REGISTER_FILE // gpu.schedulers // per_warp * gpu.schedulers // count
 
 
-def room(gpu: Gpu, launch: Launch) -> dict[str, int]:
+def room(gpu: Gpu, needs: BlockNeeds) -> dict[str, int]:
     """The blocks that each resource has room for. One that the kernel does not use is left out."""
-    found = {"warps": gpu.warps // warps(launch.threads) if launch.threads <= MAX_THREADS else 0}
-    if launch.registers:
-        found["registers"] = _by_registers(gpu, launch)
-    if taken := _round_up(launch.shared + gpu.reserved_shared, gpu.shared_step):
-        found["shared"] = gpu.shared_kib * 1024 // taken if launch.shared <= gpu.block_shared else 0
+    found = {"warps": gpu.warps // warps(needs.threads) if needs.threads <= MAX_THREADS else 0}
+    if needs.registers:
+        found["registers"] = _by_registers(gpu, needs)
+    if taken := _round_up(needs.shared + gpu.reserved_shared, gpu.shared_step):
+        found["shared"] = gpu.shared_kib * 1024 // taken if needs.shared <= gpu.block_shared else 0
     found["blocks"] = gpu.blocks
-    if launch.barriers and gpu.barriers:
-        found["barriers"] = gpu.barriers // launch.barriers
+    if needs.barriers and gpu.barriers:
+        found["barriers"] = gpu.barriers // needs.barriers
     return found
 
 
-def blocks(gpu: Gpu, launch: Launch) -> int:
-    return min(room(gpu, launch).values())
+def blocks(gpu: Gpu, needs: BlockNeeds) -> int:
+    return min(room(gpu, needs).values())
 
 
-def limiters(gpu: Gpu, launch: Launch) -> list[str]:
-    least = blocks(gpu, launch)
-    return [resource for resource, count in room(gpu, launch).items() if count == least]
+def limiters(gpu: Gpu, needs: BlockNeeds) -> list[str]:
+    least = blocks(gpu, needs)
+    return [resource for resource, count in room(gpu, needs).items() if count == least]
 
 
-def share(gpu: Gpu, launch: Launch) -> float:
+def share(gpu: Gpu, needs: BlockNeeds) -> float:
     """Resident warps as a share of the most that the multiprocessor can hold."""
-    return blocks(gpu, launch) * warps(launch.threads) / gpu.warps
+    return blocks(gpu, needs) * warps(needs.threads) / gpu.warps
 
 
-def most(gpu: Gpu, launch: Launch, resource: Literal["registers", "shared"], wanted: int) -> int | None:
-    """The largest amount of a resource, below the launch's own, at which `wanted` blocks fit."""
+def most(gpu: Gpu, needs: BlockNeeds, resource: Literal["registers", "shared"], wanted: int) -> int | None:
+    """The largest amount of a resource, below the block's own, at which `wanted` blocks fit."""
 
     def too_much(amount: int) -> bool:
-        return room(gpu, replace(launch, **{resource: amount})).get(resource, wanted) < wanted
+        return room(gpu, replace(needs, **{resource: amount})).get(resource, wanted) < wanted
 
     least = 1 if resource == "registers" else 0
-    amounts = range(least, min(getattr(launch, resource), gpu.block_shared + 1))
+    amounts = range(least, min(getattr(needs, resource), gpu.block_shared + 1))
     fitting = bisect_left(amounts, True, key=too_much)
     return amounts[fitting - 1] if fitting else None
 
 
-def next_step(gpu: Gpu, launch: Launch) -> Launch | None:
+def next_step(gpu: Gpu, needs: BlockNeeds) -> BlockNeeds | None:
     """The least cut in registers and shared memory that fits one more block, if there is one."""
-    wanted, limiting = blocks(gpu, launch) + 1, limiters(gpu, launch)
+    wanted, limiting = blocks(gpu, needs) + 1, limiters(gpu, needs)
     for resource in ("registers", "shared"):
-        if resource in limiting and (amount := most(gpu, launch, resource, wanted)) is not None:
-            launch = replace(launch, **{resource: amount})
-    return launch if blocks(gpu, launch) >= wanted else None
+        if resource in limiting and (amount := most(gpu, needs, resource, wanted)) is not None:
+            needs = replace(needs, **{resource: amount})
+    return needs if blocks(gpu, needs) >= wanted else None

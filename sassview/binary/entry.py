@@ -43,6 +43,10 @@ class Problem:
     message: str
 
 
+class Damage(Problem):
+    """Damage in a part whose functions are still listed."""
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Entry:
     """Where one piece of device code lies in a file, and how it is compressed."""

@@ -12,11 +12,10 @@ import sassview
 from sassview.cli import console
 from sassview.errors import SassviewError
 
-# Each is a module of `questions` or of `commands`. Only the one that is asked for is loaded.
-_QUESTIONS = ("timing", "memory", "sweep", "profile", "crash")
+# Each is a module of `commands`. Only the one that is asked for is loaded.
 COMMANDS = (
-    *("open", "list", "grep", "sass", "cfg", "extract", "report", *_QUESTIONS, "check", "debug", "diff"),
-    *("verify", "occupancy", "doctor", "install-desktop"),
+    *("open", "list", "grep", "sass", "cfg", "extract", "report", "timing", "memory", "sweep", "profile"),
+    *("crash", "check", "debug", "diff", "verify", "occupancy", "doctor", "install-desktop"),
 )
 _OWN_OPTIONS = ("--help", "-h", "--version")
 
@@ -47,8 +46,7 @@ def _application(asked: str = "") -> typer.Typer:
     )
     application.callback()(_root)
     for name in [asked] if asked in COMMANDS else COMMANDS:
-        folder = "questions" if name in _QUESTIONS else "commands"
-        module = importlib.import_module(f"sassview.cli.{folder}.{name.replace('-', '_')}")
+        module = importlib.import_module(f"sassview.cli.commands.{name.replace('-', '_')}")
         application.command(name)(module.command)
     return application
 

@@ -12,14 +12,16 @@ import typer
 import sassview
 from sassview.binary.architecture import Architecture
 from sassview.cli import console
-from sassview.errors import SelectionError, ToolError
+from sassview.errors import SelectionError
 
 if TYPE_CHECKING:
-    from sassview.analysis.given import Given
     from sassview.binary.entry import Problem
     from sassview.features.search.query import Counted
     from sassview.model.binary import Binary
     from sassview.model.function import Function
+    from sassview.model.scenario.launch import Launch
+    from sassview.model.scenario.scenario import Assumptions
+    from sassview.model.study import Study
 
 _PANEL = "Choosing a function"
 
@@ -87,22 +89,9 @@ Where = Annotated[
         metavar="FILTER", show_default=False, help="Words and conditions: 'gemm regs>128 op=HGMMA'."
     ),
 ]
-Gpu = Annotated[
-    Architecture | None,
-    typer.Option(metavar="SM", parser=architecture, help="The GPU to run on; by default the kernel's own."),
-]
-Launch = Annotated[
-    int | None, typer.Option(metavar="N", help="Of a profile, counted from 0; by default the first.")
-]
-Block = Annotated[
-    str | None,
-    typer.Option(metavar="X[,Y[,Z]]", help="The threads of a block; by default the launch bounds, or 256."),
-]
-Parameters = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--param", metavar="NAME=VALUE", help="A parameter, by name or by number from 0; repeatable."
-    ),
+LaunchNumber = Annotated[
+    int | None,
+    typer.Option("--launch", metavar="N", help="Of a profile, counted from 0; by default the first."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
@@ -115,21 +104,34 @@ class Choice:
     index: int | None = None
     arch: Architecture | None = None
     cubin: str | None = None
-    launch: int | None = None
+    launch: int | None = None  # of a profile
 
-    def one(self, binary: "Binary") -> "Function":
+    def study(
+        self, binary: "Binary", typed: "Launch | None" = None, assumptions: "Assumptions | None" = None
+    ) -> "Study":
+        """Of the one function, with what the file recorded of it."""
+        function = self.one(binary, typed.architecture if typed else None)
+        recording = None if self.launch is None else binary.profile(self.launch, function).study.recording
+        return function.study(typed, assumptions, recording)
+
+    def one(self, binary: "Binary", gpu: Architecture | None = None) -> "Function":
+        """Among the builds of a function, it takes the one that `gpu` would run, or else the newest."""
+        from sassview.model import selection
+
         if self.launch is not None:
-            found = binary.profile(self.launch, self._in_launch(binary, self.launch))
-            found.function.analyse().given = found.analysis.given
-            return found.function
+            return self._in_launch(binary, self.launch) or binary.profile(self.launch).function
         if binary.launches:
             return self._profiled(binary)
         matching = self.every(binary) if binary.crash else []
-        for fault in binary.crash.faults if binary.crash else ():
-            if binary.crash and fault.function in matching and fault.function:
-                fault.function.analyse().given = binary.crash.given(fault.function)
+        for place in binary.crash.places if binary.crash else ():
+            if place.function and place.function in matching:
                 report(binary.problems)
-                return fault.function
+                return place.function
+        if gpu and not self.arch:
+            named = binary.functions(self.name, cubin=self.cubin, index=self.index)
+            if built := selection.build_for({each.section.arch for each in named}, gpu):
+                console.say(f"Taking {built}, the build that {gpu} would run; --arch takes another.")
+                return replace(self, arch=built).one(binary)
         function = binary.function(self.name, arch=self.arch, cubin=self.cubin, index=self.index)
         builds = {
             other.arch
@@ -158,20 +160,15 @@ class Choice:
         )
 
     def _profiled(self, binary: "Binary") -> "Function":
-        """The first that was launched, with that launch's counts if they can be read."""
+        """The first that was launched."""
         assert binary.profiled
         matching, own = self.every(binary), binary.functions()
         firsts = {each.name: each for each in binary.launches[::-1]}.values()
         launched = (binary.profiled.code(each, own)[0] for each in sorted(firsts, key=lambda each: each.id))
         function = next((each for each in launched if each in matching), None)
         function = function or binary.function(self.name, arch=self.arch, cubin=self.cubin, index=self.index)
-        if launch := binary.launch_for(function):
-            try:
-                function.analyse().given = binary.profile(launch.id, function).analysis.given
-                if binary.launches[1:]:
-                    console.say(f"Taking launch {launch.id}, the first of this function.")
-            except ToolError as error:
-                console.say(error)
+        if binary.launches[1:] and (launch := binary.launch_for(function)):
+            console.say(f"Taking launch {launch.id}, the first of this function.")
         return function
 
     def every(self, binary: "Binary") -> list["Function"]:
@@ -199,15 +196,6 @@ class Choice:
         return query.matching(functions, where, counted.counts), counted
 
 
-def launched(given: "Given", block: str | None, parameters: list[str] | None) -> "Given":
-    from sassview.model.estimates import launch
-
-    shape = given.block if block is None else launch.parse_block(block)
-    return replace(
-        given, block=shape, parameters=(*given.parameters, *map(launch.parse_parameter, parameters or ()))
-    )
-
-
 def open_file(
     file: Path, arch: Architecture | None, flags: str, raw: str | None = None, base: int = 0
 ) -> "Binary":
@@ -222,8 +210,8 @@ def open_file(
 
 
 def report(problems: Iterable["Problem"]) -> None:
-    from sassview.model.units.function_tables import Damage
+    from sassview.binary.entry import Damage
 
     for problem in problems:
-        skipped = "" if isinstance(problem, Damage) or "cut short" in problem.message else "skipped "
+        skipped = "" if isinstance(problem, Damage) else "skipped "
         console.say(f"sassview: {skipped}{problem.cubin}: {problem.message}")

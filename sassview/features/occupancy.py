@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from sassview.analysis import occupancy as model
-from sassview.analysis.occupancy import Launch
+from sassview.analysis.occupancy import BlockNeeds
 from sassview.analysis.registers import roles
 from sassview.binary import gpus
 from sassview.binary.architecture import Architecture
@@ -11,9 +11,10 @@ from sassview.binary.entry import Kind
 from sassview.binary.gpus import Gpu
 from sassview.errors import InputError, SassviewError, SelectionError
 from sassview.model.function import Function
+from sassview.model.scenario import scenario
+from sassview.model.scenario.launch import Launch
 from sassview.model.units.code_unit import CodeSection
 
-_USUAL_BLOCK = 256
 _UNLINKED = "This code is not linked yet. Linking may add registers and shared memory."
 _FIRST_WITH_ROLES = 90
 _SHARED_BY_ROLES = (
@@ -81,19 +82,19 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def _advice(gpu: Gpu, launch: Launch, step: Launch | None) -> str:
-    blocks, limiting = model.blocks(gpu, launch), model.limiters(gpu, launch)
-    if launch.threads > model.MAX_THREADS:
+def _advice(gpu: Gpu, needs: BlockNeeds, step: BlockNeeds | None) -> str:
+    blocks, limiting = model.blocks(gpu, needs), model.limiters(gpu, needs)
+    if needs.threads > model.MAX_THREADS:
         return f"A block has at most {model.MAX_THREADS:,} threads."
     if step:
-        cuts = [f"{step.registers} registers"] if step.registers < launch.registers else []
-        if step.shared < launch.shared:
-            cuts.append(f"{step.shared:,} bytes of shared memory ({launch.shared - step.shared:,} fewer)")
+        cuts = [f"{step.registers} registers"] if step.registers < needs.registers else []
+        if step.shared < needs.shared:
+            cuts.append(f"{step.shared:,} bytes of shared memory ({needs.shared - step.shared:,} fewer)")
         reached = model.blocks(gpu, step)
         one_more = reached == blocks + 1 <= len(_ORDINALS)
         gain = f"{_ORDINALS[blocks]} block" if one_more else _count(reached, "block")
         return f"{' and '.join(cuts)} would fit {gain}."
-    if model.share(gpu, launch) == 1:
+    if model.share(gpu, needs) == 1:
         return "The multiprocessor is full."
     if "blocks" in limiting:
         return f"A multiprocessor holds at most {gpu.blocks} blocks, so only larger blocks would add warps."
@@ -103,30 +104,36 @@ def _advice(gpu: Gpu, launch: Launch, step: Launch | None) -> str:
 
 
 def _warnings(
-    built: Architecture, gpu: Gpu, launch: Launch, required: int | None, most: int | None
+    built: Architecture, gpu: Gpu, needs: BlockNeeds, required: int | None, most: int | None
 ) -> list[str]:
     found = []
-    if required and launch.threads != required:
+    if required and needs.threads != required:
         found.append(
             f"The kernel requires blocks of exactly {required:,} threads, so this launch would fail."
         )
-    elif most and launch.threads > most:
+    elif most and needs.threads > most:
         found.append(f"The kernel's launch bounds allow at most {most:,} threads, so this launch would fail.")
-    if gpus.PLAIN_SHARED < launch.shared <= gpu.block_shared:
+    if gpus.PLAIN_SHARED < needs.shared <= gpu.block_shared:
         found.append("Past 48 KiB, the program must raise cudaFuncAttributeMaxDynamicSharedMemorySize.")
     if gpus.runs(Kind.CUBIN, built, gpu.sm) is not gpus.Support.NATIVE:
         found.append(f"Code for {built} does not run on sm_{gpu.sm}. A build for it may use other resources.")
     return found
 
 
-def of(
-    section: CodeSection, block: int | None = None, dynamic_shared: int = 0, gpu: Architecture | None = None
-) -> Occupancy:
-    """By default for the kernel's own architecture, and its launch bounds or else 256 threads."""
+def _small_grid(launch: Launch, blocks: int) -> list[str]:
+    most, device = launch.blocks_per_sm, launch.gpu.value
+    if not (most and device and most < blocks):
+        return []
+    return [
+        f"The grid has at most {_count(most, 'block')} for each of {device.sms} multiprocessors, "
+        "so fewer run than fit."
+    ]
+
+
+def of(section: CodeSection, launch: Launch | None = None) -> Occupancy:
+    """`launch` is a scenario's; by default that of the code alone."""
     if section.kind != "kernel":
         raise SelectionError("A device function has no occupancy. Choose a kernel that calls it.")
-    if (block is not None and block < 1) or dynamic_shared < 0:
-        raise SelectionError("A block needs at least one thread, and shared memory cannot be negative.")
     used = section.resources
     if used is None or not section.registers or section.shared is None:
         raise InputError(
@@ -138,39 +145,38 @@ def of(
             )
         )
     built, linked, static = section.arch, section.unit.linked, section.own_shared or 0
-    target = model.gpu((gpu or built).sm)
-
-    block = block or used.required_threads or used.max_threads or _USUAL_BLOCK
-    launch = Launch(block, section.registers, static + dynamic_shared, used.barriers)
-    blocks, limiting = model.blocks(target, launch), model.limiters(target, launch)
-    step = model.next_step(target, launch)
+    launch = launch or scenario.build(section).launch
+    target = model.gpu((launch.architecture or built).sm)
+    block, dynamic_shared = launch.threads, launch.dynamic_shared.value
+    needs = BlockNeeds(block, section.registers, static + dynamic_shared, used.barriers)
+    blocks, limiting = model.blocks(target, needs), model.limiters(target, needs)
+    step = model.next_step(target, needs)
     return Occupancy(
         gpu=f"sm_{target.sm}",
         block=block,
-        registers=launch.registers,
+        registers=needs.registers,
         static_shared=static,
         dynamic_shared=dynamic_shared,
-        barriers=launch.barriers,
+        barriers=needs.barriers,
         blocks_per_sm=blocks,
         warps_per_sm=blocks * model.warps(block),
         max_warps_per_sm=target.warps,
-        occupancy=model.share(target, launch),
+        occupancy=model.share(target, needs),
         limited_by=limiting,
-        blocks_by_resource=model.room(target, launch),
+        blocks_by_resource=model.room(target, needs),
         registers_for_next=step.registers if step and limiting == ["registers"] else None,
         shared_for_next=step.shared if step and limiting == ["shared"] else None,
-        advice=_advice(target, launch, step),
-        warnings=_warnings(built, target, launch, used.required_threads, used.max_threads)
+        advice=_advice(target, needs, step),
+        warnings=_warnings(built, target, needs, used.required_threads, used.max_threads)
+        + _small_grid(launch, blocks)
         + ([] if linked else [_UNLINKED]),
     )
 
 
-def with_roles(
-    function: Function, block: int | None = None, dynamic_shared: int = 0, gpu: Architecture | None = None
-) -> Occupancy:
+def with_roles(function: Function, launch: Launch) -> Occupancy:
     """Like `of`, with advice that allows for setmaxnreg. That may need the kernel's instructions."""
     section = function.section
-    result, used = of(section, block, dynamic_shared, gpu), section.resources
+    result, used = of(section, launch), section.resources
     # ptxas ignores setmaxnreg unless it is told the registers at launch.
     bounded = used and (used.register_limit or used.max_threads or used.required_threads)
     if section.arch.sm < _FIRST_WITH_ROLES or not bounded:
@@ -194,11 +200,4 @@ def with_roles(
 def blocks_with(now: Occupancy, registers: int) -> int:
     """The blocks of the same launch that would fit with another count of registers."""
     gpu = model.gpu(Architecture.parse(now.gpu).sm)
-    return model.blocks(gpu, Launch(now.block, registers, now.shared, now.barriers))
-
-
-def build_for(functions: list[Function], gpu: Architecture) -> Architecture | None:
-    """Among several architectures, the one that the driver would load on this GPU."""
-    builds = {function.section.arch for function in functions}
-    native = [built for built in builds if gpus.runs(Kind.CUBIN, built, gpu.sm) is gpus.Support.NATIVE]
-    return max(native) if native and len(builds) > 1 else None
+    return model.blocks(gpu, BlockNeeds(now.block, registers, now.shared, now.barriers))

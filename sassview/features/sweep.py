@@ -3,18 +3,19 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from sassview.analysis.given import Given
 from sassview.binary.architecture import Architecture
 from sassview.errors import CompileError, InputError, SassviewError, SelectionError
 from sassview.features import occupancy
 from sassview.model.binary import Binary
 from sassview.model.estimates import timing
 from sassview.model.function import Function
+from sassview.model.scenario.launch import Launch
+from sassview.model.scenario.scenario import Assumptions
 from sassview.model.units import compiled
 from sassview.toolchain import pool
 
@@ -33,7 +34,8 @@ class Subject:
     name: str | None = None
     arch: Architecture | None = None
     flags: str = ""
-    given: Given = Given()  # noqa: RUF009 (it is frozen)
+    launch: Launch = field(default_factory=Launch)  # without what each build tells itself
+    assumptions: Assumptions = field(default_factory=Assumptions)
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Build:
     warps: int | None = None
     instructions: int | None = None  # in the main loop
     error: str | None = None
+    launch: Launch | None = None
 
     @property
     def cycles_per_warp(self) -> float | None:
@@ -71,7 +74,11 @@ class Build:
         return all(a <= b for a, b in pairs)
 
     def to_dict(self, builds: Sequence["Build"]) -> dict[str, Any]:
-        return vars(self) | {"cycles_per_warp": self.cycles_per_warp, "best": is_best(self, builds)}
+        return {name: value for name, value in vars(self).items() if name != "launch"} | {
+            "cycles_per_warp": self.cycles_per_warp,
+            "best": is_best(self, builds),
+            "scenario": self.launch and self.launch.to_dict(),
+        }
 
 
 def is_best(build: Build, builds: Sequence[Build]) -> bool:
@@ -109,13 +116,13 @@ def compile_variant(subject: Subject, flags: str) -> Binary:
     return Binary(subject.path, arch=subject.arch, flags=f"{subject.flags} {flags}".strip())
 
 
-def _figures(function: Function, flags: str, given: Given) -> Build:
-    analysis = function.analyse()
-    build = Build(flags, function.registers, function.spills)
+def _figures(function: Function, flags: str, subject: Subject) -> Build:
+    study = function.study(subject.launch, subject.assumptions)
+    build = Build(flags, function.registers, function.spills, launch=study.launch)
     if function.kind == "kernel":
-        found = occupancy.of(function.section, timing.block_threads(analysis, given))
+        found = occupancy.of(function.section, study.launch)
         build = replace(build, blocks_per_sm=found.blocks_per_sm, occupancy=found.occupancy)
-    if build.blocks_per_sm != 0 and (loop := timing.of_main_loop(analysis, given)):
+    if build.blocks_per_sm != 0 and (loop := timing.of_main_loop(study)):
         build = replace(
             build,
             cycles=round(loop.cycles, 1),
@@ -135,7 +142,7 @@ def builds(subject: Subject, flags: Sequence[str]) -> Iterator[Build]:
     def attempt(own: str) -> Build | SassviewError:
         try:
             with compile_variant(subject, own) as binary:
-                return _figures(binary.function(subject.name), own, subject.given)
+                return _figures(binary.function(subject.name), own, subject)
         except SassviewError as error:
             return error
 
@@ -150,7 +157,7 @@ def remark(found: Sequence[Build]) -> str:
     caps = [(each.registers, re.search(r"maxrregcount=(\d+)", each.flags)) for each in found]
     if any(used and cap and used > max(24, int(cap[1])) for used, cap in caps):
         return "A cap has no effect on a kernel with __launch_bounds__ or __maxnreg__. Vary those with -D."
-    if found[1:] and len({replace(each, flags="") for each in found}) == 1:
+    if found[1:] and len({replace(each, flags="", launch=None) for each in found}) == 1:
         return "These settings change none of the figures."
     if len({each.instructions for each in found} - {None}) > 1 and any("-D" in each.flags for each in found):
         return "Cycles are for one iteration, which may do more work in one build than in another."

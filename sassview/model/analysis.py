@@ -1,16 +1,12 @@
 """Every fact about one function's code, each computed when it is first asked for."""
 
-import copy
-from collections import Counter
 from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sassview.analysis.flow import control_flow, purposes, slow_paths
 from sassview.analysis.flow.loops import Loop
-from sassview.analysis.given import Given
 from sassview.analysis.memory import stack
-from sassview.analysis.profile.blame import Blame
 from sassview.analysis.registers import liveness, roles
 from sassview.analysis.schedule import scoreboards
 from sassview.binary import names
@@ -35,25 +31,14 @@ class Analysis:
         """Under `key`, the costly facts are kept in the cache."""
         self.section, self._key = section, key
         self.listing = listing
-        self.given = Given()  # the one thing that changes: it is replaced whole, by the GUI thread
         self._remembered: dict[Hashable, Any] = {}
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Keeps a result of a higher layer, such as an overlay's values, with the analysis."""
+        """Keeps a result of a higher layer that follows from the code alone."""
         if key not in self._remembered:
             self._remembered[key] = compute()
         found: T = self._remembered[key]
         return found
-
-    def remember_while_given(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Like `remember`, for a result that depends on `given`. Only the latest is kept."""
-        while True:
-            given, (made_for, found) = self.given, self._remembered.get((key, Given), (None, None))
-            if made_for is not given:
-                found = compute()
-            if given is self.given:
-                self._remembered[key, Given] = given, found
-                return cast(T, found)
 
     def compute_ahead(self, *, lanes: bool = False, regions: bool = False) -> None:
         """Computes now what a view would otherwise wait for."""
@@ -132,23 +117,6 @@ class Analysis:
     def slow_blocks(self) -> frozenset[int]:
         return slow_paths.blocks(self.listing, self.flow)
 
-    @property
-    def ranked_loops(self) -> list[purposes.NamedLoop]:
-        """Those that work: by their own samples, or without a profile the likeliest main loop first."""
-        measured = self.given.measured
-
-        def rank() -> list[purposes.NamedLoop]:
-            own, samples = Counter[Loop](), measured.counts.get("samples", ()) if measured else ()
-            for block, loop in self.flow.innermost_loop.items() if samples else ():
-                own[loop] += sum(samples[row] for row in self.flow.blocks[block])
-            return purposes.by_work(self.loops, own)
-
-        return self.remember((purposes, measured), rank)
-
-    @property
-    def main_loop(self) -> purposes.NamedLoop | None:
-        return next(iter(self.ranked_loops), None)
-
     @cached_property
     def kinds(self) -> "Kinds":
         from sassview.analysis import kinds
@@ -184,19 +152,6 @@ class Analysis:
         last = self.listing.instructions[-1]
         ends_open = last.conditional or last.flow is Flow.NEXT
         return ends_open and len(self.flow.blocks) - 1 in self.flow.unknown_jumps
-
-    @property
-    def blame(self) -> Blame | None:
-        """None unless a profile is attached."""
-        if (measured := self.given.measured) is None:
-            return None
-        return self.remember(measured, lambda: Blame(self.listing, self.flow, self.scoreboards, measured))
-
-    def twin(self) -> "Analysis":
-        """The same facts, for which something else can be given."""
-        other = copy.copy(self)
-        other._remembered = {}
-        return other
 
     def title(self, width: int = 80) -> str:
         return names.printable(names.shorten(self.section.demangled, width))

@@ -3,34 +3,27 @@
 import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from sassview.binary import names
 from sassview.binary.architecture import Architecture
-from sassview.binary.containers import container
-from sassview.binary.containers.stored_index import Contents
-from sassview.binary.entry import Entry, Kind, Problem
-from sassview.binary.recordings.log_records import Log
-from sassview.binary.span import Span
+from sassview.binary.entry import Kind, Problem
 from sassview.binary.triple import Triple
 from sassview.errors import InputError, SassviewError, SelectionError
-from sassview.model import selection
+from sassview.model import indexing, selection
 from sassview.model.function import Function
 from sassview.model.recent import RecentAnalyses
 from sassview.model.units import compiled, function_tables
 from sassview.model.units.code_unit import CodeUnit
-from sassview.model.units.disassembler import CubinDisassembler, Disassembler
 from sassview.model.units.workspace import Workspace
-from sassview.sass.registers import NAMES
 from sassview.toolchain import cancel
 
 if TYPE_CHECKING:
-    from sassview.binary.recordings.report_file import Launch
+    from sassview.binary.recordings.report_file import ProfiledLaunch
     from sassview.model.recordings.crash import Crash, Fault, Site, Waiting
-    from sassview.model.recordings.launches import ProfiledFunction
-    from sassview.model.recordings.profile import Profile
+    from sassview.model.recordings.launches import ProfiledFile, ProfiledFunction
 
 _SLIVER = 20  # an architecture with less than 1/20 of the largest one's code is not opened first
 
@@ -52,14 +45,12 @@ class Binary:
         flags: str = "",
     ) -> None:
         self.path = path
-        self.build: compiled.Build | None = None  # for a source file
-        self.profiled: Profile | None = None  # for a report, or its source page
-        self.crash: Crash | None = None  # for a core dump or a sanitizer's log
-        self.log: Log | None = None
         self.workspace = Workspace()
         self._recent = RecentAnalyses()
-        self._problems: dict[Problem, None] = {}
-        self._disassemblers = {each.unit: each for each in self._index(_parsed(raw), base, arch, flags)}
+        index = self._index(_parsed(raw), base, arch, flags)
+        self.build, self.profiled, self.crash, self.log = index.build, index.profile, index.crash, index.log
+        self._problems = dict.fromkeys(index.problems)
+        self._disassemblers = {each.unit: each for each in index.disassemblers}
         self.units = list(self._disassemblers)  # PTX and compiler IR too
         self._cubins = [unit for unit in self.units if unit.entry.kind.is_machine_code]
         self._functions = {unit: self._handles(unit) for unit in self._cubins if unit.sections}
@@ -67,72 +58,27 @@ class Binary:
 
     def _index(
         self, raw: Architecture | None, base: int, arch: str | Architecture | None, flags: str
-    ) -> list[Disassembler]:
+    ) -> indexing.Index:
         self.workspace.inputs = (self.path,)
         if raw:
-            from sassview.model.units.bare_code import RawDisassembler
-
-            return [RawDisassembler(Span.of(self.path), self.workspace, raw, base)]
+            return indexing.of_raw_code(self.path, self.workspace, raw, base)
         if base:
             raise SelectionError("A base address is only for raw instructions. Add --binary SM.")
         if compiled.is_source(self.path):
-            self.build = compiled.build(self.path, _parsed(arch), flags, self.workspace)
-            return [CubinDisassembler(CodeUnit(entry, self.workspace)) for entry in self.build.entries]
-        contents = container.index(self.path)
-        self.workspace.unpacked = contents.unpacked
-        self._problems, self.workspace.inputs = dict.fromkeys(contents.problems), contents.inputs
-        if contents.recording or contents.entries[0].kind is Kind.LISTING:
-            return self._index_recording(contents)
-        return [CubinDisassembler(CodeUnit(entry, self.workspace)) for entry in contents.entries]
+            return indexing.of_source(self.path, self.workspace, _parsed(arch), flags)
+        return indexing.of_file(self.path, self.workspace, self.functions)
 
-    def _index_recording(self, contents: Contents) -> list[Disassembler]:
-        """Or a saved listing, which may be a page of a profile."""
-        from sassview.binary.containers import saved_text
-        from sassview.binary.recordings.dump_file import DumpFile
-        from sassview.binary.recordings.report_file import ReportFile
-        from sassview.model.recordings import profile
-        from sassview.model.units.bare_code import saved_texts
+    @cached_property
+    def _profiled_file(self) -> "ProfiledFile | None":
+        if self.profiled is None:
+            return None
+        from sassview.model.recordings.launches import ProfiledFile
 
-        self.workspace.inputs = (self.path.absolute(),)
-        if isinstance(log := contents.recording, Log):
-            return self._index_log(log, contents.entries)
-        if isinstance(dump := contents.recording, DumpFile):
-            from sassview.model.recordings.dump import Dump
-
-            self.crash = Dump(dump, self.functions)
-        if not contents.recording:
-            self.profiled = profile.page_of(text := saved_text.read(contents.entries[0].span))
-            return saved_texts(contents.entries[0], text, self.workspace)
-        if isinstance(file := contents.recording, ReportFile):
-            self.profiled = report = profile.Report(file, self.workspace)
-            if not contents.entries:
-                entry = Entry(Kind.LISTING, Architecture(0), file.span, file.span.size, name=self.path.name)
-                return saved_texts(entry, report.as_text(), self.workspace)
-        return [CubinDisassembler(CodeUnit(entry, self.workspace)) for entry in contents.entries]
-
-    def _index_log(self, log: Log, listings: Sequence[Entry]) -> list[Disassembler]:
-        """A log has no code of its own. That comes from the program that it names, if that lies beside it."""
-        from sassview.binary.containers import saved_text
-        from sassview.model.recordings import sanitized
-        from sassview.model.units.bare_code import saved_texts
-
-        self.log, self.crash = log, sanitized.Sanitized(log, lambda: self.functions() if self._cubins else [])
-        for program in sanitized.programs_beside(log, self.path):
-            with suppress(InputError):
-                contents = container.index(program)
-                self.workspace.unpacked, self.workspace.inputs = (
-                    contents.unpacked,
-                    (self.path.absolute(), *contents.inputs),
-                )
-                return [CubinDisassembler(CodeUnit(entry, self.workspace)) for entry in contents.entries]
-        for listing in listings:  # what cuda-gdb disassembled
-            with suppress(InputError):
-                return saved_texts(listing, saved_text.read(listing.span), self.workspace)
-        return []
+        return ProfiledFile(self.profiled, self.functions)
 
     def _handles(self, unit: CodeUnit) -> list[Function]:
-        disassembler = self._disassemblers[unit]
-        return [Function(section, disassembler, self._recent) for section in unit.sections]
+        disassembler, recorder = self._disassemblers[unit], self.crash or self._profiled_file
+        return [Function(section, disassembler, self._recent, recorder) for section in unit.sections]
 
     def __enter__(self) -> Self:
         return self
@@ -206,21 +152,24 @@ class Binary:
         return selection.only(found, named=name is not None or index is not None)
 
     @property
-    def launches(self) -> "Sequence[Launch]":
+    def launches(self) -> "Sequence[ProfiledLaunch]":
         """Those of a profile. Any other file has none."""
         return self.profiled.launches if self.profiled else ()
 
-    def profile(self, launch: "int | Launch" = 0, function: Function | None = None) -> "ProfiledFunction":
+    def profile(
+        self, launch: "int | ProfiledLaunch" = 0, function: Function | None = None
+    ) -> "ProfiledFunction":
         """A launch's counts for its kernel, for a callee, or for the same code in another file."""
-        from sassview.model.recordings import launches
-
-        if self.profiled is None:
+        if self._profiled_file is None:
             raise InputError(
                 f"{self.path.name} has no counts of a profile. Give a .ncu-rep file or its source page "
                 "as CSV, recorded with `ncu --section SourceCounters`."
             )
-        chosen, own = self.profiled.launch(launch if isinstance(launch, int) else launch.id), self.functions()
-        return launches.profiled(self.profiled, chosen, own, function or self.profiled.code(chosen, own)[0])
+        return self._profiled_file.profiled(launch if isinstance(launch, int) else launch.id, function)
+
+    def launch_for(self, function: Function) -> "ProfiledLaunch | None":
+        """The first launch of a kernel, or the first whose code holds a device function."""
+        return self._profiled_file.first_launch(function) if self._profiled_file else None
 
     def crash_in(self, code: "Binary | None" = None, arch: Architecture | None = None) -> "Crash":
         """`code` is the binary that a log is about."""
@@ -255,33 +204,7 @@ class Binary:
 
         Those that may have changed since are left out.
         """
-        found = self.crash_in().snapshot(fault, block, thread)
-        return (
-            {
-                NAMES[bit]: number
-                for bit, number in found.registers.items()
-                if not found.overwritten >> bit & 1
-            }
-            if found
-            else {}
-        )
-
-    def launch_for(self, function: Function) -> "Launch | None":
-        """The first launch of a kernel, or the first whose code holds a device function."""
-        from sassview.model.recordings import launches
-
-        source = self.profiled
-        if source is None:
-            return None
-        named, own = launches.launches_of(source, function), self.functions()
-        candidates = named or (
-            []
-            if function.kind == "kernel"
-            else list({each.name: each for each in source.launches[::-1]}.values())[::-1]
-        )
-        return next(
-            (each for each in candidates if function not in own or function in source.code(each, own)), None
-        )
+        return self.crash_in().register_values(fault, block, thread)
 
     def functions_in(self, unit: CodeUnit) -> list[Function]:
         """Empty until the unit's table has been read."""

@@ -1,10 +1,9 @@
 """The public handle on one function of a file."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Protocol
 
-from sassview.binary import names, products
+from sassview.binary import names
 from sassview.model.recent import RecentAnalyses
 from sassview.model.units.code_unit import CodeSection, CodeUnit
 from sassview.model.units.disassembler import Disassembler
@@ -15,16 +14,34 @@ if TYPE_CHECKING:
     from sassview.model.analysis import Analysis
     from sassview.model.estimates.memory import Cost
     from sassview.model.estimates.timing import LoopTiming
+    from sassview.model.scenario.launch import Launch
+    from sassview.model.scenario.scenario import Assumptions, Recording
+    from sassview.model.scenario.typed import Sizes
+    from sassview.model.study import Study
     from sassview.sass.listing import Listing
+
+
+class Recorder(Protocol):
+    """A file that holds a run of its functions: a profile, a dump or a log."""
+
+    def recorded_launch(self, function: "Function") -> "Launch": ...
+
+    def recording(self, function: "Function") -> "Recording": ...
 
 
 class Function:
     """A kernel or a device function. Its code is disassembled on first use."""
 
-    __slots__ = ("disassembler", "recent", "section")
+    __slots__ = ("disassembler", "recent", "recorder", "section")
 
-    def __init__(self, section: CodeSection, disassembler: Disassembler, recent: RecentAnalyses) -> None:
-        self.section, self.disassembler, self.recent = section, disassembler, recent
+    def __init__(
+        self,
+        section: CodeSection,
+        disassembler: Disassembler,
+        recent: RecentAnalyses,
+        recorder: Recorder | None = None,
+    ) -> None:
+        self.section, self.disassembler, self.recent, self.recorder = section, disassembler, recent, recorder
 
     def __repr__(self) -> str:
         return f"<Function {names.shorten(self.demangled, 60)} {self.arch}>"
@@ -103,36 +120,63 @@ class Function:
         return self.analyse().life_ranges
 
     def timing(
-        self, *, warps: int | None = None, latency: int | None = None, gpu: str | None = None
+        self,
+        *,
+        warps: int | None = None,
+        latency: int | None = None,
+        gpu: str | None = None,
+        grid: "Sizes | None" = None,
+        block: "Sizes | None" = None,
+        shared: int | None = None,
+        parameters: Mapping[Any, object] | None = None,
     ) -> "list[LoopTiming]":
         """The estimated cycles of each loop, as `sassview timing` gives them. `gpu` is sm_89, or L4."""
-        from sassview.model.estimates import timing
+        from sassview.model.estimates import simulation, timing
+        from sassview.model.scenario import scenario, typed
 
-        analysis = self.analyse()
-        given = replace(analysis.given, warps=warps, latency=latency)
-        if gpu:
-            architecture, product = products.choose(gpu)
-            given = replace(given, gpu=architecture, product=product)
-        timing.gpu_of(analysis, given)
-        return [timing.of(analysis, each, given) for each in analysis.loops.values()]
+        launch = typed.launch(gpu=gpu, grid=grid, block=block, dynamic_shared=shared, parameters=parameters)
+        study = self.study(launch, scenario.Assumptions(warps, latency))
+        simulation.gpu_of(study)
+        return [timing.of(study, each) for each in study.analysis.loops.values()]
 
     def memory(
-        self, *, block: int | Sequence[int] | None = None, parameters: Mapping[str, int] | None = None
+        self,
+        *,
+        grid: "Sizes | None" = None,
+        block: "Sizes | None" = None,
+        parameters: Mapping[Any, object] | None = None,
     ) -> "list[Cost]":
         """What each access costs a warp, as `sassview memory` gives it."""
-        from sassview.model.estimates import launch, memory
+        from sassview.model.estimates import memory
+        from sassview.model.scenario import typed
+
+        return list(memory.of(self.study(typed.launch(grid=grid, block=block, parameters=parameters))))
+
+    def launch(self, typed: "Launch | None" = None, recorded: "Launch | None" = None) -> "Launch":
+        """That of `study`, without the wait for the function's instructions or a profile's counts."""
+        from sassview.model.scenario import scenario
+
+        if recorded is None and self.recorder:
+            recorded = self.recorder.recorded_launch(self)
+        recording = scenario.Recording(recorded) if recorded else None
+        return scenario.build(self.section, typed, None, recording).launch
+
+    def study(
+        self,
+        typed: "Launch | None" = None,
+        assumptions: "Assumptions | None" = None,
+        recording: "Recording | None" = None,
+    ) -> "Study":
+        """By default with what the function's own file has recorded. Not for the GUI thread."""
+        from sassview.model.scenario import binding, scenario
+        from sassview.model.study import Study
 
         analysis = self.analyse()
-        block = [block] if isinstance(block, int) else block
-        shape = launch.parse_block(",".join(map(str, block))) if block else analysis.given.block
-        return memory.of(
-            analysis,
-            replace(
-                analysis.given,
-                block=shape,
-                parameters=(*analysis.given.parameters, *(parameters or {}).items()),
-            ),
-        )
+        if typed:
+            binding.bound(analysis, typed)  # so that a wrong parameter is refused at once
+        if recording is None and self.recorder:
+            recording = self.recorder.recording(self)
+        return Study.of(analysis, scenario.build(self.section, typed, assumptions, recording))
 
     def analyse(self) -> "Analysis":
         """May run nvdisasm, so the GUI thread never calls it."""

@@ -26,6 +26,11 @@ def with_types(section: CodeSection, resources: Resources) -> list[tuple[Paramet
     return list(zip(resources.parameters, map(names.printable, types), strict=True))
 
 
+def is_scalar(kind: str | None) -> bool:
+    """A number or a pointer."""
+    return bool(_SCALAR.fullmatch(kind or ""))
+
+
 def is_number(kind: str | None) -> bool:
     return kind is not None and not {"*", "&"}.intersection(kind) and bool(_SCALAR.fullmatch(kind))
 

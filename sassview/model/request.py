@@ -8,6 +8,8 @@ from typing import Any, Self
 
 from sassview.binary.architecture import Architecture
 from sassview.model.binary import Binary
+from sassview.model.scenario import typed
+from sassview.model.scenario.launch import Launch
 
 
 @dataclass(frozen=True)
@@ -26,14 +28,16 @@ class Request:
     at: str | None = None  # an address, a label, kernel+0xe0 or file.cu:14
     run: Sequence[str] | None = None  # the program's arguments, to run it under cuda-gdb
     hint: str = ""  # what to try, above an example
+    launch: Launch = field(default_factory=Launch)  # what was typed
     opened_early: Future[Binary | None] | None = field(default=None, compare=False)
 
     @classmethod
     def from_fields(cls, fields: dict[str, Any]) -> Self:
         """From the plain values that one start of the program hands to another."""
         arch = Architecture.parse(fields["arch"]) if fields["arch"] else None
-        typed: dict[str, Any] = fields | {"path": Path(fields["path"]), "arch": arch}
-        return cls(**typed)
+        launch = typed.launch(**fields.get("launch", {}))
+        parsed: dict[str, Any] = fields | {"path": Path(fields["path"]), "arch": arch, "launch": launch}
+        return cls(**parsed)
 
     @property
     def names_function(self) -> bool:
@@ -43,4 +47,6 @@ class Request:
 
     def open(self) -> Binary:
         early = self.opened_early.result() if self.opened_early else None
-        return early or Binary(self.path, self.raw, self.base, self.arch, self.flags)
+        return early or Binary(
+            self.path, self.raw, self.base, self.arch or self.launch.architecture, self.flags
+        )

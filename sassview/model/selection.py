@@ -1,9 +1,10 @@
 """The rules by which a name picks functions."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from sassview.binary import names
+from sassview.binary import gpus, names
 from sassview.binary.architecture import Architecture
+from sassview.binary.entry import Kind
 from sassview.errors import SelectionError
 from sassview.model.function import Function
 from sassview.toolchain import shell
@@ -87,3 +88,11 @@ def successor(old: Function, functions: Sequence[Function]) -> Function | None:
         ),
         default=None,
     )
+
+
+def build_for(builds: Collection[Architecture], gpu: Architecture | None) -> Architecture | None:
+    """Among several architectures, the one that the driver would load on this GPU."""
+    if gpu is None or len(builds) < 2:
+        return None
+    native = (built for built in builds if gpus.runs(Kind.CUBIN, built, gpu.sm) is gpus.Support.NATIVE)
+    return max(native, default=None)

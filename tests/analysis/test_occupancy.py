@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sassview.analysis import occupancy
-from sassview.analysis.occupancy import Launch
+from sassview.analysis.occupancy import BlockNeeds
 from sassview.binary import gpus
 from support import build, nvidia
 
@@ -18,9 +18,9 @@ THREADS = (1, 32, 33, 64, 96, 160, 256, 288, 416, 640, 800, 1024, 1025)
 def grid(gpu):
     edges = [size + over for size in (3072, 6272, 15360, 49152, gpu.block_shared) for over in (0, 1)]
     for figures in itertools.product(THREADS, (0, 16, 33, 64, 65, 168, 255), (0, 1, *edges), (0, 1, 3, 16)):
-        yield Launch(*figures)
-    yield from itertools.starmap(Launch, itertools.product(THREADS, range(256)))
-    yield from (Launch(32, 16, shared) for shared in range(0, gpu.block_shared + 512, 127))
+        yield BlockNeeds(*figures)
+    yield from itertools.starmap(BlockNeeds, itertools.product(THREADS, range(256)))
+    yield from (BlockNeeds(32, 16, shared) for shared in range(0, gpu.block_shared + 512, 127))
 
 
 @pytest.mark.parametrize("sm", [*gpus.known(), 101])
@@ -40,7 +40,9 @@ def test_blocks_and_limiters_equal_nvidias_calculator(sm):
 
 @given(
     st.sampled_from(list(gpus.known())),
-    st.builds(Launch, st.integers(1, 1024), st.integers(1, 255), st.integers(0, 60_000), st.integers(0, 4)),
+    st.builds(
+        BlockNeeds, st.integers(1, 1024), st.integers(1, 255), st.integers(0, 60_000), st.integers(0, 4)
+    ),
 )
 def test_the_next_step_is_the_least_cut_that_fits_more(sm, launch):
     gpu = occupancy.gpu(sm)

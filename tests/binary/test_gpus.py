@@ -65,7 +65,7 @@ def test_one_row_is_enough_to_add_a_gpu(add_row):
     assert gpus.runs(Kind.CUBIN, Architecture(125, "a"), 130) is gpus.Support.NONE
 
     add_row(NEW_ROW)
-    launch = occupancy.Launch(threads=256, registers=32, shared=1024)
+    launch = occupancy.BlockNeeds(threads=256, registers=32, shared=1024)
     room = occupancy.room(occupancy.gpu(130), launch)
     assert room == {"warps": 5, "registers": 8, "shared": 150, "blocks": 10}
     assert gpus.runs(Kind.CUBIN, Architecture(125, "a"), 130) is gpus.Support.NATIVE

@@ -1,8 +1,8 @@
 import pytest
 
 import sassview
-from sassview.binary.architecture import Architecture
 from sassview.features import occupancy
+from sassview.model.scenario import typed
 from support import build
 from support.driver import Driver
 
@@ -17,7 +17,9 @@ def test_reserved_shared_memory_counts_once(flags):
             assert static <= counted < static + 16
             fits = 228 * 1024 // 4 - 1024 - counted
             assert [
-                occupancy.of(kernel.section, 32, fits + over, Architecture(90)).blocks_per_sm
+                occupancy.of(
+                    kernel.section, typed.launch(block=32, dynamic_shared=fits + over, gpu="90")
+                ).blocks_per_sm
                 for over in (0, 1)
             ] == [4, 3]
 
@@ -31,7 +33,12 @@ def test_blocks_equal_the_drivers():
     with sassview.open(cubin) as binary:
         for kernel in binary.functions():
             for block, dynamic, blocks in driver.answers(cubin.read_bytes(), kernel.name):
-                assert occupancy.of(kernel.section, block, dynamic).blocks_per_sm == blocks, (
+                assert (
+                    occupancy.of(
+                        kernel.section, typed.launch(block=block, dynamic_shared=dynamic)
+                    ).blocks_per_sm
+                    == blocks
+                ), (
                     kernel,
                     block,
                     dynamic,

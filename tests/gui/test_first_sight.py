@@ -59,7 +59,7 @@ def test_the_summary_comes_first_and_its_links_lead_into_the_code(qtbot, window)
     summary.anchorClicked.emit(QUrl(re.search(r'href="(open:\d+-\d+)"', summary.toHtml())[1]))
     assert settle(qtbot, tab).side.panel("Summary").toHtml().count("row:") > before + 10
     command(window, "Main Loop")
-    assert settle(qtbot, tab).document.cursor.row == analysis.main_loop.row
+    assert settle(qtbot, tab).document.cursor.row == tab.document.current.study.main_loop.row
 
 
 def test_a_few_functions_get_a_picker_and_a_library_opens_on_a_real_kernel(qtbot, window):

@@ -53,7 +53,7 @@ def test_listing_and_comparison_of_a_profile(qtbot, window, drawn, width):
         view._text_bar.setValue(scroll)
         view.horizontalScrollBar().setValue(scroll)
         assert_legible(view, drawn)
-    tab.code.compare.with_analysis("itself", lambda: layout.analysis)
+    tab.code.compare.with_study("itself", lambda: layout.study)
     settle(qtbot, tab)
     assert_legible(tab.code.compare.view, drawn)
 

@@ -19,13 +19,15 @@ HERE = Path(__file__).parent
 RELEASES = [json.loads(path.read_text()) for path in sorted(HERE.glob("*.json"))]
 STORED = HERE / "stored"
 ADD = ROOT / "resources/examples/add.sass"
+# It was 0 even where a file records the size. It is still 0 where none does.
+CORRECTED = {"/occupancy/--dynamic-shared/default"}
 
 
 def lost(released, now, path=""):
     """What a release had that is now gone or different."""
     if isinstance(released, dict) and isinstance(now, dict):
         return [each for key, part in released.items() for each in lost(part, now.get(key), f"{path}/{key}")]
-    return [] if released == now else [path]
+    return [] if released == now or path in CORRECTED else [path]
 
 
 def test_a_loss_is_noticed():

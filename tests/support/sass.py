@@ -7,6 +7,7 @@ from sassview.binary.cubin.cubin import Code
 from sassview.binary.entry import Entry, Kind
 from sassview.binary.span import Span
 from sassview.model.analysis import Analysis
+from sassview.model.study import Study
 from sassview.model.units.code_unit import CodeSection, CodeUnit
 from sassview.model.units.workspace import Workspace
 from sassview.sass import registers
@@ -37,6 +38,10 @@ def analyse(source, **options):
     unit = CodeUnit(Entry(Kind.LISTING, arch, Span.of(Path(__file__)), size, name="f.sass"), WORKSPACE)
     section = CodeSection(unit, Code("f", 0, code.kernel, 0, 0, None, 0, size), arch, "f")
     return Analysis(section, code)
+
+
+def study(source, **options):
+    return Study.of(analyse(source, **options))
 
 
 def spelled(mask):

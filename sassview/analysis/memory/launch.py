@@ -22,7 +22,7 @@ class Word(NamedTuple):
     may_point: bool = False  # whether it may be the low half of a pointer
 
 
-class Launch:
+class InitialState:
     """Without `shape_known`, `block` only gives the number of threads."""
 
     def __init__(

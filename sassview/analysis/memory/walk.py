@@ -16,7 +16,7 @@ from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.flow.loops import Loop
 from sassview.analysis.memory import slice as slicing
 from sassview.analysis.memory import spaces, values
-from sassview.analysis.memory.launch import Launch
+from sassview.analysis.memory.launch import InitialState
 from sassview.analysis.memory.operands import Execution, Registers
 from sassview.analysis.memory.operations import OPERATIONS
 from sassview.analysis.memory.spaces import Space
@@ -85,7 +85,7 @@ def _merge(a: _State, b: _State, needed: int, cause: Cause) -> _State:
 
 
 class _Walk:
-    def __init__(self, listing: Listing, flow: ControlFlow, life: LifeRanges, launch: Launch) -> None:
+    def __init__(self, listing: Listing, flow: ControlFlow, life: LifeRanges, launch: InitialState) -> None:
         self._code, self._flow, self._life, self._launch = listing.instructions, flow, life, launch
         self._slice = slicing.of(listing, flow, life)
         self._orders: dict[object, list[int | Loop]] = {}
@@ -398,7 +398,7 @@ class _Walk:
         return values.fresh(cause) if alike and Space.LOCAL not in possible else Value(None, cause)
 
 
-def visits(listing: Listing, flow: ControlFlow, life: LifeRanges, launch: Launch) -> list[Visit]:
+def visits(listing: Listing, flow: ControlFlow, life: LifeRanges, launch: InitialState) -> list[Visit]:
     walk = _Walk(listing, flow, life, launch)
     walk.run()
     return walk.visits

@@ -12,7 +12,7 @@ from sassview.binary.architecture import Architecture
 from sassview.binary.containers import archive, arrays, beside, embedded, fatbin, formats, host, ptx
 from sassview.binary.containers.formats import Format
 from sassview.binary.cubin import cubin
-from sassview.binary.entry import Entry, Kind, Problem
+from sassview.binary.entry import Damage, Entry, Kind, Problem
 from sassview.binary.names import printable
 from sassview.binary.span import AccessError, Span, unreadable
 from sassview.binary.unpacked import Unpacked
@@ -262,7 +262,7 @@ class Indexer:
 
         dump = dump_file.DumpFile(span)
         if not dump.complete:
-            self.problems.append(Problem(self._name, dump_sections.CUT_SHORT))
+            self.problems.append(Damage(self._name, dump_sections.CUT_SHORT))
         for part, loaded in dump.cubins:
             self._index_embedded(part, "", loaded=loaded)
         if not (self.entries or self.problems):

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from sassview.binary.cubin import info
 from sassview.binary.cubin.cubin import Cubin
 
-FORMAT = 3  # part of the cache key: raise it when `read` changes
+FORMAT = 4  # part of the cache key: raise it when `read` changes
 # Ids of .nv.info records.
-_MAX_THREADS, _PARAMETER_BANK, _REQUIRED_THREADS = 0x05, 0x0A, 0x10
+_MAX_THREADS, _PARAMETER_BANK, _REQUIRED_THREADS, _CLUSTER = 0x05, 0x0A, 0x10, 0x3D
 _PARAMETER, _REGISTER_LIMIT, _LARGE_PARAMETER, _BARRIERS = 0x17, 0x1B, 0x45, 0x4C
 _NO_LIMIT = 255
 _BANK = re.compile(r"\.nv\.constant(\d{1,2})(?:\.(.+))?")
@@ -37,6 +37,7 @@ class Resources(NamedTuple):
     constant_banks: dict[int, int]  # bytes by bank, for this function alone
     common_banks: dict[int, int]  # and for all functions of the cubin together
     required_block: Sequence[int] = ()  # x, y and z
+    required_cluster: Sequence[int] = ()  # likewise, in blocks
 
     @classmethod
     def from_json(cls, row: list[Any]) -> "Resources":
@@ -51,6 +52,7 @@ class Resources(NamedTuple):
             constant_banks=own,
             common_banks=common,
             required_block=tuple(read.required_block),
+            required_cluster=tuple(read.required_cluster),
         )
 
 
@@ -104,5 +106,6 @@ def read(data: bytes) -> dict[int, Resources]:
             banks.get(code.name, {}),
             banks.get(None, {}),
             _block(by_id.get(_REQUIRED_THREADS, b"")),
+            _block(by_id.get(_CLUSTER, b"")),
         )
     return table

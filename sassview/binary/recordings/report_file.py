@@ -64,7 +64,7 @@ class Module(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Launch:
+class ProfiledLaunch:
     """One profiled launch of a kernel. Its id counts from 0, in the report's order.
 
     A range or a graph that was profiled as a whole counts as one launch of its first kernel.
@@ -182,7 +182,7 @@ class ReportFile:
     """Reads the whole file once, and keeps only what a list of launches needs."""
 
     def __init__(self, span: Span) -> None:
-        self.span, self.modules, self.launches = span, list[Module](), list[Launch]()
+        self.span, self.modules, self.launches = span, list[Module](), list[ProfiledLaunch]()
         self.places, self._names = list[_Place](), _Names()
         self._session, self._modules_of = b"", dict[int, list[Module]]()
         try:
@@ -249,7 +249,7 @@ class ReportFile:
             if (at := end) > self.span.size:
                 self._message(at)
 
-    def _measured(self, data: bytes, field: int) -> Launch:
+    def _measured(self, data: bytes, field: int) -> ProfiledLaunch:
         """What a result's metrics tell."""
         starts = self._names.starts
         found = {
@@ -259,7 +259,7 @@ class ReportFile:
             found["samples"] = next(filter(None, _values(data, starts["samples"], field)), 0)
         time, gpu = found.get("nanoseconds"), found.get("gpu")
         major, minor, x, y, z = (_whole(found.get(each)) for each in ("major", "minor", *"xyz"))
-        return Launch(
+        return ProfiledLaunch(
             len(self.launches),
             "",
             "",
@@ -274,7 +274,7 @@ class ReportFile:
             _whole(found.get("multiprocessors")) or None,
         )
 
-    def _launch(self, data: bytes) -> Launch:
+    def _launch(self, data: bytes) -> ProfiledLaunch:
         head = {}
         for number, value in _fields(data[:_HEAD]):
             if number > _BLOCK:
@@ -286,7 +286,7 @@ class ReportFile:
             self._measured(data, _METRIC), name=name, demangled=demangled or name, grid=grid, block=block
         )
 
-    def _group(self, data: bytes, group: _Group) -> Launch | None:
+    def _group(self, data: bytes, group: _Group) -> ProfiledLaunch | None:
         """None if it ran no kernel whose code the report holds."""
         launch, starts = self._measured(data, _GROUP_METRIC), tuple(self._names.starts.get("functions", ()))
         metrics = (value for number, value in _fields(data) if number == _GROUP_METRIC)
@@ -300,12 +300,12 @@ class ReportFile:
         title = f"{group.title}: {short}" + (f" and {len(ran) - 3:,} more" if ran[3:] else "")
         return replace(launch, name=ran[0], demangled=title, dynamic_shared=None, cluster=None, kernels=ran)
 
-    def modules_of(self, launch: Launch) -> list[Module]:
+    def modules_of(self, launch: ProfiledLaunch) -> list[Module]:
         if launch.id not in self._modules_of:
             self._modules_of[launch.id] = self._find_modules(launch)
         return self._modules_of[launch.id]
 
-    def _find_modules(self, launch: Launch) -> list[Module]:
+    def _find_modules(self, launch: ProfiledLaunch) -> list[Module]:
         span, process, kind = self.places[launch.id]
         try:
             fields = _fields(span.read())
@@ -317,7 +317,7 @@ class ReportFile:
             raise InputError(f"Launch {launch.id} of the report is damaged. Copy it again.") from error
         return [each for each in self.modules if each.key[0] == process and each.key[1] in wanted]
 
-    def functions_of(self, launch: Launch) -> dict[int, str]:
+    def functions_of(self, launch: ProfiledLaunch) -> dict[int, str]:
         """The functions of the launch's modules, by the address at which each was loaded."""
         try:
             tables = (
@@ -331,7 +331,7 @@ class ReportFile:
         except (IndexError, TypeError, AttributeError) as error:
             raise InputError("A module of the report is damaged. Copy it again.") from error
 
-    def with_only(self, launch: Launch) -> bytes:
+    def with_only(self, launch: ProfiledLaunch) -> bytes:
         """A report with that launch, and the modules that it ran."""
         span, process, result = self.places[launch.id]
 

@@ -10,7 +10,7 @@ from sassview.cli import choice, console, picture_options
 from sassview.errors import InputError
 
 if TYPE_CHECKING:
-    from sassview.model.analysis import Analysis
+    from sassview.model.study import Study
 
 
 def command(
@@ -71,8 +71,8 @@ def command(
     if suffix not in graph_text.SUFFIXES:
         picture_options.load_ahead()
 
-    def save(analysis: "Analysis", path: Path) -> str:
-        choices = None
+    def save(study: "Study", path: Path) -> str:
+        analysis, choices = study.analysis, None
         if at is not None:
             block = analysis.flow.block_at(search.row_of(analysis.listing, at))
             choices = folding.alternatives(folding.around(analysis.regions, block))
@@ -83,9 +83,9 @@ def command(
 
         options = replace(picture_options.chosen(theme, title, legend, scale, colouring), fit=size)
         return (
-            paged.save(analysis, path, suffix, options)
+            paged.save(study, path, suffix, options)
             if pages
-            else graph_export.save_graph(analysis, path, options, choices)
+            else graph_export.save_graph(study, path, options, choices)
         )
 
     with choice.open_file(file, arch, flags, raw, base) as binary:
@@ -93,7 +93,7 @@ def command(
             binary.workspace.graphviz.warm_up()
         chosen = choice.Choice(function, index, arch, cubin)
         if not every:
-            console.say(f"Wrote {out}. {save(chosen.one(binary).analyse(), out)}".strip())
+            console.say(f"Wrote {out}. {save(chosen.study(binary), out)}".strip())
             return
         functions, problems = chosen.every(binary), []
         results = each_function.save_each(functions, out, suffix, save)

@@ -10,7 +10,7 @@ import typer
 
 from sassview.binary import names
 from sassview.binary.architecture import Architecture
-from sassview.cli import choice, console
+from sassview.cli import choice, console, launch_options
 from sassview.errors import SelectionError
 
 if TYPE_CHECKING:
@@ -59,7 +59,8 @@ def _partners(
 def _as_json(violation: "Violation") -> dict[str, Any]:
     row = violation.function.to_dict()
     place = {"function": row["name"]} | {key: row[key] for key in ("demangled", "arch", "cubin")}
-    return violation._asdict() | place
+    fields = {name: value for name, value in violation._asdict().items() if name != "launch"}
+    return fields | place | {"scenario": violation.launch and violation.launch.to_dict()}
 
 
 def _print(violations: list["Violation"], checked: int, complete: bool) -> None:
@@ -71,7 +72,7 @@ def _print(violations: list["Violation"], checked: int, complete: bool) -> None:
             ("arch", "rule", "limit", "value", "function"),
             (
                 (f.arch, rule, shown(limit), shown(value), f.demangled)
-                for f, rule, limit, value, _ in violations
+                for f, rule, limit, value, *_ in violations
             ),
         )
     by_reason = defaultdict[tuple[str, str], list[str]](list)
@@ -108,8 +109,12 @@ def command(
     conflicts: Annotated[
         int | None, _option("--max-bank-conflicts", "N", "Wavefronts of an access beyond its ideal.")
     ] = None,
-    block: Annotated[str | None, _option("--block", "X[,Y[,Z]]", "Threads of a block.")] = None,
-    dynamic: Annotated[int | None, _option("--dynamic-shared", "BYTES", "For occupancy.")] = None,
+    gpu: launch_options.Gpu = None,
+    grid: launch_options.Grid = None,
+    block: launch_options.Block = None,
+    cluster: launch_options.Cluster = None,
+    dynamic_shared: launch_options.DynamicShared = None,
+    parameters: launch_options.Parameters = None,
     require: Annotated[list[str] | None, _option("--require", "OPCODE", "Must occur; repeatable.")] = None,
     forbid: Annotated[list[str] | None, _option("--forbid", "OPCODE", "Must not occur; repeatable.")] = None,
     files: Annotated[list[Path] | None, _option("--budgets", "FILE.toml", "Budgets by function.")] = None,
@@ -128,7 +133,11 @@ def command(
     """Hold functions to budgets, or to an older build. Exits 1 if one fails."""
     from sassview.features import uncompiled
     from sassview.features.budgets import budgets, checks
+    from sassview.model.scenario import typed
 
+    launch = typed.launch(
+        gpu=gpu, grid=grid, block=block, cluster=cluster, dynamic_shared=dynamic_shared, parameters=parameters
+    )
     given = {
         "max_registers": registers,
         "max_stack": stack,
@@ -139,29 +148,26 @@ def command(
         "warps": warps,
         "min_occupancy": occupancy,
         "max_bank_conflicts": conflicts,
-        "block": None
-        if block is None
-        else [int(each) if each.strip().isdecimal() else each for each in block.split(",")],
-        "dynamic_shared": dynamic,
         "require": require or None,
         "forbid": forbid or None,
     }
     limits = [budget for path in files or () for budget in budgets.read(path)]
     if table := {key: value for key, value in given.items() if value is not None}:
         limits.append(budgets.of(table, "The command line"))
+    limits = budgets.launched(limits, launch)
     compared = _compared(compare, baseline)
     if not limits and baseline is None:
         raise SelectionError("Nothing to check. Give a limit such as --no-spills, --budgets or --baseline.")
 
     with ExitStack() as opened:
-        binary = opened.enter_context(choice.open_file(file, arch, flags))
+        binary = opened.enter_context(choice.open_file(file, arch or launch.architecture, flags))
         chosen = choice.Choice(function, index, arch, cubin).every(binary)
         chosen = [each for each in chosen if each.kind == "kernel" or not kernels]
         assigned = checks.assign(binary, limits, chosen)
         partners: dict[Function, Function] = {}
         problems: list[Problem] = []
         if baseline:
-            old = opened.enter_context(choice.open_file(baseline, arch, flags))
+            old = opened.enter_context(choice.open_file(baseline, arch or launch.architecture, flags))
             partners = _partners(old, binary, chosen, arch)
             problems = [replace(each, cubin=f"{each.cubin} (baseline)") for each in old.problems]
         problems += binary.problems

@@ -60,7 +60,7 @@ def _print_listing(outcomes: list["Outcome"], markdown: bool) -> None:
     old, outcome = paired[newest[0]]
     print(f"\n{newest[0].arch}: {outcome.verdict}" + (f", {outcome.reason}" if outcome.reason else ""))
     comparison = Comparison(old.analyse(), newest[0].analyse())
-    if cycles := diff_text.cycles(comparison):
+    if cycles := diff_text.cycles(old.study(), newest[0].study()):
         print(f"Estimated: {cycles}")
     print("\n````diff" if markdown else "")
     for mark, line in diff_text.side_by_side(comparison):

@@ -2,12 +2,9 @@
 
 import math
 from dataclasses import asdict
-from typing import Annotated
-
-import typer
 
 from sassview.binary.names import printable
-from sassview.cli import choice, console
+from sassview.cli import choice, console, launch_options
 
 
 def command(
@@ -16,36 +13,41 @@ def command(
     index: choice.Index = None,
     arch: choice.Arch = None,
     cubin: choice.Cubin = None,
-    block: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=1, help="Threads in a block; by default the launch bounds, or 256."),
-    ] = None,
-    dynamic_shared: Annotated[
-        int, typer.Option(metavar="BYTES", min=0, help="Dynamic shared memory of a block.")
-    ] = 0,
-    gpu: choice.Gpu = None,
+    gpu: launch_options.Gpu = None,
+    grid: launch_options.Grid = None,
+    block: launch_options.Block = None,
+    cluster: launch_options.Cluster = None,
+    dynamic_shared: launch_options.DynamicShared = None,
+    launch_number: choice.LaunchNumber = None,
     flags: choice.Flags = "",
     as_json: choice.Json = False,
 ) -> None:
     """Count the blocks that fit on a multiprocessor, and name the limiter."""
     from sassview.features import occupancy
+    from sassview.model.recordings import profile
+    from sassview.model.scenario import typed, words
 
-    with choice.open_file(file, arch or gpu, flags) as binary:
-        if (
-            gpu
-            and not arch
-            and (arch := occupancy.build_for(binary.functions(function, index=index, cubin=cubin), gpu))
-        ):
-            console.say(f"Taking {arch}, the build that {gpu} would run; --arch takes another.")
-        chosen = choice.Choice(function, index, arch, cubin).one(binary)
-        if binary.launches and block is None and (launch := chosen.analyse().given).block:
-            block, dynamic_shared = math.prod(launch.block), dynamic_shared or launch.dynamic_shared
-        result = occupancy.with_roles(chosen, block, dynamic_shared, gpu)
+    # A block that is too large is no error here: none of them fits.
+    launch = typed.launch(
+        gpu=gpu, grid=grid, block=block, cluster=cluster, dynamic_shared=dynamic_shared, most_threads=math.inf
+    )
+    with choice.open_file(file, arch or launch.architecture, flags) as binary:
+        chosen = choice.Choice(function, index, arch, cubin, launch_number).one(binary, launch.architecture)
+        recorded = None if launch_number is None else profile.launch_of(binary.launches[launch_number])
+        launch = chosen.launch(launch, recorded)
+        result = occupancy.with_roles(chosen, launch)
     for warning in result.warnings:
         console.say(warning)
     if as_json:
         problems = [asdict(problem) for problem in binary.problems]
-        console.print_json({"function": chosen.to_dict(), **asdict(result), "problems": problems})
+        console.print_json(
+            {
+                "function": chosen.to_dict(),
+                **asdict(result),
+                "scenario": launch.to_dict(),
+                "problems": problems,
+            }
+        )
         return
     print(f"{printable(chosen.demangled)} on {result.gpu}, block size {result.block:,}\n")
     print(*filter(None, (result.headline, result.summary, result.advice)), "", sep="\n")
@@ -53,3 +55,4 @@ def command(
         ("blocks", "allowed by"), ((count, name) for name, count in result.blocks_by_resource.items())
     )
     print(f"\n{result.inputs}")
+    console.print_wrapped(f"{words.whole(launch)}.", "Launch: ")

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from sassview.cli import choice, window
+from sassview.cli import choice, launch_options, window
 
 
 def command(
@@ -19,6 +19,12 @@ def command(
     raw: choice.Raw = None,
     base: choice.Base = 0,
     flags: choice.Flags = "",
+    gpu: launch_options.Gpu = None,
+    grid: launch_options.Grid = None,
+    block: launch_options.Block = None,
+    cluster: launch_options.Cluster = None,
+    dynamic_shared: launch_options.DynamicShared = None,
+    parameters: launch_options.Parameters = None,
     at: Annotated[
         str | None,
         typer.Option(metavar="PLACE", help="An address, kernel+0xe0, or a line such as file.cu:14."),
@@ -38,9 +44,33 @@ def command(
     ] = False,
 ) -> None:
     """Open the window."""
+    launch = {}
+    if any(
+        (gpu, grid, block, cluster, dynamic_shared, parameters)
+    ):  # else a handover does without these modules
+        from sassview.model.scenario import typed
+
+        launch = typed.texts(
+            typed.launch(
+                gpu=gpu,
+                grid=grid,
+                block=block,
+                cluster=cluster,
+                dynamic_shared=dynamic_shared,
+                parameters=parameters,
+            )
+        )
     choices = {"name": function, "index": index, "arch": arch and str(arch), "cubin": cubin, "view": view}
     asked = [
-        {"path": file.absolute(), "raw": raw, "base": base, "flags": flags, "at": at, **choices}
+        {
+            "path": file.absolute(),
+            "raw": raw,
+            "base": base,
+            "flags": flags,
+            "at": at,
+            "launch": launch,
+            **choices,
+        }
         for file in files or []
     ]
     window.show(asked, theme, screenshot, size, alone=new_window)

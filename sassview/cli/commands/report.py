@@ -5,24 +5,26 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from sassview.binary.names import printable
-from sassview.cli import choice, console
+from sassview.cli import choice, console, launch_options
 
 if TYPE_CHECKING:
-    from sassview.model.analysis import Analysis
+    from sassview.model.study import Study
     from sassview.sass.listing import Location
 
 _SHOWN = 12
 
 
-def _as_json(analysis: "Analysis") -> dict[str, Any]:
+def _as_json(study: "Study") -> dict[str, Any]:
     from sassview.analysis.registers import roles
     from sassview.features.findings import ranking
     from sassview.features.report import report, resource_facts, value_groups
+    from sassview.model.estimates import timing
 
+    analysis = study.analysis
     listing, row, counts = analysis.listing, analysis.peak_rows[0], report.local_counts(analysis)
     stores, loads = report.spill_counts(analysis)
     facts = resource_facts.facts(analysis)
-    findings = [(each, report.lines_by_weight(listing, each.rows)) for each in ranking.ranked(analysis)]
+    findings = [(each, report.lines_by_weight(listing, each.rows)) for each in ranking.ranked(study)]
     return {
         "function": analysis.section.to_dict(),
         "resources": {fact.key: fact.value for fact in facts},
@@ -43,7 +45,9 @@ def _as_json(analysis: "Analysis") -> dict[str, Any]:
                 for each in value_groups.at(analysis, row)
             ],
         },
-        "main_loop": analysis.main_loop and listing.addresses[analysis.main_loop.row],
+        "main_loop": study.main_loop and listing.addresses[study.main_loop.row],
+        "main_loop_cycles": round(estimated.cycles, 1) if (estimated := timing.of_main_loop(study)) else None,
+        "scenario": study.launch.to_dict(),
         "spill_stores": stores,
         "spill_loads": loads,
         "local_memory": [{"use": use, "stores": each[0], "loads": each[1]} for use, each in counts.items()],
@@ -68,11 +72,13 @@ def _as_json(analysis: "Analysis") -> dict[str, Any]:
     }
 
 
-def _print(analysis: "Analysis") -> None:
+def _print(study: "Study") -> None:
     from sassview.features.findings import ranking
     from sassview.features.report import hot_spots, report, resource_facts, value_groups
-    from sassview.model.estimates import timing
+    from sassview.model.estimates import timing, timing_text
+    from sassview.model.scenario import words
 
+    analysis = study.analysis
     listing, row = analysis.listing, analysis.peak_rows[0]
     loop_lines = {each.row: each.line for each in analysis.loops.values()}
 
@@ -83,6 +89,9 @@ def _print(analysis: "Analysis") -> None:
     for fact in resource_facts.facts(analysis):
         gap = "\n" + " " * 32 if len(fact.text) > 12 else ""
         print(f"{fact.title:17}{printable(fact.text):15}{gap}{fact.explanation}")
+    if analysis.section.kind == "kernel":
+        print()
+        console.print_wrapped(f"{words.whole(study.launch)}.", "Launch: ")
     role = f", in the role with a budget of {analysis.roles.budgets[row]}" if analysis.roles else ""
     print(
         f"\nPeak: {analysis.life_ranges.pressure[row]} live registers at "
@@ -90,19 +99,19 @@ def _print(analysis: "Analysis") -> None:
     )
     groups = "; ".join(each.label for each in value_groups.at(analysis, row))
     print(textwrap.fill(printable(groups), 100, initial_indent="  ", subsequent_indent="  "))
-    if main := analysis.main_loop:
+    if main := study.main_loop:
         print(
             printable(f"Main loop: the {main.noun} at {listing.address_text(main.row)}")
             + (printable(f" ({main.line.short})") if main.line else "")
         )
-    if estimated := timing.of_main_loop(analysis):
-        print(printable(f"  {estimated.amount}, limited by {estimated.limit}"))
-        if estimated.omission:
-            print(f"  {estimated.omission}")
+    if estimated := timing.of_main_loop(study):
+        print(printable(f"  {timing_text.amount(estimated)}, limited by {timing_text.limit(estimated)}"))
+        if omission := timing_text.omission(estimated):
+            print(f"  {omission}")
     for use, (stores, loads) in report.local_counts(analysis).items():
         print(f"{use.capitalize()}: {stores:,} STL and {loads:,} LDL instructions")
     for sentence in filter(
-        None, [hot_spots.spills_run(analysis), *(each.sentence for each in hot_spots.culprits(analysis, 3))]
+        None, [hot_spots.spills_run(study), *(each.sentence for each in hot_spots.culprits(study, 3))]
     ):
         console.print_wrapped(sentence)
     if loops := report.loops(analysis):
@@ -121,7 +130,7 @@ def _print(analysis: "Analysis") -> None:
                 for loop in shown
             ),
         )
-    findings = ranking.ranked(analysis)
+    findings = ranking.ranked(study)
     print("\nFindings" if findings else "\nNo findings.")
     for number, finding in enumerate(findings, 1):
         places = ", ".join(map(listing.address_text, finding.rows[:4])) + (
@@ -140,15 +149,26 @@ def command(
     cubin: choice.Cubin = None,
     raw: choice.Raw = None,
     base: choice.Base = 0,
-    launch: choice.Launch = None,
+    gpu: launch_options.Gpu = None,
+    grid: launch_options.Grid = None,
+    block: launch_options.Block = None,
+    cluster: launch_options.Cluster = None,
+    dynamic_shared: launch_options.DynamicShared = None,
+    parameters: launch_options.Parameters = None,
+    launch_number: choice.LaunchNumber = None,
     flags: choice.Flags = "",
     as_json: choice.Json = False,
 ) -> None:
     """Show a function's resources, register peak, loops, spills and findings."""
-    with choice.open_file(file, arch, flags, raw, base) as binary:
-        analysis = choice.Choice(function, index, arch, cubin, launch).one(binary).analyse()
+    from sassview.model.scenario import typed
+
+    launch = typed.launch(
+        gpu=gpu, grid=grid, block=block, cluster=cluster, dynamic_shared=dynamic_shared, parameters=parameters
+    )
+    with choice.open_file(file, arch or launch.architecture, flags, raw, base) as binary:
+        study = choice.Choice(function, index, arch, cubin, launch_number).study(binary, launch)
         if as_json:
             problems = [asdict(problem) for problem in binary.problems]
-            console.print_json(_as_json(analysis) | {"problems": problems})
+            console.print_json(_as_json(study) | {"problems": problems})
         else:
-            _print(analysis)
+            _print(study)

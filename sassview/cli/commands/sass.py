@@ -2,7 +2,6 @@
 
 import functools
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -14,6 +13,7 @@ from sassview.cli import choice, console, picture_options
 if TYPE_CHECKING:
     from sassview.model.analysis import Analysis
     from sassview.model.overlays.overlay import Overlay
+    from sassview.model.study import Study
 
 _ANSI = {"guard": 32, "predicate": 32, "opcode": 34, "modifier": 90, "number": 33, "label": 35, "uniform": 36}
 
@@ -51,19 +51,20 @@ def _overlays(names: str | None) -> "list[Overlay]":
     return registry.shown(Place.TEXT, wanted)
 
 
-def _say_why_unknown(analysis: "Analysis", rows: range, overlays: "list[Overlay]") -> None:
+def _say_why_unknown(study: "Study", rows: range, overlays: "list[Overlay]") -> None:
     from sassview.model.overlays.overlay import Unknown
 
     for overlay in overlays:
-        cells = overlay.cells(analysis)[rows.start : rows.stop]
+        cells = overlay.cells(study)[rows.start : rows.stop]
         for reason in sorted({cell.reason for cell in cells if isinstance(cell, Unknown)}):
             console.say(f"Some values of {overlay.name} are unknown: {reason}.")
 
 
-def _instructions(analysis: "Analysis", chosen: range, overlays: "list[Overlay]") -> list[dict[str, Any]]:
+def _instructions(study: "Study", chosen: range, overlays: "list[Overlay]") -> list[dict[str, Any]]:
     from sassview.model.overlays.overlay import Unknown
     from sassview.sass.control import SCOREBOARDS
 
+    analysis = study.analysis
     listing, life, scoreboards = analysis.listing, analysis.life_ranges, analysis.scoreboards
     spelled, rows = functools.cache(sassview.register_names), list[dict[str, Any]]()
     for row in chosen:
@@ -89,7 +90,7 @@ def _instructions(analysis: "Analysis", chosen: range, overlays: "list[Overlay]"
             }
         )
     for overlay in overlays:
-        for entry, cell in zip(rows, overlay.cells(analysis)[chosen.start : chosen.stop], strict=True):
+        for entry, cell in zip(rows, overlay.cells(study)[chosen.start : chosen.stop], strict=True):
             columns = entry.setdefault("columns", {})
             if cell is not None:
                 columns[overlay.name] = None if isinstance(cell, Unknown) else cell
@@ -138,6 +139,7 @@ def command(
     from sassview.features import passthrough
     from sassview.features.export import listing_text
     from sassview.model import debug_info
+    from sassview.model.overlays import cycles
     from sassview.sass.control import HEADING
 
     overlays = _overlays(columns)
@@ -147,23 +149,25 @@ def command(
         if nvdisasm is not None:
             sys.stdout.write(passthrough.output(chosen, nvdisasm))
             return
-        analysis = chosen.analyse()
+        study = chosen.study()
+        analysis = study.analysis
         lines_readable = not lines or debug_info.level(analysis.section) is not None
     rows = _rows(analysis, span)
-    analysis.given = replace(analysis.given, loops=frozenset(loop.header for loop in analysis.flow.loops))
-    _say_why_unknown(analysis, rows, overlays)
+    if cycles.CYCLES in overlays:
+        cycles.include(study, analysis.loops.values())
+    _say_why_unknown(study, rows, overlays)
     if out:
         from sassview.paint.export.excerpt import Excerpt
         from sassview.paint.listing.listing_layout import ListingLayout
 
         names += [name for name, wanted in (("encoding", encodings), ("control", control)) if wanted]
         picture = picture_options.chosen(theme, title, legend, scale)
-        Excerpt(ListingLayout(analysis), rows, life_ranges or "narrow", names).save(out, picture)
+        Excerpt(ListingLayout(study), rows, life_ranges or "narrow", names).save(out, picture)
         console.say(f"Wrote {out}.")
         return
     if as_json:
         console.print_json(
-            {"function": chosen.to_dict(), "instructions": _instructions(analysis, rows, overlays)}
+            {"function": chosen.to_dict(), "instructions": _instructions(study, rows, overlays)}
         )
         return
     if (life_ranges or control) and not analysis.listing.code:
@@ -178,5 +182,5 @@ def command(
     if control:
         print(f"// Control columns: {HEADING}")
     print(f"    .target {chosen.arch}\n{printable(chosen.name)}:")
-    listing = listing_text.lines(analysis, rows, options, _coloured if console.coloured() else str)
+    listing = listing_text.lines(study, rows, options, _coloured if console.coloured() else str)
     sys.stdout.writelines(line + "\n" for line in listing)

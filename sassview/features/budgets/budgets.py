@@ -1,20 +1,20 @@
 """Budgets, and the TOML file that holds them. docs/ci.md describes the format."""
 
 import difflib
-import math
 import tomllib
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from sassview.binary.architecture import Architecture
 from sassview.errors import InputError, SassviewError, SelectionError
 from sassview.model import figures
+from sassview.model.scenario import typed
+from sassview.model.scenario.launch import SETTINGS, Launch, merged
 from sassview.sass.opcodes import OpcodePattern
 
 VERSION = 1
-Block = tuple[int, int, int]
 # By the word after `max_`.
 FIGURES: dict[str, figures.Figure] = {
     "registers": figures.REGISTERS,
@@ -26,6 +26,7 @@ FIGURES: dict[str, figures.Figure] = {
 LIMITED = (*FIGURES, "loop_cycles", "bank_conflicts")  # with the estimates, which no baseline is compared on
 _RULES = (*(f"max_{figure}" for figure in LIMITED), "min_occupancy", "require", "forbid")
 _MAX_BYTES = 1 << 20
+_UNUSED_LAUNCH = "a launch only counts for occupancy, cycles and bank conflicts. Give a limit on one of them."
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,15 @@ class Budget:
     kind: str | None
     most: dict[str, int]  # by figure
     min_occupancy: float | None
-    block: Block | None
-    dynamic_shared: int | None
+    launch: Launch  # it counts as typed
     warps: int | None
     require: tuple[OpcodePattern, ...]
     forbid: tuple[OpcodePattern, ...]
+
+    @property
+    def estimates(self) -> bool:
+        """Whether a launch matters to it."""
+        return bool(self.min_occupancy or self.most.keys() - FIGURES.keys())
 
 
 def _texts(value: Any) -> tuple[Any, ...]:
@@ -53,22 +58,14 @@ def _is_text(value: Any) -> bool:
     return isinstance(value, str) and bool(value.strip())
 
 
-def _block(value: Any) -> Block | None:
-    sides = _texts(value)
-    if (
-        1 <= len(sides) <= 3
-        and all(type(each) is int and each > 0 for each in sides)
-        and math.prod(sides) <= 1024
-    ):
-        x, y, z = (*sides, 1, 1)[:3]
-        return x, y, z
-    return None
-
-
 _Type = tuple[Callable[[Any], bool], str]
 # Not isinstance, for which true is a number.
 _COUNT: _Type = (lambda value: type(value) is int and value >= 0, "a whole number from 0")
 _LIST: _Type = (lambda value: value != [] and all(map(_is_text, _texts(value))), "a string or a list of them")
+_SIZES: _Type = (
+    lambda value: all(type(each) is int for each in _texts(value)),
+    "a number, or a shape such as [32, 8]",
+)
 _KEYS: dict[str, _Type] = {
     "function": (_is_text, "a name or a pattern"),
     "arch": _LIST,
@@ -76,7 +73,8 @@ _KEYS: dict[str, _Type] = {
     **{f"max_{figure}": _COUNT for figure in LIMITED},
     "warps": (lambda value: type(value) is int and 1 <= value <= 16, "from 1 to 16"),
     "min_occupancy": (lambda value: type(value) in (int, float) and 0 < value <= 1, "above 0 and at most 1"),
-    "block": (lambda value: _block(value) is not None, "from 1 to 1024 threads, or a shape such as [32, 8]"),
+    "gpu": (_is_text, "an architecture or a card"),
+    **dict.fromkeys(("grid", "block", "cluster"), _SIZES),
     "dynamic_shared": _COUNT,
     "require": _LIST,
     "forbid": _LIST,
@@ -105,34 +103,37 @@ def of(table: dict[str, Any], origin: str) -> Budget:
         valid, wanted = _KEYS[key]
         if not valid(value):
             raise InputError(f"{origin}: {key} must be {wanted}, not {value!r}.")
-    estimates = "max_loop_cycles" in table or "max_bank_conflicts" in table
-    if ("min_occupancy" in table) != ("block" in table) and not (estimates and "block" in table):
-        raise InputError(f"{origin}: a least occupancy and a block size go together. Give both.")
-    if "dynamic_shared" in table and "min_occupancy" not in table:
-        raise InputError(
-            f"{origin}: dynamic shared memory only counts for occupancy. Give a least occupancy."
-        )
     if "warps" in table and "max_loop_cycles" not in table:
         raise InputError(f"{origin}: the warps only count for cycles. Give a most for the cycles of a loop.")
     if not any(rule in table for rule in _RULES):
         raise InputError(f"{origin} limits nothing. Add one of {', '.join(_RULES)}.")
     try:
         arch = tuple(Architecture.parse(text) for text in _texts(table.get("arch", [])))
+        launch = typed.launch(**{key: table[key] for key in SETTINGS if key in table})
     except SassviewError as error:
         raise InputError(f"{origin}: {error}") from error
-    return Budget(
+    budget = Budget(
         origin=origin,
         function=table.get("function"),
         arch=arch,
         kind=table.get("kind"),
         most={figure: table[f"max_{figure}"] for figure in LIMITED if f"max_{figure}" in table},
         min_occupancy=table.get("min_occupancy"),
-        block=_block(table.get("block")),
-        dynamic_shared=table.get("dynamic_shared"),
+        launch=launch,
         warps=table.get("warps"),
         require=_opcodes(table.get("require", []), origin),
         forbid=_opcodes(table.get("forbid", []), origin),
     )
+    if launch != Launch() and not budget.estimates:
+        raise InputError(f"{origin}: {_UNUSED_LAUNCH}")
+    return budget
+
+
+def launched(budgets: Sequence[Budget], launch: Launch) -> list[Budget]:
+    """With the command line's launch, for the parts that a budget does not give itself."""
+    if launch != Launch() and not any(each.estimates for each in budgets):
+        raise InputError(f"The command line: {_UNUSED_LAUNCH}")
+    return [replace(each, launch=merged(each.launch, launch)) for each in budgets]
 
 
 def _document(path: Path) -> dict[str, Any]:

@@ -1,12 +1,10 @@
 """Holds functions to budgets, and to an older build."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from sassview.analysis.given import Given
 from sassview.binary import names
 from sassview.binary.entry import Problem
 from sassview.errors import InputError, SelectionError, ToolError
@@ -19,6 +17,9 @@ from sassview.features.search.query import Counts
 from sassview.model import batches, selection
 from sassview.model.binary import Binary
 from sassview.model.function import Function
+from sassview.model.scenario import binding
+from sassview.model.scenario.launch import Launch
+from sassview.model.scenario.scenario import Assumptions, Recording
 
 # Not size, which almost any edit moves.
 COMPARED = ("registers", "stack", "shared", "spills")
@@ -36,6 +37,7 @@ class Violation(NamedTuple):
     limit: float | str | None  # an opcode, for `require` and `forbid`; None where the baseline's is unknown
     value: float | None  # None where it is unknown
     reason: str | None = None
+    launch: Launch | None = None  # that an estimate was made for
 
 
 def _named(functions: list[Function], pattern: str) -> list[Function]:
@@ -119,27 +121,44 @@ def _measured(function: Function, name: str, budget: Budget, counts: Counts) -> 
     from sassview.features.budgets import conflicts
     from sassview.model.estimates import cycle_bounds
 
-    analysis, given = function.analyse(), Given(budget.warps, block=budget.block)
+    # No gate reads a profile's counts, so only its launch is taken.
+    recording = Recording(function.recorder.recorded_launch(function)) if function.recorder else None
+    study = function.study(_typed(function, budget), Assumptions(budget.warps), recording)
     if name == "bank_conflicts":
-        return conflicts.most(analysis, given, budget.most[name])
-    return Judged(*cycle_bounds.longest_iteration(analysis, given, budget.most[name]))
+        return conflicts.most(study, budget.most[name])
+    return Judged(*cycle_bounds.longest_iteration(study, budget.most[name]))
+
+
+def _typed(function: Function, budget: Budget) -> Launch:
+    return binding.fitted(function.analyse(), budget.launch) if budget.launch.parameters else budget.launch
+
+
+def _refuse_stray_parameters(functions: Sequence[Function], assigned: dict[Function, list[Budget]]) -> None:
+    """A parameter goes to each function that can take it. One that none can take is a mistake."""
+    for parameter in {each: None for f in functions for b in assigned[f] for each in b.launch.parameters}:
+        refusals = (binding.refusal(each.analyse(), parameter) for each in functions)
+        if (first := next(refusals)) and all(refusals):
+            raise first
 
 
 def _occupancy(function: Function, budget: Budget, counts: Counts) -> Judged:
-    assert budget.block
-    section, block, dynamic = function.section, math.prod(budget.block), budget.dynamic_shared
+    section, launch = function.section, function.launch(budget.launch)
+    if launch.block.origin.is_guess:
+        raise SelectionError(
+            f"{budget.origin}: a least occupancy needs a block size, and the file has none for "
+            f"{names.printable(names.shorten(function.demangled, 60))}. Give both."
+        )
     registers = _figure(function, "registers", counts)
     if section.resources is None or not registers.value:
         return Judged(None, registers.reason or section.damaged_records)
-    used = section.resources
+    used, block = section.resources, launch.threads
     if used.required_threads not in (None, block) or block > (used.max_threads or block):
         return Judged(0.0, "Its launch bounds refuse that block.")
-    dynamic = section.dynamic_shared if dynamic is None else dynamic
-    found = occupancy.of(section, block, dynamic or 0)
+    found, guessed = occupancy.of(section, launch), launch.dynamic_shared.origin.is_guess
     only_dynamic = not found.static_shared and any(
         function in counts.get(each, ()) for each in _SHARED_ACCESSES
     )
-    if dynamic is None and only_dynamic and found.occupancy >= (budget.min_occupancy or 0):
+    if guessed and only_dynamic and found.occupancy >= (budget.min_occupancy or 0):
         return Judged(None, "It uses dynamic shared memory, whose size only the launch tells. Give that.")
     return Judged(found.occupancy)
 
@@ -153,11 +172,13 @@ def _over_budget(function: Function, reach: Reach, budget: Budget, counts: Count
             judged[function] = Judged(None, reach.missing)
         for each, (value, reason) in judged.items():
             if value is None or value > limit:
-                yield Violation(each, f"max_{name}", limit, value, reason or None)
+                launch = None if name in FIGURES else each.launch(_typed(each, budget))
+                yield Violation(each, f"max_{name}", limit, value, reason or None, launch)
     if budget.min_occupancy and function.kind == "kernel":
         share, reason = _occupancy(function, budget, counts)
         if share is None or share < budget.min_occupancy:
-            yield Violation(function, "min_occupancy", budget.min_occupancy, share, reason or None)
+            launch = function.launch(budget.launch)
+            yield Violation(function, "min_occupancy", budget.min_occupancy, share, reason or None, launch)
 
 
 def _wrong_opcodes(function: Function, reach: Reach, budget: Budget, counts: Counts) -> Iterator[Violation]:
@@ -213,7 +234,11 @@ def _searches(
             for pattern in (*budget.require, *budget.forbid):
                 wanted[str(pattern)] |= dict.fromkeys((function, *reaches[function].callees))
             section = function.section
-            if budget.min_occupancy and budget.dynamic_shared is None and not section.own_shared:
+            if (
+                budget.min_occupancy
+                and budget.launch.dynamic_shared.origin.is_guess
+                and not section.own_shared
+            ):
                 for opcode in _SHARED_ACCESSES:
                     wanted[opcode][function] = None
         for each in filter(None, (function, partners.get(function))):
@@ -252,6 +277,7 @@ def check(
         yield from found.problems
     estimated = [f for f in functions if any(b.most.keys() - FIGURES.keys() for b in assigned.get(f, ()))]
     batches.fetch(estimated)
+    _refuse_stray_parameters(estimated, assigned)
     for function in functions:
         reach = reaches[function]
         try:

@@ -1,14 +1,12 @@
 """The worst bank conflict that a function may have, for a gate."""
 
-from dataclasses import replace
-
-from sassview.analysis.given import Given
 from sassview.analysis.memory.spaces import Space
 from sassview.analysis.occupancy import MAX_THREADS
 from sassview.features.budgets.judged import Judged
 from sassview.model.analysis import Analysis
-from sassview.model.estimates import launch, memory
+from sassview.model.estimates import initial_state, memory
 from sassview.model.estimates.memory import Cost
+from sassview.model.study import Study
 
 _WARP = 32
 
@@ -30,7 +28,7 @@ def _judged(costs: list[Cost], limit: int) -> Judged:
 
 
 def _place(cost: Cost) -> str:
-    return cost.analysis.listing.place(cost.access.row)
+    return cost.study.listing.place(cost.access.row)
 
 
 def _unreadable(analysis: Analysis) -> str:
@@ -43,23 +41,22 @@ def _unreadable(analysis: Analysis) -> str:
     return next((f"At {listing.place(row)}: {listing.instructions[row].doubt}" for row in rows), "")
 
 
-def most(analysis: Analysis, given: Given, limit: int) -> Judged:
+def most(study: Study, limit: int) -> Judged:
     """The wavefronts of any one warp's access beyond its ideal. With no block, for every size it may have."""
+    analysis, launch = study.analysis, study.launch
     if reason := _unreadable(analysis):
         return Judged(None, reason)
-    shape = launch.shape(analysis, given)
-    if shape.fixed or not shape.known:
-        return _judged(memory.of(analysis, given), limit)
+    if not (launch.block.origin.is_guess and initial_state.shape_is_known(analysis, launch)):
+        return _judged(memory.of(study), limit)
     used = analysis.section.resources
     largest = min(MAX_THREADS, (used and used.max_threads) or MAX_THREADS)
     # A smaller block only leaves lanes out, unless an address depends on the block's size.
-    widest = replace(given, block=(largest, 1, 1))
-    found = _judged(memory.for_any_size(analysis, widest), limit)
+    found = _judged(memory.with_block(study, largest, any_size=True), limit)
     if found.value is not None and found.value <= limit:
         return found
-    results: list[int] = []
-    for threads in dict.fromkeys([shape.block[0], largest, *range(_WARP, largest, _WARP)]):
-        found = _judged(memory.counted(analysis, replace(given, block=(threads, 1, 1))), limit)
+    results: list[float] = []
+    for threads in dict.fromkeys([launch.threads, largest, *range(_WARP, largest, _WARP)]):
+        found = _judged(memory.with_block(study, threads), limit)
         if found.value is None or found.value > limit:
             size = f" That is with blocks of {threads:,} threads; --block gives yours."
             return Judged(found.value, found.reason + (size if results else ""))

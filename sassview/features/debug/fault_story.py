@@ -12,7 +12,7 @@ from sassview.analysis.crash.forms import Form
 from sassview.analysis.crash.snapshot import Frame, Snapshot
 from sassview.features.debug.annotations import values_text
 from sassview.model.analysis import Analysis
-from sassview.model.estimates import launch
+from sassview.model.scenario import binding
 from sassview.sass import registers, widths
 
 _FARTHEST_FROM_POINTER = 1 << 44
@@ -40,7 +40,7 @@ class Story(NamedTuple):
 
 
 def _origin(analysis: Analysis, row: int) -> str:
-    instruction, known = analysis.listing.instructions[row], launch.parameter_names(analysis)
+    instruction, known = analysis.listing.instructions[row], binding.parameter_names(analysis)
     if special := re.search(r"(SR_TID|SR_CTAID)\.([XYZ])", instruction.text):
         return f"{_INDICES[special[1]]}.{special[2].lower()}"
     if widths.moves_data(instruction):
@@ -76,7 +76,7 @@ def _pointers(analysis: Analysis, snapshot: Snapshot, chain: Sequence[Link]) -> 
         for number in re.findall(r"param (\d+)", analysis.remarks.get(link.row, ""))
     }
     for number, (name, parameter) in enumerate(
-        zip(launch.parameter_names(analysis), used.parameters if used else (), strict=True)
+        zip(binding.parameter_names(analysis), used.parameters if used else (), strict=True)
     ):
         at = ((used.parameter_base if used else 0) or 0) + parameter.offset
         if number in read and parameter.size == 8 and {at, at + 4} <= snapshot.constants.keys():

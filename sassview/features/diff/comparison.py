@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cached_property
 
@@ -12,7 +12,6 @@ from sassview.analysis.compare.equivalence import Code, Order
 from sassview.features.diff.unpacked import UnpackedCubins
 from sassview.model import figures
 from sassview.model.analysis import Analysis
-from sassview.model.estimates import timing
 
 _CONSTANT = re.compile(r"c\[0x([1-9a-f][0-9a-f]?)\] ?\[(?:0x([0-9a-f]+)\]|[^\]])")
 _LABEL = re.compile(r"`\((\.[^)]*)\)")
@@ -182,21 +181,6 @@ class Comparison:
     @cached_property
     def figures(self) -> dict[str, tuple[int | None, int | None]]:
         return {key: (figure.of(self.old), figure.of(self.new)) for key, figure in FIGURES.items()}
-
-    @cached_property
-    def warps(self) -> int | None:
-        """As many as both can hold on a scheduler. None unless both main loops can be estimated."""
-        old, new = timing.of_main_loop(self.old), timing.of_main_loop(self.new)
-        return min(old.estimate.warps, new.estimate.warps) if old and new else None
-
-    @cached_property
-    def cycles(self) -> tuple[int, int] | None:
-        """Of the two main loops, with the same warps."""
-        if self.warps is None:
-            return None
-        given = replace(self.new.given, warps=self.warps)
-        old, new = timing.of_main_loop(self.old, given), timing.of_main_loop(self.new, given)
-        return (round(old.cycles), round(new.cycles)) if old and new else None
 
     @cached_property
     def mix(self) -> dict[str, int]:

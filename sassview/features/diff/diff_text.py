@@ -6,10 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from sassview.analysis.compare import alignment
 from sassview.analysis.compare.alignment import Mark
 from sassview.binary import names
+from sassview.features.diff import cycles as loop_cycles
 from sassview.features.diff.comparison import FIGURES, Comparison, Verdict
 from sassview.features.diff.file_diff import Outcome
 from sassview.graph.captions import count
 from sassview.model.figures import Recorded
+from sassview.model.study import Study
 
 HEADER = ("verdict", "arch", "registers", "peak", "spills", "shared", "bytes", "mix", "function")
 _WIDEST = 64
@@ -20,26 +22,26 @@ def change(old: int | None, new: int | None) -> str:
     return before if old == new else f"{before} → {after}"
 
 
-def cycles(comparison: Comparison) -> str:
+def cycles(old: Study, new: Study) -> str:
     """Empty where there is no estimate.
 
     Unrolling changes what an iteration is, so its length is given too.
     """
-    if comparison.cycles is None:
+    if (found := loop_cycles.of(old, new)) is None:
         return ""
-    old, new = (
-        each.main_loop.own_rows if each.main_loop else None for each in (comparison.old, comparison.new)
-    )
+    before, after = (each.main_loop.own_rows if each.main_loop else None for each in (old, new))
     return (
-        f"main loop ≈{change(*comparison.cycles)} cycles for {change(old, new)} instructions, "
-        f"both with {count(comparison.warps or 0, 'warp')} a scheduler"
+        f"main loop ≈{change(found.old, found.new)} cycles for {change(before, after)} instructions, "
+        f"both with {count(found.warps, 'warp')} a scheduler"
     )
 
 
-def samples(comparison: Comparison) -> str:
+def samples(old: Study, new: Study) -> str:
     """Empty unless both sides are profiled."""
-    old, new = comparison.old.given.measured, comparison.new.given.measured
-    return f"{old.title} → {new.title}: {change(old.total, new.total)} samples" if old and new else ""
+    if not (old.measured and new.measured):
+        return ""
+    before, after = old.measured, new.measured
+    return f"{before.title} → {after.title}: {change(before.total, after.total)} samples"
 
 
 def mix(counts: Mapping[str, int], most: int = 3) -> str:

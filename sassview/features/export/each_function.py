@@ -8,12 +8,12 @@ from sassview.binary.entry import Problem
 from sassview.errors import InputError, ToolError
 from sassview.features.export import output
 from sassview.model import batches
-from sassview.model.analysis import Analysis
 from sassview.model.function import Function
+from sassview.model.study import Study
 
 
 def save_each(
-    functions: Sequence[Function], folder: Path, suffix: str, save: Callable[[Analysis, Path], str]
+    functions: Sequence[Function], folder: Path, suffix: str, save: Callable[[Study, Path], str]
 ) -> Iterator[tuple[Path, str] | Problem]:
     """Yields for each function its file and what that leaves out, or why there is none."""
     unique, inputs = file_names.UniqueNames(), output.origin(functions[0]) if functions else ()
@@ -24,6 +24,6 @@ def save_each(
             output.refuse_input(path, *inputs)
             output.refuse_link(path)
             try:
-                yield path, save(function.analyse(), path)
+                yield path, save(function.study(), path)
             except (InputError, ToolError) as error:
                 yield Problem(f"{function.cubin} -fun {function.index}", str(error))

@@ -8,6 +8,7 @@ from sassview.binary import names
 from sassview.model.analysis import Analysis
 from sassview.model.overlays import registry
 from sassview.model.overlays.overlay import Overlay, Place
+from sassview.model.study import Study
 
 _SPILL_NOTE = ' (*"SpillRefill"*)'  # as nvdisasm prints it
 
@@ -84,9 +85,9 @@ class _Table:
         )
 
 
-def _column(overlay: Overlay, analysis: Analysis, rows: range) -> list[str]:
+def _column(overlay: Overlay, study: Study, rows: range) -> list[str]:
     """A comment for each row, or as many spaces where the overlay does not apply."""
-    texts = [overlay.text(cell) for cell in overlay.cells(analysis)[rows.start : rows.stop]]
+    texts = [overlay.text(cell) for cell in overlay.cells(study)[rows.start : rows.stop]]
     width = max(map(len, texts))
     comments = {text: f"/* {overlay.name} {text:>{width}} */ " for text in set(texts) if text}
     blank = " " * max(map(len, comments.values()), default=0)
@@ -94,17 +95,17 @@ def _column(overlay: Overlay, analysis: Analysis, rows: range) -> list[str]:
 
 
 def lines(
-    analysis: Analysis, rows: range, options: TextOptions, decorate: Callable[[str], str] = str
+    study: Study, rows: range, options: TextOptions, decorate: Callable[[str], str] = str
 ) -> Iterator[str]:
     """`decorate` may colour an instruction, but must not change its width."""
-    listing = analysis.listing
-    table = _Table(analysis, options.lanes) if options.lanes else None
+    listing = study.listing
+    table = _Table(study.analysis, options.lanes) if options.lanes else None
     texts = {
         instruction: names.printable(instruction.text) + (_SPILL_NOTE if instruction.spill else "")
         for instruction in set(listing.instructions[rows.start : rows.stop])
     }
     width, source = max(map(len, texts.values())), None
-    columns = [_column(overlay, analysis, rows) for overlay in registry.shown(Place.TEXT, options.columns)]
+    columns = [_column(overlay, study, rows) for overlay in registry.shown(Place.TEXT, options.columns)]
     for row in rows:
         encoding = listing.encoding(row) if options.encodings else ""
         control = listing.control_text(row) if options.control else ""
@@ -121,6 +122,6 @@ def lines(
             chain = " inlined at ".join(f'"{file}", line {line}' for file, line in source)
             yield f"    //## File {names.printable(chain)}"
         tail += table.row(row) if table else ""
-        if row in analysis.doubts:
-            tail += f" // inexact: {names.printable(analysis.doubts[row])}"
+        if row in study.analysis.doubts:
+            tail += f" // inexact: {names.printable(study.analysis.doubts[row])}"
         yield f"{head}{decorate(text)} ; {' ' * (width - len(text))}{tail}".rstrip()

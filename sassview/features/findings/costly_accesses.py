@@ -4,9 +4,9 @@ from sassview.analysis.memory import remedies
 from sassview.analysis.memory.remedies import Remedy
 from sassview.analysis.memory.spaces import Space
 from sassview.features.findings.finding import Finding, on_rows
-from sassview.model.analysis import Analysis
 from sassview.model.estimates import memory
 from sassview.model.estimates.memory import Cost, number
+from sassview.model.study import Study
 
 _WORTH_SAYING = 2  # times the ideal
 _MOST_ARRAYS = 2
@@ -36,8 +36,9 @@ def _in_words(remedy: Remedy) -> str:
 
 
 def _remedies(cost: Cost) -> list[Remedy]:
-    return cost.analysis.remember(
-        (_remedies, cost), lambda: remedies.find(cost.access, [each.access for each in cost.others])
+    return cost.study.remember_for_launch(
+        (_remedies, cost.access.row),
+        lambda: remedies.find(cost.access, [each.access for each in cost.others]),
     )
 
 
@@ -56,7 +57,7 @@ def _layout_advice(found: list[Remedy], array: str) -> str:
 
 def remedy(cost: Cost) -> str:
     """For an access that costs more than the ideal."""
-    if cost.pattern == "misaligned":
+    if cost.kind is memory.Pattern.MISALIGNED:
         return "Let each warp start at a multiple of 32 bytes."
     if cost.access.space is not Space.SHARED:
         return _ADVICE[cost.access.space]
@@ -65,7 +66,7 @@ def remedy(cost: Cost) -> str:
 
 def _for_each_array(costs: list[Cost]) -> str:
     """A layout mends one array, so the advice says which conflicts it leaves. The worst comes first."""
-    sentences, rest, listing = list[str](), costs, costs[0].analysis.listing
+    sentences, rest, listing = list[str](), costs, costs[0].study.listing
     while rest and len(sentences) < _MOST_ARRAYS and (found := _remedies(rest[0])):
         others = [each for each in rest[1:] if each.access.row not in found[0].removed + found[0].left]
         named = f"the array of {listing.address_text(rest[0].access.row)}"
@@ -76,11 +77,11 @@ def _for_each_array(costs: list[Cost]) -> str:
     return " ".join(sentences) or _GENERAL
 
 
-def _finding(analysis: Analysis, space: Space, name: str, message: str) -> list[Finding]:
-    flow = analysis.flow
+def _finding(study: Study, space: Space, name: str, message: str) -> list[Finding]:
+    flow = study.flow
     costs = [
         each
-        for each in memory.unasked(analysis)
+        for each in memory.costs_if_small(study)
         if each.access.space is space and each.access.excess >= _WORTH_SAYING
     ]
     if not costs:
@@ -92,13 +93,13 @@ def _finding(analysis: Analysis, space: Space, name: str, message: str) -> list[
         f"ideal {worst.access.unit}s."
     )
     advice = _for_each_array(costs) if space is Space.SHARED else remedy(worst)
-    advice += f" {memory.assumptions(analysis, analysis.given)[0]}"
+    advice += f" {memory.block_assumption(study)}"
     [found] = on_rows(flow, name, 5, (each.access.row for each in costs), message, advice)
     return [found._replace(rows=sorted(found.rows, key=lambda row: row != worst.access.row))]
 
 
-def find(analysis: Analysis) -> list[Finding]:
+def find(study: Study) -> list[Finding]:
     return [
-        *_finding(analysis, Space.SHARED, "bank-conflict", "{} shared access[|es] [has|have] bank conflicts"),
-        *_finding(analysis, Space.GLOBAL, "uncoalesced", "{} global access[|es] [is|are] not coalesced"),
+        *_finding(study, Space.SHARED, "bank-conflict", "{} shared access[|es] [has|have] bank conflicts"),
+        *_finding(study, Space.GLOBAL, "uncoalesced", "{} global access[|es] [is|are] not coalesced"),
     ]

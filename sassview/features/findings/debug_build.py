@@ -2,11 +2,11 @@
 
 from sassview.features.findings.finding import Finding
 from sassview.model import debug_info
-from sassview.model.analysis import Analysis
+from sassview.model.study import Study
 
 
-def find(analysis: Analysis) -> list[Finding]:
-    if debug_info.level(analysis.section) != "full":
+def find(study: Study) -> list[Finding]:
+    if debug_info.level(study.analysis.section) != "full":
         return []
     advice = "Build with -lineinfo in place of -G to see the code that you ship."
     return [

@@ -10,6 +10,7 @@ from sassview.analysis.flow.loops import Loop
 from sassview.features.findings import relevance
 from sassview.features.findings.finding import Finding, on_rows
 from sassview.model.analysis import Analysis
+from sassview.model.study import Study
 from sassview.sass import registers
 from sassview.sass.instruction import ALWAYS, Flow, Instruction
 
@@ -129,7 +130,8 @@ def _leaves(analysis: Analysis, loop: Loop, block: int) -> bool:
     return last.flow is Flow.EXIT or not loop.blocks.issuperset(analysis.flow.successors[block])
 
 
-def find(analysis: Analysis) -> list[Finding]:
+def find(study: Study) -> list[Finding]:
+    analysis = study.analysis
     flow = analysis.flow
     loops = {loop.header: loop for loop in flow.innermost_loop.values()}
     alone: dict[int, list[int]] = defaultdict(list)

@@ -6,12 +6,15 @@ from sassview.analysis.flow import polling
 from sassview.analysis.flow.purposes import Purpose
 from sassview.analysis.schedule import waits
 from sassview.analysis.timing import estimate
+from sassview.features import transfers
 from sassview.features.findings import early_wait, relevance
 from sassview.features.findings.finding import Finding
+from sassview.features.transfers import Transfer
 from sassview.graph.captions import count
-from sassview.model.analysis import Analysis
 from sassview.model.estimates import timing
 from sassview.model.estimates.timing import LoopTiming
+from sassview.model.study import Study
+from sassview.sass.categories import Category, category
 
 _WORTH_SAYING = 0.25  # of an iteration
 _BANKS_WORTH_SAYING = 0.12
@@ -32,7 +35,7 @@ _PIPES = {
 
 def _latency_advice(found: LoopTiming, load: int) -> str:
     analysis, loop = found.analysis, found.named.loop
-    if waits.kind_of(analysis.listing.instructions[load]).endswith("copy"):
+    if transfers.of(analysis.listing.instructions[load]) is Transfer.COPY:
         return "Start the copies further ahead of their use: give the pipeline more stages."
     if early_wait.is_chained(analysis, loop, load):
         return early_wait.CHAIN
@@ -50,7 +53,7 @@ def _exposed_latency(found: LoopTiming) -> list[Finding]:
     by_load: dict[int, float] = {}
     for (_, producer), cycles in run.causes.items():
         row = steps[producer].row
-        if waits.kind_of(code[row]).endswith(("load", "copy")) and not polling.is_volatile(code[row]):
+        if transfers.of(code[row]) in (Transfer.LOAD, Transfer.COPY) and not polling.is_volatile(code[row]):
             by_load[row] = by_load.get(row, 0) + cycles
     # Other warps fill some of the waiting, so only the time in which no pipe is busy can be won.
     lost = min(sum(by_load.values()), found.estimate.idle_cycles)
@@ -93,13 +96,14 @@ def _idle_tensor(found: LoopTiming) -> list[Finding]:
 
 def _may_reuse_loads(found: LoopTiming) -> bool:
     """Whether loads fill the pipe. A copy, and a sum over global memory, use each value only once."""
-    code, busy = found.analysis.listing.instructions, Counter[str]()
+    code, total, loads = found.analysis.listing.instructions, 0, Counter[Category]()
     for step in found.estimate.steps:
-        busy[waits.kind_of(code[step.row])] += round(dict(step.uses).get("lsu", 0))
+        total += (cycles := round(dict(step.uses).get("lsu", 0)))
+        if transfers.of(code[step.row]) is Transfer.LOAD:
+            loads[category(code[step.row].opcode)] += cycles
     if found.named.purpose is Purpose.REDUCTION:
-        return 2 * busy["shared load"] > busy.total()
-    loads = sum(cycles for kind, cycles in busy.items() if kind.endswith("load"))
-    return found.named.purpose is not Purpose.COPY and 2 * loads > busy.total()
+        return 2 * loads[Category.SHARED] > total
+    return found.named.purpose is not Purpose.COPY and 2 * loads.total() > total
 
 
 def _saturated_pipe(found: LoopTiming) -> list[Finding]:
@@ -140,8 +144,8 @@ def _register_banks(found: LoopTiming) -> list[Finding]:
 FINDERS = (_exposed_latency, _idle_tensor, _saturated_pipe, _register_banks)
 
 
-def find(analysis: Analysis) -> list[Finding]:
-    found = timing.of_main_loop(analysis)
-    if not found or found.omission or found.named.purpose in (Purpose.RETRY, Purpose.OUTER):
+def find(study: Study) -> list[Finding]:
+    found = timing.of_main_loop(study)
+    if not found or found.lacking or found.calls or found.named.purpose in (Purpose.RETRY, Purpose.OUTER):
         return []
     return [finding for finder in FINDERS for finding in finder(found)]

@@ -3,16 +3,16 @@
 from sassview.analysis.memory.stack import Use
 from sassview.features.findings import relevance
 from sassview.features.findings.finding import Finding, in_loops, on_rows
-from sassview.model.analysis import Analysis
+from sassview.model.study import Study
 
 
-def find(analysis: Analysis) -> list[Finding]:
-    accesses = (row for row, use in analysis.local_uses.items() if use is Use.ARRAY)
+def find(study: Study) -> list[Finding]:
+    accesses = (row for row, use in study.analysis.local_uses.items() if use is Use.ARRAY)
     return on_rows(
-        analysis.flow,
+        study.flow,
         "local-array-in-loop",
         7,
-        in_loops(analysis.flow, relevance.usual(analysis, accesses)),
+        in_loops(study.flow, relevance.usual(study.analysis, accesses)),
         "{} access[|es] to an array in local memory [is|are] inside a loop.",
         "An array stays in registers only if every index is a constant after unrolling. "
         "If a loop's counter indexes it, unroll that loop fully. "

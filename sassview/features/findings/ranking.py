@@ -14,8 +14,8 @@ from sassview.features.findings import (
     stray_doubles,
 )
 from sassview.features.findings.finding import Finding
-from sassview.model.analysis import Analysis
 from sassview.model.estimates import timing
+from sassview.model.study import Study
 
 FINDERS = (
     occupancy_step.find,
@@ -44,9 +44,13 @@ def _cycles(finding: Finding, main: Estimate) -> float:
     return min(cost, main.idle_cycles) if finding.id == "early-wait" else cost  # the loads themselves stay
 
 
-def ranked(analysis: Analysis) -> list[Finding]:
+def ranked(study: Study) -> list[Finding]:
+    return study.remember(ranked, lambda: _ranked(study))
+
+
+def _ranked(study: Study) -> list[Finding]:
     # In a debug build the others would only describe the lack of optimisation.
-    found = debug_build.find(analysis) or [finding for find in FINDERS for finding in find(analysis)]
+    found = debug_build.find(study) or [finding for find in FINDERS for finding in find(study)]
     # These are the same faults as the cycle model's, with more exact advice.
     explained = {(_EXPLAINS.get(each.id), row) for each in found for row in each.rows}
     found = [each for each in found if not any((each.id, row) in explained for row in each.rows)]
@@ -58,11 +62,11 @@ def ranked(analysis: Analysis) -> list[Finding]:
     ]
     whole = [each for each in found if each.id in _OF_THE_WHOLE_KERNEL]
     found = [each for each in found if each.id not in _OF_THE_WHOLE_KERNEL]
-    if main := timing.of_main_loop(analysis):
-        inside = set(analysis.flow.rows_of(main.named.loop))
+    if main := timing.of_main_loop(study):
+        inside = set(study.flow.rows_of(main.named.loop))
         found = [each._replace(outside=bool(each.rows) and inside.isdisjoint(each.rows)) for each in found]
         found = [each._replace(cycles=round(_cycles(each, main.estimate)) or None) for each in found]
-    if (measured := analysis.given.measured) and measured.total and (blame := analysis.blame):
+    if (measured := study.measured) and measured.total and (blame := study.blame):
         shares = (measured.share(sum(blame.cost[row] for row in set(each.rows))) for each in found)
         found = [
             each._replace(share=round(share, 4)) if each.rows else each

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from sassview.analysis.flow.loops import Loop
 from sassview.model.analysis import Analysis
+from sassview.model.study import Study
 
 
 def usual(analysis: Analysis, rows: Iterable[int]) -> list[int]:
@@ -11,12 +12,12 @@ def usual(analysis: Analysis, rows: Iterable[int]) -> list[int]:
     return [row for row in rows if analysis.flow.block_at(row) not in analysis.slow_blocks]
 
 
-def unless_once(analysis: Analysis, rows: list[int]) -> list[int]:
+def unless_once(study: Study, rows: list[int]) -> list[int]:
     """None of them, if a kernel has a loop that works and a thread runs each of these only once."""
-    flow = analysis.flow
+    flow = study.flow
     blocks = set(map(flow.block_at, rows))
     once = blocks <= flow.routines[0].blocks and blocks.isdisjoint(flow.innermost_loop)
-    return [] if once and analysis.main_loop else rows
+    return [] if once and study.main_loop else rows
 
 
 def waits_or_retries(analysis: Analysis, loop: Loop) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from sassview.features.findings import relevance
 from sassview.features.findings.finding import Finding, on_rows
-from sassview.model.analysis import Analysis
+from sassview.model.study import Study
 from sassview.sass import registers
 from sassview.sass.categories import Category, category
 from sassview.sass.instruction import Instruction
@@ -58,14 +58,14 @@ def _adjacent(listing: Listing, block: range) -> Iterator[int]:
         yield from (row for offset, row in rows.items() if offset ^ size in rows)
 
 
-def find(analysis: Analysis) -> list[Finding]:
-    listing, flow = analysis.listing, analysis.flow
+def find(study: Study) -> list[Finding]:
+    listing, flow = study.listing, study.flow
 
     def loads(block: range) -> int:
         return sum(i.opcode in ("LDG", "LDS") for i in listing.instructions[block.start : block.stop])
 
     rows = [row for block in flow.blocks if loads(block) > 1 for row in _adjacent(listing, block)]
-    rows = relevance.unless_once(analysis, relevance.usual(analysis, rows))
+    rows = relevance.unless_once(study, relevance.usual(study.analysis, rows))
     vectors = " or a ".join(
         _VECTORS[size] for size in sorted({access_bytes(listing.instructions[row]) for row in rows})
     )

@@ -5,7 +5,7 @@ import re
 from sassview.analysis.flow import slow_paths
 from sassview.features.findings import relevance
 from sassview.features.findings.finding import Finding, on_rows
-from sassview.model.analysis import Analysis
+from sassview.model.study import Study
 
 _INTEGER = re.compile(r"_[su](\d+)")
 _APPROXIMATE = "Where the last bits and extreme operands do not matter"
@@ -23,11 +23,11 @@ def _advice(helper: str, *, rare: bool) -> list[str]:
     return [f"{helper} is called {how_often}.", f"{_APPROXIMATE}, {remedy}."]
 
 
-def find(analysis: Analysis) -> list[Finding]:
-    listing, flow = analysis.listing, analysis.flow
+def find(study: Study) -> list[Finding]:
+    listing, flow = study.listing, study.flow
     calls = [flow.blocks[block][-1] for block in flow.calls] + list(flow.abi_calls)
     divisions = [row for row in calls if slow_paths.division(listing.instructions[row])]
-    rows = relevance.unless_once(analysis, divisions)
+    rows = relevance.unless_once(study, divisions)
     helpers = {
         slow_paths.division(call) or "": slow_paths.is_rare_call(call)
         for call in (listing.instructions[row] for row in rows)

@@ -7,6 +7,7 @@ from sassview.analysis.occupancy import MAX_REGISTERS, register_cap
 from sassview.features.findings import relevance
 from sassview.features.findings.finding import Finding, in_loops, on_rows
 from sassview.model.analysis import Analysis
+from sassview.model.study import Study
 
 _HOLD_FEWER = "Hold fewer values at once: work in several passes, or on a smaller tile."
 _STEP = 8  # ptxas may stop this far short of a limit
@@ -36,7 +37,8 @@ def _advice(analysis: Analysis, rows: list[int]) -> str:
     return f"The kernel is held to {limit} registers. Raise __maxnreg__ or -maxrregcount."
 
 
-def find(analysis: Analysis) -> list[Finding]:
+def find(study: Study) -> list[Finding]:
+    analysis = study.analysis
     spills = (row for row, use in analysis.local_uses.items() if use in (Use.SPILL, Use.UNMARKED))
     if not (rows := in_loops(analysis.flow, relevance.usual(analysis, spills))):
         return []

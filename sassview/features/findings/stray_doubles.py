@@ -6,6 +6,7 @@ The maths library's functions of doubles widen floats too, but only those that t
 from sassview.analysis.flow import paths, writers
 from sassview.features.findings.finding import Finding, on_rows
 from sassview.model.analysis import Analysis
+from sassview.model.study import Study
 from sassview.sass import registers, shape
 from sassview.sass.categories import Category, category
 from sassview.sass.instruction import ALWAYS, Instruction
@@ -89,7 +90,8 @@ def _detour(analysis: Analysis, widenings: set[int]) -> set[int]:
     return found
 
 
-def find(analysis: Analysis) -> list[Finding]:
+def find(study: Study) -> list[Finding]:
+    analysis = study.analysis
     code = analysis.listing.instructions
     kinds = set(filter(_widens, set(code)))
     widenings = {row for row, each in enumerate(code) if each in kinds and _is_programs_float(analysis, row)}

@@ -8,8 +8,12 @@ from sassview.analysis.profile import loops
 from sassview.analysis.profile.loops import LoopCounts
 from sassview.analysis.profile.stalls import Stall
 from sassview.analysis.schedule import waits
+from sassview.features import transfers
+from sassview.features.transfers import Transfer
 from sassview.graph.captions import count
 from sassview.model.analysis import Analysis
+from sassview.model.study import Study
+from sassview.sass.categories import Category, category
 from sassview.sass.listing import Location
 
 _WORTH_SAYING = 0.02
@@ -41,17 +45,19 @@ def _kind(analysis: Analysis, row: int) -> str:
     instruction = analysis.listing.instructions[row]
     if instruction.spill:
         return "spill reload" if instruction.writes else "spill store"
-    kind = waits.kind_of(instruction)
-    plain = kind.endswith(("load", "store", "atomic", "barrier"))
-    return _KINDS.get(instruction.opcode, kind if plain else instruction.opcode)
+    in_words = (
+        transfers.of(instruction) in (Transfer.LOAD, Transfer.STORE, Transfer.ATOMIC)
+        or category(instruction.opcode) is Category.BARRIER
+    )
+    return _KINDS.get(instruction.opcode, waits.kind_of(instruction) if in_words else instruction.opcode)
 
 
-def _culprit(analysis: Analysis, rows: list[int]) -> Culprit:
+def _culprit(study: Study, rows: list[int]) -> Culprit:
     """`rows` are copies of one instruction, the costliest first."""
-    measured, blame, listing, row = analysis.given.measured, analysis.blame, analysis.listing, rows[0]
+    measured, blame, listing, row = study.measured, study.blame, study.listing, rows[0]
     assert measured
     assert blame
-    what, line = _kind(analysis, row), listing.own_line(row)
+    what, line = _kind(study.analysis, row), listing.own_line(row)
     place = (
         f"at line {line.line}" if line else f"{'around' if rows[1:] else 'at'} {listing.address_text(row)}"
     )
@@ -95,22 +101,22 @@ def _culprit(analysis: Analysis, rows: list[int]) -> Culprit:
     )
 
 
-def culprits(analysis: Analysis, most: int) -> list[Culprit]:
+def culprits(study: Study, most: int) -> list[Culprit]:
     """Instructions of one kind on one line count as one. Without lines, those in one block do."""
-    if not (blame := analysis.blame):
+    if not (blame := study.blame):
         return []
     groups: dict[object, list[int]] = {}
     for row in sorted((row for row, cost in enumerate(blame.cost) if cost), key=lambda row: -blame.cost[row]):
-        place = analysis.listing.own_line(row) or analysis.flow.block_at(row)
-        groups.setdefault((place, _kind(analysis, row)), []).append(row)
+        place = study.listing.own_line(row) or study.flow.block_at(row)
+        groups.setdefault((place, _kind(study.analysis, row)), []).append(row)
     costliest = sorted(groups.values(), key=lambda rows: -sum(blame.cost[row] for row in rows))[:most]
-    found = sorted((_culprit(analysis, rows) for rows in costliest), key=lambda each: -each.share)
+    found = sorted((_culprit(study, rows) for rows in costliest), key=lambda each: -each.share)
     return found[:1] + [each for each in found[1:] if each.share >= _WORTH_SAYING]
 
 
-def reasons(analysis: Analysis) -> list[tuple[str, Stall, float]]:
+def reasons(study: Study) -> list[tuple[str, Stall, float]]:
     """Each stall reason of note, with what it means where it occurs, and its share."""
-    measured, blame, totals = analysis.given.measured, analysis.blame, Counter[tuple[str, Stall]]()
+    measured, blame, totals = study.measured, study.blame, Counter[tuple[str, Stall]]()
     assert measured
     for row in (row for row, stalls in enumerate(measured.stalls) if stalls):
         totals.update(blame.waiting_at(row) if blame else {})
@@ -118,22 +124,22 @@ def reasons(analysis: Analysis) -> list[tuple[str, Stall, float]]:
     return [each for each in shares if each[2] >= _WORTH_SAYING]
 
 
-def hot_loops(analysis: Analysis, most: int) -> list[tuple[NamedLoop, LoopCounts]]:
-    measured = analysis.given.measured
+def hot_loops(study: Study, most: int) -> list[tuple[NamedLoop, LoopCounts]]:
+    measured = study.measured
     assert measured
-    found = ((each, loops.of(analysis.flow, measured, loop)) for loop, each in analysis.loops.items())
+    found = ((each, loops.of(study.flow, measured, loop)) for loop, each in study.analysis.loops.items())
     return sorted(
         (pair for pair in found if measured.share(pair[1].samples) >= _WORTH_SAYING / 4),
         key=lambda pair: -pair[1].samples,
     )[:most]
 
 
-def hot_lines(analysis: Analysis, most: int) -> list[tuple[Location, int, int]]:
+def hot_lines(study: Study, most: int) -> list[tuple[Location, int, int]]:
     """Each line with its costliest row, and the samples that it causes."""
-    blame, totals, rows = analysis.blame, Counter[Location](), dict[Location, int]()
+    blame, totals, rows = study.blame, Counter[Location](), dict[Location, int]()
     assert blame
     for row in sorted(range(len(blame.cost)), key=lambda row: -blame.cost[row]):
-        if blame.cost[row] and (line := analysis.listing.own_line(row)):
+        if blame.cost[row] and (line := study.listing.own_line(row)):
             totals[line] += blame.cost[row]
             rows.setdefault(line, row)
     return [
@@ -143,9 +149,9 @@ def hot_lines(analysis: Analysis, most: int) -> list[tuple[Location, int, int]]:
     ]
 
 
-def elsewhere(analysis: Analysis) -> list[tuple[str, float]]:
+def elsewhere(study: Study) -> list[tuple[str, float]]:
     """The other functions of the launch that have samples, each with its share. The hottest is first."""
-    measured = analysis.given.measured
+    measured = study.measured
     others = Counter(measured.elsewhere if measured else {}).most_common(3)
     return [
         (name, share)
@@ -154,11 +160,11 @@ def elsewhere(analysis: Analysis) -> list[tuple[str, float]]:
     ]
 
 
-def spills_run(analysis: Analysis) -> str:
+def spills_run(study: Study) -> str:
     """Empty without a profile, or without spills."""
     measured, rows = (
-        analysis.given.measured,
-        [row for row in analysis.local_uses if analysis.listing.instructions[row].spill],
+        study.measured,
+        [row for row in study.analysis.local_uses if study.listing.instructions[row].spill],
     )
     if not (measured and rows and (executed := measured.counts.get("executed"))):
         return ""

@@ -14,6 +14,7 @@ from sassview.binary.span import Span
 from sassview.errors import InputError, ToolError
 from sassview.model import debug_info
 from sassview.model.analysis import Analysis
+from sassview.model.study import Study
 from sassview.storage import settings
 
 PTX = "PTX in the cubin"
@@ -103,18 +104,18 @@ def _warning(analysis: Analysis, name: str, path: Path, content: str, last_line:
     return ""
 
 
-def read(analysis: Analysis, name: str) -> Source:
+def read(study: Study, name: str) -> Source:
     rows: dict[int, list[int]] = {}
-    if name == PTX and (ptx := debug_info.ptx_lines(analysis.section, analysis.listing)):
+    if name == PTX and (ptx := debug_info.ptx_lines(study.analysis.section, study.listing)):
         for row, line in enumerate(ptx[1]):
             rows.setdefault(line, []).append(row)
         return Source(name, ptx[0], "", {line: each for line, each in rows.items() if line})
-    for row, chain in enumerate(analysis.listing.sources[: analysis.flow.length]):
+    for row, chain in enumerate(study.listing.sources[: study.flow.length]):
         for line in {location.line for location in chain if location.file == name}:
             rows.setdefault(line, []).append(row)
-    if (measured := analysis.given.measured) and name in measured.sources:
+    if (measured := study.measured) and name in measured.sources:
         return Source(name, saved_text.text_of(measured.sources[name].encode(errors="replace")), "", rows)
-    path = find(analysis, name)
+    path = find(study.analysis, name)
     if path is None:
         raise InputError(
             f"{recorded(name).name} was not found at {recorded(name).parent}, or near the binary."
@@ -122,4 +123,4 @@ def read(analysis: Analysis, name: str) -> Source:
     span = Span.of(path)
     limits.enforce(span.size, _MOST_BYTES, f"The size of {path.name} in bytes")
     content = saved_text.text_of(span.read())
-    return Source(name, content, _warning(analysis, name, path, content, max(rows, default=0)), rows)
+    return Source(name, content, _warning(study.analysis, name, path, content, max(rows, default=0)), rows)

@@ -14,7 +14,7 @@ from sassview.analysis.compare.alignment import Mark
 from sassview.binary.names import printable
 from sassview.errors import SassviewError, SelectionError
 from sassview.features import occupancy
-from sassview.features.diff import diff_text
+from sassview.features.diff import cycles, diff_text
 from sassview.features.diff.comparison import Comparison
 from sassview.features.diff.unpacked import UnpackedCubins
 from sassview.gui.compare.compare_view import CompareView
@@ -28,9 +28,9 @@ from sassview.gui.widgets import boxes, escaping, labels
 from sassview.gui.widgets.buttons import IconButton
 from sassview.gui.widgets.labels import ElidedLabel
 from sassview.model import selection
-from sassview.model.analysis import Analysis
 from sassview.model.binary import Binary
 from sassview.model.function import Function
+from sassview.model.study import Study
 from sassview.paint.listing.listing_layout import ListingLayout
 
 _TITLES = {
@@ -50,21 +50,24 @@ class _Result(NamedTuple):
     facts: str
 
 
-def _occupancy(old: Analysis, new: Analysis) -> str:
-    """Both at the block size of the new one. Empty for what is no kernel."""
+def _occupancy(old: Study, new: Study) -> str:
+    """With the new one's block, unless the old one has its own. Empty for what is no kernel."""
     try:
-        now = occupancy.of(new.section)
-        before = occupancy.of(old.section, now.block)
+        now = occupancy.of(new.analysis.section, new.launch)
+        launch = cycles.alike(old, new).launch
+        if launch.block.origin.is_guess:
+            launch = launch.with_block(new.launch.block.value)
+        before = occupancy.of(old.analysis.section, launch)
     except SassviewError:
-        return "occupancy unknown" if new.section.kind == "kernel" else ""
+        return "occupancy unknown" if new.analysis.section.kind == "kernel" else ""
     shares = dict.fromkeys(f"{each.occupancy:.0%}" for each in (before, now))
-    return f"occupancy {' → '.join(shares)} at {now.block} threads"
+    return f"occupancy {' → '.join(shares)} at {diff_text.change(before.block, now.block)} threads"
 
 
-def _compare(old: Analysis, new: Analysis, cubins: UnpackedCubins, columns: tuple[str, ...]) -> _Result:
-    comparison, curves = Comparison(old, new, cubins), []
+def _compare(old: Study, new: Study, cubins: UnpackedCubins, columns: tuple[str, ...]) -> _Result:
+    comparison, curves = Comparison(old.analysis, new.analysis, cubins), []
     starts = np.unique(np.linspace(0, len(comparison.lines), _POINTS, endpoint=False).astype(int))
-    for side, analysis in enumerate((old, new)):
+    for side, analysis in enumerate((old.analysis, new.analysis)):
         rows = np.maximum.accumulate(
             [(line.new if side else line.old) or 0 for line in comparison.lines]
         )  # a gap repeats the row before
@@ -76,8 +79,8 @@ def _compare(old: Analysis, new: Analysis, cubins: UnpackedCubins, columns: tupl
     ]
     moved = sum(line.mark is Mark.MOVED and line.old is None for line in comparison.lines)
     parts = [
-        diff_text.samples(comparison),
-        diff_text.cycles(comparison),
+        diff_text.samples(old, new),
+        diff_text.cycles(old, new),
         comparison.judgement[1],
         *changes,
         _occupancy(old, new),
@@ -105,7 +108,7 @@ class ComparePane(QWidget):
         super().__init__()
         self._current, self._preferences, self._job = current, preferences, Job(self)
         self._file = file
-        self._other: Callable[[Function], Analysis] | None = None
+        self._other: Callable[[Function], Study] | None = None
         self._label, self._compared = "", current.layout
         self._other_file: ComparedFile | None = None
         self._watcher: Watcher | None = None
@@ -141,13 +144,14 @@ class ComparePane(QWidget):
         )
         current.layout_changed.connect(self._start)
         current.overlays_changed.connect(self._start)
+        current.study_changed.connect(self._start)
         preferences.changed.connect(self._plot)
 
     @property
     def other_binary(self) -> Binary | None:
         return self._other_file.binary if self._other_file else None
 
-    def with_analysis(self, label: str, load: Callable[[], Analysis], *, keep_file: bool = False) -> None:
+    def with_study(self, label: str, load: Callable[[], Study], *, keep_file: bool = False) -> None:
         """`keep_file` if the function is one of `other_binary`."""
         self._stop_watching()
         if not keep_file:
@@ -155,7 +159,7 @@ class ComparePane(QWidget):
         self._begin(label, lambda _: load())
 
     def with_previous_build(self) -> None:
-        def previous(function: Function) -> Analysis:
+        def previous(function: Function) -> Study:
             old, old_function = self._current.previous, self._current.previous_function
             if old is None or old_function is None or not selection.successor(old_function, [function]):
                 raise SelectionError(
@@ -202,7 +206,7 @@ class ComparePane(QWidget):
         self._retire_file()
         self._closer()()
 
-    def _begin(self, label: str, other: Callable[[Function], Analysis]) -> None:
+    def _begin(self, label: str, other: Callable[[Function], Study]) -> None:
         self._label, self._other = label, other
         self._start()
 
@@ -223,7 +227,7 @@ class ComparePane(QWidget):
 
             def work() -> _Result:
                 close_retired()
-                return _compare(other(function), layout.analysis, cubins, columns)
+                return _compare(other(function), layout.study, cubins, columns)
 
             for label in self._names:
                 label.clear()

@@ -36,7 +36,7 @@ class CompareView(QAbstractScrollArea):
         cursor.moved.connect(self._follow)
 
     def present(self, old: ListingLayout, new: ListingLayout, lines: list[Line]) -> None:
-        profiled = old.analysis.given.measured and new.analysis.given.measured  # equal code has other counts
+        profiled = old.study.measured and new.study.measured  # equal code has other counts
         self._layouts, self.lines, self.folds, self.current = (
             (old, new),
             lines,

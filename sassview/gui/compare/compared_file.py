@@ -6,9 +6,9 @@ from sassview.errors import SelectionError
 from sassview.features.diff import pairing
 from sassview.gui.state.open_file import functions_like
 from sassview.model import selection
-from sassview.model.analysis import Analysis
 from sassview.model.binary import Binary
 from sassview.model.function import Function
+from sassview.model.study import Study
 
 
 class ComparedFile:
@@ -18,7 +18,7 @@ class ComparedFile:
         self.path, self._flags = path, flags
         self.binary: Binary | None = None
 
-    def counterpart(self, function: Function) -> Analysis:
+    def counterpart(self, function: Function) -> Study:
         if self.binary is None:
             self.binary = Binary(self.path, arch=function.arch.rstrip("?"), flags=self._flags)
         others = functions_like(function, self.binary)
@@ -28,8 +28,7 @@ class ComparedFile:
             raise SelectionError(
                 f"{self.path.name} has no such function. Choose one with Compare with Function."
             )
-        launch = self.binary.launch_for(old)
-        return self.binary.profile(launch.id, old).analysis if launch else old.analyse()
+        return old.study()
 
     def close(self) -> None:
         if self.binary:

@@ -2,8 +2,8 @@
 assumed.
 """
 
+import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -22,10 +22,12 @@ from sassview.gui.widgets import boxes, labels
 from sassview.gui.widgets.buttons import IconButton
 from sassview.gui.widgets.page import Page
 from sassview.gui.widgets.page_view import PageView
-from sassview.model.analysis import Analysis
-from sassview.model.estimates import launch, memory
+from sassview.model.estimates import memory
 from sassview.model.estimates.memory import Cost
 from sassview.model.overlays.cost import COST
+from sassview.model.scenario import binding, typed
+from sassview.model.scenario.launch import Launch, Origin
+from sassview.model.study import Study
 from sassview.paint.lanes_on_memory import LanesPainter
 from sassview.paint.theme import colour
 
@@ -37,14 +39,14 @@ class Shown(NamedTuple):
     addresses: Addresses | None
 
 
-def _nearest(analysis: Analysis, row: int, warp: int) -> Shown:
+def _nearest(study: Study, row: int, warp: int) -> Shown:
     """The access in this row, or else the next; at the function's start, the worst.
 
     Of several executions, the costliest is drawn.
     """
-    if not (costs := memory.of(analysis)):
+    if not (costs := memory.of(study)):
         raise SelectionError("This function has no access to global, shared or local memory.")
-    cost = min(costs, key=lambda each: ((each.access.row - row) % len(analysis.listing), -each.access.excess))
+    cost = min(costs, key=lambda each: ((each.access.row - row) % len(study.listing), -each.access.excess))
     if row == 0:
         cost = max(costs, key=lambda each: each.access.excess)
     access, drawn = cost.access, list[Addresses]()
@@ -63,8 +65,17 @@ def _nearest(analysis: Analysis, row: int, warp: int) -> Shown:
     return Shown(cost, max(drawn, key=partial(counting.cost, access.rule, access.width), default=None))
 
 
+def _quoted(parameter: str) -> str:
+    return f'"{parameter}"' if re.search(r"[\s,]", parameter) else parameter
+
+
+def _parameters_in(line: str) -> list[str]:
+    """Parted by spaces or commas, except within quotes, as a file's name may need."""
+    return [each.replace('"', "") for each in re.findall(r'(?:"[^"]*"|[^\s,])+', line)]
+
+
 def _describe(cost: Cost, page: Page) -> None:
-    analysis, row = cost.analysis, cost.access.row
+    study, row = cost.study, cost.access.row
     page.heading(page.address(row), " ", page.instruction(row))
     for each in (each for each in cost.others if each.access.row == row):
         sentence = page.warning(each.sentence) if each.access.excess > 1 else each.sentence
@@ -81,7 +92,7 @@ def _describe(cost: Cost, page: Page) -> None:
     if cost.transactions is None and cost.access.bounds:
         page.paragraph("The picture shows one of the cases.")
     page.heading("Assumed")
-    page.paragraph(page.muted(" ".join(memory.assumptions(analysis, analysis.given))))
+    page.paragraph(page.muted(" ".join(memory.assumptions(study))))
 
 
 class _Picture(QWidget):
@@ -139,11 +150,12 @@ class AccessView(QSplitter):
         self.controls = QWidget()
         self.controls.setLayout(boxes.row(*fields, spacing=8, stretch=self.parameters))
         for line in (self.block, self.parameters):
-            line.editingFinished.connect(self._give)
-        current.layout_changed.connect(self._show_given)
+            line.editingFinished.connect(self._take_typed)
+        for signal in (current.layout_changed, current.study_changed):
+            signal.connect(self._show_launch)
         for signal in (
             current.layout_changed,
-            current.given_changed,
+            current.study_changed,
             current.cursor.moved,
             self.warp.valueChanged,
         ):
@@ -151,17 +163,19 @@ class AccessView(QSplitter):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._current.lend_columns(self, [COST.name])
-        self._show_given()
+        self._show_launch()
         self._follow()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._current.lend_columns(self, [])
 
-    def _show_given(self) -> None:
-        if layout := self._current.layout:
-            given = layout.analysis.given
-            self.block.setText(",".join(map(str, given.block or ())))
-            self.parameters.setText(" ".join(f"{name}={number}" for name, number in given.parameters))
+    def _show_launch(self) -> None:
+        """The fields hold only what was typed, so that leaving them changes no origin."""
+        if study := self._current.study:
+            block = study.launch.block
+            self.block.setText(typed.text_of(block.value) if block.origin is Origin.TYPED else "")
+            self.block.setPlaceholderText("as 32,8" if block.origin.is_guess else typed.text_of(block.value))
+            self.parameters.setText(" ".join(map(_quoted, typed.texts(study.launch)["parameters"])))
 
     def _step(self, way: int) -> None:
         if shown := self.picture.shown:
@@ -171,21 +185,21 @@ class AccessView(QSplitter):
                 rows[(at + way * (way < 0 or rows[at] == self._current.cursor.row)) % len(rows)]
             )
 
-    def _give(self) -> None:
+    def _take_typed(self) -> None:
         """Only a launch that makes sense reaches the other views."""
         layout, block, parameters = self._current.layout, self.block.text().strip(), self.parameters.text()
         if layout is None:
             return
 
-        def checked() -> dict[str, object]:
-            shape = launch.parse_block(block) if block else None
-            numbers = tuple(map(launch.parse_parameter, parameters.replace(",", " ").split()))
-            launch.of(layout.analysis, replace(layout.analysis.given, block=shape, parameters=numbers))
-            return {"block": shape, "parameters": numbers}
+        def checked() -> Launch:
+            launch = typed.launch(block=block or None, parameters=_parameters_in(parameters))
+            binding.bound(layout.analysis, launch)
+            return launch
 
-        def done(changes: dict[str, object]) -> None:
+        def done(launch: Launch) -> None:
             if self._current.layout is layout:
-                self._current.give(**changes)
+                self._current.set_for_function(block=launch.block, parameters=launch.parameters)
+                self._show_launch()
                 self._follow()
 
         self._launch_job.run(checked, done, self._fail)
@@ -196,14 +210,14 @@ class AccessView(QSplitter):
             self._job.cancel()
             self._present(None)
         elif self.isVisible():
-            self._job.run(lambda: _nearest(layout.analysis, row, warp), self._present, self._fail)
+            self._job.run(lambda: _nearest(layout.study, row, warp), self._present, self._fail)
 
     def _fail(self, error: SassviewError) -> None:
         self._present(None, str(error))
 
     def _present(self, shown: Shown | None, message: str = "") -> None:
         if shown:
-            self.warp.setMaximum(len(shown.cost.launch.active) - 1)
+            self.warp.setMaximum(len(shown.cost.state.active) - 1)
         self.picture.shown, self.picture.message = (
             shown,
             f"The addresses are unknown: {shown.cost.reason}." if shown else message,
@@ -215,6 +229,6 @@ class AccessView(QSplitter):
         shown, layout = self.picture.shown, self._current.layout
         return (
             partial(_describe, shown.cost)
-            if shown and layout and layout.analysis is shown.cost.analysis
+            if shown and layout and layout.analysis is shown.cost.study.analysis
             else None
         )

@@ -23,8 +23,9 @@ from sassview.gui.state.jobs import Job
 from sassview.gui.state.preferences import Preferences
 from sassview.gui.widgets import boxes, escaping, labels
 from sassview.gui.widgets.buttons import button
-from sassview.model.analysis import Analysis
 from sassview.model.overlays.overlay import Cause
+from sassview.model.scenario.launch import Origin, merged
+from sassview.model.study import Study
 from sassview.paint.theme import colour
 
 _SHARE = Qt.ItemDataRole.UserRole
@@ -60,7 +61,7 @@ class _Bars(QStyledItemDelegate):
 class SweepView(QWidget):
     """Compiles in parallel. A click opens a build in place of the one in sight."""
 
-    compared = Signal(str, object)  # a label, and what loads the analysis to compare with
+    compared = Signal(str, object)  # a label, and what loads the study to compare with
 
     def __init__(self, document: Document, preferences: Preferences) -> None:
         super().__init__()
@@ -115,7 +116,9 @@ class SweepView(QWidget):
             name if several else None,
             file.binary.build.arch,
             shared,
-            layout.analysis.given,
+            # Without the parameters that this function cannot take, and with what a profile tells.
+            merged(layout.study.launch.only(Origin.TYPED), layout.study.recording.launch),
+            layout.study.assumptions,
         )
         self.builds, self._total = [], len(variants)
         self.go.setText("Cancel")
@@ -157,11 +160,11 @@ class SweepView(QWidget):
         if subject is None or build.error:
             return
         if QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.compared.emit(build.flags, cache(partial(_analysis, subject, build.flags)))
+            self.compared.emit(build.flags, cache(partial(_study, subject, build.flags)))
         elif (flags := f"{subject.flags} {build.flags}".strip()) != self._document.file.request.flags:
             self._opened = build.flags
             self._document.file.recompile(subject.arch, flags)
 
 
-def _analysis(subject: Subject, flags: str) -> Analysis:
-    return sweep.compile_variant(subject, flags).function(subject.name).analyse()
+def _study(subject: Subject, flags: str) -> Study:
+    return sweep.compile_variant(subject, flags).function(subject.name).study()

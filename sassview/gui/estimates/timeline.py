@@ -17,10 +17,12 @@ from sassview.gui.state.preferences import Preferences
 from sassview.gui.widgets import boxes, labels
 from sassview.gui.widgets.page import Page, join
 from sassview.gui.widgets.page_view import PageView
-from sassview.model.analysis import Analysis
-from sassview.model.estimates import timing
+from sassview.model.estimates import simulation, timing, timing_text
 from sassview.model.estimates.timing import LoopTiming
 from sassview.model.overlays.cycles import CYCLES
+from sassview.model.scenario.launch import Device, Origin, Setting
+from sassview.model.scenario.scenario import Assumptions
+from sassview.model.study import Study
 from sassview.paint.theme import colour
 from sassview.paint.timeline import TimelinePainter
 
@@ -28,10 +30,10 @@ _WAITS = 6
 _CARD_CHARACTERS, _SCROLL_BAR = 9, 24
 
 
-def _simulate(analysis: Analysis, row: int) -> LoopTiming:
-    if (loop := timing.loop_at(analysis, row) or analysis.main_loop) is None:
+def _simulate(study: Study, row: int) -> LoopTiming:
+    if (loop := timing.loop_at(study.analysis, row) or study.main_loop) is None:
         raise SelectionError("This function has no loop that does work.")
-    found = timing.of(analysis, loop)
+    found = timing.of(study, loop)
     _ = (
         found.pipes,
         found.limited_by,
@@ -44,7 +46,8 @@ def _simulate(analysis: Analysis, row: int) -> LoopTiming:
 def _describe(found: LoopTiming, page: Page) -> None:
     code = found.analysis.listing.instructions
     page.heading("The ", loop_link(page, found.analysis, found.named))
-    page.paragraph(page.bold(found.amount), f", limited by {found.limit}. ", " ".join(found.notes))
+    limit, notes = timing_text.limit(found), " ".join(timing_text.notes(found))
+    page.paragraph(page.bold(timing_text.amount(found)), f", limited by {limit}. ", notes)
     if found.estimate.waits:
         page.heading("Waits")
         page.table(
@@ -135,7 +138,7 @@ class Timeline(QSplitter):
         self.addWidget(self.figures)
         self.setSizes([7000, 3000])
         self.warps = _number(
-            "Warps", "auto", "On one scheduler; by default from the occupancy", timing.MOST_WARPS, 1
+            "Warps", "auto", "On one scheduler; by default from the occupancy", simulation.MOST_WARPS, 1
         )
         self.latency = _number("Latency", "L2", "Of global memory, in cycles", 5000, 50)
         self.spin = _number(
@@ -149,14 +152,14 @@ class Timeline(QSplitter):
         self.card.setToolTip("The card whose rates are taken")
         self.card.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.card.setMinimumContentsLength(_CARD_CHARACTERS)
-        self.card.activated.connect(lambda _: current.assume(product=self.card.currentData()))
+        self.card.activated.connect(self._choose_card)
         numbers = (self.warps, self.latency, self.spin)
         fields = [each for box in numbers for each in (labels.label(box.accessibleName(), "muted"), box)]
         self.controls = QWidget()
         self.controls.setLayout(boxes.row(*fields, self.path, self.card, self.chart.fit, None, spacing=8))
         for signal in (*(box.valueChanged for box in numbers), self.path.currentIndexChanged):
-            signal.connect(self._assume)
-        for signal in (current.layout_changed, current.given_changed, current.cursor.moved):
+            signal.connect(self._take_assumptions)
+        for signal in (current.layout_changed, current.study_changed, current.cursor.moved):
             signal.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -166,12 +169,15 @@ class Timeline(QSplitter):
     def hideEvent(self, event: QHideEvent) -> None:
         self._current.lend_columns(self, [])
 
-    def _assume(self) -> None:
-        self._current.assume(
-            warps=self.warps.value() or None,
-            latency=self.latency.value() or None,
-            spin=self.spin.value(),
-            shortest_path=self.path.currentIndex() == 1,
+    def _take_assumptions(self) -> None:
+        warps, latency = self.warps.value() or None, self.latency.value() or None
+        shortest = self.path.currentIndex() == 1
+        self._current.set_assumptions(Assumptions(warps, latency, self.spin.value(), shortest))
+
+    def _choose_card(self) -> None:
+        card = self.card.currentData()
+        self._current.set_for_tab(
+            gpu=Setting(Device(card.architecture, card), Origin.TYPED) if card else Setting(None)
         )
 
     def _follow(self) -> None:
@@ -180,18 +186,13 @@ class Timeline(QSplitter):
             self._job.cancel()
             self._present(None)
         elif self.isVisible():
-            self._job.run(lambda: _simulate(layout.analysis, row), self._present, self._fail)
+            self._job.run(lambda: _simulate(layout.study, row), self._present, self._fail)
 
     def _fail(self, error: SassviewError) -> None:
         self._present(None, str(error))
 
     def _present(self, found: LoopTiming | None, message: str = "") -> None:
-        if not (
-            found
-            and self.chart.found
-            and found.estimate is self.chart.found.estimate
-            and found.given is self.chart.found.given
-        ):
+        if found is None or found is not self.chart.found:
             self.chart.found, self.chart.message = found, message
             self.chart.refresh()
             self.figures.refresh()
@@ -204,9 +205,11 @@ class Timeline(QSplitter):
         self.card.clear()
         for each in cards:
             self.card.addItem(each.name.removeprefix("GeForce "), each)
+        if self._current.scenarios.for_tab.gpu.value:
+            self.card.addItem("As recorded or compiled")
         self.card.setCurrentIndex(cards.index(taken) if taken else -1)
         self.card.view().setMinimumWidth(self.card.view().sizeHintForColumn(0) + _SCROLL_BAR)
-        self.card.setEnabled(bool(cards))
+        self.card.setEnabled(bool(self.card.count()))
 
     def _figures(self) -> Callable[[Page], None] | None:
         found, layout = self.chart.found, self._current.layout

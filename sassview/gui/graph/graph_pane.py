@@ -25,6 +25,7 @@ from sassview.gui.widgets.notice import Notice
 from sassview.model.analysis import Analysis
 from sassview.model.overlays import registry
 from sassview.model.overlays.overlay import Overlay, Place
+from sassview.model.study import Study
 from sassview.paint.graph.painter import GraphPainter
 from sassview.paint.graph.tints import Shading, Tint, following
 
@@ -49,12 +50,12 @@ def _showing(state: Folding, leaf: Region, analysis: Analysis, row: int) -> Fold
     )
 
 
-def _by_profile(state: Folding, analysis: Analysis) -> Folding:
+def _by_profile(state: Folding, study: Study) -> Folding:
     """Folds the regions that never ran, and opens those around the main loop."""
-    measured, blocks = analysis.given.measured, analysis.flow.blocks
+    measured, blocks = study.measured, study.flow.blocks
     if not measured or not (executed := measured.counts.get("executed")):
         return state
-    if analysis.main_loop and (leaf := analysis.regions.leaves.get(analysis.main_loop.loop.header)):
+    if study.main_loop and (leaf := study.analysis.regions.leaves.get(study.main_loop.loop.header)):
         state = state.reveal(leaf)
     ran = (each for each in state.opened if any(executed[blocks[block].start] for block in each.members()))
     return replace(state, opened=frozenset(ran))
@@ -106,7 +107,7 @@ class GraphPane(QWidget):
         self.tints.currentIndexChanged.connect(self._refresh)
         current.layout_changed.connect(self._drop_stale_graph)
         current.overlays_changed.connect(self._follow_columns)
-        current.given_changed.connect(self._follow_given)
+        current.study_changed.connect(self._follow_study)
         preferences.changed.connect(self._refresh)
         self._cursor.moved.connect(self._follow)
 
@@ -119,8 +120,12 @@ class GraphPane(QWidget):
         """The one that is chosen in the box."""
         return list(self._tints)[self.tints.currentIndex()]
 
-    def _follow_given(self) -> None:
-        if (layout := self._current.layout) and layout.analysis.given.measured is not self._measured:
+    def _follow_study(self) -> None:
+        study = self._current.study
+        for graph in self._layouts.values():
+            if study and graph.analysis is study.analysis:
+                graph.study = study
+        if study and study.measured is not self._measured:
             self.view.graph = None
             if self.isVisible():
                 self._start()
@@ -157,37 +162,40 @@ class GraphPane(QWidget):
     def _start(self) -> None:
         if self._current.layout is None:
             return
-        analysis, row = self._current.layout.analysis, self._cursor.row
-        self._measured = measured = analysis.given.measured
+        study, row = self._current.layout.study, self._cursor.row
+        analysis, measured = study.analysis, study.measured
+        self._measured = measured
         earlier = [state for state, graph in self._layouts.items() if graph.analysis is analysis]
 
         def state() -> Folding:
             begun = (
                 earlier[-1]
                 if earlier and not measured
-                else _by_profile(folding.first(analysis.regions.root), analysis)
+                else _by_profile(folding.first(analysis.regions.root), study)
             )
             leaf = analysis.regions.leaves.get(analysis.flow.block_at(row))
             return _showing(begun.reveal(leaf), leaf, analysis, row) if row and leaf else begun
 
         self._present(Status("Laying out the graph…", busy=True))
-        self._lay_out(analysis, state, self._start_at_cursor)
+        self._lay_out(study, state, self._start_at_cursor)
 
     def _start_at_cursor(self, graph: GraphPainter) -> None:
         self.view.start_at(graph.place_of_row(self._cursor.row) or QRectF(graph.bounds.center().x(), 0, 1, 1))
 
-    def _lay_out(self, analysis: Analysis, choose: Callable[[], Folding], place: Placer) -> None:
-        tint = self.tint
+    def _lay_out(self, study: Study, choose: Callable[[], Folding], place: Placer) -> None:
+        tint, analysis = self.tint, study.analysis
 
         def work() -> GraphPainter:
             state = choose()
             graph = self._layouts.get(state) or GraphPainter(
-                analysis, layout.lay_out(analysis.regions, state, analysis.section.unit.workspace.graphviz)
+                study, layout.lay_out(analysis.regions, state, analysis.section.unit.workspace.graphviz)
             )
+            graph.study = study
             graph.tinting(tint)
             return graph
 
         def done(graph: GraphPainter) -> None:
+            graph.study = self._current.study or study
             self._keep(graph)
             self.view.graph, self.view.tint = graph, tint
             graph.mark_changes(self._changes or ())
@@ -233,7 +241,7 @@ class GraphPane(QWidget):
             else:
                 self._start_at_cursor(graph)
 
-        self._lay_out(old.analysis, lambda: state, place)
+        self._lay_out(old.study, lambda: state, place)
 
     def _present(self, status: Status) -> None:
         self.notice.present(status)

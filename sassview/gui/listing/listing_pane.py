@@ -14,7 +14,7 @@ from sassview.gui.state.preferences import Preferences
 from sassview.gui.widgets import boxes
 from sassview.gui.widgets.legend_bar import Legend
 from sassview.model.estimates import timing
-from sassview.model.overlays.cycles import ALL_AT_ONCE, CYCLES
+from sassview.model.overlays.cycles import ALL_AT_ONCE, CYCLES, include
 from sassview.model.overlays.overlay import Place
 from sassview.paint import legend
 from sassview.paint.listing.listing_layout import FARTHEST_USE
@@ -54,7 +54,7 @@ class ListingPane(QWidget):
         self.overview = Overview(current, preferences, self.view)
         self._marked: tuple[Sequence[int], dict[int, str]] = (), {}
         self._legend = Legend(preferences)
-        self._job, self._remarks_job = Job(self), Job(self)
+        self._job, self._remarks_job, self._simulation_job = Job(self), Job(self), Job(self)
         self._colours = _choice(preferences, "bar_colours", "Colour of the lanes", COLOURINGS)
         self._forms = _choice(preferences, "lanes", "Form of the lanes", LANE_FORMS)
         foot = boxes.strip(
@@ -67,7 +67,7 @@ class ListingPane(QWidget):
             self, singleShot=True, interval=120
         )  # loops that only scroll past are not simulated
         self._rest.timeout.connect(self._simulate_in_sight)
-        for signal in (self.view.scrolled, current.overlays_changed):
+        for signal in (self.view.scrolled, current.overlays_changed, current.study_changed):
             signal.connect(lambda: self._rest.start())
         current.overlays_changed.connect(self._show_legend)
         current.layout_changed.connect(self._refresh)
@@ -111,9 +111,12 @@ class ListingPane(QWidget):
     def _simulate_in_sight(self) -> None:
         layout, shown = self._current.layout, self.view.shown
         if layout and shown and CYCLES.name in self._current.columns and len(layout.listing) > ALL_AT_ONCE:
-            analysis = layout.analysis
-            loops = (timing.loop_at(analysis, layout.lines.row(line)) for line in shown)
-            self._current.give(loops=analysis.given.loops | {each.loop.header for each in loops if each})
+            found = (timing.loop_at(layout.analysis, layout.lines.row(line)) for line in shown)
+            study, loops = layout.study, {each.loop: each for each in found if each}.values()
+            if not all(timing.is_simulated(study, each) for each in loops):
+                self._simulation_job.run(
+                    lambda: include(study, loops), lambda _: self._current.measure_overlays()
+                )
 
     def _show_legend(self) -> None:
         stacked = {cause for values in self._current.overlays(Place.LISTING) for cause in values.causes}

@@ -96,9 +96,7 @@ class ListingView(QAbstractScrollArea):
 
     def _show_function(self) -> None:
         if self._current.layout is not self.listing_layout:
-            reloaded = (
-                self.listing_layout is not None and self.listing_layout.analysis is self._current.previous
-            )
+            reloaded = self.listing_layout is not None and self.listing_layout.study is self._current.previous
             self.levels, self.remarks, self._widths = None, {}, None
             self.rebuild()
             if reloaded:

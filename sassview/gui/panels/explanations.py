@@ -18,6 +18,7 @@ from sassview.model.analysis import Analysis
 from sassview.model.overlays import registry
 from sassview.model.overlays.overlay import Adding, Place
 from sassview.model.overlays.values import measured
+from sassview.model.study import Study
 from sassview.sass import manual, registers, widths
 
 _MOST_ROWS = 24
@@ -38,10 +39,10 @@ def _registers(page: Page, analysis: Analysis, mask: int) -> Html:
     return join(*(_register(page, analysis, name) for name in registers.names(mask)), separator=" ")
 
 
-def selection(page: Page, analysis: Analysis, rows: range, columns: Collection[str]) -> None:
+def selection(page: Page, study: Study, rows: range, columns: Collection[str]) -> None:
     """The totals of the listing's columns and of the Inspector's own figures."""
     page.heading(count(len(rows), "selected instruction"))
-    code = analysis.listing.instructions[rows.start : rows.stop]
+    code = study.listing.instructions[rows.start : rows.stop]
     mix = Counter(each.opcode for each in code)
     facts: list[tuple[object, object]] = [
         (
@@ -63,7 +64,7 @@ def selection(page: Page, analysis: Analysis, rows: range, columns: Collection[s
     for overlay in dict.fromkeys(registry.shown(Place.LISTING, columns) + registry.shown(Place.INSPECTOR)):
         if overlay.adding is Adding.NONE:
             continue
-        values = measured(overlay, analysis)
+        values = measured(overlay, study)
         total, parts = values.total(rows), []
         if total.value is not None:
             parts.append(
@@ -98,7 +99,8 @@ def _results_of_groups(page: Page, analysis: Analysis, wait: waits.Wait) -> None
         page.paragraph(page.muted("These products write "), page.mono(registers.summary(results)))
 
 
-def instruction(page: Page, analysis: Analysis, row: int, columns: Collection[str] = ()) -> None:
+def instruction(page: Page, study: Study, row: int, columns: Collection[str] = ()) -> None:
+    analysis = study.analysis
     listing, life = analysis.listing, analysis.life_ranges
     shown = listing.instructions[row]
     page.heading(page.instruction(row))
@@ -125,9 +127,9 @@ def instruction(page: Page, analysis: Analysis, row: int, columns: Collection[st
         )
     for title, mask in (("Writes", life.writes[row]), ("Reads", life.reads[row])):
         facts += [(page.muted(title), _registers(page, analysis, mask))] if mask else []
-    profiled = [each.name for each in registry.OVERLAYS if each.measured and analysis.given.measured]
+    profiled = [each.name for each in registry.OVERLAYS if each.measured and study.measured]
     for overlay in registry.shown(Place.INSPECTOR, [*columns, *profiled]):
-        if sentence := overlay.sentence(analysis, row):
+        if sentence := overlay.sentence(study, row):
             facts.append((page.muted(overlay.title), sentence))
     if listing.controls:
         control = listing.controls[row]

@@ -23,6 +23,7 @@ class Inspector(PageView):
         current.cursor.moved.connect(self.refresh)
         current.cursor.lit.connect(self.refresh)
         current.overlays_changed.connect(self.refresh)
+        current.study_changed.connect(self.refresh)
 
     def _explain(self) -> Callable[[Page], None] | None:
         layout, row, lane = self._current.layout, self._current.cursor.row, self._current.cursor.lane
@@ -34,12 +35,12 @@ class Inspector(PageView):
             analysis = layout.analysis
             at_peak = row in analysis.peak_rows
             if len(selected) > 1:
-                explanations.selection(page, analysis, selected, columns)
+                explanations.selection(page, layout.study, selected, columns)
             if lane is not None:
                 explanations.lane(page, analysis, row, lane)
             if at_peak:
                 explanations.live(page, analysis, row)
-            explanations.instruction(page, analysis, row, columns)
+            explanations.instruction(page, layout.study, row, columns)
             explanations.waiting(page, analysis, row)
             explanations.local_memory(page, analysis, row)
             explanations.variables(page, analysis, row)
@@ -76,7 +77,7 @@ class Hover(QObject):
                 LaneKind.GSB,
             )
             if lane is None:
-                explanations.instruction(page, layout.analysis, row, columns)
+                explanations.instruction(page, layout.study, row, columns)
             else:
                 explanations.lane(page, layout.analysis, row, lane)
             if lane is None or waits:

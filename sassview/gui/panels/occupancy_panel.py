@@ -1,6 +1,5 @@
 """How many blocks of the open kernel fit, for a launch that the user describes."""
 
-import math
 from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -17,27 +16,32 @@ from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
 from sassview.gui.widgets import boxes, labels
+from sassview.gui.widgets.buttons import button
 from sassview.model.function import Function
+from sassview.model.scenario import words
+from sassview.model.scenario.launch import Device, Launch, Origin, Setting
 
 _CURVES = ("Threads in a block", "Registers of a thread", "Shared memory of a block, in KiB")
 Points = list[tuple[float, float]]
-Answer = tuple[Occupancy, list[Points]]
+Answer = tuple[Launch, Occupancy, list[Points]]
 
 
-def _answer(
-    function: Function, block: int | None, dynamic_shared: int, target: Architecture | None
-) -> Answer:
-    result = occupancy.with_roles(function, block, dynamic_shared, target)
-    gpu = model.gpu(Architecture.parse(result.gpu).sm)
-    launch = model.Launch(result.block, result.registers, result.shared, result.barriers)
-    return result, [
-        [(n, model.share(gpu, replace(launch, threads=n))) for n in range(32, model.MAX_THREADS + 1, 32)],
-        [(n, model.share(gpu, replace(launch, registers=n))) for n in range(8, 257, 8)],
+def _answer(function: Function, launch: Launch) -> Answer:
+    result = occupancy.with_roles(function, launch)
+    gpu = model.gpu((launch.architecture or function.section.arch).sm)
+    needs = model.BlockNeeds(result.block, result.registers, result.shared, result.barriers)
+    return (
+        launch,
+        result,
         [
-            (n / 1024, model.share(gpu, replace(launch, shared=n)))
-            for n in range(256, gpu.block_shared + 1, 256)
+            [(n, model.share(gpu, replace(needs, threads=n))) for n in range(32, model.MAX_THREADS + 1, 32)],
+            [(n, model.share(gpu, replace(needs, registers=n))) for n in range(8, 257, 8)],
+            [
+                (n / 1024, model.share(gpu, replace(needs, shared=n)))
+                for n in range(256, gpu.block_shared + 1, 256)
+            ],
         ],
-    ]
+    )
 
 
 class OccupancyPanel(QScrollArea):
@@ -46,16 +50,17 @@ class OccupancyPanel(QScrollArea):
     def __init__(self, current: OpenFunction, preferences: Preferences) -> None:
         super().__init__(widgetResizable=True)
         self._current, self._preferences, self._job = current, preferences, Job(self)
-        self._block: int | None = None  # None uses each kernel's own block size
         self.plots: list[OccupancyPlot] = []  # made when first shown, so that a tab opens faster
         self.setAccessibleName("Occupancy")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.block = QSpinBox(minimum=1, maximum=model.MAX_THREADS, singleStep=32, suffix=" threads")
         self.block.setValue(256)
         self.shared = QSpinBox(maximum=1 << 20, singleStep=1024, suffix=" bytes")
+        for box in (self.block, self.shared):
+            box.setKeyboardTracking(False)
         self.gpu = QComboBox(minimumContentsLength=10)
         self.gpu.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.gpu.addItem("As compiled")
+        self.gpu.addItem("As recorded or compiled")
         for sm, row in sorted(gpus.known().items(), reverse=True):
             self.gpu.addItem(f"sm_{sm}  {row.name.removeprefix(f'sm_{sm}')}", sm)
         form = QFormLayout(verticalSpacing=4, horizontalSpacing=10)
@@ -66,22 +71,30 @@ class OccupancyPanel(QScrollArea):
         self.headline, self.words, self.warnings = (labels.label(wrap=True) for _ in range(3))
         self.headline.setStyleSheet("font-weight: 600")
         self._inputs, self._curves = labels.label(name="muted", wrap=True), QWidget()
+        self.origins = labels.label(name="muted", wrap=True)
+        self.reset = button("Forget what was typed", current.forget_typed_launch)
+        self.reset.hide()
         texts = self.headline, self.words, self.warnings
         column = boxes.column(*texts, self._curves, self._inputs, None, spacing=6)
         column.insertLayout(0, form)
-        column.insertSpacing(1, 4)
+        column.insertWidget(1, self.origins)
+        column.insertWidget(2, self.reset)
         column.setContentsMargins(10, 8, 10, 8)
         body = QWidget()
         body.setLayout(column)
         self.setWidget(body)
         self._say("")
-        self.block.valueChanged.connect(self._block_chosen)
-        current.given_changed.connect(self._take_launch)
-        self._take_launch()
+        self.block.valueChanged.connect(
+            lambda n: current.set_for_function(block=Setting((n, 1, 1), Origin.TYPED))
+        )
+        self.shared.valueChanged.connect(
+            lambda n: current.set_for_function(dynamic_shared=Setting(n, Origin.TYPED))
+        )
+        self.gpu.currentIndexChanged.connect(self._choose_gpu)
         for signal in (
-            self.shared.valueChanged,
-            self.gpu.currentIndexChanged,
             current.function_changed,
+            current.layout_changed,
+            current.study_changed,
             preferences.changed,
         ):
             signal.connect(self._ask)
@@ -95,40 +108,44 @@ class OccupancyPanel(QScrollArea):
                 column.addWidget(self.plots[-1])
         self._ask()
 
-    def _take_launch(self) -> None:
-        if (layout := self._current.layout) and (given := layout.analysis.given).block:
-            self._block = math.prod(given.block)
-            self.block.setValue(self._block)
-            self.shared.setValue(given.dynamic_shared)
-            self._ask()
-
-    def _block_chosen(self, threads: int) -> None:
-        self._block = threads
-        self._ask()
+    def _choose_gpu(self) -> None:
+        sm = self.gpu.currentData()
+        self._current.set_for_tab(
+            gpu=Setting(Device(Architecture(sm)), Origin.TYPED) if sm else Setting(None)
+        )
 
     def _ask(self) -> None:
         self._job.cancel()
         if not self.isVisible():
             return
-        function, sm = self._current.function, self.gpu.currentData()
-        launch = self._block, self.shared.value(), Architecture(sm) if sm else None
+        function, study = self._current.function, self._current.study
         if function is None:
             self._say("Choose a kernel.")
-        else:
-            self._job.run(lambda: _answer(function, *launch), self._show, lambda error: self._say(str(error)))
+            return
+        typed = self._current.scenarios.typed(function)
+        self.reset.setVisible(typed != Launch())
+        # The occupancy does not wait for the instructions.
+        self._job.run(
+            lambda: _answer(function, study.launch if study else function.launch(typed)),
+            self._show,
+            lambda error: self._say(str(error)),
+        )
 
     def _say(self, message: str) -> None:
         self.words.setText(message)
-        for part in (self.headline, self.warnings, self._curves, self._inputs):
+        for part in (self.origins, self.headline, self.warnings, self._curves, self._inputs):
             part.hide()
 
     def _show(self, answer: Answer) -> None:
-        (result, curves), theme = answer, self._preferences.theme
-        if self._block is None:
-            with QSignalBlocker(self.block):
-                self.block.setValue(result.block)
+        (launch, result, curves), theme = answer, self._preferences.theme
+        typed_gpu = launch.architecture if launch.gpu.origin is Origin.TYPED else None
+        with QSignalBlocker(self.block), QSignalBlocker(self.shared), QSignalBlocker(self.gpu):
+            self.block.setValue(result.block)
+            self.shared.setValue(min(result.dynamic_shared, self.shared.maximum()))
+            self.gpu.setCurrentIndex(max(0, self.gpu.findData(typed_gpu.sm)) if typed_gpu else 0)
         self.warnings.setStyleSheet(f"color: {theme.warning}")
         for label, text in (
+            (self.origins, f"Launch: {words.whole(launch)}."),
             (self.headline, result.headline),
             (self.words, f"{result.summary} {result.advice}"),
             (self.warnings, "\n".join(result.warnings)),

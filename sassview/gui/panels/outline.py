@@ -36,7 +36,7 @@ class Outline(QTreeWidget):
             signal.connect(lambda item: current.cursor.jump(item.data(0, _ROW)))
         bookmarks.changed.connect(self._fill)  # also sent whenever the function changes
         current.overlays_changed.connect(self._fill)
-        current.given_changed.connect(self._fill)  # a profile decides which is the main loop
+        current.study_changed.connect(self._fill)  # a profile decides which is the main loop
         current.cursor.moved.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -63,7 +63,7 @@ class Outline(QTreeWidget):
     def _fill(self) -> None:
         layout, notes = self._current.layout, self._bookmarks.by_row
         overlays = self._current.overlays(Place.OUTLINE)
-        main = layout.analysis.main_loop if layout else None
+        main = layout.study.main_loop if layout else None
         if not self.isVisible() or self._shown == (layout, notes, overlays, main):
             return
         self._shown, self._loops = (layout, notes, overlays, main), {}

@@ -1,10 +1,8 @@
 """The panel that a function opens with: what it is, and what is wrong with it."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 
-from sassview.analysis.flow import purposes
 from sassview.analysis.flow.purposes import NamedLoop
 from sassview.analysis.profile import loops
 from sassview.binary import names
@@ -20,7 +18,9 @@ from sassview.gui.state.preferences import Preferences
 from sassview.gui.widgets.page import Html, Page, join
 from sassview.gui.widgets.page_view import PageView
 from sassview.model.analysis import Analysis
-from sassview.model.estimates import memory, timing
+from sassview.model.estimates import memory, timing, timing_text
+from sassview.model.scenario import words
+from sassview.model.study import Study
 
 _GUESS = "Chosen by a profile's samples, or else by its instructions and its depth."
 _WORTH_A_DRAFT = 1500  # instructions
@@ -32,42 +32,48 @@ def loop_link(page: Page, analysis: Analysis, loop: NamedLoop) -> Html:
     return page.link(f"row:{loop.row}", f"{loop.noun} at {place}")
 
 
-def _faults(page: Page, analysis: Analysis) -> None:
-    for row, _ in sorted(analysis.given.faults or (), key=lambda each: -each[1])[:3]:
-        page.heading(page.warning("It failed at "), page.link(f"crash:{row}", analysis.listing.place(row)))
+def _crash(page: Page, study: Study) -> None:
+    recording, place = study.recording, study.listing.place
+    for row, _ in sorted(recording.faults or (), key=lambda each: -each[1])[:3]:
+        page.heading(page.warning("It failed at "), page.link(f"crash:{row}", place(row)))
+    stopped = () if recording.faults else recording.threads_stopped_at or ()
+    for row, threads in sorted(stopped, key=lambda each: -each[1])[:3]:
+        page.heading(
+            page.warning(count(threads, "thread"), " stopped at "), page.link(f"crash:{row}", place(row))
+        )
 
 
-def _culprits(page: Page, analysis: Analysis) -> None:
-    for name, share in hot_spots.elsewhere(analysis):
+def _culprits(page: Page, study: Study) -> None:
+    for name, share in hot_spots.elsewhere(study):
         link = page.link(f"function:{name.encode().hex()}", names.shorten(names.demangle(name), 50))
         page.heading(f"{share:.0%} of the samples are in ", link, ".")
-    for number, each in enumerate(hot_spots.culprits(analysis, 3)):
+    for number, each in enumerate(hot_spots.culprits(study, 3)):
         (page.paragraph if number else page.heading)(
             each.before, page.link(f"row:{each.row}", each.name), each.after
         )
 
 
-def _main_loop(page: Page, analysis: Analysis) -> None:
-    if (main := analysis.main_loop) is None:
-        page.heading("No loop does work: ", count(analysis.flow.length, "instruction"), " run once")
+def _main_loop(page: Page, study: Study) -> None:
+    if (main := study.main_loop) is None:
+        page.heading("No loop does work: ", count(study.flow.length, "instruction"), " run once")
         return
-    page.heading(page.explained(_GUESS, "Main loop: "), loop_link(page, analysis, main))
-    rows, code = analysis.flow.rows_of(main.loop), analysis.listing.instructions
+    page.heading(page.explained(_GUESS, "Main loop: "), loop_link(page, study.analysis, main))
+    rows, code = study.flow.rows_of(main.loop), study.listing.instructions
     page.paragraph(
         count(len(rows), "instruction"), page.muted("  ", captions.notable(code[row] for row in rows))
     )
-    if measured := analysis.given.measured:
-        counts = loops.of(analysis.flow, measured, main.loop)
+    if measured := study.measured:
+        counts = loops.of(study.flow, measured, main.loop)
         page.paragraph(
             f"Measured: {measured.share(counts.samples):.0%} of the samples, and {counts.trips_text} trips."
         )
 
 
-def _cycles(page: Page, analysis: Analysis) -> None:
-    if (main := analysis.main_loop) is None:
+def _cycles(page: Page, study: Study) -> None:
+    if (main := study.main_loop) is None:
         return
     try:
-        found = timing.of(analysis, main)
+        found = timing.of(study, main)
     except SassviewError as error:
         page.paragraph(page.muted("Its cycles are unknown. ", error))
         return
@@ -75,25 +81,26 @@ def _cycles(page: Page, analysis: Analysis) -> None:
     peak = found.estimate.tensor_peak
     page.paragraph(
         page.explained(" ".join(["An estimate.", *found.assumptions]), amount),
-        f" an iteration with {count(found.estimate.warps, 'warp')} a scheduler, limited by {found.limit}.",
+        f" an iteration with {count(found.estimate.warps, 'warp')} a scheduler, "
+        f"limited by {timing_text.limit(found)}.",
         f" The tensor cores run at about {peak:.0%} of their peak." if peak else "",
-        page.warning(" ", found.omission or ""),
-        found.measurement or "",
+        page.warning(" ", timing_text.omission(found) or ""),
+        timing_text.measurement(found) or "",
     )
 
 
-def _peak(page: Page, analysis: Analysis) -> None:
-    row, registers = analysis.peak_rows[0], analysis.section.registers
-    most = analysis.roles.budgets[row] if analysis.roles else registers
-    text = count(analysis.life_ranges.pressure[row], "live register") + (f" of {most}" if most else "")
+def _peak(page: Page, study: Study) -> None:
+    row, registers = study.analysis.peak_rows[0], study.analysis.section.registers
+    most = study.analysis.roles.budgets[row] if study.analysis.roles else registers
+    text = count(study.analysis.life_ranges.pressure[row], "live register") + (f" of {most}" if most else "")
     page.heading("Peak: ", page.link(f"row:{row}", text))
-    explanations.groups_at(page, analysis, row, _FIRST_GROUPS)
+    explanations.groups_at(page, study.analysis, row, _FIRST_GROUPS)
 
 
-def _spills_and_occupancy(page: Page, analysis: Analysis) -> None:
-    stores, loads = report.spill_counts(analysis)
-    rows = [row for row in analysis.local_uses if analysis.listing.instructions[row].spill]
-    if analysis.section.spills is None:
+def _spills_and_occupancy(page: Page, study: Study) -> None:
+    stores, loads = report.spill_counts(study.analysis)
+    rows = [row for row in study.analysis.local_uses if study.listing.instructions[row].spill]
+    if study.analysis.section.spills is None:
         spills = page.explained("It uses local memory, and this code does not mark its spills.", "unknown")
     elif rows:
         spills = page.link(
@@ -102,13 +109,12 @@ def _spills_and_occupancy(page: Page, analysis: Analysis) -> None:
     else:
         spills = Html("none")
     page.heading("Spills: ", spills)
-    if ran := hot_spots.spills_run(analysis):
+    if ran := hot_spots.spills_run(study):
         page.paragraph(ran)
-    if analysis.section.kind != "kernel":
+    if study.analysis.section.kind != "kernel":
         return
     try:
-        given = analysis.given
-        found = occupancy.of(analysis.section, given.block and math.prod(given.block), given.dynamic_shared)
+        found = occupancy.of(study.analysis.section, study.launch)
     except SassviewError as error:
         page.heading("Occupancy: ", page.explained(str(error), "unknown"))
         return
@@ -116,13 +122,15 @@ def _spills_and_occupancy(page: Page, analysis: Analysis) -> None:
     page.heading(
         "Occupancy: ", page.explained(f"{found.summary} {found.inputs}", page.link("panel:Occupancy", text))
     )
+    if not all(each.origin.is_guess for each in study.launch.settings.values()) or study.launch.parameters:
+        page.paragraph(page.muted("Launch: ", words.whole(study.launch), "."))
 
 
-def _accesses(page: Page, analysis: Analysis) -> None:
-    if len(analysis.listing) > memory.MOST_UNASKED:
+def _accesses(page: Page, study: Study) -> None:
+    if len(study.listing) > memory.SMALL_FUNCTION:
         page.heading("Accesses: ", page.link("access:0", "count them"), page.muted(" (it takes a while)"))
         return
-    if not (costs := [each for each in memory.of(analysis) if each.runs]):
+    if not (costs := [each for each in memory.of(study) if each.runs]):
         return
     groups = {
         "ideal": [each for each in costs if each.transactions is not None and each.access.excess == 1],
@@ -138,31 +146,30 @@ def _accesses(page: Page, analysis: Analysis) -> None:
         if found
     )
     page.heading(
-        page.explained(" ".join(memory.assumptions(analysis, analysis.given)), "Accesses: "),
+        page.explained(" ".join(memory.assumptions(study)), "Accesses: "),
         join(*links, separator=", "),
     )
 
 
-def _findings(page: Page, analysis: Analysis) -> None:
-    findings = ranking.ranked(analysis)
-    first = 0 if analysis.given.faults else _FIRST_FINDINGS  # after a crash, speed can wait
+def _findings(page: Page, study: Study) -> None:
+    findings = ranking.ranked(study)
+    crashed = study.recording.faults or study.recording.threads_stopped_at
+    first = 0 if crashed else _FIRST_FINDINGS  # after a crash, speed can wait
     for number, finding in enumerate(findings):
         rest = count(len(findings) - number, "more finding" if first else "finding")
         if number == first and not page.section("findings", rest):
             return
         page.heading(page.warning("⚠ "), finding.message, page.muted("  ", finding.cost))
-        places = page.muted("  " + report.cited(analysis.listing, finding.rows, 3))
+        places = page.muted("  " + report.cited(study.listing, finding.rows, 3))
         drawn = finding.id in ("bank-conflict", "uncoalesced")
         lanes = page.link(f"access:{finding.rows[0]}", "Show its lanes.") if drawn else ""
         page.paragraph(finding.advice, " ", lanes, " ", page.addresses(finding.rows, 4), places)
 
 
-def _details(page: Page, analysis: Analysis) -> None:
-    if (
-        others := [each for each in purposes.by_work(analysis.loops) if each is not analysis.main_loop]
-    ) and page.section("loops", count(len(others), "other loop")):
+def _details(page: Page, study: Study) -> None:
+    if (others := study.ranked_loops[1:]) and page.section("loops", count(len(others), "other loop")):
         page.table(
-            ((loop_link(page, analysis, each), each.own_rows) for each in others[:_MOST_LOOPS]),
+            ((loop_link(page, study.analysis, each), each.own_rows) for each in others[:_MOST_LOOPS]),
             ("", "instructions"),
         )
         if others[_MOST_LOOPS:]:
@@ -173,14 +180,14 @@ def _details(page: Page, analysis: Analysis) -> None:
                 page.explained(fact.explanation, page.muted(fact.title)),
                 page.explained(fact.explanation, fact.text),
             )
-            for fact in resource_facts.facts(analysis)
+            for fact in resource_facts.facts(study.analysis)
         )
-        if counts := report.local_counts(analysis):
+        if counts := report.local_counts(study.analysis):
             page.table(((use.capitalize(), *each) for use, each in counts.items()), ("", "stores", "loads"))
 
 
 SECTIONS = (
-    _faults,
+    _crash,
     _culprits,
     _main_loop,
     _cycles,
@@ -192,16 +199,16 @@ SECTIONS = (
 )
 
 
-def _write(analysis: Analysis, page: Page) -> None:
+def _write(study: Study, page: Page) -> None:
     for section in SECTIONS:
-        section(page, analysis)
+        section(page, study)
 
 
-def _draft(analysis: Analysis, page: Page) -> None:
-    _main_loop(page, analysis)
+def _draft(study: Study, page: Page) -> None:
+    _main_loop(page, study)
     page.paragraph(page.muted("Estimating its cycles and accesses…"))
-    _peak(page, analysis)
-    _spills_and_occupancy(page, analysis)
+    _peak(page, study)
+    _spills_and_occupancy(page, study)
 
 
 class Summary(PageView):
@@ -210,13 +217,13 @@ class Summary(PageView):
     def __init__(self, current: OpenFunction, preferences: Preferences) -> None:
         super().__init__("Summary", current, preferences, self._summary)
         self._written: Analysis | None = None
-        current.given_changed.connect(self.refresh)
+        current.study_changed.connect(self.refresh)
 
     def _summary(self) -> Callable[[Page], None] | None:
         if self._current.layout is None:
             return None
-        analysis = self._current.layout.analysis
-        if len(analysis.listing) > _WORTH_A_DRAFT and analysis is not self._written:
-            self.draft = partial(_draft, analysis)
-        self._written = analysis
-        return partial(_write, analysis)
+        study = self._current.layout.study
+        if len(study.listing) > _WORTH_A_DRAFT and study.analysis is not self._written:
+            self.draft = partial(_draft, study)
+        self._written = study.analysis
+        return partial(_write, study)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QHeaderView, QSplitter, QTableView, QWidget
 
 from sassview.binary import names
-from sassview.binary.recordings.report_file import Launch
+from sassview.binary.recordings.report_file import ProfiledLaunch
 from sassview.features.report import hot_spots
 from sassview.gui.panels.summary import loop_link
 from sassview.gui.state.document import Document
@@ -18,18 +18,18 @@ from sassview.gui.widgets import boxes, escaping
 from sassview.gui.widgets.labels import ElidedLabel
 from sassview.gui.widgets.page import Page, join
 from sassview.gui.widgets.page_view import PageView
-from sassview.model.analysis import Analysis
 from sassview.model.overlays.profile import cause_of
 from sassview.model.recordings.profile import duration
+from sassview.model.study import Study
 
 _TITLES, _MOST = ("#", "Kernel", "Time", "Samples"), 6
 Index = QModelIndex | QPersistentModelIndex
 
 
 class _Launches(QAbstractTableModel):
-    launches: "list[Launch]"
+    launches: "list[ProfiledLaunch]"
 
-    def fill(self, launches: "list[Launch]") -> None:
+    def fill(self, launches: "list[ProfiledLaunch]") -> None:
         self.beginResetModel()
         self.launches = launches
         self.endResetModel()
@@ -74,8 +74,8 @@ class _Launches(QAbstractTableModel):
         return None
 
 
-def _describe(analysis: Analysis, page: Page) -> None:
-    if (measured := analysis.given.measured) is None:
+def _describe(study: Study, page: Page) -> None:
+    if (measured := study.measured) is None:
         return
     page.heading("Why the warps wait")
     page.table(
@@ -84,19 +84,19 @@ def _describe(analysis: Analysis, page: Page) -> None:
             page.mono(reason),
             page.muted(f"The warp {stall.value}."),
         )
-        for reason, stall, share in hot_spots.reasons(analysis)
+        for reason, stall, share in hot_spots.reasons(study)
     )
-    if loops := hot_spots.hot_loops(analysis, _MOST):
+    if loops := hot_spots.hot_loops(study, _MOST):
         page.heading("Loops")
         page.table(
             (
                 f"{measured.share(counts.samples):.0%}",
-                loop_link(page, analysis, loop),
+                loop_link(page, study.analysis, loop),
                 f"{counts.trips_text} trips",
             )
             for loop, counts in loops
         )
-    if lines := hot_spots.hot_lines(analysis, _MOST):
+    if lines := hot_spots.hot_lines(study, _MOST):
         page.heading("Lines to blame")
         page.table(
             (f"{measured.share(samples):.0%}", page.link(f"row:{row}", line.short))
@@ -107,7 +107,7 @@ def _describe(analysis: Analysis, page: Page) -> None:
 class ProfileView(QSplitter):
     """A click shows a launch, and Ctrl+click compares another with it."""
 
-    compared = Signal(str, object)  # a label, and what loads the analysis to compare with
+    compared = Signal(str, object)  # a label, and what loads the study to compare with
 
     def __init__(self, document: Document, preferences: Preferences) -> None:
         super().__init__(handleWidth=1, childrenCollapsible=False)
@@ -152,7 +152,7 @@ class ProfileView(QSplitter):
     def _choose(self, index: QModelIndex) -> None:
         launch, source = self.model.launches[index.row()].id, self._profile.source
         if source and QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.compared.emit(f"launch {launch}", cache(lambda: source.profile(launch).analysis))
+            self.compared.emit(f"launch {launch}", cache(lambda: source.profile(launch).study))
             self._follow()
         else:
             self._profile.choose(launch)
@@ -163,4 +163,4 @@ class ProfileView(QSplitter):
             message = "Open a .ncu-rep file, or attach one to this file from the Analyse menu."
         if message:
             return lambda page: page.paragraph(page.warning(message.replace("\n", " ")))
-        return partial(_describe, layout.analysis) if layout else None
+        return partial(_describe, layout.study) if layout else None

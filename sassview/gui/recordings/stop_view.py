@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from sassview.binary import names
-from sassview.binary.triple import Triple
+from sassview.binary.triple import Triple, index_text, parse_index
 from sassview.errors import SassviewError
 from sassview.features.debug.annotations import Register
 from sassview.graph.captions import count
@@ -25,7 +25,7 @@ from sassview.gui.state.preferences import Preferences
 from sassview.gui.widgets import boxes, escaping, labels
 from sassview.gui.widgets.page import Page
 from sassview.gui.widgets.page_view import PageView
-from sassview.model.recordings.crash import Fault, Site, Waiting, parse_triple, triple_text
+from sassview.model.recordings.crash import Fault, Site, Waiting
 from sassview.paint import code
 from sassview.paint.theme import colour
 from sassview.sass import registers
@@ -145,8 +145,8 @@ class StopView(QSplitter):
         if self._stop.site in (places := self._stop.places):
             self.faults.setCurrentIndex(places.index(self._stop.site))
         if snapshot:
-            self.block.setText(triple_text(snapshot.block))
-            self.thread_field.setText(triple_text(snapshot.thread))
+            self.block.setText(index_text(snapshot.block))
+            self.thread_field.setText(index_text(snapshot.thread))
         for widget in (self.table, self.lanes):
             widget.setVisible(snapshot is not None)
         self._fields.setVisible(snapshot is not None or self._stop.crash is None or self.live())
@@ -161,7 +161,7 @@ class StopView(QSplitter):
     def coordinates(self) -> tuple[Triple | None, Triple | None]:
         """What the fields hold. An empty one stands for any."""
         block, thread = (
-            parse_triple(each.text(), each.accessibleName().lower()) if each.text().strip() else None
+            parse_index(each.text(), each.accessibleName().lower()) if each.text().strip() else None
             for each in (self.block, self.thread_field)
         )
         return block, thread

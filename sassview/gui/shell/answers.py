@@ -44,7 +44,7 @@ class Answers(QObject):
 
     def show_timeline(self) -> None:
         layout, cursor = self._document.current.layout, self._document.cursor
-        main = layout.analysis.main_loop if layout else None
+        main = layout.study.main_loop if layout else None
         if layout and main and timing.loop_at(layout.analysis, cursor.row) is None:
             cursor.jump(main.row)
         self._code.present("Timeline", self.timeline, self.timeline.controls)
@@ -63,7 +63,7 @@ class Answers(QObject):
         from sassview.gui.estimates.sweep_view import SweepView
 
         view = SweepView(self._document, self._preferences)
-        view.compared.connect(lambda label, load: self._code.compare.with_analysis(label, load))
+        view.compared.connect(lambda label, load: self._code.compare.with_study(label, load))
         return view
 
     def show_sweep(self) -> None:
@@ -75,7 +75,7 @@ class Answers(QObject):
         from sassview.gui.recordings.profile_view import ProfileView
 
         view = ProfileView(self._document, self._preferences)
-        view.compared.connect(lambda label, load: self._code.compare.with_analysis(label, load))
+        view.compared.connect(lambda label, load: self._code.compare.with_study(label, load))
         return view
 
     def show_profile(self) -> None:
@@ -90,7 +90,7 @@ class Answers(QObject):
                 cursor.move(found[0].row, jump=True)
 
         if layout:
-            self._job.run(lambda: hot_spots.culprits(layout.analysis, 1), go)
+            self._job.run(lambda: hot_spots.culprits(layout.study, 1), go)
 
     @cached_property
     def stop(self) -> "StopView":

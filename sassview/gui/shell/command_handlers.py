@@ -35,7 +35,7 @@ def copy(tab: FileTab, *, lanes: bool = False) -> None:
         form, "encoding" in values.columns, "control" in values.columns, columns=values.columns
     )
     tab.job.run(
-        lambda: "".join(line + "\n" for line in listing_text.lines(layout.analysis, rows, options)),
+        lambda: "".join(line + "\n" for line in listing_text.lines(layout.study, rows, options)),
         QGuiApplication.clipboard().setText,
     )
 
@@ -124,7 +124,7 @@ def compare_with_function(tab: FileTab) -> None:
     assert function is not None
 
     def choose(other: Function) -> None:
-        pane.with_analysis(binary.path.name, other.analyse, keep_file=binary is pane.other_binary)
+        pane.with_study(binary.path.name, other.study, keep_file=binary is pane.other_binary)
 
     def ask(functions: list[Function]) -> None:
         tab.prompt.ask(

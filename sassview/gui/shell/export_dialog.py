@@ -21,8 +21,8 @@ from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
 from sassview.gui.widgets import boxes, labels
 from sassview.gui.widgets.buttons import button
-from sassview.model.analysis import Analysis
 from sassview.model.function import Function
+from sassview.model.study import Study
 from sassview.paint.export import graph_export, pages, picture
 from sassview.paint.export.excerpt import Excerpt
 from sassview.paint.theme import THEMES
@@ -113,12 +113,12 @@ class ExportDialog(QDialog):
         self._offer_formats()
 
     @property
-    def _analysis(self) -> Analysis:
+    def _study(self) -> Study:
         assert self._current.layout is not None
-        return self._current.layout.analysis
+        return self._current.layout.study
 
     def present(self) -> None:
-        self.title.setText(self._analysis.title(72))
+        self.title.setText(self._study.analysis.title(72))
         self.title.setModified(False)
         self.theme.setCurrentText(self._preferences.theme.name.title())
         self.what.setCurrentText(What.ROWS if len(self._current.cursor.selection) > 1 else What.VIEW)
@@ -129,12 +129,12 @@ class ExportDialog(QDialog):
     def _drawing(self) -> Callable[[], tuple[picture.Picture, float, str]]:
         """What a job calls for the picture, its scale and what it leaves out."""
         what, options, excerpt = What(self.what.currentText()), self._options(), self._excerpt()
-        analysis, shown, row = self._analysis, self._code.graph.state, self._current.cursor.row
+        study, shown, row = self._study, self._code.graph.state, self._current.cursor.row
 
         def draw() -> tuple[picture.Picture, float, str]:
             if what is What.ROWS:
                 return *excerpt.picture(options), ""
-            graph = graph_export.fitting_graph(analysis, self._foldings(what, shown, row), options)
+            graph = graph_export.fitting_graph(study, self._foldings(what, shown, row), options)
             drawn = graph_export.graph_picture(graph, options)
             return drawn, options.scale_for(drawn), graph.layout.diagram.omission
 
@@ -202,7 +202,7 @@ class ExportDialog(QDialog):
         )
 
     def _foldings(self, what: What, shown: Folding | None, row: int) -> list[Folding]:
-        regions = self._analysis.regions
+        regions = self._study.analysis.regions
         if what is What.REGION:
             return folding.alternatives(folding.around(regions, regions.flow.block_at(row)))
         return [shown, *folding.alternatives(shown.focus)] if shown else folding.alternatives(regions.root)
@@ -239,9 +239,9 @@ class ExportDialog(QDialog):
 
     def save(self) -> None:
         what, options, excerpt = What(self.what.currentText()), self._options(), self._excerpt()
-        analysis, suffix = self._analysis, "." + self.format.currentText().lower()
+        study, suffix = self._study, "." + self.format.currentText().lower()
         shown, row, functions = self._code.graph.state, self._current.cursor.row, list(self._listed())
-        path = self._ask_path(what, suffix, file_names.file_stem(analysis.title(60)))
+        path = self._ask_path(what, suffix, file_names.file_stem(study.analysis.title(60)))
         if path is None:
             return
 
@@ -250,7 +250,7 @@ class ExportDialog(QDialog):
             if what is What.ALL:
                 failures, folded = [], 0
                 results = each_function.save_each(
-                    functions, path, suffix, lambda a, to: graph_export.save_graph(a, to, options)
+                    functions, path, suffix, lambda each, to: graph_export.save_graph(each, to, options)
                 )
                 for done, result in enumerate(results, 1):
                     if isinstance(result, Problem):
@@ -262,12 +262,14 @@ class ExportDialog(QDialog):
                 written = len(functions) - len(failures)
                 yield f"Wrote {written:,} graphs into {path}; {folded:,} are folded.{trouble}"
             elif what is What.PAGES:
-                yield f"Wrote {path}. {pages.save(analysis, path, suffix, options)}"
+                yield f"Wrote {path}. {pages.save(study, path, suffix, options)}"
             elif what is What.ROWS:
                 excerpt.save(path, options)
                 yield f"Wrote {path}."
             else:
-                omission = graph_export.save_graph(analysis, path, options, self._foldings(what, shown, row))
+                omission = graph_export.save_graph(
+                    self._study, path, options, self._foldings(what, shown, row)
+                )
                 yield f"Wrote {path}. {omission}"
 
         self.message.setText("Drawing…")

@@ -37,7 +37,7 @@ _VIEW_KEYS: Keys = {
 def _pictures(theme: Theme, ratio: float) -> Iterable[tuple[str, QImage]]:
     """Drawn by the painters of the window, so that they cannot go out of date."""
     with sassview.open(EXAMPLES / "add.sass") as binary:
-        layout = ListingLayout(binary.function().analyse())
+        layout = ListingLayout(binary.function().study())
     rows = range(layout.analysis.flow.blocks[0].stop)
     drawn, _ = Excerpt(layout, rows).picture(
         graph_export.PictureOptions(theme, ratio, title="", legend=False)

@@ -22,6 +22,7 @@ from sassview.model.analysis import Analysis
 from sassview.model.overlays import registry
 from sassview.model.overlays.overlay import Place
 from sassview.model.overlays.values import measured
+from sassview.model.study import Study
 from sassview.paint.source_gutter import SourceGutter
 from sassview.paint.source_text import Text
 from sassview.toolchain import editor
@@ -29,14 +30,14 @@ from sassview.toolchain import editor
 _NO_LINES = "This function has no line information. Build it with -lineinfo, which leaves the code as it is."
 
 
-def _gutter(analysis: Analysis, found: Source, columns: tuple[str, ...]) -> SourceGutter:
-    overlays = [measured(overlay, analysis) for overlay in registry.shown(Place.SOURCE, columns)]
+def _gutter(study: Study, found: Source, columns: tuple[str, ...]) -> SourceGutter:
+    overlays = [measured(overlay, study) for overlay in registry.shown(Place.SOURCE, columns)]
     return SourceGutter(found.rows, overlays, columns)
 
 
-def _load(analysis: Analysis, name: str) -> tuple[Source, Text, SourceGutter]:
-    found = source.read(analysis, name)
-    return found, Text(found.content, found.language), _gutter(analysis, found, ())
+def _load(study: Study, name: str) -> tuple[Source, Text, SourceGutter]:
+    found = source.read(study, name)
+    return found, Text(found.content, found.language), _gutter(study, found, ())
 
 
 class SourcePane(QWidget):
@@ -85,7 +86,8 @@ class SourcePane(QWidget):
         self.view.chosen.connect(self._choose)
         current.layout_changed.connect(self._start)
         current.overlays_changed.connect(self._measure)
-        current.given_changed.connect(self._read_missing)  # a profile may hold the file
+        current.study_changed.connect(self._measure)
+        current.study_changed.connect(self._read_missing)  # a profile may hold the file
         current.cursor.moved.connect(self._follow)
         preferences.changed.connect(self._follow)
 
@@ -97,9 +99,9 @@ class SourcePane(QWidget):
 
     def _measure(self) -> None:
         """Follows the choice of columns. The text does not wait for them."""
-        analysis, found, columns = self._analysis, self.source, self._current.columns
-        if analysis and found and self.isVisible():
-            self._gutter_job.run(lambda: _gutter(analysis, found, columns), self._set_gutter)
+        study, found, columns = self._current.study, self.source, self._current.columns
+        if study and study.analysis is self._analysis and found and self.isVisible():
+            self._gutter_job.run(lambda: _gutter(study, found, columns), self._set_gutter)
 
     def _set_gutter(self, gutter: SourceGutter) -> None:
         self.gutter = gutter
@@ -156,8 +158,9 @@ class SourcePane(QWidget):
             self._job.run(lambda: source.files(analysis), listed, lambda error: self._say(str(error)))
 
     def _read(self, line: int | None = None) -> None:
-        analysis, name = self._analysis, self.files.currentData()
-        assert analysis is not None
+        study, name = self._current.study, self.files.currentData()
+        if study is None or study.analysis is not self._analysis:  # hidden, and behind the open function
+            return
 
         def done(result: tuple[Source, Text, SourceGutter]) -> None:
             self.source, text, gutter = result
@@ -181,7 +184,7 @@ class SourcePane(QWidget):
             self._say(str(error), missing=True)
             self._retry.start()
 
-        self._job.run(lambda: _load(analysis, name), done, failed)
+        self._job.run(lambda: _load(study, name), done, failed)
 
     def _read_missing(self) -> None:
         if self.locate.isVisible() and not self._job.busy:

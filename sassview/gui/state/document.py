@@ -24,7 +24,7 @@ class Document(QObject):
         super().__init__(parent)
         self._resume = resume
         self.cursor = Cursor(self)
-        self.current = OpenFunction(self, self.cursor)
+        self.current = OpenFunction(self, self.cursor, request.launch)
         self.functions = FunctionList(self)
         self.file = OpenFile(self, request, lambda: self.current.function)
 
@@ -37,6 +37,7 @@ class Document(QObject):
         self.file.failed.connect(self.current.fail)
         self.functions.suggested.connect(self.current.show)
         self.functions.failed.connect(self.current.fail)
+        self.current.said.connect(self.file.said)
         self.current.chosen.connect(self._chosen)
         self.current.tools_installed.connect(self.retry)
 
@@ -56,6 +57,7 @@ class Document(QObject):
             if new.arch.plain not in self.file.architectures:
                 return False
             self.list_architecture(new.arch.plain)
+        self.current.take_launch(new.launch)
         return True
 
     def list_architecture(self, arch: Architecture | None) -> None:

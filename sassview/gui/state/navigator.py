@@ -144,7 +144,7 @@ class Navigator(QObject):
                 self.said.emit("This function has no loop that does work.")
 
         if layout := self._current.layout:
-            self._job.run(lambda: [each.row for each in layout.analysis.ranked_loops], done)
+            self._job.run(lambda: [each.row for each in layout.study.ranked_loops], done)
 
     def mark(self, rows: Sequence[int]) -> None:
         self.hits = rows

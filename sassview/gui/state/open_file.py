@@ -9,6 +9,7 @@ from sassview.binary.architecture import Architecture
 from sassview.errors import SassviewError
 from sassview.features.search import search
 from sassview.gui.state.jobs import Job
+from sassview.gui.state.open_function import layout_of
 from sassview.gui.state.status import Status
 from sassview.model import selection
 from sassview.model.binary import Binary
@@ -20,13 +21,14 @@ from sassview.paint.listing.listing_layout import ListingLayout
 
 def _resolve(binary: Binary, request: Request) -> tuple[Architecture | None, Function | None, int | None]:
     """The architecture, the function and the row that the request names, as far as it names them."""
+    for_gpu = selection.build_for(binary.built_for, request.launch.architecture)
     if request.at:
-        arch = request.arch or binary.first_architecture
+        arch = request.arch or for_gpu or binary.first_architecture
         chosen = binary.functions(request.name, arch=arch, cubin=request.cubin, index=request.index)
         if chosen:
             return arch, *search.locate(chosen, request.at)
     if request.names_function:
-        for arch in [request.arch] if request.arch else reversed(binary.built_for):
+        for arch in [request.arch] if request.arch else filter(None, [for_gpu, *reversed(binary.built_for)]):
             for function in binary.functions(request.name, arch=arch, index=request.index):
                 if (request.cubin or "") in function.cubin:
                     return arch, function, None
@@ -37,7 +39,7 @@ def _resolve(binary: Binary, request: Request) -> tuple[Architecture | None, Fun
     if binary.profiled and not request.names_function:
         kernel = binary.profiled.code(binary.launches[0], binary.functions())[0]
         return kernel.section.arch, kernel, None
-    return request.arch, None, None
+    return request.arch or for_gpu, None, None
 
 
 def functions_like(function: Function, binary: Binary) -> list[Function]:
@@ -124,7 +126,7 @@ class OpenFile(QObject):
         def work() -> tuple[Binary, Function | None, ListingLayout | None]:
             binary = request.open()
             same = selection.successor(old_function, functions_like(old_function, binary))
-            return binary, same, ListingLayout(same.analyse()) if same else None
+            return binary, same, layout_of(same, named_parameters=True) if same else None
 
         def done(result: tuple[Binary, Function | None, ListingLayout | None]) -> None:
             binary, function, layout = result

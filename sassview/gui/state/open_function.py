@@ -11,15 +11,28 @@ from sassview.binary import names
 from sassview.errors import NeedsCuda12Error, SassviewError
 from sassview.gui.state.cursor import Cursor
 from sassview.gui.state.jobs import Job
+from sassview.gui.state.scenarios import Scenarios
 from sassview.gui.state.status import Status
 from sassview.model import prefetch
-from sassview.model.analysis import Analysis
 from sassview.model.function import Function
 from sassview.model.overlays.overlay import Place
 from sassview.model.overlays.values import Values
+from sassview.model.scenario import binding
+from sassview.model.scenario.launch import Launch, merged
+from sassview.model.scenario.scenario import Assumptions, Recording
+from sassview.model.study import Study
 from sassview.paint.listing.listing_layout import ListingLayout, TextLayout
 
+_OWN_FILE = "own file"  # holds the recorded launch until the profile or the crash has been read
 _WORTH_A_FIRST_SCREEN = 8000  # instructions; the lanes of fewer follow too soon to be waited for
+
+
+def layout_of(function: Function, *, named_parameters: bool) -> ListingLayout:
+    """With the launch that its own file has recorded. Not for the GUI thread."""
+    if named_parameters:
+        binding.parameter_names(function.analyse())  # it reads the source
+    recorded = function.recorder.recorded_launch(function) if function.recorder else Launch()
+    return ListingLayout(function.study(recording=Recording(recorded)))
 
 
 class OpenFunction(QObject):
@@ -32,26 +45,27 @@ class OpenFunction(QObject):
     layout_changed = Signal()
     status_changed = Signal()
     overlays_changed = Signal()  # other columns are chosen, or their values have arrived
-    given_changed = Signal()  # the assumptions of the estimates
+    study_changed = Signal()  # the same function is under another scenario
+    said = Signal(str)
     chosen = Signal()  # `show` was called, even if for the function that was open already
     tools_installed = Signal()
 
-    def __init__(self, parent: QObject, cursor: Cursor) -> None:
+    def __init__(self, parent: QObject, cursor: Cursor, launch: Launch) -> None:
+        """`launch` is what was typed on the command line."""
         super().__init__(parent)
-        self.cursor = cursor
+        self.cursor, self.scenarios = cursor, Scenarios(launch)
         self.function: Function | None = None
         self.layout: ListingLayout | None = None
         self.status: Status | None = None
         self.early: TextLayout | None = None  # the instructions, while the status is still busy
-        self.previous: Analysis | None = None  # of the open function before the last reload
+        self.previous: Study | None = None  # of the open function before the last reload
         self.previous_function: Function | None = None
         self._job, self._prefetch_job = Job(self), Job(self, awaited=False)
         self.columns: tuple[str, ...] = ()  # in the order in which they were chosen
         self._chosen_columns: Sequence[str] = ()
         self._lent_columns: dict[object, Sequence[str]] = {}
-        self._assumed: dict[str, Any] = {}
         self._overlays_job = Job(self)
-        self.layout_changed.connect(self._measure)
+        self.layout_changed.connect(self.measure_overlays)
         self._last_rows: dict[Function, int] = {}  # where the cursor was in each function
 
     def show(self, function: Function, row: int | None = None) -> None:
@@ -68,7 +82,7 @@ class OpenFunction(QObject):
         lent = [name for names in self._lent_columns.values() for name in names]
         if (shown := tuple(dict.fromkeys([*lent, *columns]))) != self.columns:
             self.columns = shown
-            self._measure()
+            self.measure_overlays()
             self.overlays_changed.emit()
 
     def lend_columns(self, lender: object, columns: Sequence[str]) -> None:
@@ -76,26 +90,57 @@ class OpenFunction(QObject):
         self._lent_columns[lender] = columns
         self.choose_columns(self._chosen_columns)
 
-    def give(self, **changes: Any) -> None:
-        """Changes what is given for the open function."""
-        if (
-            self.layout
-            and (given := replace(self.layout.analysis.given, **changes)) != self.layout.analysis.given
-        ):
-            self.layout.analysis.given = given
-            self._measure()
-            self.given_changed.emit()
+    @property
+    def study(self) -> Study | None:
+        return self.layout.study if self.layout else None
 
-    def assume(self, **changes: Any) -> None:
-        """Like `give`, but it also holds for the functions and builds that are opened later."""
-        self._assumed |= changes
-        self.give(**changes)
+    def set_for_function(self, **typed: Any) -> None:
+        """Replaces these fields of the launch that is typed for the open function."""
+        if self.function:
+            self.scenarios.keep(self.function, replace(self.scenarios.for_function(self.function), **typed))
+            self._swap_study()
+
+    def set_for_tab(self, **typed: Any) -> None:
+        """Likewise, for every function and build of this tab."""
+        self.scenarios.for_tab = replace(self.scenarios.for_tab, **typed)
+        self._swap_study()
+
+    def take_launch(self, launch: Launch) -> None:
+        """That of a later command line. It wins over what was typed before."""
+        self.scenarios.for_tab = merged(launch, self.scenarios.for_tab)
+        if self.function:
+            self.scenarios.keep(self.function, merged(launch, self.scenarios.for_function(self.function)))
+        self._swap_study()
+
+    def forget_typed_launch(self) -> None:
+        self.scenarios.for_tab = Launch()
+        self.set_for_function(**vars(Launch()))
+
+    def set_assumptions(self, assumptions: Assumptions) -> None:
+        """For every function and build of this tab."""
+        self.scenarios.assumptions = assumptions
+        self._swap_study()
+
+    def set_recording(self, holder: object, recording: Recording) -> None:
+        """What a profile or a crash tells of the open function, in place of what it told before."""
+        self.scenarios.recordings.pop(_OWN_FILE, None)
+        self.scenarios.recordings[holder] = recording
+        self._swap_study()
+
+    def _swap_study(self) -> None:
+        if self.function and (layout := self.layout):
+            study = layout.study.under(self.scenarios.build(self.function, layout.analysis))
+            if study is layout.study:
+                return
+            layout.study = study
+            self.measure_overlays()
+        self.study_changed.emit()
 
     def overlays(self, place: Place) -> list[Values]:
         """The overlays to show there. One that is still being measured follows with `overlays_changed`."""
         return self.layout.overlays(place, self.columns) if self.layout else []
 
-    def _measure(self) -> None:
+    def measure_overlays(self) -> None:
         """A job of its own, so that a slow overlay does not hold up the code."""
         layout, columns = self.layout, self.columns
         self._overlays_job.cancel()
@@ -118,9 +163,11 @@ class OpenFunction(QObject):
         """Shows the same function of a new build at the same row. None if that build lacks it."""
         self._job.cancel()
         self._prefetch_job.cancel()
-        self.previous = self.layout.analysis if self.layout else None
+        self.previous = self.study
         self.previous_function = self.function
         if function and layout:
+            if self.function:  # its name changes with its parameters
+                self.scenarios.keep(function, self.scenarios.for_function(self.function))
             self._last_rows = {function: self.cursor.row}
             self._loaded(function, layout)
         else:
@@ -149,11 +196,13 @@ class OpenFunction(QObject):
         if row is not None:
             self._last_rows[function] = row
 
+        typed = self.scenarios.typed(function)
+
         def stages() -> Iterator[TextLayout]:
             analysis = function.analyse()
             if len(analysis.listing) > _WORTH_A_FIRST_SCREEN and not analysis.has_lanes:
                 yield TextLayout(analysis.listing, {})
-            yield ListingLayout(analysis)
+            yield layout_of(function, named_parameters=bool(typed.parameters))
 
         self._job.stream(stages, partial(self._arrived, function), self._load_failed)
 
@@ -175,7 +224,11 @@ class OpenFunction(QObject):
             self.status_changed.emit()
 
     def _loaded(self, function: Function, layout: ListingLayout) -> None:
-        layout.analysis.given = replace(layout.analysis.given, **self._assumed)
+        self.scenarios.recordings = {_OWN_FILE: layout.study.recording}
+        layout.study = layout.study.under(self.scenarios.build(function, layout.analysis))
+        for parameter in self.scenarios.typed(function).parameters:
+            if refusal := binding.refusal(layout.analysis, parameter):
+                self.said.emit(str(refusal))
         self.cursor.reset(len(layout.listing), self._last_rows.get(function, 0))
         self._update(function, layout, None)
         self._prefetch_job.run(lambda: prefetch.around(function))

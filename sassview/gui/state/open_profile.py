@@ -4,16 +4,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from sassview.analysis.given import Given
-from sassview.errors import InputError, SassviewError
+from sassview.errors import InputError, SassviewError, ToolError
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_file import OpenFile
 from sassview.gui.state.open_function import OpenFunction
 from sassview.model.binary import Binary
 from sassview.model.function import Function
+from sassview.model.scenario.scenario import Recording
 
 _COLUMNS = ("samples", "blame")
-_RECORDED = ("measured", "gpu", "product", "block", "dynamic_shared", "blocks", "parameters")  # of a Given
 
 
 class OpenProfile(QObject):
@@ -99,8 +98,8 @@ class OpenProfile(QObject):
         if not (source and function and self._current.layout):
             return
 
-        def work() -> tuple[int, Given]:
-            from sassview.model.recordings import launches
+        def work() -> tuple[int, Recording, str]:
+            from sassview.model.recordings import launches, profile
 
             assert source.profiled
             own = source.functions()
@@ -109,26 +108,25 @@ class OpenProfile(QObject):
             )
             if (launch := source.launches[wanted or 0] if fits else source.launch_for(function)) is None:
                 raise InputError("The profile has no launch of this function. Choose one on the left.")
-            return launch.id, source.profile(launch.id, function).analysis.given
+            try:
+                recording = source.profile(launch.id, function).study.recording
+            except (ToolError, InputError) as error:
+                if source is not self._file.binary:  # it may be of another build
+                    raise
+                return launch.id, Recording(profile.launch_of(launch)), str(error)
+            sampled = recording.measured and "samples" in recording.measured.counts
+            return launch.id, recording, "" if sampled else profile.NO_SAMPLES
 
-        self._job.run(work, self._give, self._fail)
+        self._job.run(work, lambda found: self._show(*found), self._fail)
 
-    def _give(self, found: tuple[int, Given]) -> None:
-        from sassview.model.recordings.profile import NO_SAMPLES
-
-        self.launch, given = found
-        sampled = bool(given.measured and "samples" in given.measured.counts)
-        self.message = "" if sampled else NO_SAMPLES
-        self._current.give(**{name: getattr(given, name) for name in _RECORDED})
-        self._current.lend_columns(self, _COLUMNS if sampled else ())
+    def _show(self, launch: int | None, recording: Recording, message: str) -> None:
+        self.launch, self.message = launch, message
+        self._current.set_recording(self, recording)
+        self._current.lend_columns(self, () if message else _COLUMNS)
         self.changed.emit()
 
     def _fail(self, error: SassviewError) -> None:
-        self.launch, self.message = None, str(error)
-        self._current.lend_columns(self, ())
-        if (layout := self._current.layout) and layout.analysis.given.measured:  # of an earlier profile
-            self._current.give(**{name: getattr(Given(), name) for name in _RECORDED})
-        self.changed.emit()
+        self._show(None, Recording(), str(error))
 
     def shut(self) -> None:
         for binary in self._attached:

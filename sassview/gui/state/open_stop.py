@@ -13,10 +13,11 @@ from sassview.gui.state.open_file import OpenFile
 from sassview.gui.state.open_function import OpenFunction
 from sassview.model.binary import Binary
 from sassview.model.function import Function
+from sassview.model.overlays.crash import FAULTS, STOPPED_THREADS
+from sassview.model.scenario.scenario import Recording
 
 if TYPE_CHECKING:
     from sassview.analysis.crash.snapshot import Snapshot
-    from sassview.analysis.given import Given
     from sassview.features.debug.annotations import Annotations
     from sassview.model.recordings.crash import Crash, Fault, Site, Waiting
 
@@ -159,16 +160,18 @@ class OpenStop(QObject):
         crash, function = self.crash, self._current.function
         self._marks_job.cancel()
 
-        def done(given: "Given") -> None:
-            self._current.give(faults=given.faults, standing=given.standing)
-            columns = {"standing": given.standing is not None, "faults": not self.waiting or self.faults}
-            self._current.lend_columns(self, tuple(name for name, wanted in columns.items() if wanted))
+        def done(recording: Recording) -> None:
+            self._current.set_recording(self, recording)
+            columns = {
+                STOPPED_THREADS: recording.threads_stopped_at is not None,
+                FAULTS: crash and (self.faults or not self.waiting),
+            }
+            self._current.lend_columns(self, tuple(each.name for each, wanted in columns.items() if wanted))
 
         if crash and function and self._current.layout:
-            self._marks_job.run(lambda: crash.given(function), done)
-        elif self._current.layout and self._current.layout.analysis.given.standing is not None:
-            self._current.give(faults=None, standing=None)
-            self._current.lend_columns(self, ())
+            self._marks_job.run(lambda: crash.recording(function), done)
+        elif self in self._current.scenarios.recordings:
+            done(Recording())
 
     @property
     def annotations(self) -> "Annotations | None":

@@ -1,1 +1,1 @@
-"""What follows from the code and from what is given: cycles, and the costs of memory accesses."""
+"""What follows from the code and from a scenario: cycles, and the costs of memory accesses."""

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from sassview.analysis.flow import slow_paths
 from sassview.analysis.flow.purposes import Purpose
-from sassview.analysis.given import Given
 from sassview.analysis.memory import counting
 from sassview.analysis.timing import iteration
 from sassview.errors import InputError, SelectionError
 from sassview.model.analysis import Analysis
-from sassview.model.estimates import memory, timing
+from sassview.model.estimates import memory, simulation, timing
 from sassview.model.estimates.timing import LoopTiming
+from sassview.model.study import Study
 from sassview.sass.categories import Category, category
 
 _LANES = 32
@@ -60,45 +60,48 @@ def _unbounded(found: LoopTiming) -> str:
     return ""
 
 
-def _worst_passes(analysis: Analysis, given: Given, rows: list[int]) -> dict[int, float]:
+def _worst_passes(study: Study, rows: list[int]) -> dict[int, float]:
     """For each access whose cost is not known, the most that it can take."""
-    code, costs = analysis.listing.instructions, memory.unasked(analysis, given)
+    code, costs = study.listing.instructions, memory.costs_if_small(study)
     worst = dict[int, float]()
     for cost in costs:
         access = cost.access
         if cost.transactions is None and access.row in rows:
             most = access.bounds.high if access.bounds else _LANES
             worst[access.row] = max(worst.get(access.row, 1), most * access.rule.unit / counting.LINE)
-    if len(analysis.listing) > memory.MOST_UNASKED:
+    if len(study.listing) > memory.SMALL_FUNCTION:
         worst = {row: _LANES for row in rows if category(code[row].opcode) in _ADDRESSED}
     return worst
 
 
 def _at_most(found: LoopTiming) -> tuple[int, str]:
     """With every arm of every branch, and the worst order of unknown addresses. Says which it took."""
-    analysis, given = found.analysis, found.given
+    analysis, study = found.analysis, found.study
     usual = [step.row for step in found.estimate.steps]
     every = iteration.every_row(analysis.flow, found.named.loop, analysis.slow_blocks)
     branches = not set(every) <= set(usual)
-    worst = _worst_passes(analysis, given, every)
+    worst = _worst_passes(study, every)
     if not branches and not worst:
         return round(found.cycles), ""
-    known = timing.passes(analysis, given)
+    known = simulation.passes(study)
     passes = known | {row: max(most, known.get(row, 1)) for row, most in worst.items()}
-    estimate, _ = timing.simulate(analysis, given, every if branches else usual, passes)
+    estimate, _ = simulation.simulate(study, every if branches else usual, passes)
     open_points = ["the arms that its warps take"] * branches + [
         f"the addresses at {analysis.listing.address_text(row)}" for row in sorted(worst)[:1]
     ]
     return round(max(found.cycles, estimate.cycles)), " and by ".join(open_points)
 
 
-def longest_iteration(analysis: Analysis, given: Given, limit: int) -> Judged:
+def longest_iteration(study: Study, limit: int) -> Judged:
     """Of any loop but a wait. A lower bound is returned only if it is already over the limit."""
+    analysis = study.analysis
     working = [each for each in analysis.loops.values() if each.works]
     try:
-        loops = [timing.of(analysis, each, given) for each in working]
+        loops = [timing.of(study, each) for each in working]
     except (InputError, SelectionError) as error:
         return Judged(None, str(error))
+    if loops and simulation.resident(study).source is simulation.WarpsFrom.NO_FIT:
+        return Judged(None, "No block of this launch fits a multiprocessor. Give the one that it runs with.")
     longest = max((round(each.cycles) for each in loops), default=0)
     if longest > limit:
         return Judged(longest)

@@ -1,21 +1,23 @@
 """What each access costs a warp, in words and figures."""
 
 import itertools
-import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from sassview.analysis.given import Given
 from sassview.analysis.memory import accesses, counting, formula, walk
 from sassview.analysis.memory.accesses import Access
-from sassview.analysis.memory.launch import Launch
+from sassview.analysis.memory.launch import InitialState
 from sassview.analysis.memory.spaces import Space
 from sassview.analysis.memory.values import Origin
 from sassview.model.analysis import Analysis
-from sassview.model.estimates import launch
+from sassview.model.estimates import initial_state
+from sassview.model.scenario import words
+from sassview.model.scenario.launch import Launch
+from sassview.model.study import Study
 
 _DEPENDS_ON = {
     Origin.BLOCK: "{name}, read at {at}. Give it as a parameter to see one block",
@@ -27,7 +29,24 @@ _DEPENDS_ON = {
     Origin.DATA: "data that is loaded at {at}",
 }
 _CHECKED_SM = 90
-MOST_UNASKED = 20_000  # instructions
+SMALL_FUNCTION = 20_000  # instructions; the addresses of a longer one are only followed on request
+
+
+class Pattern(StrEnum):
+    """How the lanes of a warp lie in memory."""
+
+    NOT_RUN = "not run"
+    UNKNOWN = "unknown"
+    VARYING = "varying"
+    IDLE = "idle"
+    BROADCAST = "broadcast"
+    CONFLICT_FREE = "conflict-free"
+    COALESCED = "coalesced"
+    CONFLICT = "conflict"
+    SERIALISED = "serialised"
+    MISALIGNED = "misaligned"
+    STRIDED = "strided"
+    SCATTERED = "scattered"
 
 
 def number(value: float) -> str:
@@ -39,8 +58,8 @@ class Cost:
     """What one instruction costs a warp in one space. A copy to shared memory has two."""
 
     access: Access
-    analysis: Analysis
-    launch: Launch
+    study: Study
+    state: InitialState
     others: Sequence["Cost"] = field(repr=False)  # all of the function's, for the same launch
 
     def __repr__(self) -> str:
@@ -48,7 +67,12 @@ class Cost:
 
     @property
     def address(self) -> int:
-        return self.analysis.listing.addresses[self.access.row]
+        return self.study.listing.addresses[self.access.row]
+
+    @property
+    def scenario(self) -> dict[str, Any]:
+        """As in `sassview memory --json`."""
+        return self.study.launch.to_dict()
 
     @property
     def space(self) -> str:
@@ -70,12 +94,12 @@ class Cost:
     @property
     def reason(self) -> str | None:
         """Why there is no figure."""
-        cause, listing = self.access.cause, self.analysis.listing
+        cause, listing = self.access.cause, self.study.listing
         if self.transactions is not None:
             return None
         if cause is None:
             return "no thread of such a block gets here"
-        if cause.name == "an argument":
+        if cause.origin is Origin.DATA and cause.name:  # what is loaded has no name
             return f"it depends on an argument of this function, used at {listing.place(cause.row)}"
         if cause.origin is Origin.UNFOLLOWED and cause.row == self.access.row:
             generic = self.access.space is Space.GENERIC
@@ -84,27 +108,33 @@ class Cost:
                 if generic
                 else "no rule is known for how the hardware serves this pattern"
             )
-        words = (
+        phrase = (
             _DEPENDS_ON[cause.origin]
             if cause.name or cause.origin is not Origin.PARAMETER
             else "a constant that is read at {at}"
         )
-        what = words.format(
+        what = phrase.format(
             name=cause.name or "a variable",
             at=listing.place(cause.row),
             opcode=listing.instructions[cause.row].opcode,
         )
         return f"it depends on {what}"
 
-    @cached_property
+    @property
     def pattern(self) -> str:
+        """`kind` in words."""
+        ways = f"{number(self.access.excess)}-way " if self.kind is Pattern.CONFLICT else ""
+        return ways + self.kind.value
+
+    @cached_property
+    def kind(self) -> Pattern:
         access = self.access
         if not self.runs:
-            return "not run"
+            return Pattern.NOT_RUN
         if access.transactions is None:
-            return "varying" if access.bounds else "unknown"
+            return Pattern.VARYING if access.bounds else Pattern.UNKNOWN
         if not access.transactions:
-            return "idle"
+            return Pattern.IDLE
         warps = [
             [each for each in warp if each is not None]
             for sample in access.samples[:8]
@@ -112,35 +142,27 @@ class Cost:
             for warp in accesses.by_warp(sample)
         ]
         steps = {b - a for warp in warps for a, b in itertools.pairwise(warp)}
-        if access.excess == 1:
-            return (
-                "broadcast"
-                if (steps == {0} and access.space is not Space.LOCAL) or access.space is Space.CONSTANT
-                else "conflict-free"
-                if access.space is Space.SHARED
-                else "coalesced"
-            )
-        if access.space is Space.SHARED:
-            return f"{number(access.excess)}-way conflict"
         if access.space is Space.CONSTANT:
-            return "serialised"
-        return (
-            "misaligned"
-            if steps <= {access.width, -access.width} and access.space is Space.GLOBAL
-            else "strided"
-            if len(steps) == 1
-            else "scattered"
-        )
+            return Pattern.BROADCAST if access.excess == 1 else Pattern.SERIALISED
+        if access.excess == 1 and steps == {0} and access.space is not Space.LOCAL:
+            return Pattern.BROADCAST
+        if access.space is Space.SHARED:
+            return Pattern.CONFLICT_FREE if access.excess == 1 else Pattern.CONFLICT
+        if access.excess == 1:
+            return Pattern.COALESCED
+        if steps <= {access.width, -access.width} and access.space is Space.GLOBAL:
+            return Pattern.MISALIGNED
+        return Pattern.STRIDED if len(steps) == 1 else Pattern.SCATTERED
 
     @cached_property
     def formula(self) -> str | None:
         """Of its first execution, in bytes. `base` is the same in all lanes of a warp."""
-        return formula.of(self.access.samples[0], self.launch.thread) if self.access.samples else None
+        return formula.of(self.access.samples[0], self.state.thread) if self.access.samples else None
 
     @property
     def measured(self) -> float | None:
         """The same figure, from the profile that is attached."""
-        profile, row = self.analysis.given.measured, self.access.row
+        profile, row = self.study.measured, self.access.row
         if self.access.space in (Space.CONSTANT, Space.GENERIC):
             return None
         name = {Space.SHARED: "wavefronts", Space.LOCAL: "local_sectors"}.get(self.access.space, "sectors")
@@ -175,78 +197,78 @@ class Cost:
             "range": [bounds.low, bounds.high] if bounds and self.transactions is None else None,
             "pattern": self.pattern,
             "reason": self.reason,
-        } | ({"measured": self.measured} if self.analysis.given.measured else {})
+        } | ({"measured": self.measured} if self.study.measured else {})
 
 
-def _costs(analysis: Analysis, started: Launch) -> list[Cost]:
-    visits = walk.visits(analysis.listing, analysis.flow, analysis.life_ranges, started)
+def _accesses(
+    analysis: Analysis, launch: Launch, any_size: bool = False
+) -> tuple[InitialState, list[Access]]:
+    state = initial_state.of(analysis, launch, any_size)
+    visits = walk.visits(analysis.listing, analysis.flow, analysis.life_ranges, state)
+    return state, list(accesses.of(analysis.listing, analysis.flow, visits))
+
+
+def _costs(study: Study, state: InitialState, found: list[Access]) -> list[Cost]:
     costs: list[Cost] = []
-    costs += [
-        Cost(each, analysis, started, costs) for each in accesses.of(analysis.listing, analysis.flow, visits)
-    ]
+    costs += [Cost(each, study, state, costs) for each in found]
     return costs
 
 
-def counted(analysis: Analysis, given: Given) -> list[Cost]:
-    """Like `of`, for a launch that is only tried, and so not kept."""
-    return _costs(analysis, launch.of(analysis, given))
+def of(study: Study) -> list[Cost]:
+    found = study.remember_for_launch(of, lambda: _accesses(study.analysis, study.launch))
+    return study.remember(of, lambda: _costs(study, *found))
 
 
-def for_any_size(analysis: Analysis, given: Given) -> list[Cost]:
-    """With the threads of the given block, but with nothing known of `blockDim.x`."""
-    return _costs(analysis, launch.of(analysis, given, any_size=True))
+def with_block(study: Study, threads: int, any_size: bool = False) -> list[Cost]:
+    """For a block that is only tried. With `any_size`, nothing is known of `blockDim.x`."""
+    tried = study.under(replace(study.scenario, launch=study.launch.with_block((threads, 1, 1))))
+    return _costs(tried, *_accesses(study.analysis, tried.launch, any_size))
 
 
-def of(analysis: Analysis, given: Given | None = None) -> list[Cost]:
-    given = given or analysis.given
-    return analysis.remember((of, given.block, given.parameters), lambda: counted(analysis, given))
+def costs_if_small(study: Study) -> list[Cost]:
+    """For summaries, findings and cycles. Empty for a long function."""
+    return of(study) if len(study.listing) <= SMALL_FUNCTION else []
 
 
-def unasked(analysis: Analysis, given: Given | None = None) -> list[Cost]:
-    """For summaries, findings and cycles.
-
-    Empty for a function so long that it is only followed on request.
-    """
-    return of(analysis, given) if len(analysis.listing) <= MOST_UNASKED else []
-
-
-def by_row(analysis: Analysis, given: Given | None = None) -> dict[int, list[Cost]]:
+def by_row(study: Study) -> dict[int, list[Cost]]:
     found = defaultdict[int, list[Cost]](list)
-    for each in of(analysis, given):
+    for each in of(study):
         found[each.access.row].append(each)
     return dict(found)
 
 
-def passes(analysis: Analysis, given: Given) -> dict[int, float]:
+def lsu_passes_by_row(study: Study) -> dict[int, float]:
     """For the cycle model: how often each access of known cost passes through the load-store unit."""
     found: dict[int, float] = {}
-    for each in unasked(analysis, given):
+    for each in costs_if_small(study):
         if each.transactions is not None and each.access.space is not Space.CONSTANT:
             row = each.access.row
             found[row] = max(found.get(row, 1), each.transactions * each.access.rule.unit / counting.LINE)
     return found
 
 
-def assumptions(analysis: Analysis, given: Given) -> list[str]:
-    block, known, origin, _ = launch.shape(analysis, given)
-    most = analysis.section.resources and analysis.section.resources.max_threads
-    size = " × ".join(
-        map(str, block[: 1 + max((at for at, each in enumerate(block) if each > 1), default=0)])
-    )
+def block_assumption(study: Study) -> str:
+    launch = study.launch
+    if not initial_state.shape_is_known(study.analysis, launch):
+        return "The kernel has blocks of several dimensions, and their shape is not given."
+    return f"{words.block(launch).capitalize()}, {words.ORIGINS[launch.block.origin]}."
+
+
+def assumptions(study: Study) -> list[str]:
+    launch, used = study.launch, study.analysis.section.resources
+    most = used and used.max_threads
     return [
-        f"Blocks of {size} threads, {origin}."
-        if known
-        else "The kernel has blocks of several dimensions, and their shape is not given.",
+        block_assumption(study),
         *(
             [f"That is more than its launch bounds of {most} allow."]
-            if most and math.prod(block) > most
+            if most and launch.threads > most
             else []
         ),
         "Pointers that are parameters are aligned to 256 bytes.",
         "A check of bounds lets a whole warp in, and indices are positive and do not overflow.",
         *(
             []
-            if analysis.listing.sm == _CHECKED_SM
+            if study.listing.sm == _CHECKED_SM
             else [f"The rules of counting were checked on sm_{_CHECKED_SM} alone."]
         ),
     ]

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from sassview.model.analysis import Analysis
 from sassview.model.estimates import memory
 from sassview.model.overlays.overlay import Adding, Cell, Limits, Overlay, Unknown
+from sassview.model.study import Study
 
 _HOTTEST = 8
 
 
-def _measure(analysis: Analysis) -> Sequence[Cell]:
-    cells: list[Cell] = [None] * len(analysis.listing)
-    for row, costs in memory.by_row(analysis).items():
+def _measure(study: Study) -> Sequence[Cell]:
+    cells: list[Cell] = [None] * len(study.listing)
+    for row, costs in memory.by_row(study).items():
         reason = next((each.reason for each in costs if each.reason), None)
         if costs[0].runs:
             cells[row] = (
@@ -20,8 +20,8 @@ def _measure(analysis: Analysis) -> Sequence[Cell]:
     return cells
 
 
-def _explain(analysis: Analysis, row: int) -> str:
-    return "; ".join(each.sentence for each in memory.of(analysis) if each.access.row == row)
+def _explain(study: Study, row: int) -> str:
+    return "; ".join(each.sentence for each in memory.of(study) if each.access.row == row)
 
 
 COST = Overlay(
@@ -33,9 +33,7 @@ COST = Overlay(
     explain=_explain,
     adding=Adding.MAXIMUM,
     format=lambda times: f"{times:.3g}×",
-    limits=lambda analysis: Limits(
-        [_HOTTEST] * len(analysis.listing), f"{_HOTTEST} times the ideal", shown=False
-    ),
+    limits=lambda study: Limits([_HOTTEST] * len(study.listing), f"{_HOTTEST} times the ideal", shown=False),
     heading="cost to\nideal",
-    follows_given=True,
+    follows_scenario=True,
 )

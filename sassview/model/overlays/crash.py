@@ -1,36 +1,36 @@
 """Where a kernel's threads faulted, and where they stood."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from sassview.graph.captions import count
-from sassview.model.analysis import Analysis
 from sassview.model.overlays.overlay import Cell, Overlay, Unknown
+from sassview.model.scenario.scenario import ByRow
+from sassview.model.study import Study
 
 
-def _measure(name: str, analysis: Analysis) -> Sequence[Cell]:
-    if (pairs := getattr(analysis.given, name)) is None:
-        return [Unknown("no dump or log of this function is open")] * len(analysis.listing)
-    return list(map(dict(pairs).get, range(len(analysis.listing))))
+def _cells(study: Study, pairs: ByRow | None) -> Sequence[Cell]:
+    if pairs is None:
+        return [Unknown("no dump or log of this function is open")] * len(study.listing)
+    return list(map(dict(pairs).get, range(len(study.listing))))
 
 
 FAULTS = Overlay(
     name="faults",
     title="Faults",
     unit="fault",
-    measure=partial(_measure, "faults"),
-    explain=lambda analysis, row: f"{dict(analysis.given.faults or ())[row]:,} threads or reports",
-    follows_given=True,
+    measure=lambda study: _cells(study, study.recording.faults),
+    explain=lambda study, row: f"{dict(study.recording.faults or ())[row]:,} threads or reports",
+    follows_scenario=True,
 )
-STANDING = Overlay(
+STOPPED_THREADS = Overlay(
     name="standing",
     title="Stopped threads",
     unit="thread",
-    measure=partial(_measure, "standing"),
-    explain=lambda analysis, row: (
-        f"{count(dict(analysis.given.standing or ())[row], 'thread')} had this next"
+    measure=lambda study: _cells(study, study.recording.threads_stopped_at),
+    explain=lambda study, row: (
+        f"{count(dict(study.recording.threads_stopped_at or ())[row], 'thread')} had this next"
     ),
     heading="threads\nstood here",
     badge="threads",
-    follows_given=True,
+    follows_scenario=True,
 )

@@ -1,24 +1,24 @@
 """Register pressure: the general registers that are live in each row."""
 
 from sassview.graph.captions import count
-from sassview.model.analysis import Analysis
 from sassview.model.overlays.overlay import Adding, Limits, Overlay, Place
+from sassview.model.study import Study
 
 
-def _budgets(analysis: Analysis) -> Limits | None:
-    return Limits(analysis.roles.budgets, "the role's budget") if analysis.roles else None
+def _budgets(study: Study) -> Limits | None:
+    return Limits(study.analysis.roles.budgets, "the role's budget") if study.analysis.roles else None
 
 
-def _explain(analysis: Analysis, row: int) -> str:
-    budget = f", of a budget of {analysis.roles.budgets[row]}" if analysis.roles else ""
-    return f"{count(analysis.life_ranges.pressure[row], 'general register')} live{budget}"
+def _explain(study: Study, row: int) -> str:
+    budget = f", of a budget of {study.analysis.roles.budgets[row]}" if study.analysis.roles else ""
+    return f"{count(study.analysis.life_ranges.pressure[row], 'general register')} live{budget}"
 
 
 LIVE = Overlay(
     name="live",
     title="Pressure",
     unit="live GPR",
-    measure=lambda analysis: analysis.life_ranges.pressure,
+    measure=lambda study: study.analysis.life_ranges.pressure,
     explain=_explain,
     adding=Adding.MAXIMUM,
     limits=_budgets,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, Flag, StrEnum, auto
 from typing import TypeVar
 
-from sassview.model.analysis import Analysis
+from sassview.model.study import Study
 
 
 @dataclass(frozen=True)
@@ -77,27 +77,33 @@ class Overlay:
     title: str  # in menus and the Inspector
     unit: str  # in the singular
     plural: str = "s"
-    measure: Callable[[Analysis], Sequence[Cell]]  # a cell for each row
-    explain: Callable[[Analysis, int], str]  # a sentence on a row that has a number
+    measure: Callable[[Study], Sequence[Cell]]  # a cell for each row
+    explain: Callable[[Study, int], str]  # a sentence on a row that has a number
     adding: Adding = Adding.SUM
     format: Callable[[float], str] = plain
-    limits: Callable[[Analysis], Limits | None] = lambda analysis: None
+    limits: Callable[[Study], Limits | None] = lambda study: None
     heading: str = ""  # over its column in the listing, in one or two lines; by default its name
     badge: str = ""  # after a total in the graph; by default its name
     total_heading: str = ""  # over its totals in the outline; by default its title
     always: Place = Place.NONE  # where it is shown even if the user has not chosen it
-    parts: Callable[[Analysis], Parts] | None = None  # splits each value, for a stacked bar
+    parts: Callable[[Study], Parts] | None = None  # splits each value, for a stacked bar
     measured: bool = False  # whether it is from a profile; the Inspector then has it while one is attached
-    follows_given: bool = False  # whether it depends on `Analysis.given`
+    follows_scenario: bool = False  # or else it is measured once for the analysis
+    extent: Callable[[Study], Hashable] = lambda study: None  # of one that is measured piece by piece
 
-    def remember(self, analysis: Analysis, key: Hashable, compute: Callable[[], T]) -> T:
-        return (analysis.remember_while_given if self.follows_given else analysis.remember)(key, compute)
+    def remember(self, study: Study, key: Hashable, compute: Callable[[], T]) -> T:
+        if self.follows_scenario:
+            return study.remember(key, compute, self.extent(study))
+        return study.analysis.remember(key, compute)
 
-    def cells(self, analysis: Analysis) -> Sequence[Cell]:
-        """Measures once for each analysis."""
-        cells = self.remember(analysis, self, lambda: self.measure(analysis))
-        if len(cells) != len(analysis.listing):
-            raise ValueError(f"{self.name} has {len(cells)} values for {len(analysis.listing)} rows")
+    def version(self, study: Study) -> Hashable:
+        """Of one function, values with equal versions are equal."""
+        return (study.scenario, self.extent(study)) if self.follows_scenario else None
+
+    def cells(self, study: Study) -> Sequence[Cell]:
+        cells = self.remember(study, self, lambda: self.measure(study))
+        if len(cells) != len(study.listing):
+            raise ValueError(f"{self.name} has {len(cells)} values for {len(study.listing)} rows")
         return cells
 
     def text(self, cell: Cell) -> str:
@@ -109,9 +115,9 @@ class Overlay:
         """The number with its unit."""
         return f"{self.format(number)} {self.unit}{'' if number == 1 else self.plural}"
 
-    def sentence(self, analysis: Analysis, row: int) -> str:
+    def sentence(self, study: Study, row: int) -> str:
         """Empty where the overlay does not apply."""
-        cell = self.cells(analysis)[row]
+        cell = self.cells(study)[row]
         if cell is None:
             return ""
-        return f"unknown: {cell.reason}" if isinstance(cell, Unknown) else self.explain(analysis, row)
+        return f"unknown: {cell.reason}" if isinstance(cell, Unknown) else self.explain(study, row)

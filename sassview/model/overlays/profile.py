@@ -6,8 +6,8 @@ from functools import partial
 from sassview.analysis.profile.blame import Blame
 from sassview.analysis.profile.measured import Measured
 from sassview.analysis.profile.stalls import Stall
-from sassview.model.analysis import Analysis
 from sassview.model.overlays.overlay import Adding, Cause, Cell, Overlay, Parts, Unknown
+from sassview.model.study import Study
 
 _CAUSES = {
     Cause.ISSUE: "ISSUE",
@@ -36,40 +36,38 @@ def short(number: float) -> str:
     return f"{number:,.0f}"
 
 
-def _cells(
-    needed: str, cell: Callable[[Analysis, Measured, int], Cell], analysis: Analysis
-) -> Sequence[Cell]:
-    measured, rows = analysis.given.measured, range(len(analysis.listing))
+def _cells(needed: str, cell: Callable[[Study, Measured, int], Cell], study: Study) -> Sequence[Cell]:
+    measured, rows = study.measured, range(len(study.listing))
     if measured is None or needed not in measured.counts:
         return [_NOT_RECORDED if measured else _NO_PROFILE] * len(rows)
-    return [cell(analysis, measured, row) for row in rows]
+    return [cell(study, measured, row) for row in rows]
 
 
-def _measured(analysis: Analysis) -> Measured:
-    assert analysis.given.measured
-    return analysis.given.measured
+def _measured(study: Study) -> Measured:
+    assert study.measured
+    return study.measured
 
 
-def _parts(stalls: Callable[[Blame, int], Mapping[tuple[str, Stall], int]], analysis: Analysis) -> Parts:
+def _parts(stalls: Callable[[Blame, int], Mapping[tuple[str, Stall], int]], study: Study) -> Parts:
     found: dict[int, dict[Cause, float]] = {}
-    if blame := analysis.blame:
-        for row, reasons in enumerate(_measured(analysis).stalls):
+    if blame := study.blame:
+        for row, reasons in enumerate(_measured(study).stalls):
             for (reason, stall), samples in stalls(blame, row).items() if reasons or blame.cost[row] else ():
                 parts, cause = found.setdefault(row, {}), cause_of(reason, stall)
                 parts[cause] = parts.get(cause, 0) + samples
     return found
 
 
-def _explain_samples(analysis: Analysis, row: int) -> str:
-    measured, blame = _measured(analysis), analysis.blame
+def _explain_samples(study: Study, row: int) -> str:
+    measured, blame = _measured(study), study.blame
     assert blame
     samples, stalls = measured.counts["samples"][row], blame.waiting_at(row).most_common(3)
     why = "".join(f" In {count:,}, the warp {stall.value} ({reason})." for (reason, stall), count in stalls)
     return f"{samples:,}, which is {measured.share(samples):.1%} of the launch.{why}"
 
 
-def _explain_blame(analysis: Analysis, row: int) -> str:
-    blame, place = analysis.blame, analysis.listing.address_text
+def _explain_blame(study: Study, row: int) -> str:
+    blame, place = study.blame, study.listing.address_text
     assert blame
     said = [f"{blame.cost[row]:,} samples"]
     for words, shares, other in (
@@ -85,16 +83,16 @@ def _explain_blame(analysis: Analysis, row: int) -> str:
 
 
 def _excess(name: str, title: str, unit: str) -> Overlay:
-    def cell(_: Analysis, measured: Measured, row: int) -> Cell:
+    def cell(_: Study, measured: Measured, row: int) -> Cell:
         if not (count := measured.count(name, row)):
             return None
         ideal = measured.count(f"{name}_ideal", row)
         return _NOT_RECORDED if ideal is None else count - ideal
 
-    def explain(analysis: Analysis, row: int) -> str:
+    def explain(study: Study, row: int) -> str:
         return (
-            f"{_measured(analysis).count(name, row):,} {name}, "
-            f"where {_measured(analysis).count(f'{name}_ideal', row) or 0:,} would do"
+            f"{_measured(study).count(name, row):,} {name}, "
+            f"where {_measured(study).count(f'{name}_ideal', row) or 0:,} would do"
         )
 
     # A kernel with no such access has no such metric.
@@ -107,7 +105,7 @@ def _excess(name: str, title: str, unit: str) -> Overlay:
         explain=explain,
         format=short,
         heading=f"excess\n{name}",
-        follows_given=True,
+        follows_scenario=True,
         measured=True,
     )
 
@@ -121,23 +119,21 @@ SAMPLES = Overlay(
     format=short,
     heading="samples\nwaiting here",
     parts=partial(_parts, Blame.waiting_at),
-    follows_given=True,
+    follows_scenario=True,
     measured=True,
 )
 BLAME = Overlay(
     name="blame",
     title="Blamed samples",
     unit="sample",
-    measure=partial(
-        _cells, "samples", lambda analysis, _, row: analysis.blame.cost[row] if analysis.blame else None
-    ),
+    measure=partial(_cells, "samples", lambda study, _, row: study.blame.cost[row] if study.blame else None),
     explain=_explain_blame,
     format=short,
     heading="samples\ncaused here",
     badge="blamed",
     total_heading="Blamed",
     parts=partial(_parts, Blame.caused_by),
-    follows_given=True,
+    follows_scenario=True,
     measured=True,
 )
 EXECUTED = Overlay(
@@ -145,9 +141,9 @@ EXECUTED = Overlay(
     title="Executions",
     unit="execution",
     measure=partial(_cells, "executed", lambda _, measured, row: measured.counts["executed"][row]),
-    explain=lambda analysis, row: f"{_measured(analysis).counts['executed'][row]:,} times by a warp",
+    explain=lambda study, row: f"{_measured(study).counts['executed'][row]:,} times by a warp",
     format=short,
-    follows_given=True,
+    follows_scenario=True,
     measured=True,
 )
 THREADS: Overlay = Overlay(
@@ -163,11 +159,11 @@ THREADS: Overlay = Overlay(
             else None
         ),
     ),
-    explain=lambda analysis, row: f"{THREADS.text(THREADS.cells(analysis)[row])} of 32, on average",
+    explain=lambda study, row: f"{THREADS.text(THREADS.cells(study)[row])} of 32, on average",
     adding=Adding.MAXIMUM,
     format=lambda threads: f"{threads:g}",
     heading="active\nthreads",
-    follows_given=True,
+    follows_scenario=True,
     measured=True,
 )
 PROFILE = (

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from sassview.model.overlays.cost import COST
-from sassview.model.overlays.crash import FAULTS, STANDING
+from sassview.model.overlays.crash import FAULTS, STOPPED_THREADS
 from sassview.model.overlays.cycles import CYCLES
 from sassview.model.overlays.live import LIVE
 from sassview.model.overlays.overlay import Adding, Overlay, Place
@@ -11,7 +11,7 @@ from sassview.model.overlays.profile import PROFILE
 from sassview.model.overlays.spill import SPILL
 from sassview.model.overlays.stall import STALL
 
-OVERLAYS = (LIVE, SPILL, STALL, CYCLES, COST, *PROFILE, STANDING, FAULTS)
+OVERLAYS = (LIVE, SPILL, STALL, CYCLES, COST, *PROFILE, STOPPED_THREADS, FAULTS)
 
 _NEED_TOTALS = Place.OVERVIEW | Place.GRAPH | Place.SOURCE | Place.OUTLINE
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from sassview.analysis.memory.stack import Use
-from sassview.model.analysis import Analysis
 from sassview.model.overlays.overlay import Cell, Overlay, Place, Unknown
+from sassview.model.study import Study
 
 
-def _measure(analysis: Analysis) -> Sequence[Cell]:
-    cells: list[Cell] = [1 if instruction.spill else None for instruction in analysis.listing.instructions]
-    for row, use in analysis.local_uses.items():
+def _measure(study: Study) -> Sequence[Cell]:
+    cells: list[Cell] = [1 if instruction.spill else None for instruction in study.listing.instructions]
+    for row, use in study.analysis.local_uses.items():
         if use is Use.UNMARKED:
             cells[row] = Unknown("it looks like a spill, but this code marks none")
     return cells
@@ -20,6 +20,6 @@ SPILL = Overlay(
     title="Spills",
     unit="spill instruction",
     measure=_measure,
-    explain=lambda analysis, row: "the compiler moves a register to or from the stack here",
+    explain=lambda study, row: "the compiler moves a register to or from the stack here",
     always=Place.TAG | Place.SOURCE | Place.INSPECTOR,
 )

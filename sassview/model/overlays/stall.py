@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 
 from sassview.graph.captions import count
-from sassview.model.analysis import Analysis
 from sassview.model.overlays.overlay import Cell, Overlay, Place, Unknown
+from sassview.model.study import Study
 
 
-def _measure(analysis: Analysis) -> Sequence[Cell]:
-    listing = analysis.listing
+def _measure(study: Study) -> Sequence[Cell]:
+    listing = study.listing
     if not listing.controls:
         return [Unknown("the text lacks some or all encodings")] * len(listing)
     return [control.stall for control in listing.controls]
 
 
-def _explain(analysis: Analysis, row: int) -> str:
-    assert analysis.listing.controls
-    control = analysis.listing.controls[row]
+def _explain(study: Study, row: int) -> str:
+    assert study.listing.controls
+    control = study.listing.controls[row]
     return count(control.stall, "cycle") + (", and lets another warp go first" if control.yields else "")
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sassview.analysis.flow.control_flow import ControlFlow
-from sassview.model.analysis import Analysis
 from sassview.model.overlays.overlay import Adding, Overlay, Unknown
+from sassview.model.study import Study
 
 Rows = Sequence[int] | NDArray[np.intp]
 
@@ -28,11 +28,12 @@ def rows_of(flow: ControlFlow, blocks: Iterable[int]) -> NDArray[np.intp]:
 class Values:
     """What an overlay measured in one function. Get it from `measured`."""
 
-    def __init__(self, overlay: Overlay, analysis: Analysis) -> None:
-        self.overlay, self.cells = overlay, overlay.cells(analysis)
-        self.given, self.parts = analysis.given, overlay.parts(analysis) if overlay.parts else {}
+    def __init__(self, overlay: Overlay, study: Study) -> None:
+        self.version = overlay.version(study)
+        self.overlay, self.cells = overlay, overlay.cells(study)
+        self.parts = overlay.parts(study) if overlay.parts else {}
         self.causes = {cause for parts in self.parts.values() for cause, part in parts.items() if part}
-        self.limits = overlay.limits(analysis)
+        self.limits = overlay.limits(study)
         distinct = set(self.cells)
         self.characters = max(len(overlay.text(cell)) for cell in distinct)
         self._whole = not any(isinstance(cell, float) for cell in distinct)
@@ -113,6 +114,6 @@ class Values:
         return [each / (most or 1) for each in sums], meaning
 
 
-def measured(overlay: Overlay, analysis: Analysis) -> Values:
+def measured(overlay: Overlay, study: Study) -> Values:
     """May take long the first time, so not for the GUI thread."""
-    return overlay.remember(analysis, (overlay, Values), lambda: Values(overlay, analysis))
+    return overlay.remember(study, (overlay, Values), lambda: Values(overlay, study))

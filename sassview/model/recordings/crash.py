@@ -3,30 +3,20 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from sassview.analysis.crash.snapshot import Snapshot
-from sassview.analysis.given import Given
-from sassview.binary import names
-from sassview.binary.triple import Triple
+from sassview.binary import names, products
+from sassview.binary.architecture import Architecture
+from sassview.binary.triple import Triple, sizes_text
 from sassview.errors import SelectionError
 from sassview.graph import captions
 from sassview.model.function import Function
+from sassview.model.scenario.launch import Device, Launch, Origin
+from sassview.model.scenario.scenario import Recording
 from sassview.sass import registers
 from sassview.sass.listing import Location
-
-
-def parse_triple(text: str, what: str) -> Triple:
-    parts = text.strip("() ").replace(",", " ").split()
-    if not 1 <= len(parts) <= 3 or not all(each.isdecimal() and len(each) < 11 for each in parts):
-        raise SelectionError(f"{text[:40]!r} is no {what}. Write one as 7 or 7,1,0.")
-    x, y, z = [*map(int, parts), 0, 0][:3]
-    return x, y, z
-
-
-def triple_text(triple: Triple) -> str:
-    return ",".join(map(str, triple))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,16 +29,29 @@ class RecordedLaunch:
     dynamic_shared: int | None  # in bytes; a light dump has it only to the nearest 128
     gpu: str  # the product's name
     sms: int | None
+    compute_capability: tuple[int, int] | None = None  # the GPU's, which may be newer than its code's
+
+    @property
+    def launch(self) -> Launch:
+        major, minor = self.compute_capability or (0, 0)
+        recorded = Architecture(10 * major + minor) if major else None
+        product = products.of_device(self.gpu, recorded)
+        architecture = recorded or (product.architecture if product else None)
+        return Launch.of(
+            Origin.DUMP,
+            gpu=architecture and Device(architecture, product, self.sms),
+            grid=self.grid,
+            block=self.block,
+            cluster=self.cluster,
+            dynamic_shared=self.dynamic_shared,
+        )
 
     @property
     def text(self) -> str:
-        def sizes(each: Triple) -> str:
-            return " × ".join(map(str, each[: 3 if each[2] > 1 else 2 if each[1] > 1 else 1]))
-
         parts = (
-            f"grid {sizes(self.grid)}",
-            f"block {sizes(self.block)}",
-            self.cluster and f"cluster {sizes(self.cluster)}",
+            f"grid {sizes_text(self.grid)}",
+            f"block {sizes_text(self.block)}",
+            self.cluster and f"cluster {sizes_text(self.cluster)}",
             self.dynamic_shared and f"{self.dynamic_shared:,} bytes of dynamic shared memory",
             self.gpu and f"on {self.gpu}",
         )
@@ -216,7 +219,7 @@ class Crash(ABC):
             return next((each for each in same if found and each.row == found.row), site), found
         raise refusals[0]
 
-    def standing(self, function: Function) -> Counter[int] | None:
+    def threads_stopped_at(self, function: Function) -> Counter[int] | None:
         """The threads that were to run each row next."""
         rows = Counter[int]()
         for each in self.waiting:
@@ -224,13 +227,24 @@ class Crash(ABC):
                 rows[each.row] += each.threads
         return rows or None
 
-    def given(self, function: Function) -> Given:
-        faults, standing = Counter[int](), self.standing(function)
+    def recorded_launch(self, function: Function) -> Launch:
+        recorded = self.launch_of(function)
+        return recorded.launch if recorded else Launch()
+
+    def recording(self, function: Function) -> Recording:
+        faults, stopped = Counter[int](), self.threads_stopped_at(function)
         for fault in self.faults:
             if fault.function is function and fault.row is not None:
                 faults[fault.row] += fault.count
-        return replace(
-            function.analyse().given,
+        return Recording(
+            self.recorded_launch(function),
             faults=tuple(faults.items()),
-            standing=None if standing is None else tuple(standing.items()),
+            threads_stopped_at=None if stopped is None else tuple(stopped.items()),
         )
+
+    def register_values(self, site: Site, block: Triple | None, thread: Triple | None) -> dict[str, int]:
+        """One thread's, by name, without those that may have changed since."""
+        if (found := self.snapshot(site, block, thread)) is None:
+            return {}
+        sure = (pair for pair in found.registers.items() if not found.overwritten >> pair[0] & 1)
+        return {registers.NAMES[bit]: number for bit, number in sure}

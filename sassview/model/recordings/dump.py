@@ -9,11 +9,11 @@ from sassview.analysis.crash.snapshot import Snapshot
 from sassview.binary.cubin import launch_bank
 from sassview.binary.recordings.dump_file import DumpFile, Grid, Lane, SmFault, Warp
 from sassview.binary.recordings.dump_sections import Part
-from sassview.binary.triple import Triple
+from sassview.binary.triple import Triple, index_text
 from sassview.errors import SelectionError
 from sassview.model.function import Function
 from sassview.model.recordings import exceptions
-from sassview.model.recordings.crash import Crash, Fault, RecordedLaunch, Site, Waiting, triple_text
+from sassview.model.recordings.crash import Crash, Fault, RecordedLaunch, Site, Waiting
 from sassview.model.recordings.dump_threads import NO_CODE, Position, Threads
 from sassview.toolchain.cancel import checkpoint
 
@@ -175,7 +175,7 @@ class Dump(Crash):
             found.append((function is None or bool(grid and grid.system), each))
         return [each for _, each in sorted(found, key=lambda pair: pair[0])]  # the driver's come last
 
-    def standing(self, function: Function) -> Counter[int]:
+    def threads_stopped_at(self, function: Function) -> Counter[int]:
         rows = Counter[int]()
         for (place, _), (threads, _) in self._stops.items():
             if (
@@ -236,11 +236,11 @@ class Dump(Crash):
         advice = (
             "It had exited, or the block has no such thread."
             if in_block
-            else f"It has blocks such as {' and '.join(map(triple_text, blocks[:3]))}."
+            else f"It has blocks such as {' and '.join(map(index_text, blocks[:3]))}."
         )
         raise SelectionError(
-            f"The dump has no thread {triple_text(thread or (0, 0, 0))} of block "
-            f"{triple_text(block or (0, 0, 0))}. {advice}"
+            f"The dump has no thread {index_text(thread or (0, 0, 0))} of block "
+            f"{index_text(block or (0, 0, 0))}. {advice}"
         )
 
 

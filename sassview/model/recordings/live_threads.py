@@ -12,10 +12,10 @@ from typing import NamedTuple
 from sassview.analysis.crash import between, culprit
 from sassview.analysis.crash.chain import GENERIC
 from sassview.analysis.crash.snapshot import Frame, Snapshot
-from sassview.binary.triple import Triple
+from sassview.binary.triple import Triple, index_text, parse_index
 from sassview.model.function import Function
 from sassview.model.recordings import thread_values
-from sassview.model.recordings.crash import Waiting, parse_triple, triple_text
+from sassview.model.recordings.crash import Waiting
 from sassview.model.recordings.live_code import LoadedCode
 from sassview.sass import registers
 from sassview.toolchain import cancel
@@ -53,7 +53,7 @@ class LiveThreads:
         """The answer has no frame if that thread is in focus already."""
         launch = f"kernel {kernel} " if kernel else ""
         return self._gdb.ask(
-            f"-cuda-focus-switch {launch}block {triple_text(block)} thread {triple_text(thread)}"
+            f"-cuda-focus-switch {launch}block {index_text(block)} thread {index_text(thread)}"
         )
 
     def _registers(self, function: Function) -> dict[int, int]:
@@ -95,11 +95,11 @@ class LiveThreads:
         ]
 
     def snapshot(self, function: Function, row: int, focus: Record, before: Snapshot | None) -> Snapshot:
-        block, thread = (parse_triple(focus[key], key) for key in ("blockIdx", "threadIdx"))
+        block, thread = (parse_index(focus[key], key) for key in ("blockIdx", "threadIdx"))
         held = self._registers(function)
         lanes = self._gdb.ask("-cuda-info-lanes")["InfoCudaLanesTable"]["body"]
         self._lanes = {
-            int(each["lane"]): parse_triple(each["threadIdx"], "thread")
+            int(each["lane"]): parse_index(each["threadIdx"], "thread")
             for each in lanes
             if each["threadIdx"].startswith("(")
         }
@@ -134,7 +134,7 @@ class LiveThreads:
         if row is None or not snapshot.active >> snapshot.lane & 1:
             return replace(snapshot, bystander=not found or row is not None)
         block, grid = (
-            parse_triple(" ".join(re.findall(r"\d+", self._gdb.evaluate(name))), name)
+            parse_index(" ".join(re.findall(r"\d+", self._gdb.evaluate(name))), name)
             for name in ("blockDim", "gridDim")
         )
         faulted = replace(
@@ -225,8 +225,8 @@ class LiveThreads:
                 function=function,
                 address=function.listing.addresses[row] if function else None,
                 threads=threads,
-                block=parse_triple(firsts[kernel, pc]["from_blockIdx"], "block"),
-                thread=parse_triple(firsts[kernel, pc]["from_threadIdx"], "thread"),
+                block=parse_index(firsts[kernel, pc]["from_blockIdx"], "block"),
+                thread=parse_index(firsts[kernel, pc]["from_threadIdx"], "thread"),
             )
             found[place] = kernel
         return found

@@ -6,23 +6,23 @@ It comes from a report, or from a page of CSV.
 import bisect
 import csv
 import io
-import math
 import re
 import threading
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from sassview.analysis.given import Given
 from sassview.analysis.profile.measured import Measured
 from sassview.binary import names
-from sassview.binary.recordings.report_file import Launch, ReportFile
+from sassview.binary.recordings.report_file import ProfiledLaunch, ReportFile
 from sassview.errors import InputError, SelectionError
 from sassview.model.analysis import Analysis
 from sassview.model.function import Function
+from sassview.model.scenario.launch import Device, Launch, Origin
+from sassview.model.scenario.scenario import Recording
 from sassview.model.units.workspace import Workspace, scratch_error
 from sassview.sass.text import nsight_counts, nsight_csv
 from sassview.sass.text.pasted import STACK_POINTER_LOAD
@@ -113,7 +113,7 @@ def _with_samples(columns: dict[str, dict[int, int]]) -> dict[str, dict[int, int
     return columns | {_COLUMNS["samples"][0]: total}
 
 
-def _aligned(launch: Launch, columns: dict[str, dict[int, int]]) -> dict[str, dict[int, int]]:
+def _aligned(launch: ProfiledLaunch, columns: dict[str, dict[int, int]]) -> dict[str, dict[int, int]]:
     """A replay of the whole program may sample the code where another run has loaded it."""
     samples, code = (columns.get(_COLUMNS[name][0], {}) for name in ("samples", "executed"))
     if not (samples and code) or not code.keys().isdisjoint(samples):
@@ -132,7 +132,7 @@ def _aligned(launch: Launch, columns: dict[str, dict[int, int]]) -> dict[str, di
     }
 
 
-def duration(launch: Launch) -> str:
+def duration(launch: ProfiledLaunch) -> str:
     time = launch.nanoseconds
     if time is None:
         return "?"
@@ -143,27 +143,38 @@ def duration(launch: Launch) -> str:
     )
 
 
+def launch_of(launch: ProfiledLaunch) -> Launch:
+    return Launch.of(
+        Origin.PROFILE,
+        gpu=launch.architecture and Device(launch.architecture, launch.product, launch.multiprocessors),
+        grid=launch.grid,
+        block=launch.block,
+        cluster=launch.cluster,
+        dynamic_shared=launch.dynamic_shared,
+    )
+
+
 class Profile(ABC):
     """The launches of a file. Only those that are asked for are read."""
 
-    launches: Sequence[Launch]
+    launches: Sequence[ProfiledLaunch]
 
     @abstractmethod
-    def counts(self, launch: Launch) -> Counts: ...
+    def counts(self, launch: ProfiledLaunch) -> Counts: ...
 
     @abstractmethod
-    def code(self, launch: Launch, functions: Sequence[Function]) -> list[Function]:
+    def code(self, launch: ProfiledLaunch, functions: Sequence[Function]) -> list[Function]:
         """Among the file's own functions: the kernel, and then the others that the launch may have run."""
 
-    def launch(self, number: int) -> Launch:
+    def launch(self, number: int) -> ProfiledLaunch:
         if not 0 <= number < len(self.launches):
             raise SelectionError(
                 f"There is no launch {number}. Choose one from 0 to {len(self.launches) - 1}."
             )
         return self.launches[number]
 
-    def given(self, launch: Launch, own: Analysis, before: Given) -> Given:
-        """`before`, with the launch's counts for one of the file's own functions, and its GPU and sizes."""
+    def recording(self, launch: ProfiledLaunch, own: Analysis) -> Recording:
+        """The launch, with its counts for one of the file's own functions."""
         counts, listing = self.counts(launch), own.listing
         base = counts.bases.get(own.section.name)
         addresses = [-1 if base is None else base + each - listing.addresses[0] for each in listing.addresses]
@@ -193,19 +204,8 @@ class Profile(ABC):
                 samples
             )
         del elsewhere[own.section.name]
-        grid = tuple((f"gridDim.{axis}", size) for axis, size in zip("xyz", launch.grid or (), strict=False))
-        return replace(
-            before,
-            measured=Measured(f"launch {launch.id}", by_row, stalls, total, elsewhere, counts.sources),
-            gpu=launch.architecture or before.gpu,
-            product=launch.product if launch.architecture else before.product,
-            block=launch.block or before.block,
-            dynamic_shared=before.dynamic_shared if launch.dynamic_shared is None else launch.dynamic_shared,
-            blocks=math.ceil(math.prod(launch.grid) / launch.multiprocessors)
-            if launch.grid and launch.multiprocessors
-            else None,
-            parameters=tuple(dict((*before.parameters, *grid)).items()),
-        )
+        measured = Measured(f"launch {launch.id}", by_row, stalls, total, elsewhere, counts.sources)
+        return Recording(launch_of(launch), measured)
 
 
 class Report(Profile):
@@ -213,9 +213,9 @@ class Report(Profile):
 
     def __init__(self, file: ReportFile, workspace: Workspace) -> None:
         self._file, self._workspace, self.launches = file, workspace, file.launches
-        self._lock, self._read = threading.Lock(), dict[Launch, Counts]()
+        self._lock, self._read = threading.Lock(), dict[ProfiledLaunch, Counts]()
 
-    def _ask(self, launch: Launch, *, text: bool = False) -> dict[str, Any]:
+    def _ask(self, launch: ProfiledLaunch, *, text: bool = False) -> dict[str, Any]:
         path = self._workspace.new_folder() / "launch.ncu-rep"
         try:
             path.write_bytes(self._file.with_only(launch))
@@ -225,7 +225,7 @@ class Report(Profile):
         finally:
             path.unlink(missing_ok=True)
 
-    def counts(self, launch: Launch) -> Counts:
+    def counts(self, launch: ProfiledLaunch) -> Counts:
         with cancel.holding(self._lock):
             if launch not in self._read:
                 found, loaded = self._ask(launch), self._file.functions_of(launch)
@@ -244,7 +244,7 @@ class Report(Profile):
                 }
             return self._read[launch]
 
-    def code(self, launch: Launch, functions: Sequence[Function]) -> list[Function]:
+    def code(self, launch: ProfiledLaunch, functions: Sequence[Function]) -> list[Function]:
         spans = [each.span for each in self._file.modules_of(launch)]
         inside = [
             f
@@ -307,13 +307,13 @@ class Page(Profile):
             raise first_error
         return None
 
-    def _launch(self, number: int) -> Launch:
+    def _launch(self, number: int) -> ProfiledLaunch:
         name, samples = _name(self._tables[self._by_launch[number][0]]), None
         with suppress(InputError):  # `counts` says why, and the code can still be read
             self._require_whole(number)
             if column := self._column(number, _TITLES["samples"]):
                 samples = sum(column.values())
-        return Launch(number, name, name, None, None, None, samples)
+        return ProfiledLaunch(number, name, name, None, None, None, samples)
 
     def _require_whole(self, launch: int) -> None:
         """Shares of a part of the samples would be wrong."""
@@ -326,7 +326,7 @@ class Page(Profile):
                     "short. Export it again, with all rows shown."
                 )
 
-    def counts(self, launch: Launch) -> Counts:
+    def counts(self, launch: ProfiledLaunch) -> Counts:
         self._require_whole(launch.id)
         tables = [self._tables[at] for at in self._by_launch[launch.id]]
         stalls = {
@@ -349,7 +349,7 @@ class Page(Profile):
                 )
         return Counts(columns, {_name(each): each.rows[0].address for each in tables})
 
-    def code(self, launch: Launch, functions: Sequence[Function]) -> list[Function]:
+    def code(self, launch: ProfiledLaunch, functions: Sequence[Function]) -> list[Function]:
         if len(functions) != len(self._tables):
             raise InputError(
                 "The tables of this page are not whole functions. Export it again, with all rows shown."

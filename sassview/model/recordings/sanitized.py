@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from sassview.analysis.given import Given
 from sassview.binary import names
 from sassview.binary.recordings import log_records
 from sassview.binary.recordings.log_records import Frame, Log, Operation, Report
@@ -18,6 +17,7 @@ from sassview.model.recordings import log_rows
 from sassview.model.recordings.crash import Crash, Fault, Waiting
 from sassview.model.recordings.exceptions import EXCEPTIONS, TRAP
 from sassview.model.recordings.log_places import Fit, Found, Places
+from sassview.model.scenario.scenario import Recording
 
 _MOST_NOTES, _MOST_LISTED, _MOST_POSSIBLE = 5, 8, 256
 _MEANINGS = {name.casefold(): meaning for name, meaning in EXCEPTIONS.values()} | {
@@ -230,14 +230,14 @@ class Sanitized(Crash):
     def waiting(self) -> list[Waiting]:
         return self._waiting
 
-    def given(self, function: Function) -> Given:
+    def recording(self, function: Function) -> Recording:
         """A fault with no offset marks each row that it may be."""
-        given = super().given(function)
-        marks = Counter(dict(given.faults or ()))
+        found = super().recording(function)
+        marks = Counter(dict(found.faults or ()))
         for fault in (each for each in self.faults if each.function is function):
             for address in fault.possible:
                 marks[function.listing.row_at(address) or 0] += fault.count
-        return replace(given, faults=tuple(marks.items()))
+        return replace(found, faults=tuple(marks.items()))
 
     def _unplaced(self) -> Iterator[str]:
         lost = [(place, reports[0]) for place, reports in self._groups if place.function is None]

@@ -6,13 +6,9 @@ from collections.abc import Iterator, Sequence
 from sassview.binary import names
 from sassview.binary.architecture import Architecture
 from sassview.binary.cubin import cubin, table
-from sassview.binary.entry import Problem
+from sassview.binary.entry import Damage, Problem
 from sassview.model.units import every_unit
 from sassview.model.units.code_unit import CodeSection, CodeUnit
-
-
-class Damage(Problem):
-    """Damage in a cubin whose functions are still listed."""
 
 
 def install(unit: CodeUnit, line: bytes) -> None:

@@ -14,6 +14,7 @@ from sassview.graph import captions, diagram, folding, layout
 from sassview.graph.folding import Folding
 from sassview.model.analysis import Analysis
 from sassview.model.overlays.live import LIVE
+from sassview.model.study import Study
 from sassview.paint.export.picture import Picture
 from sassview.paint.graph.painter import GraphPainter
 from sassview.paint.graph.tints import Tint
@@ -68,19 +69,19 @@ def graph_picture(graph: GraphPainter, options: PictureOptions, notes: Sequence[
     )
 
 
-def _laid_out(analysis: Analysis, choice: Folding) -> GraphPainter:
-    engine = analysis.section.unit.workspace.graphviz
-    return GraphPainter(analysis, layout.lay_out(analysis.regions, choice, engine))
+def _laid_out(study: Study, choice: Folding) -> GraphPainter:
+    engine = study.analysis.section.unit.workspace.graphviz
+    return GraphPainter(study, layout.lay_out(study.analysis.regions, choice, engine))
 
 
-def _legible_graph(analysis: Analysis, choices: list[Folding], options: PictureOptions) -> GraphPainter:
+def _legible_graph(study: Study, choices: list[Folding], options: PictureOptions) -> GraphPainter:
     """The fullest folding whose text is legible at that size, turned the way that shows it larger."""
     assert options.fit
     room, ways = options.fit[0] * options.fit[1] / _LEAST_FIT**2, folding.shrinking(choices)
     for pair in zip(ways, ways, strict=True):
-        boxes = diagram.build(analysis.regions, pair[0]).boxes
+        boxes = diagram.build(study.analysis.regions, pair[0]).boxes
         if sum(box.width * box.height for box in boxes) < room:  # or else no layout could fit
-            graphs = [_laid_out(analysis, choice) for choice in pair]
+            graphs = [_laid_out(study, choice) for choice in pair]
             scales = [options.scale_for(graph_picture(graph, options)) for graph in graphs]
             if max(scales) >= _LEAST_FIT:
                 return graphs[scales.index(max(scales))]
@@ -89,26 +90,26 @@ def _legible_graph(analysis: Analysis, choices: list[Folding], options: PictureO
     )
 
 
-def fitting_graph(analysis: Analysis, choices: list[Folding], options: PictureOptions) -> GraphPainter:
+def fitting_graph(study: Study, choices: list[Folding], options: PictureOptions) -> GraphPainter:
     """The first folding whose picture is within the limits. If none is, the last."""
     if options.fit:
-        return _legible_graph(analysis, choices, options)
+        return _legible_graph(study, choices, options)
     for choice in dict.fromkeys(choices):
-        graph = _laid_out(analysis, choice)
+        graph = _laid_out(study, choice)
         if graph_picture(graph, options, ["Room for a page number"]).fits(options.scale or 1):
             break
     return graph
 
 
 def save_graph(
-    analysis: Analysis, path: Path, options: PictureOptions, choices: list[Folding] | None = None
+    study: Study, path: Path, options: PictureOptions, choices: list[Folding] | None = None
 ) -> str:
     """Writes the format that the suffix names. Returns what the picture leaves out."""
     suffix = graph_text.format_of(path)
     if suffix in graph_text.SUFFIXES:
-        return graph_text.save(analysis, path, choices)
-    output.refuse_input(path, *output.origin(analysis.section))
-    graph = fitting_graph(analysis, choices or folding.alternatives(analysis.regions.root), options)
+        return graph_text.save(study.analysis, path, choices)
+    output.refuse_input(path, *output.origin(study.analysis.section))
+    graph = fitting_graph(study, choices or folding.alternatives(study.analysis.regions.root), options)
     picture = graph_picture(graph, options)
     atomic.write(path, picture.encode(suffix, options.scale_for(picture), sized=bool(options.fit)))
     return graph.layout.diagram.omission

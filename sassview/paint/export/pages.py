@@ -12,7 +12,7 @@ from sassview.features.export import output
 from sassview.graph import captions, folding
 from sassview.graph.diagram import CHARACTER, Box
 from sassview.graph.regions import Region
-from sassview.model.analysis import Analysis
+from sassview.model.study import Study
 from sassview.paint import code
 from sassview.paint.export import graph_export
 from sassview.paint.export.picture import Picture
@@ -66,12 +66,13 @@ def _section(number: int, name: str, above: int, picture: Picture, areas: list[t
     )
 
 
-def save(analysis: Analysis, folder: Path, suffix: str, options: graph_export.PictureOptions) -> str:
+def save(study: Study, folder: Path, suffix: str, options: graph_export.PictureOptions) -> str:
     """Writes the pages and an index.html that links them. Returns a message for the user."""
+    analysis = study.analysis
     regions: list[tuple[Region, int]] = [(analysis.regions.root, 0)]  # each with the page above it
     graphs, page_of = [], {analysis.regions.root: 1}
     for region, _ in regions:
-        graphs.append(graph_export.fitting_graph(analysis, folding.for_page(region), options))
+        graphs.append(graph_export.fitting_graph(study, folding.for_page(region), options))
         for box in graphs[-1].boxes:
             if box.folded:
                 regions.append((box.region, len(graphs)))

@@ -2,17 +2,17 @@
 
 import bisect
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from sassview.analysis.flow.control_flow import EdgeKind
-from sassview.analysis.given import Given
 from sassview.graph.diagram import CHARACTER, HEADER, LINE, PADDING, Box, Frame, Link
 from sassview.graph.layout import Layout
 from sassview.graph.regions import Shape
-from sassview.model.analysis import Analysis
+from sassview.model.overlays.overlay import Overlay
+from sassview.model.study import Study
 from sassview.paint import code, legend
 from sassview.paint.edges import Arrow
 from sassview.paint.graph import tints
@@ -25,39 +25,42 @@ _TEXT_ZOOM, _TITLE_ZOOM = 0.42, 0.12  # below these, less is drawn
 _RADIUS = 6
 
 
+def _version(tint: Tint, study: Study) -> Hashable:
+    return tint.version(study) if isinstance(tint, Overlay) else None
+
+
 class GraphPainter:
     """Paints the boxes, frames and arrows of one layout, and finds what lies at a point."""
 
-    def __init__(self, analysis: Analysis, layout: Layout) -> None:
-        self.analysis, self.layout = analysis, layout
+    def __init__(self, study: Study, layout: Layout) -> None:
+        self.analysis, self.layout = study.analysis, layout
+        self.study = study  # the window puts another of the same analysis in its place
         self.bounds = QRectF(0, 0, layout.width, layout.height)
         self.boxes = {box: QRectF(*place) for box, place in layout.boxes.items()}
         self.frames = {frame: QRectF(*place) for frame, place in layout.frames.items()}
         self._arrows = {link: Arrow(spline, link.kind) for link, spline in layout.links.items()}
         self._hits: tuple[Sequence[int], set[Box]] = (), set()  # sorted rows, and the boxes that hold them
         self._tintings: dict[Tint, Tinting] = {}
-        self._tinted_for: dict[Tint, Given] = {}
+        self._tinted_for: dict[Tint, Hashable] = {}
 
     def _heat(self, link: Link) -> float:
         """How often a profiled launch can have taken it, against the most that any instruction ran."""
-        measured, blocks = self.analysis.given.measured, self.analysis.flow.blocks
+        measured, blocks = self.study.measured, self.analysis.flow.blocks
         if not measured or not (executed := measured.counts.get("executed")):
             return 0
-        most = self.analysis.remember((measured, max), lambda: max(executed) or 1)
+        most = self.study.remember(GraphPainter._heat, lambda: max(executed) or 1)
         return min(executed[blocks[box.region.entry].start] for box in (link.source, link.target)) / most
 
     def tinting(self, tint: Tint) -> Tinting:
         """The first call for an overlay may take long, so the window makes it off the GUI thread."""
         if not self.has_tinting(tint):
-            given, found = self.analysis.given, tints.work_out(tint, self.analysis, self.boxes)
-            self._tintings[tint], self._tinted_for[tint] = found, given
+            study = self.study
+            version = _version(tint, study)
+            self._tintings[tint], self._tinted_for[tint] = tints.work_out(tint, study, self.boxes), version
         return self._tintings[tint]
 
     def has_tinting(self, tint: Tint) -> bool:
-        outdated = (
-            getattr(tint, "follows_given", False) and self._tinted_for.get(tint) is not self.analysis.given
-        )
-        return tint in self._tintings and not outdated
+        return tint in self._tintings and self._tinted_for.get(tint) == _version(tint, self.study)
 
     def mark_changes(self, rows: Collection[int]) -> None:
         counts = Counter(map(self.box_of_row, rows))

@@ -5,11 +5,11 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from sassview.graph.diagram import Box
-from sassview.model.analysis import Analysis
 from sassview.model.overlays import registry
 from sassview.model.overlays.live import LIVE
 from sassview.model.overlays.overlay import Overlay, Place
 from sassview.model.overlays.values import measured, rows_of
+from sassview.model.study import Study
 
 
 class Shading(StrEnum):
@@ -43,10 +43,10 @@ def following(columns: Sequence[str]) -> Overlay:
     return next((offered[name] for name in reversed(columns) if name in offered), LIVE)
 
 
-def work_out(tint: Tint, analysis: Analysis, boxes: Iterable[Box]) -> Tinting:
-    flow, members = analysis.flow, {box: box.region.members() for box in boxes if not box.stub}
+def work_out(tint: Tint, study: Study, boxes: Iterable[Box]) -> Tinting:
+    flow, members = study.flow, {box: box.region.members() for box in boxes if not box.stub}
     if isinstance(tint, Overlay):
-        values = measured(tint, analysis)
+        values = measured(tint, study)
         totals = [values.total(rows_of(flow, blocks)) for blocks in members.values()]
         heats, hottest = values.scale(totals)
         texts = map(values.badge, totals)
@@ -58,6 +58,6 @@ def work_out(tint: Tint, analysis: Analysis, boxes: Iterable[Box]) -> Tinting:
         figures = {box: Figure(depth / deepest, f"depth {depth}") for box, depth in depths.items()}
         return Tinting(figures, f"loop depth {deepest}")
     if tint is Shading.NONE:
-        live = work_out(LIVE, analysis, members).figures
+        live = work_out(LIVE, study, members).figures
         return Tinting({box: Figure(0, figure.badge) for box, figure in live.items()})
     return Tinting({})

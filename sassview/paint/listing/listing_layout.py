@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from sassview.analysis import next_use
 from sassview.analysis.lanes import WRITE
-from sassview.model.analysis import Analysis
 from sassview.model.overlays import registry
 from sassview.model.overlays.live import LIVE
 from sassview.model.overlays.overlay import Overlay, Place, Unknown
 from sassview.model.overlays.values import Values, measured
+from sassview.model.study import Study
 from sassview.paint import cells
 from sassview.paint.listing.gutter import Gutter
 from sassview.paint.listing.lines import Lines
@@ -46,10 +46,10 @@ def indent(text: str) -> int:
     return max(0, GUARD_COLUMNS - text.find(" ") - 1) if text.startswith("@") else GUARD_COLUMNS
 
 
-def _tags(analysis: Analysis) -> dict[int, str]:
+def _tags(study: Study) -> dict[int, str]:
     tags: dict[int, str] = {}
     for overlay in registry.shown(Place.TAG):
-        for row, cell in enumerate(overlay.cells(analysis)):
+        for row, cell in enumerate(overlay.cells(study)):
             if cell and not isinstance(cell, Unknown):
                 tags[row] = f"{tags.get(row, '')} {overlay.name}".lstrip()
     return tags
@@ -79,8 +79,10 @@ class TextLayout:
 class ListingLayout(TextLayout):
     """One function, ready to paint: its lines, branch arrows, widths, colours and overlays."""
 
-    def __init__(self, analysis: Analysis, columns: Collection[str] = ()) -> None:
-        super().__init__(analysis.listing, _tags(analysis))
+    def __init__(self, study: Study, columns: Collection[str] = ()) -> None:
+        analysis = study.analysis
+        super().__init__(analysis.listing, _tags(study))
+        self.study = study  # the window puts another of the same analysis in its place
         self.analysis, self.lanes, self.doubts = analysis, analysis.lanes, analysis.doubts
         self.groups = self.lanes.groups  # those that are painted
         _ = analysis.loops  # so the loops are named before a view asks
@@ -91,7 +93,7 @@ class ListingLayout(TextLayout):
         )
         general = self.lanes.cells[:, : len(self.lanes.groups[0].lanes)]
         self.live_by_bin = np.array([each.any(axis=0) for each in np.split(general, self.bins[1:])])
-        self.pressure = measured(LIVE, analysis)  # colours the lanes of the general registers
+        self.pressure = measured(LIVE, study)  # colours the lanes of the general registers
         self.heat: NDArray[np.uint8] = (self.pressure.heat * (HEAT_LEVELS - 1)).astype(np.uint8)
         self._measured: dict[Overlay, Values] = {}
         self.measure(columns)
@@ -127,14 +129,14 @@ class ListingLayout(TextLayout):
         fresh = {
             each
             for each, values in list(self._measured.items())
-            if not each.follows_given or values.given is self.analysis.given
+            if values.version == each.version(self.study)
         }
         return {each for place in places for each in registry.shown(place, columns)} - fresh
 
     def measure(self, columns: Collection[str]) -> None:
         """Not for the GUI thread."""
         for overlay in self.lacking(columns):
-            self._measured[overlay] = measured(overlay, self.analysis)
+            self._measured[overlay] = measured(overlay, self.study)
 
     def overlays(self, place: Place, columns: Collection[str] = ()) -> list[Values]:
         """Those that the place shows, as far as they are measured. Never computes."""

@@ -5,6 +5,7 @@ import pytest
 import sassview
 from sassview.analysis.flow.purposes import Purpose
 from sassview.features.findings import ranking
+from sassview.model.study import Study
 from support import build
 from support.cli import run
 
@@ -33,7 +34,7 @@ def purposes(analysis):
 
 
 def test_a_wait_is_never_the_main_loop(kernels):
-    assert [name for name, each in named(kernels, "wait").items() if each.main_loop] == []
+    assert [name for name, each in named(kernels, "wait").items() if Study.of(each).main_loop] == []
 
 
 def test_work_is_not_taken_for_a_wait(kernels):
@@ -47,13 +48,13 @@ def test_a_swap_that_is_computed_anew_is_a_retry(kernels):
 
 def test_the_loop_around_a_wait_is_the_main_one(kernels):
     analysis = kernels["both_with_abort"]
-    assert analysis.main_loop.loop.depth == 1
+    assert Study.of(analysis).main_loop.loop.depth == 1
     assert {each.purpose for each in analysis.loops.values() if each.loop.depth == 2} == {Purpose.SPIN}
 
 
 def test_no_loop_that_waits_or_retries_is_to_be_unrolled(kernels):
     advice = {
-        name: " ".join(finding.advice for finding in ranking.ranked(analysis)).lower()
+        name: " ".join(finding.advice for finding in ranking.ranked(Study.of(analysis))).lower()
         for name, analysis in kernels.items()
         if not name.startswith("work")
     }

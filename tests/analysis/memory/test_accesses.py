@@ -28,7 +28,7 @@ def test_every_figure_equals_the_measured_one_and_every_range_holds_it(cases):
 def test_only_parameters_data_and_half_sectors_of_a_copy_leave_a_cost_unknown(cases):
     for name, cost, _, _ in cases:
         if cost.transactions is None and "no rule" in cost.reason:
-            assert "BYPASS" in cost.analysis.listing.instructions[cost.access.row].modifiers
+            assert "BYPASS" in cost.study.listing.instructions[cost.access.row].modifiers
         elif cost.transactions is None:
             assert name.startswith(("given_", "loaded_")), (name, cost.reason)
 

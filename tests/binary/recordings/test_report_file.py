@@ -51,8 +51,9 @@ def test_the_gpu_is_the_profiles_own_and_not_the_cubins(tmp_path, several):
     }
     assert launch == launch | wanted
     with sassview.open(tmp_path / "edited.ncu-rep") as binary:
-        given = binary.profile(0).analysis.given
-    assert (given.gpu.sm, given.product.half_rate_fp32_sums, given.blocks) == (86, True, 264 // 132)
+        launch = binary.profile(0).study.launch
+    assert (launch.architecture.sm, launch.blocks_per_sm) == (86, 264 // 132)
+    assert launch.gpu.value.product.half_rate_fp32_sums
 
 
 def test_samples_that_are_only_given_by_reason_are_summed(tmp_path, several):

@@ -5,6 +5,7 @@ import pytest
 import sassview
 from sassview.features import occupancy
 from sassview.features.findings import limits, ranking
+from sassview.model.scenario import typed
 from support import build
 
 # By finding: the kernel that follows the advice, and the words that it follows.
@@ -74,7 +75,7 @@ def kernels():
 
 
 def findings(kernel):
-    return {finding.id: finding for finding in ranking.ranked(kernel.analyse())}
+    return {finding.id: finding for finding in ranking.ranked(kernel.study())}
 
 
 @pytest.mark.parametrize(
@@ -154,13 +155,15 @@ def test_the_finding_and_occupancy_promise_the_blocks_that_then_fit(kernels):
     ],
 )
 def test_following_the_advice_raises_the_occupancy(kernels, before, words, after):
-    was, now = (occupancy.with_roles(kernels[name], block) for name, block in (before, after))
+    was, now = (
+        occupancy.with_roles(kernels[name], typed.launch(block=block)) for name, block in (before, after)
+    )
     assert words in was.advice
     assert now.occupancy > was.occupancy
 
 
 def test_findings_rank_by_their_cycles_in_the_main_loop(kernels):
-    ranked = [ranking.ranked(kernel.analyse()) for kernel in kernels.values()]
+    ranked = [ranking.ranked(kernel.study()) for kernel in kernels.values()]
     costs = [[each.cycles or 0 for each in found] for found in ranked]
     assert all(each == sorted(each, reverse=True) for each in costs)
     assert any(len(set(each)) > 1 for each in costs)

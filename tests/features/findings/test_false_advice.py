@@ -1,23 +1,22 @@
 """Findings that would be untrue, or whose advice could not help."""
 
-from dataclasses import replace
-
 import pytest
 
 import sassview
 from sassview.features import occupancy
 from sassview.features.findings import ranking
+from sassview.model.scenario import typed
 from support import build
 
 
 @pytest.fixture(scope="module", params=["sm_90", "sm_100"])
 def kernels(request):
     with sassview.open(build.nvcc("unjudged.cu", "-cubin", f"-arch={request.param}")) as binary:
-        yield {each.name: each.analyse() for each in binary.functions()}
+        yield {each.name: each.study() for each in binary.functions()}
 
 
-def findings(analysis):
-    return {each.id: each for each in ranking.ranked(analysis)}
+def findings(study):
+    return {each.id: each for each in ranking.ranked(study)}
 
 
 @pytest.mark.parametrize("name", ["doubles_tanh", "doubles_cbrt", "doubles_from_floats", "double_sines"])
@@ -31,7 +30,7 @@ def test_a_float_that_goes_through_a_double_is_found(kernels, name):
 
 
 def test_the_reduction_of_large_angles_gets_no_advice(kernels):
-    assert kernels["one_sine"].loops
+    assert kernels["one_sine"].analysis.loops
     assert kernels["one_sine"].main_loop is None
     for name in ("one_sine", "double_sines"):
         assert not findings(kernels[name]).keys() & {"local-array-in-loop", "early-wait"}
@@ -49,17 +48,15 @@ def test_what_runs_once_before_the_loop_is_left_alone(kernels):
 
 def test_a_step_of_occupancy_follows_the_launch():
     with sassview.open(build.nvcc("advice.cu", "-cubin", "-arch=sm_90a", "-lineinfo")) as binary:
-        analysis = binary.function("step").analyse()
-        usual = findings(analysis)["occupancy-step"]
+        kernel = binary.function("step")
+        usual = findings(kernel.study())["occupancy-step"]
         assert (usual.cycles, usual.outside) == (None, False)
         for launch in ({"block": (32, 1, 1)}, {"dynamic_shared": 112 * 1024}):
-            other = analysis.twin()
-            other.given = replace(analysis.given, **launch)
-            assert "occupancy-step" not in findings(other)
+            assert "occupancy-step" not in findings(kernel.study(typed.launch(**launch)))
 
 
 def test_saturated_tensor_cores_need_no_more_warps():
     with sassview.open(build.nvcc("rates.cu", "-cubin", "-arch=sm_89")) as binary:
         kernel = binary.function("floats_16816")
         assert kernel.registers - occupancy.of(kernel.section).registers_for_next <= 4
-        assert "occupancy-step" not in findings(kernel.analyse())
+        assert "occupancy-step" not in findings(kernel.study())

@@ -5,6 +5,7 @@ import sassview
 from sassview.analysis.flow.purposes import Purpose
 from sassview.analysis.registers import values
 from sassview.features.report import value_groups
+from sassview.model.study import Study
 from support import build, libraries
 from support.cli import run
 from support.sass import analyse
@@ -101,4 +102,4 @@ def test_report_has_the_groups_with_their_lines():
 def test_a_loop_is_named_for_what_it_does(body, purpose):
     analysis = analyse(f"NOP\n.L_x_0:\n{body}\n@P0 BRA `(.L_x_0)\nEXIT")
     assert [each.purpose for each in analysis.loops.values()] == [purpose]
-    assert (analysis.main_loop is None) == (purpose is Purpose.SPIN)
+    assert (Study.of(analysis).main_loop is None) == (purpose is Purpose.SPIN)

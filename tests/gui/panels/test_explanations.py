@@ -2,6 +2,7 @@ import pytest
 
 from sassview.gui.panels import explanations
 from sassview.gui.widgets.page import Page
+from sassview.model.study import Study
 from sassview.paint.theme import LIGHT
 from support.sass import analyse
 
@@ -21,7 +22,7 @@ def test_lane_is_explained(source, sm, name, words):
     page = Page(LIGHT, analysis.listing)
     explanations.lane(page, analysis, 1, analysis.lanes.names.index(name))
     for row in range(len(analysis.listing)):
-        explanations.instruction(page, analysis, row)
+        explanations.instruction(page, Study.of(analysis), row)
         explanations.waiting(page, analysis, row)
         explanations.live(page, analysis, row)
     assert words in page.html

@@ -30,7 +30,7 @@ def test_a_report_opens_at_its_culprit_with_its_own_source(qtbot, window):
     assert "extern __shared__" in tab.code.source.source.content
 
     click(qtbot, tab, 1)
-    assert current.layout.analysis.given.block == (256, 1, 1)
+    assert current.study.launch.block.value == (256, 1, 1)
     click(qtbot, tab, 0, Qt.KeyboardModifier.ControlModifier)
     assert tab.code.comparing
     assert not tab.code.compare.view.folds
@@ -42,7 +42,7 @@ def test_the_graph_folds_what_never_ran(qtbot, window):
     tab.code.set_mode(View.GRAPH)
     settle(qtbot, tab)
     analysis, state = tab.document.current.layout.analysis, tab.code.graph.state
-    executed = analysis.given.measured.counts["executed"]
+    executed = tab.document.current.study.measured.counts["executed"]
     idle = [
         each
         for each in state.visible()
@@ -60,8 +60,9 @@ def test_a_profile_is_attached_to_the_same_code_in_another_file(qtbot, window):
     assert tab.document.profile.launch == 2
     tab.document.profile.attach(recorded.profile("linked.ncu-rep"))
     settle(qtbot, tab)
-    given = tab.document.current.layout.analysis.given
-    assert (given.measured, given.blocks, given.block, given.parameters) == (None, None, None, ())
+    study = tab.document.current.study
+    assert (study.measured, study.launch.grid.value) == (None, None)
+    assert all(each.origin.is_guess for each in study.launch.settings.values())
 
 
 def test_a_page_with_rounded_counts_shows_its_code_and_the_cause(qtbot, window, tmp_path):

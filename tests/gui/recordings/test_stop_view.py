@@ -32,7 +32,7 @@ def test_a_pasted_log_marks_the_binary_in_sight(qtbot, window):
     qtbot.waitUntil(lambda: window.all_tabs == [tab] and tab.document.stop.shown is not None, timeout=30_000)
     settle(qtbot, tab)
     assert tab.document.current.function.demangled.startswith("void overrun<double, 3>")
-    assert tab.document.current.layout.analysis.given.faults == ((tab.document.cursor.row, 3),)
+    assert tab.document.current.layout.study.recording.faults == ((tab.document.cursor.row, 3),)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="cuda-gdb is for Linux")
@@ -73,7 +73,7 @@ def test_a_hang_opens_where_most_threads_wait_and_leads_to_the_others(qtbot, win
     tab = open_file(qtbot, window, recorded.crash("two_kernels.core"))
     settle(qtbot, tab)
     view, current = tab.answers.stop, tab.document.current
-    assert (current.function.demangled, current.layout.analysis.given.standing) == (
+    assert (current.function.demangled, current.layout.study.recording.threads_stopped_at) == (
         "one_short(float*)",
         ((tab.document.cursor.row, 256),),
     )
@@ -129,7 +129,7 @@ def test_an_interrupted_run_lists_its_threads_until_it_is_stopped(qtbot, window,
         qtbot.waitUntil(lambda: not debugger.running, timeout=30_000)
         settle(qtbot, tab)
         assert current.function.demangled.startswith(name)
-        assert current.layout.analysis.given.standing == ((tab.document.cursor.row, threads),)
+        assert current.layout.study.recording.threads_stopped_at == ((tab.document.cursor.row, threads),)
         assert "288 threads stand at 2 places" in view.story.toPlainText()
     debugger.stop()
     settle(qtbot, tab)

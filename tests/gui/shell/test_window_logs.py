@@ -42,5 +42,5 @@ def test_a_log_with_no_offset_marks_the_rows_of_its_line(qtbot, window, tmp_path
     )
     layout = settle(qtbot, tab).document.current.layout
     rows = [row for row, chain in enumerate(layout.listing.sources) if chain and chain[0].line == 56]
-    assert [row for row, _ in layout.analysis.given.faults] == rows
+    assert [row for row, _ in layout.study.recording.faults] == rows
     assert tab.document.cursor.row == rows[0]

@@ -1,13 +1,13 @@
 import pytest
 
 import sassview
-from sassview.analysis.given import Given
 from sassview.model.estimates import cycle_bounds, timing
+from sassview.model.scenario.scenario import Assumptions
 from support import build
 from support.cli import run
 
 ROOMY = 10**6
-FOUR = Given(warps=4)
+FOUR = Assumptions(warps=4)
 
 
 @pytest.fixture(scope="module")
@@ -18,7 +18,7 @@ def cubin():
 @pytest.fixture(scope="module")
 def kernels(cubin):
     with sassview.open(cubin) as binary:
-        yield {each.name: each.analyse() for each in binary.functions()}
+        yield {each.name: each.study(assumptions=FOUR) for each in binary.functions()}
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def kernels(cubin):
     ],
 )
 def test_a_lower_bound_never_passes(cubin, kernels, name, words):
-    cycles, reason = cycle_bounds.longest_iteration(kernels[name], FOUR, ROOMY)
+    cycles, reason = cycle_bounds.longest_iteration(kernels[name], ROOMY)
     assert cycles is None
     assert words in reason
     assert run("check", cubin, "-f", name, "--max-loop-cycles", ROOMY).status != 0
@@ -40,23 +40,23 @@ def test_a_lower_bound_never_passes(cubin, kernels, name, words):
 
 @pytest.mark.parametrize("name", ["plain", "divides", "sines", "double_sines", "gathers"])
 def test_a_loop_that_has_a_bound_passes_a_roomy_limit(kernels, name):
-    assert cycle_bounds.longest_iteration(kernels[name], FOUR, ROOMY).cycles > 0
+    assert cycle_bounds.longest_iteration(kernels[name], ROOMY).cycles > 0
 
 
 def test_a_lower_bound_that_is_over_the_limit_is_a_figure(kernels):
-    assert cycle_bounds.longest_iteration(kernels["nested"], FOUR, 1).cycles > 1
+    assert cycle_bounds.longest_iteration(kernels["nested"], 1).cycles > 1
 
 
 def test_an_unknown_address_may_cost_a_conflict_of_32_ways(kernels):
     worst = 4 * 4 * 32  # schedulers, warps and wavefronts, of which the unit serves one in a cycle
-    cycles, reason = cycle_bounds.longest_iteration(kernels["gathers"], FOUR, worst - 20)
+    cycles, reason = cycle_bounds.longest_iteration(kernels["gathers"], worst - 20)
     assert cycles is None
     assert "by the addresses at" in reason
-    assert cycle_bounds.longest_iteration(kernels["gathers"], FOUR, worst + 20).cycles
+    assert cycle_bounds.longest_iteration(kernels["gathers"], worst + 20).cycles
 
 
 def test_the_path_of_a_sine_is_that_of_a_small_angle(kernels):
-    found = timing.of_main_loop(kernels["sines"], FOUR)
+    found = timing.of_main_loop(kernels["sines"])
     code = kernels["sines"].listing.instructions
     assert not any("WIDE" in code[step.row].modifiers for step in found.estimate.steps)
     assert any(code[step.row].opcode == "FFMA" for step in found.estimate.steps)

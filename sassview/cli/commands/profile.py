@@ -38,7 +38,7 @@ def _print_launches(binary: "Binary", chosen: int) -> None:
 def _print(found: "ProfiledFunction") -> None:
     from sassview.features.report import hot_spots
 
-    analysis, listing, measured = found.analysis, found.analysis.listing, found.analysis.given.measured
+    study, listing, measured = found.study, found.study.listing, found.study.measured
     assert measured
     print(
         "",
@@ -46,12 +46,12 @@ def _print(found: "ProfiledFunction") -> None:
         "",
         sep="\n",
     )
-    for each in hot_spots.culprits(analysis, _MOST):
+    for each in hot_spots.culprits(study, _MOST):
         console.print_wrapped(each.sentence)
         print(printable(f"    {listing.address_text(each.row)}  {listing.instructions[each.row].text}"))
-    for name, share in hot_spots.elsewhere(analysis):
+    for name, share in hot_spots.elsewhere(study):
         print(printable(f"{share:.0%} of the samples are in {demangle(name)[:80]}. Choose it with -f."))
-    if spills := hot_spots.spills_run(analysis):
+    if spills := hot_spots.spills_run(study):
         print(f"It has spills. {spills}")
     tables: dict[tuple[str, ...], list[tuple[str, ...]]] = {
         ("share", "trips", "cycles", "loop"): [
@@ -61,15 +61,15 @@ def _print(found: "ProfiledFunction") -> None:
                 f"≈{counts.cycles:,.0f}" if counts.cycles else "?",
                 f"{loop.noun} at {loop.line.short if loop.line else listing.address_text(loop.row)}",
             )
-            for loop, counts in hot_spots.hot_loops(analysis, _MOST)
+            for loop, counts in hot_spots.hot_loops(study, _MOST)
         ],
         ("blamed", "line"): [
             (f"{measured.share(samples):4.0%}", line.short)
-            for line, _, samples in hot_spots.hot_lines(analysis, _MOST)
+            for line, _, samples in hot_spots.hot_lines(study, _MOST)
         ],
         ("share", "reason", ""): [
             (f"{share:4.0%}", reason, f"The warp {stall.value}.")
-            for reason, stall, share in hot_spots.reasons(analysis)
+            for reason, stall, share in hot_spots.reasons(study)
         ],
     }
     for header, rows in tables.items():
@@ -83,7 +83,7 @@ def command(
         Path,
         typer.Argument(metavar="REPORT", readable=False, help="A .ncu-rep file, or its source page as CSV."),
     ],
-    launch: choice.Launch = None,
+    launch: choice.LaunchNumber = None,
     function: choice.Name = None,
     code: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The same code, with line information.")
@@ -120,7 +120,7 @@ def command(
                 found.launch.id,
                 max(same, key=lambda each: each.section.arch.sm == found.function.section.arch.sm),
             )
-        measured = found.analysis.given.measured
+        measured = found.study.measured
         if measured is None or "samples" not in measured.counts:
             raise InputError(NO_SAMPLES)
         if not measured.total:

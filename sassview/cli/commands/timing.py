@@ -1,12 +1,12 @@
 """`sassview timing`"""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from sassview.binary.names import printable
-from sassview.cli import choice, console
+from sassview.cli import choice, console, launch_options
 from sassview.errors import SelectionError
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ def _print_timeline(found: "LoopTiming") -> None:
 
 def _print(found: "LoopTiming") -> None:
     from sassview.analysis.schedule import waits
+    from sassview.model.estimates import timing_text
 
     listing, named = found.analysis.listing, found.named
     line = f" ({named.line.short})" if named.line else ""
@@ -52,7 +53,8 @@ def _print(found: "LoopTiming") -> None:
         printable(f"{named.noun.capitalize()} at {listing.address_text(named.row)}{line}: {size}"),
         sep="\n",
     )
-    console.print_wrapped(" ".join([f"{found.amount}, limited by {found.limit}.", *found.notes]), "  ")
+    headline = f"{timing_text.amount(found)}, limited by {timing_text.limit(found)}."
+    console.print_wrapped(" ".join([headline, *timing_text.notes(found)]), "  ")
     busy = ", ".join(f"{pipe} {share:.0%}" for pipe, share in found.pipes.items() if share >= 0.005)
     console.print_wrapped(busy or "no pipe reaches 1%", "  Busy: ")
     for row, cycles, producers in found.estimate.waits[:_WAITS]:
@@ -73,12 +75,6 @@ def command(
         int | None, typer.Option(metavar="N", help="On one scheduler; by default from the occupancy.")
     ] = None,
     loop: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Only the loop around it.")] = None,
-    gpu: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME", help="An architecture or a card, as sm_89 or L4; by default the code's."
-        ),
-    ] = None,
     latency: Annotated[
         int | None, typer.Option(metavar="CYCLES", help="Of global memory; by default that of L2.")
     ] = None,
@@ -86,36 +82,31 @@ def command(
     path: Annotated[
         Literal["longest", "shortest"], typer.Option(help="Through a loop's branches.")
     ] = "longest",
-    block: choice.Block = None,
-    dynamic_shared: Annotated[
-        int | None, typer.Option(min=0, metavar="BYTES", help="Of a block, for the occupancy.")
-    ] = None,
-    parameters: choice.Parameters = None,
+    gpu: launch_options.Gpu = None,
+    grid: launch_options.Grid = None,
+    block: launch_options.Block = None,
+    cluster: launch_options.Cluster = None,
+    dynamic_shared: launch_options.DynamicShared = None,
+    parameters: launch_options.Parameters = None,
     timeline: Annotated[bool, typer.Option("--timeline", help="Draw one iteration.")] = False,
-    launch: choice.Launch = None,
+    launch_number: choice.LaunchNumber = None,
     flags: choice.Flags = "",
     as_json: choice.Json = False,
 ) -> None:
     """Estimate each loop's cycles, and say what limits it."""
-    from sassview.binary import products
     from sassview.features.search import search
-    from sassview.model.estimates import timing
+    from sassview.model.estimates import simulation, timing
+    from sassview.model.scenario import typed
+    from sassview.model.scenario.scenario import Assumptions
 
-    architecture, product = (None, None) if gpu is None else products.choose(gpu)
-    with choice.open_file(file, arch, flags) as binary:
-        analysis = choice.Choice(function, index, arch, cubin, launch).one(binary).analyse()
-        given = replace(
-            choice.launched(analysis.given, block, parameters),
-            warps=warps,
-            latency=latency,
-            spin=spin,
-            shortest_path=path == "shortest",
-        )
-        if dynamic_shared is not None:
-            given = replace(given, dynamic_shared=dynamic_shared)
-        if gpu is not None:
-            given = replace(given, gpu=architecture, product=product)
-        machine, loops = timing.gpu_of(analysis, given), list(analysis.loops.values())
+    launch = typed.launch(
+        gpu=gpu, grid=grid, block=block, cluster=cluster, dynamic_shared=dynamic_shared, parameters=parameters
+    )
+    assumptions = Assumptions(warps, latency, spin, shortest_path=path == "shortest")
+    with choice.open_file(file, arch or launch.architecture, flags) as binary:
+        study = choice.Choice(function, index, arch, cubin, launch_number).study(binary, launch, assumptions)
+        analysis = study.analysis
+        machine, loops = simulation.gpu_of(study), list(analysis.loops.values())
         if loop is not None:
             around = analysis.flow.innermost_loop.get(
                 analysis.flow.block_at(search.row_of(analysis.listing, loop))
@@ -124,24 +115,25 @@ def command(
                 raise SelectionError(f"{loop} is in no loop. `sassview report` lists the loops.")
             loops = [analysis.loops[around]]
         if as_json:
-            timed = (timing.of(analysis, each, given) for each in console.progress(loops, "Simulating"))
+            timed = (timing.of(study, each) for each in console.progress(loops, "Simulating"))
             console.print_json(
                 {
                     "function": analysis.section.to_dict(),
                     "gpu": f"sm_{machine.sm}",
                     "product": machine.product and machine.product.name,
                     "calibrated": machine.calibrated,
-                    "main_loop": analysis.main_loop and analysis.listing.addresses[analysis.main_loop.row],
-                    "warps": timing.resident_warps(analysis, given)[0],
+                    "main_loop": study.main_loop and analysis.listing.addresses[study.main_loop.row],
+                    "warps": simulation.resident(study).warps,
+                    "scenario": study.launch.to_dict(),
                     "loops": [each.to_dict(timeline=timeline) for each in timed],
                     "problems": list(map(asdict, binary.problems)),
                 }
             )
             return
         print(printable(f"{analysis.section.demangled} on {machine.name}. These are estimates."))
-        shown = loops if loop else list(dict.fromkeys([*analysis.ranked_loops, *loops]))[:_LOOPS]
+        shown = loops if loop else list(dict.fromkeys([*study.ranked_loops, *loops]))[:_LOOPS]
         for each in shown:
-            _print(found := timing.of(analysis, each, given))
+            _print(found := timing.of(study, each))
             if timeline:
                 _print_timeline(found)
         if not loops:

@@ -4,21 +4,21 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from sassview.binary.names import printable
-from sassview.cli import choice, console
+from sassview.cli import choice, console, launch_options
 
 if TYPE_CHECKING:
-    from sassview.model.analysis import Analysis
     from sassview.model.estimates.memory import Cost
+    from sassview.model.study import Study
 
 _REASONS = 5
 
 
-def _print(analysis: "Analysis", costs: "list[Cost]") -> None:
+def _print(study: "Study", costs: "list[Cost]") -> None:
     from sassview.features.findings import costly_accesses
     from sassview.model.estimates import memory
     from sassview.model.estimates.memory import number
 
-    listing = analysis.listing
+    listing = study.listing
 
     def row(cost: "Cost") -> tuple[object, ...]:
         bounds, at = cost.access.bounds, cost.access.row
@@ -35,7 +35,7 @@ def _print(analysis: "Analysis", costs: "list[Cost]") -> None:
             listing.instructions[at].text,
         )
 
-    print(printable(f"{analysis.section.demangled}  {analysis.section.arch}"), end="\n\n")
+    print(printable(f"{study.analysis.section.demangled}  {study.analysis.section.arch}"), end="\n\n")
     if not costs:
         print("It has no access to global, shared or local memory.")
         return
@@ -52,11 +52,11 @@ def _print(analysis: "Analysis", costs: "list[Cost]") -> None:
         console.print_wrapped(f"{listing.address_text(rows[0])}{others}: {reason}.", "Unknown: ")
     if len(reasons) > _REASONS:
         print(f"--json has {len(reasons) - _REASONS:,} more reasons.")
-    for finding in costly_accesses.find(analysis):
+    for finding in costly_accesses.find(study):
         console.print_wrapped(
             f"{finding.message} At {listing.place(finding.rows[0])}: {finding.advice}", "Finding: "
         )
-    console.print_wrapped(" ".join(memory.assumptions(analysis, analysis.given)), "Assumed: ")
+    console.print_wrapped(" ".join(memory.assumptions(study)), "Assumed: ")
 
 
 def command(
@@ -65,29 +65,36 @@ def command(
     index: choice.Index = None,
     arch: choice.Arch = None,
     cubin: choice.Cubin = None,
-    block: choice.Block = None,
-    parameters: choice.Parameters = None,
-    launch: choice.Launch = None,
+    gpu: launch_options.Gpu = None,
+    grid: launch_options.Grid = None,
+    block: launch_options.Block = None,
+    cluster: launch_options.Cluster = None,
+    dynamic_shared: launch_options.DynamicShared = None,
+    parameters: launch_options.Parameters = None,
+    launch_number: choice.LaunchNumber = None,
     flags: choice.Flags = "",
     as_json: choice.Json = False,
 ) -> None:
     """Count each access's sectors or wavefronts: coalescing and bank conflicts."""
-    from sassview.model.estimates import memory
-    from sassview.model.estimates.launch import shape as shape_of
+    from sassview.model.estimates import initial_state, memory
+    from sassview.model.scenario import typed
 
-    with choice.open_file(file, arch, flags) as binary:
-        analysis = choice.Choice(function, index, arch, cubin, launch).one(binary).analyse()
-        analysis.given = choice.launched(analysis.given, block, parameters)
-        costs, shape = memory.of(analysis), shape_of(analysis, analysis.given)
+    launch = typed.launch(
+        gpu=gpu, grid=grid, block=block, cluster=cluster, dynamic_shared=dynamic_shared, parameters=parameters
+    )
+    with choice.open_file(file, arch or launch.architecture, flags) as binary:
+        study = choice.Choice(function, index, arch, cubin, launch_number).study(binary, launch)
+        costs, shape_is_known = memory.of(study), initial_state.shape_is_known(study.analysis, study.launch)
         if not as_json:
-            _print(analysis, costs)
+            _print(study, costs)
             return
         console.print_json(
             {
-                "function": analysis.section.to_dict(),
-                "block": shape.block if shape.known else None,
+                "function": study.analysis.section.to_dict(),
+                "block": study.launch.block.value if shape_is_known else None,
+                "scenario": study.launch.to_dict(),
                 "accesses": [each.to_dict() for each in costs],
-                "assumptions": memory.assumptions(analysis, analysis.given),
+                "assumptions": memory.assumptions(study),
                 "problems": list(map(asdict, binary.problems)),
             }
         )

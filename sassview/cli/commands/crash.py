@@ -64,13 +64,13 @@ def _place(site: "Site") -> str:
 
 
 def _print_launch_and_thread(site: "Site", snapshot: "Snapshot | None") -> None:
-    from sassview.model.recordings.crash import triple_text
+    from sassview.binary.triple import index_text
 
     if site.launch:
         print(printable(f"  Launch: {site.launch.text}"))
     block, thread = (snapshot.block, snapshot.thread) if snapshot else (site.block, site.thread)
     if block and thread:
-        print(f"\n  Thread {triple_text(thread)} of block {triple_text(block)}")
+        print(f"\n  Thread {index_text(thread)} of block {index_text(block)}")
 
 
 def _story(crash: "Crash", fault: "Fault", snapshot: "Snapshot | None") -> "Story":
@@ -181,11 +181,11 @@ def command(
     as_json: choice.Json = False,
 ) -> None:
     """Show where a kernel failed and why, or where it hangs."""
-    from sassview.model.recordings.crash import parse_triple
+    from sassview.binary.triple import parse_index
 
     wanted = (
-        None if block is None else parse_triple(block, "block"),
-        None if thread is None else parse_triple(thread, "thread"),
+        None if block is None else parse_index(block, "block"),
+        None if thread is None else parse_index(thread, "thread"),
     )
     with ExitStack() as opened:
         binary = opened.enter_context(choice.open_file(file, None, ""))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sassview.cli import choice, console
+from sassview.cli import choice, console, launch_options
 from sassview.errors import CompileError
 
 
@@ -20,16 +20,24 @@ def command(
     ] = None,
     function: choice.Name = None,
     arch: choice.Arch = None,
-    block: choice.Block = None,
+    gpu: launch_options.Gpu = None,
+    grid: launch_options.Grid = None,
+    block: launch_options.Block = None,
+    cluster: launch_options.Cluster = None,
+    dynamic_shared: launch_options.DynamicShared = None,
+    parameters: launch_options.Parameters = None,
     flags: choice.Flags = "",
     as_json: choice.Json = False,
 ) -> None:
     """Compile a source with each register cap or macro value, and compare the builds."""
-    from sassview.analysis.given import Given
     from sassview.features import sweep
+    from sassview.model.scenario import typed
 
     variants = sweep.variants(registers, defines or ())
-    subject = sweep.Subject(source, function, arch, flags, choice.launched(Given(), block, None))
+    launch = typed.launch(
+        gpu=gpu, grid=grid, block=block, cluster=cluster, dynamic_shared=dynamic_shared, parameters=parameters
+    )
+    subject = sweep.Subject(source, function, arch or launch.architecture, flags, launch)
     found = list(console.progress(sweep.builds(subject, variants), "Compiling", len(variants)))
     if as_json:
         console.print_json({"builds": [each.to_dict(found) for each in found], "problems": []})

@@ -1,0 +1,1 @@
+"""What the code cannot tell, and a user or a recording can: the launch and the assumptions."""
