@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,7 +13,7 @@ import typer
 import sassview
 from sassview.binary.architecture import Architecture
 from sassview.cli import console
-from sassview.errors import SelectionError
+from sassview.errors import InputError, SelectionError, ToolError
 
 if TYPE_CHECKING:
     from sassview.binary.entry import Problem
@@ -164,12 +165,16 @@ class Choice:
         assert binary.profiled
         matching, own = self.every(binary), binary.functions()
         firsts = {each.name: each for each in binary.launches[::-1]}.values()
-        launched = (binary.profiled.code(each, own)[0] for each in sorted(firsts, key=lambda each: each.id))
-        function = next((each for each in launched if each in matching), None)
-        function = function or binary.function(self.name, arch=self.arch, cubin=self.cubin, index=self.index)
-        if binary.launches[1:] and (launch := binary.launch_for(function)):
-            console.say(f"Taking launch {launch.id}, the first of this function.")
-        return function
+        for launch in sorted(firsts, key=lambda each: each.id):
+            with suppress(ToolError, InputError):  # the function's recording says why
+                if (kernel := binary.profiled.code(launch, own)[0]) in matching:
+                    break
+        else:
+            kernel = binary.function(self.name, arch=self.arch, cubin=self.cubin, index=self.index)
+        with suppress(ToolError, InputError):
+            if binary.launches[1:] and (first := binary.launch_for(kernel)):
+                console.say(f"Taking launch {first.id}, the first of this function.")
+        return kernel
 
     def every(self, binary: "Binary") -> list["Function"]:
         if not self.cubin:

@@ -51,6 +51,7 @@ class Occupancy:
     shared_for_next: int | None  # likewise; static and dynamic together
     advice: str
     warnings: list[str]
+    occupancy_with_grid: float | None  # None where the grid or the number of multiprocessors is unknown
     roles: list[dict[str, int]] = field(default_factory=list)  # the budget and peak of each
 
     @property
@@ -61,12 +62,20 @@ class Occupancy:
     def headline(self) -> str:
         if not self.blocks_per_sm:
             return f"No block of {_count(self.block, 'thread')} fits"
-        return f"{self.occupancy:.0%} occupancy: {_count(self.blocks_per_sm, 'block')} per multiprocessor"
+        fit = f"{self.occupancy:.0%} occupancy: {_count(self.blocks_per_sm, 'block')} per multiprocessor"
+        return fit + self.grid_remark
+
+    @property
+    def grid_remark(self) -> str:
+        """Empty unless the grid has fewer blocks than fit."""
+        reached = self.occupancy_with_grid
+        return "" if reached is None or reached == self.occupancy else f", but {reached:.0%} with this grid"
 
     @property
     def summary(self) -> str:
+        verb = "could be" if self.grid_remark else "are"
         limiters = " and ".join(_LIMITERS[name] for name in self.limited_by)
-        return f"{self.warps_per_sm} of {self.max_warps_per_sm} warps are resident, limited by {limiters}."
+        return f"{self.warps_per_sm} of {self.max_warps_per_sm} warps {verb} resident, limited by {limiters}."
 
     @property
     def inputs(self) -> str:
@@ -120,14 +129,15 @@ def _warnings(
     return found
 
 
-def _small_grid(launch: Launch, blocks: int) -> list[str]:
+def _small_grid(launch: Launch, blocks: int) -> str:
+    """The advice where the grid has fewer blocks than fit. Fitting more would then gain nothing."""
     most, device = launch.blocks_per_sm, launch.gpu.value
     if not (most and device and most < blocks):
-        return []
-    return [
-        f"The grid has at most {_count(most, 'block')} for each of {device.sms} multiprocessors, "
-        "so fewer run than fit."
-    ]
+        return ""
+    return (
+        f"The grid has at most {_count(most, 'block')} for each of {device.sms} multiprocessors. "
+        "More blocks or larger ones would add warps."
+    )
 
 
 def of(section: CodeSection, launch: Launch | None = None) -> Occupancy:
@@ -166,10 +176,11 @@ def of(section: CodeSection, launch: Launch | None = None) -> Occupancy:
         blocks_by_resource=model.room(target, needs),
         registers_for_next=step.registers if step and limiting == ["registers"] else None,
         shared_for_next=step.shared if step and limiting == ["shared"] else None,
-        advice=_advice(target, needs, step),
+        advice=_small_grid(launch, blocks) or _advice(target, needs, step),
         warnings=_warnings(built, target, needs, used.required_threads, used.max_threads)
-        + _small_grid(launch, blocks)
         + ([] if linked else [_UNLINKED]),
+        occupancy_with_grid=launch.blocks_per_sm
+        and min(blocks, launch.blocks_per_sm) * model.warps(block) / target.warps,
     )
 
 
@@ -188,7 +199,7 @@ def with_roles(function: Function, launch: Launch) -> Occupancy:
         return replace(result, warnings=[*result.warnings, unknown])
     if not analysis.roles:
         return result
-    limited = "registers" in result.limited_by
+    limited = "registers" in result.limited_by and not result.grid_remark
     return replace(
         result,
         registers_for_next=None,

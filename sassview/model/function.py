@@ -127,6 +127,7 @@ class Function:
         gpu: str | None = None,
         grid: "Sizes | None" = None,
         block: "Sizes | None" = None,
+        cluster: "Sizes | None" = None,
         shared: int | None = None,
         parameters: Mapping[Any, object] | None = None,
     ) -> "list[LoopTiming]":
@@ -134,7 +135,9 @@ class Function:
         from sassview.model.estimates import simulation, timing
         from sassview.model.scenario import scenario, typed
 
-        launch = typed.launch(gpu=gpu, grid=grid, block=block, dynamic_shared=shared, parameters=parameters)
+        launch = typed.launch(
+            gpu=gpu, grid=grid, block=block, cluster=cluster, dynamic_shared=shared, parameters=parameters
+        )
         study = self.study(launch, scenario.Assumptions(warps, latency))
         simulation.gpu_of(study)
         return [timing.of(study, each) for each in study.analysis.loops.values()]

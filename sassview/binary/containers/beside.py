@@ -39,6 +39,15 @@ def _parsed(span: Span) -> triton.Metadata | None:
     return triton.parse(span.read()) if span.size <= triton.MOST_BYTES else None
 
 
+def _launch(found: triton.Metadata | None, entry: Entry) -> triton.Triton | None:
+    return found and found.launch_of([each.name for each in Cubin(entry.content()).code() if each.kernel])
+
+
+def launch_beside(file: Path, entry: Entry) -> triton.Triton | None:
+    """`file` is the entry's cubin, or the PTX that it was compiled from."""
+    return _launch(_parsed(Span.of(path)), entry) if (path := on_disk(file)) else None
+
+
 class Beside:
     """The members of an archive come in any order, and are gone once they have been indexed."""
 
@@ -57,11 +66,8 @@ class Beside:
     def launch_of(self, entry: Entry, file: Span) -> triton.Triton | None:
         """`entry` is a cubin in the user's own `file`, or that file itself."""
         if entry.span == file:
-            found: triton.Metadata | InputError | None = None
-            if path := on_disk(file.path):
-                found = _parsed(Span.of(path))
-        else:
-            found = self._members.get(entry.member.rpartition(".")[0])
+            return launch_beside(file.path, entry)
+        found = self._members.get(entry.member.rpartition(".")[0])
         if isinstance(found, InputError):
             raise found
-        return found and found.launch_of([each.name for each in Cubin(entry.content()).code() if each.kernel])
+        return _launch(found, entry)

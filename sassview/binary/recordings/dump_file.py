@@ -24,6 +24,8 @@ class Device(NamedTuple):
 
     name: str
     sms: int
+    major: int  # of its compute capability
+    minor: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,9 +124,9 @@ class DumpFile:
     @cached_property
     def devices(self) -> dict[int, Device]:
         return {
-            number: Device(self._sections.string(name), sms)
+            number: Device(self._sections.string(name), *figures)
             for table in self._sections.of(Part.DEVICES)[:1]
-            for number, (name, sms) in enumerate(self._sections.rows(table, "Q28xI")[:256])
+            for number, (name, *figures) in enumerate(self._sections.rows(table, "Q28xI16xII")[:256])
         }
 
     @cached_property

@@ -119,6 +119,7 @@ def _spills_and_occupancy(page: Page, study: Study) -> None:
         page.heading("Occupancy: ", page.explained(str(error), "unknown"))
         return
     text = f"{found.occupancy:.0%}, {count(found.blocks_per_sm, 'block')} of {found.block} threads"
+    text += found.grid_remark
     page.heading(
         "Occupancy: ", page.explained(f"{found.summary} {found.inputs}", page.link("panel:Occupancy", text))
     )

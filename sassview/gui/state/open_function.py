@@ -1,6 +1,7 @@
 """The function that is shown, and the jobs that disassemble it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -31,7 +32,9 @@ def layout_of(function: Function, *, named_parameters: bool) -> ListingLayout:
     """With the launch that its own file has recorded. Not for the GUI thread."""
     if named_parameters:
         binding.parameter_names(function.analyse())  # it reads the source
-    recorded = function.recorder.recorded_launch(function) if function.recorder else Launch()
+    recorded = Launch()
+    with suppress(SassviewError):  # the profile's or the crash's own view says why
+        recorded = function.recorder.recorded_launch(function) if function.recorder else recorded
     return ListingLayout(function.study(recording=Recording(recorded)))
 
 

@@ -83,7 +83,7 @@ def _at_most(found: LoopTiming) -> tuple[int, str]:
     worst = _worst_passes(study, every)
     if not branches and not worst:
         return round(found.cycles), ""
-    known = simulation.passes(study)
+    known = simulation.known_passes_by_row(study)
     passes = known | {row: max(most, known.get(row, 1)) for row, most in worst.items()}
     estimate, _ = simulation.simulate(study, every if branches else usual, passes)
     open_points = ["the arms that its warps take"] * branches + [

@@ -86,7 +86,7 @@ def resident(study: Study) -> Resident:
     return Resident(max(1, round(blocks * working / _SCHEDULERS)), source)
 
 
-def passes(study: Study) -> dict[int, float]:
+def known_passes_by_row(study: Study) -> dict[int, float]:
     """By row, the turns that an access of known cost takes in its unit."""
     constants = {
         each.access.row: each.transactions
@@ -125,7 +125,7 @@ def run(study: Study, loop: Loop) -> tuple[Estimate, set[str]]:
     gpu_of(study)
     analysis, longest = study.analysis, not study.assumptions.shortest_path
     rows = iteration.rows(analysis.flow, loop, _spins(analysis), analysis.slow_blocks, longest=longest)
-    return simulate(study, rows, passes(study))
+    return simulate(study, rows, known_passes_by_row(study))
 
 
 @dataclass(frozen=True, eq=False)

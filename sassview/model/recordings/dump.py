@@ -193,7 +193,7 @@ class Dump(Crash):
     def _launch(self, grid: Grid | None) -> RecordedLaunch | None:
         if grid is None or not all((*grid.size, *grid.block)):
             return None
-        name, sms = self._file.devices.get(grid.device, ("", 0))
+        name, sms, major, minor = self._file.devices.get(grid.device, ("", 0, 0, 0))
         return RecordedLaunch(
             grid=grid.size,
             block=grid.block,
@@ -201,6 +201,7 @@ class Dump(Crash):
             dynamic_shared=self._dynamic_shared(grid),
             gpu=name,
             sms=sms or None,
+            compute_capability=(major, minor) if major else None,
         )
 
     def _dynamic_shared(self, grid: Grid) -> int | None:

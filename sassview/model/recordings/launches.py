@@ -129,13 +129,20 @@ class ProfiledFile:
             (each for each in candidates if function not in own or function in source.code(each, own)), None
         )
 
+    def _first_or_warning(self, function: Function) -> ProfiledLaunch | None:
+        try:
+            return self.first_launch(function)
+        except InputError as error:  # the code can still be read
+            function.unit.warn(str(error))
+            return None
+
     def recorded_launch(self, function: Function) -> Launch:
-        first = self.first_launch(function)
+        first = self._first_or_warning(function)
         return profile.launch_of(first) if first else Launch()
 
     def recording(self, function: Function) -> Recording:
         """Of its first launch. Counts that cannot be read give a warning, and the launch still holds."""
-        if (first := self.first_launch(function)) is None:
+        if (first := self._first_or_warning(function)) is None:
             return Recording()
         function.analyse()  # a failure of nvdisasm is no mere warning
         try:

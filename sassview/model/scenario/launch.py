@@ -127,20 +127,25 @@ class Launch:
 
     def to_dict(self) -> dict[str, Any]:
         """The key `scenario` in the JSON of the commands that estimate."""
-        found: dict[str, Any] = {name: dict(vars(each)) for name, each in self.settings.items()}
-        found["gpu"]["value"] = self.gpu.value and self.gpu.value.name
+        found: dict[str, Any] = {
+            name: {"value": _plain(each.value), "origin": each.origin.value}
+            for name, each in self.settings.items()
+        }
         found["parameters"] = [
-            {"name": name, "value": _plain(value), "origin": origin}
+            {"name": name, "value": _plain(value), "origin": origin.value}
             for name, value, origin in self.parameters
         ]
         return found
 
 
-def _plain(value: Argument) -> int | float | str:
-    """JSON has no infinity."""
-    if isinstance(value, float):
-        return value if math.isfinite(value) else str(value)
-    return value if isinstance(value, int) else str(value)
+def _plain(value: Device | Triple | Argument | None) -> object:
+    if isinstance(value, Device):
+        return value.name
+    if isinstance(value, tuple):
+        return list(value)
+    if isinstance(value, float) and not math.isfinite(value):  # JSON has no infinity
+        return str(value)
+    return value if isinstance(value, int | float | None) else str(value)
 
 
 def _rank(each: Setting[Any] | Parameter) -> int:

@@ -14,8 +14,6 @@ ORIGINS = {
     Origin.BOUNDS: "from the launch bounds",
     Origin.ASSUMED: "assumed",
 }
-# Where there is room for one word.
-SHORT_ORIGINS = {each: each.value for each in Origin} | {Origin.TRITON: "Triton"}
 
 
 def block(launch: Launch) -> str:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from sassview.binary import names
 from sassview.binary.architecture import Architecture
-from sassview.binary.containers import arrays, container, formats, ptx, saved_text
-from sassview.binary.entry import Entry
+from sassview.binary.containers import arrays, beside, container, formats, ptx, saved_text
+from sassview.binary.entry import Entry, Kind
 from sassview.binary.span import Span
-from sassview.errors import SassviewError
+from sassview.errors import InputError, SassviewError
 from sassview.model.units.workspace import Workspace
 
 DEFAULT_SM = 90
@@ -71,4 +71,13 @@ def build(path: Path, chosen: Architecture | None, flags: str, workspace: Worksp
         for file in (cubin, *cubin.parent.glob("*.ptx"))
         for entry in container.index(file).entries
     ]
+    try:
+        made = [
+            replace(each, triton=beside.launch_beside(path, each))
+            if texts and each.kind is Kind.CUBIN
+            else each
+            for each in made
+        ]
+    except InputError as error:
+        warnings = f"{warnings}\n{path.stem}.json: {error}".strip()
     return Build(chosen, (*made, *texts), f"{name} {tool.release}", warnings)

@@ -149,6 +149,7 @@ def test_each_kernel_of_a_hang_has_its_launch():
         "dynamic_shared": 4096,
         "gpu": "NVIDIA H200",
         "sms": 132,
+        "compute_capability": [9, 0],
     }
     assert (spinning["launch"]["cluster"], spinning["launch"]["dynamic_shared"]) == (None, 0)
 
