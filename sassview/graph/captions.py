@@ -26,10 +26,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def place(regions: Regions, block: int) -> str:
+def place(regions: Regions, block: int, *, label: bool = True) -> str:
     """A block's address, and its label if it has one."""
     row = regions.flow.blocks[block].start
-    labels = [label for label in regions.listing.labels_by_row.get(row, ()) if label.startswith(".")]
+    labels = [each for each in regions.listing.labels_by_row.get(row, ()) if label and each.startswith(".")]
     return names.printable(" ".join([regions.listing.address_text(row), *labels[:1]]))
 
 
@@ -57,7 +57,7 @@ def endings(regions: Regions, region: Region) -> str:
     return " · ".join(words)
 
 
-def title(regions: Regions, region: Region) -> str:
+def title(regions: Regions, region: Region, *, label: bool = True) -> str:
     if region.shape is Shape.SUBROUTINE:
         return f"Subroutine {subroutine_name(regions, region.entry)}"
     if region.shape is Shape.FUNCTION:
@@ -67,12 +67,12 @@ def title(regions: Regions, region: Region) -> str:
         line = f", line {named.line.line}" if named.line else ""
         return f"{named.noun.capitalize()} {regions.listing.address_text(named.row)}{line}"
     if region.shape is Shape.BLOCK:
-        return place(regions, region.entry)
+        return place(regions, region.entry, label=label)
     if (entries := len(region.boundary.entries)) > 1:
         if all(edge.kind is EdgeKind.CALL for edge in region.boundary.entering):
             return count(entries, "subroutine")
-        return f"Region {place(regions, region.entry).split()[0]}, {entries} entries"
-    return f"Region {place(regions, region.entry)}"
+        return f"Region {place(regions, region.entry, label=False)}, {entries} entries"
+    return f"Region {place(regions, region.entry, label=label)}"
 
 
 def gist(regions: Regions, region: Region) -> str:

@@ -28,7 +28,7 @@ def _as_json(study: "Study") -> dict[str, Any]:
     return {
         "function": analysis.section.to_dict(),
         "resources": {fact.key: fact.value for fact in facts},
-        "unknown": {fact.key: fact.explanation for fact in facts if fact.text == "unknown"},
+        "unknown": {fact.key: fact.explanation for fact in facts if fact.unknown},
         "roles": [
             {"budget": role.budget, "peak": role.peak, "address": listing.addresses[role.entry]}
             for role in (roles.set_by_code(analysis.roles) if analysis.roles else ())

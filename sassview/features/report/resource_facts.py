@@ -17,10 +17,12 @@ class Fact(NamedTuple):
     value: Any  # for JSON; None where it is unknown or absent
     text: str  # the value as it is shown
     explanation: str
+    unknown: bool = False
 
 
 def _count(key: str, title: str, value: int | None, unit: str, explanation: str) -> Fact:
-    return Fact(key, title, value, "unknown" if value is None else f"{value:,} {unit}".strip(), explanation)
+    text = "unknown" if value is None else f"{value:,} {unit}".strip()
+    return Fact(key, title, value, text, explanation, unknown=value is None)
 
 
 _BANKS = {0: "the launch's data and parameters", 2: "literals", 3: "__constant__ variables", 4: "addresses"}

@@ -275,7 +275,7 @@ class GraphPane(QWidget):
         self._legend.set_items(graph.legend(theme, self.view.tint))
         trail, links = self._trail(), []
         for depth, region in enumerate(trail):
-            title = escaping.escaped(captions.title(graph.analysis.regions, region).partition(" .")[0])
+            title = escaping.escaped(captions.title(graph.analysis.regions, region, label=False))
             style = (
                 f"color:{theme.text};font-weight:bold" if region is state.focus else f"color:{theme.accent}"
             )

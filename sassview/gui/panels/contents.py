@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from typing import TypeVar
@@ -38,6 +38,8 @@ class _Node:
     children: Callable[[], Iterable["_Node"]] | None = None  # made when the node is expanded
     target: Function | CodeUnit | str | None = None  # a text is an opcode
     tip: str = ""
+    expanded: bool = False  # at first
+    leads: bool = False  # it belongs near the top, although it arrives last
 
 
 def _grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
@@ -213,19 +215,23 @@ class Contents(QTreeWidget):
         def work() -> Iterator[list[_Node]]:
             runs = [_gpu(units, sm) for sm in sorted(gpus.known(), reverse=True)]
             unread = [_Node(f"{p.cubin}: {p.message}", tip=f"{p.cubin}: {p.message}") for p in problems]
-            nodes = [_Node("⚠ Problems", f"{len(unread):,}", lambda: unread)] if unread else []
+            nodes = [_Node("⚠ Problems", f"{len(unread):,}", lambda: unread, expanded=True)] if unread else []
             nodes += _leader_nodes(functions) if functions else []
-            nodes.append(_group("Size by architecture", units, _architectures))
+            nodes.append(replace(_group("Size by architecture", units, _architectures), expanded=True))
             if functions:
                 size = size_text(sum(f.code_bytes for f in functions))
                 nodes.append(_Node(f"Size by kernel, {arch or 'all'}", size, partial(_kernels, functions)))
             nodes.append(_group("Members and fatbins", units, _members))
             if units[0].entry.arch.suffix != "?":
-                nodes.append(_Node("GPUs that run it", "", lambda: runs))
+                nodes.append(_Node("GPUs that run it", "", lambda: runs, expanded=True))
             yield nodes
             if functions:
                 mix, total = _mix(functions), sum(function.instructions for function in functions)
-                yield [_Node(f"Instruction mix, {arch or 'all'}", f"{total:,}", mix.copy)]
+                yield [
+                    _Node(
+                        f"Instruction mix, {arch or 'all'}", f"{total:,}", mix.copy, expanded=True, leads=True
+                    )
+                ]
 
         self.clear()
         if units:  # a log may have no code
@@ -233,10 +239,10 @@ class Contents(QTreeWidget):
 
     def _fill(self, nodes: list[_Node]) -> None:
         for item, node in zip(self._add(self.invisibleRootItem(), nodes), nodes, strict=True):
-            if node.text.startswith("Instruction mix"):  # it arrives last, and belongs near the top
+            if node.leads:
                 self.takeTopLevelItem(self.indexOfTopLevelItem(item))
                 self.insertTopLevelItem(1 if self._problems else 0, item)
-            item.setExpanded(node.text.startswith(("Instruction mix", "Size by arch", "GPUs", "⚠")))
+            item.setExpanded(node.expanded)
 
     def _add(self, parent: QTreeWidgetItem, nodes: Iterable[_Node]) -> list[QTreeWidgetItem]:
         rest, items = iter(nodes), []
