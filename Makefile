@@ -8,7 +8,7 @@ FILE = resources/examples/softmax.fatbin
 unexport FILE
 run: export FILE_TO_OPEN := $(value FILE)
 
-.PHONY: run test test-quick test-lowest bench lint lock examples pictures env env-compiler
+.PHONY: run test test-quick test-lowest bench mutants lint lock examples pictures env env-compiler
 
 run: env
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" = Darwin ]; then \
@@ -37,6 +37,11 @@ test-lowest: env-compiler
 bench: env
 	@$(BIN)/python -m compileall -q sassview benchmarks
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
+
+# Outside CI: it runs some of the tests 200 times. ARGS is the size of the sample and its seed.
+mutants: env-compiler
+	$(BIN)/python -m pip install -q cosmic-ray
+	PYTHONPATH=tests $(BIN)/python -m benchmarks.mutants $(ARGS)
 
 lint: env
 	$(BIN)/ruff check .

@@ -19,6 +19,7 @@ USER_FOLDERS = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 # time, most of it in NVIDIA's tools. Every layer keeps some of its tests.
 SLOW = (
     "analysis/compare/test_equivalence.py",
+    "analysis/emulation/test_recorded.py",
     "analysis/registers/test_liveness.py::test_in_any_execution",
     "analysis/verify/",
     "binary/test_limits.py",
@@ -41,6 +42,8 @@ SLOW = (
     "model/units/test_bare_code.py",
     "model/test_debug_info.py",
     "released/test_surface.py::test_flags_exit_codes",
+    "sass/numbers/test_recorded_forms.py",
+    "sass/semantics/test_libraries.py",
     "test_wheel.py",
 )
 

@@ -17,7 +17,7 @@ from unittest import mock
 from pygdbmi.gdbmiparser import parse_response
 
 import sassview
-from sassview.features.debug import fault_story
+from sassview.features.crash import fault_story
 from sassview.model.binary import Binary
 from sassview.model.recordings.live import Breakpoint, Live, Stop, finder
 from sassview.toolchain import gdb

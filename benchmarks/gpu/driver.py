@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 BUFFER = 4 << 20
 
 
@@ -26,9 +28,24 @@ class Driver:
     def clear(self, buffer: ctypes.c_uint64) -> None:
         self.call("cuMemsetD8_v2", buffer, 0, ctypes.c_size_t(BUFFER))
 
-    def kernels(self, path: str) -> dict[str, ctypes.c_void_p]:
+    def upload(self, array: np.ndarray) -> ctypes.c_uint64:
+        self.call("cuMemcpyHtoD_v2", buffer := self.buffer(), array.tobytes(), ctypes.c_size_t(array.nbytes))
+        return buffer
+
+    def download(self, buffer: ctypes.c_uint64, words: int) -> np.ndarray:
+        array = np.empty(words, np.uint32)
+        self.call(
+            "cuMemcpyDtoH_v2", ctypes.c_void_p(array.ctypes.data), buffer, ctypes.c_size_t(array.nbytes)
+        )
+        return array
+
+    def kernels(self, cubin: str | bytes) -> dict[str, ctypes.c_void_p]:
         module, count, name, found = ctypes.c_void_p(), ctypes.c_uint(), ctypes.c_char_p(), {}
-        self.call("cuModuleLoadData", ctypes.byref(module), Path(path).read_bytes())
+        self.call(
+            "cuModuleLoadData",
+            ctypes.byref(module),
+            cubin if isinstance(cubin, bytes) else Path(cubin).read_bytes(),
+        )
         self.call("cuModuleGetFunctionCount", ctypes.byref(count), module)
         functions = (ctypes.c_void_p * count.value)()
         self.call("cuModuleEnumerateFunctions", functions, count, module)

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.flow.loops import Loop
 from sassview.analysis.lanes import AFTER, BEFORE, READ, WRITE, Lanes
-from sassview.sass import operands, registers
-from sassview.sass.categories import Category, category
+from sassview.sass import registers, shape
 from sassview.sass.instruction import ALWAYS, Instruction
 from sassview.sass.listing import Listing
+from sassview.sass.semantics.entry import Category
 from sassview.toolchain.cancel import checkpoint
 
 Numbers = NDArray[np.int64]
@@ -90,16 +90,7 @@ def _roots(count: int, pairs: Numbers) -> Numbers:
 
 
 def _address_lanes(instruction: Instruction) -> list[int]:
-    mentions = (m for text in instruction.operands if "[" in text for m in operands.parse(text).mentions)
-    wide = "E" in instruction.modifiers
-    return [
-        lane
-        for each in mentions
-        if 0 <= each.bit < 255
-        for lane in range(
-            each.bit, each.bit + (2 if ".64" in each.suffix or (wide and not each.suffix) else 1)
-        )
-    ]
+    return list(registers.bits(shape.address_registers(instruction) & _GENERAL))
 
 
 def _untouched(
@@ -162,7 +153,7 @@ def classify(listing: Listing, flow: ControlFlow, lanes: Lanes, spins: set[Loop]
 
     loop_of_row, untouched = _untouched(flow, cells, spins)
     name(Kind.RESULT, written, write_rows)
-    name_writes(Kind.LOADED, rows_where(lambda each: category(each.opcode) in _LOADING)[write_rows])
+    name_writes(Kind.LOADED, rows_where(lambda each: each.category in _LOADING)[write_rows])
     # A counter is a value that adds a constant to itself: the sum flows back into its own source.
     steps = rows_where(
         lambda each: each.opcode in _STEPPING and each.reads & _GENERAL == each.writes & _GENERAL

@@ -11,8 +11,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sassview.analysis.memory.stack import Slots
 from sassview.analysis.registers.liveness import LifeRanges
+from sassview.analysis.registers.stack import Slots
 from sassview.analysis.schedule.scoreboards import GROUP_COUNTER, Scoreboards
 from sassview.sass import registers
 from sassview.sass.control import SCOREBOARDS

@@ -2,8 +2,8 @@
 
 from enum import Enum, auto
 
-from sassview.sass.categories import Category, category
 from sassview.sass.instruction import Instruction
+from sassview.sass.semantics.entry import Action, Category
 
 
 class Transfer(Enum):
@@ -16,16 +16,11 @@ class Transfer(Enum):
 
 
 _SPACES = (Category.GLOBAL, Category.SHARED, Category.LOCAL, Category.CONSTANT)
-_PREFIXES = {
-    ("LDGSTS", "LDGDEPBAR"): Transfer.COPY,
-    ("LD", "ULD"): Transfer.LOAD,
-    ("ST",): Transfer.STORE,
-    ("ATOM", "RED"): Transfer.ATOMIC,
-}
+_BY_ACTION = {Action.LOAD: Transfer.LOAD, Action.STORE: Transfer.STORE, Action.ATOMIC: Transfer.ATOMIC}
 
 
 def of(instruction: Instruction) -> Transfer | None:
-    opcode = instruction.opcode
-    if category(opcode) not in _SPACES:
+    accesses = instruction.entry.accesses
+    if instruction.category not in _SPACES:
         return None
-    return next((each for prefixes, each in _PREFIXES.items() if opcode.startswith(prefixes)), Transfer.COPY)
+    return _BY_ACTION[accesses[0].action] if len(accesses) == 1 else Transfer.COPY

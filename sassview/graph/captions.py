@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from sassview.analysis.flow.control_flow import EdgeKind
 from sassview.binary import names
 from sassview.graph.regions import Region, Regions, Shape
-from sassview.sass.categories import Category, category
 from sassview.sass.instruction import Flow, Instruction
+from sassview.sass.semantics import table
+from sassview.sass.semantics.entry import Category
 
 _NOTABLE = (
     Category.TENSOR,
@@ -108,8 +109,8 @@ def notable_opcodes(regions: Regions, region: Region, most: int = 4) -> str:
 def is_notable(instruction: Instruction) -> bool:
     """Tensor work, an access to memory, or a wait."""
     return (
-        category(instruction.opcode) in _NOTABLE[:5]
-        or category(instruction.opcode) is Category.BARRIER
+        instruction.category in _NOTABLE[:5]
+        or instruction.category is Category.BARRIER
         or instruction.opcode == "DEPBAR"
     )
 
@@ -119,7 +120,7 @@ def notable(code: Iterable[Instruction], most: int = 4) -> str:
     used = Counter([instruction.opcode for instruction in code])
     ranked, seen = [], Counter[Category]()
     for opcode, _ in used.most_common():
-        if (kind := category(opcode)) in _NOTABLE:
+        if (kind := table.entry(opcode).category) in _NOTABLE:
             leading = 2 if kind is Category.GLOBAL else 1  # so that both a load and a store can show
             ranked.append((seen[kind] >= leading, _NOTABLE.index(kind), seen[kind], opcode))
             seen[kind] += 1

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from sassview.analysis.flow import control_flow, purposes, slow_paths
 from sassview.analysis.flow.loops import Loop
-from sassview.analysis.memory import stack
-from sassview.analysis.registers import liveness, roles
+from sassview.analysis.registers import liveness, roles, stack
 from sassview.analysis.schedule import scoreboards
 from sassview.binary import names
 from sassview.model import debug_info, remarks, stored

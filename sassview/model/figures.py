@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from sassview.model.analysis import Analysis
 from sassview.model.function import Function
 from sassview.model.units.code_unit import CodeSection
-from sassview.sass.widths import access_bytes
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ def _spill_bytes(analysis: Analysis, *opcode_starts: str) -> int | None:
     if not spills_are_known(analysis):
         return None
     code = analysis.listing.instructions
-    return sum(access_bytes(each) for each in code if each.spill and each.opcode.startswith(opcode_starts))
+    return sum(each.access_bytes for each in code if each.spill and each.opcode.startswith(opcode_starts))
 
 
 def _spill_instructions(analysis: Analysis) -> int | None:

@@ -1,17 +1,16 @@
 """Names for a kernel's parameters, and for the other words of constant bank 0 that its code reads."""
 
 import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from sassview.binary import names
 from sassview.binary.cubin import launch_bank
 from sassview.binary.cubin.resources import Parameter, Resources
 from sassview.model.units.code_unit import CodeSection
-from sassview.sass.instruction import Instruction
+from sassview.sass.instruction import ALWAYS, Instruction
 from sassview.sass.listing import Listing
-from sassview.sass.widths import access_bytes
 
-_BANK_0 = re.compile(r"\bc\[0x0\] ?\[(?:(U?R\d+)\+)?(0x[0-9a-f]+|U?RZ)\]")
-_MOVE = re.compile(r"(?:MOV|IMAD\.MOV\.U32) (R\d+), (?:RZ, RZ, )?(RZ|0x[0-9a-f]+)")
 _SCALAR = re.compile(
     r".*[*&]( ?(const|volatile|restrict))*|((unsigned|signed|long|short|int|char|float|double|bool) ?)+"
 )
@@ -39,57 +38,80 @@ def short_type(kind: str) -> str:
     return names.clipped(kind if len(kind) <= _TYPE_WIDTH else names.unqualified(kind), _TYPE_WIDTH)
 
 
-def _indexed(typed: list[tuple[Parameter, str | None]], size: int) -> str:
-    """The offset does not say which parameter is read, since any part of it may be in the register."""
-    arrays = [
-        f"param {number}" + (f": {short_type(kind)}" if kind else "")
-        for number, (parameter, kind) in enumerate(typed)
-        if parameter.size > size and not _SCALAR.fullmatch(kind or "")
-    ]
-    return f"{arrays[0] if len(arrays) == 1 else 'a parameter'}, indexed"
+class Word(NamedTuple):
+    """What an instruction reads of constant bank 0: a parameter, or else what `name` says."""
+
+    parameter: int | None = None  # None too where an index leaves it open
+    within: int = 0  # its offset in the parameter
+    name: str = ""
+    indexed: bool = False
 
 
 def _constant_index(listing: Listing, row: int) -> int | None:
     """A debug build moves the offset of each parameter into a register just before it loads it."""
-    move = _MOVE.fullmatch(listing.instructions[row - 1].text) if row not in listing.labels_by_row else None
-    if move is None or f"[{move[1]}+" not in listing.instructions[row].text:
+    terms = [term for each in listing.instructions[row].constants for term in each.address.terms]
+    if (
+        row in listing.labels_by_row
+        or not row
+        or len(terms) != 1
+        or listing.instructions[row - 1].guard != ALWAYS
+    ):
         return None
-    return 0 if move[2] == "RZ" else int(move[2], 16)
+    value = listing.instructions[row - 1].meaning.value_of(terms[0].bit)
+    return value.number if value and value.type.bits == 32 else None
+
+
+def words_read(section: CodeSection, listing: Listing) -> dict[int, list[Word]]:
+    """By row. A wide load may take in the following parameters or dimensions too."""
+    resources, known = section.resources, launch_bank.words(listing.sm)
+    typed = with_types(section, resources) if resources else []
+    base = (resources.parameter_base if resources else None) or 0
+
+    def word(offset: int) -> Word:
+        for number, (parameter, _) in enumerate(typed):
+            if 0 <= (within := offset - base - parameter.offset) < parameter.size:
+                return Word(number, within)
+        return Word(name=known.get(offset, ""))
+
+    def read(instruction: Instruction, index: int | None = None) -> list[Word]:
+        address = next((each.address for each in instruction.constants if each.bank == 0), None)
+        if address is None or address.symbol:
+            return []
+        offset, size = address.offset + (index or 0), instruction.access_bytes or 4
+        # sm_100 indexes the dynamic shared size by the cluster size.
+        if address.terms and index is None and word(offset).name != launch_bank.DYNAMIC_SHARED:
+            # The offset does not say which parameter is read, since any part of it may be in the register.
+            arrays = [at for at, (each, kind) in enumerate(typed) if each.size > size and not is_scalar(kind)]
+            reaches = typed and offset >= base - _BEFORE_PARAMETERS
+            return [Word(arrays[0] if len(arrays) == 1 else None, indexed=True)] if reaches else []
+        further = [each for each in map(word, range(offset + 4, offset + size, 4)) if not each.within]
+        return [each for each in (word(offset), *further) if each != Word()]
+
+    by_line = {
+        each: found for each in set(listing.instructions) if "c[0x0]" in each.text and (found := read(each))
+    }
+    by_row = {row: by_line[each] for row, each in enumerate(listing.instructions) if each in by_line}
+    for row, words in by_row.items():
+        if words[0].indexed and (index := _constant_index(listing, row)) is not None:
+            by_row[row] = read(listing.instructions[row], index)
+    return {row: words for row, words in by_row.items() if words}
+
+
+def words_text(words: Sequence[Word], title: Callable[[Word], str]) -> str:
+    """`title` names the parameter of a word."""
+    return ", ".join(
+        (each.name or "a parameter" if each.parameter is None else title(each))
+        + (", indexed" if each.indexed else f" +{each.within}" if each.within else "")
+        for each in words
+    )
 
 
 def constant_names(section: CodeSection, listing: Listing) -> dict[int, str]:
     """By row: which parameter, launch dimension or other word of constant bank 0 it reads."""
-    resources = section.resources
-    words = launch_bank.words(listing.sm)
-    typed = with_types(section, resources) if resources else []
-    base = (resources.parameter_base if resources else None) or 0
+    typed = with_types(section, section.resources) if section.resources else []
+    kinds = [f": {short_type(kind)}" if kind else "" for _, kind in typed]
 
-    def name(offset: int) -> str:
-        for number, (parameter, kind) in enumerate(typed):
-            if 0 <= (within := offset - base - parameter.offset) < parameter.size:
-                return f"param {number}" + (
-                    f" +{within}" if within else f": {short_type(kind)}" if kind else ""
-                )
-        return words.get(offset, "")
+    def title(word: Word) -> str:
+        return f"param {word.parameter}" + ("" if word.within else kinds[word.parameter or 0])
 
-    def remark(instruction: Instruction, index: int | None = None) -> str:
-        match = _BANK_0.search(instruction.text) if "c[0x0]" in instruction.text else None
-        if match is None:
-            return ""
-        offset = (0 if match[2].endswith("Z") else int(match[2], 16)) + (index or 0)
-        size = access_bytes(instruction) if instruction.opcode in ("LDC", "ULDC", "LDCU") else 4
-        # sm_100 indexes the dynamic shared size by the cluster size.
-        if match[1] and index is None and name(offset) != launch_bank.DYNAMIC_SHARED:
-            return _indexed(typed, size) if typed and offset >= base - _BEFORE_PARAMETERS else ""
-        # A wide load may take in the following parameters or dimensions too.
-        further = [text for text in map(name, range(offset + 4, offset + size, 4)) if " +" not in text]
-        return ", ".join(filter(None, [name(offset), *further]))
-
-    remarks = {
-        instruction: text for instruction in set(listing.instructions) if (text := remark(instruction))
-    }
-    found = {row: remarks[i] for row, i in enumerate(listing.instructions) if i in remarks}
-    for row, text in found.items():
-        if text.endswith("indexed") and (index := _constant_index(listing, row)) is not None:
-            found[row] = remark(listing.instructions[row], index)
-    return {row: text for row, text in found.items() if text}
+    return {row: words_text(words, title) for row, words in words_read(section, listing).items()}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sassview.analysis.memory.stack import Use, offset_of
+from sassview.analysis.registers.stack import Use, offset_of
 from sassview.model import parameters
 from sassview.model.debug_info import Variable
 from sassview.model.units.code_unit import CodeSection

@@ -32,7 +32,7 @@ def _rules() -> tuple[object, ...]:
     return tuple(
         sorted(
             (each.name, (status := each.stat()).st_size, status.st_mtime_ns)
-            for each in [*files, root / "resources/opcodes.toml"]
+            for each in [*files, root / "resources/modifiers.toml"]
             if each.exists()
         )
     )
@@ -107,6 +107,7 @@ def pack_listing(listing: Listing) -> bytes | None:
         [i.other_condition for i in distinct],
         [i.targets for i in distinct],
         [i.spill for i in distinct],
+        [i.literal for i in distinct],
     ]
     plain = listing.sm, listing.kernel, listing.labels, listing.base, listing.warnings, listing.spills_marked
     head = plain, list(listing.subroutines.items()), columns, chains, bits
@@ -132,8 +133,10 @@ def unpack_listing(data: bytes) -> Listing:
             other,
             tuple(targets),
             spill,
+            sm,
+            literal,
         )
-        for text, guard, name, operands, reads, writes, doubt, flow, other, targets, spill in zip(
+        for text, guard, name, operands, reads, writes, doubt, flow, other, targets, spill, literal in zip(
             *columns, strict=True
         )
     ]

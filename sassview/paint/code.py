@@ -9,7 +9,7 @@ from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPainter
 from sassview.binary import names
 from sassview.paint.theme import Theme, colour
 from sassview.sass import tokens
-from sassview.sass.categories import category
+from sassview.sass.semantics import table
 from sassview.sass.tokens import Role
 
 _FAMILIES = ("JetBrains Mono", "Cascadia Mono", "Consolas", "DejaVu Sans Mono", "Liberation Mono")
@@ -48,7 +48,7 @@ def pieces(text: str, theme: Theme) -> tuple[tuple[str, int, str], ...]:
     """The colour, column and text of each piece of an instruction."""
     found = []
     for role, part, column in tokens.tokenize(names.printable(text)):
-        special = theme.opcodes.get(category(part)) if role is Role.OPCODE else None
+        special = theme.opcodes.get(table.entry(part).category) if role is Role.OPCODE else None
         found.append((special or theme.roles[role], column, part))
     return tuple(found)
 

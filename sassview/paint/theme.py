@@ -9,7 +9,7 @@ from sassview.analysis.flow.control_flow import EdgeKind
 from sassview.analysis.kinds import Kind
 from sassview.analysis.lanes import LaneKind
 from sassview.model.overlays.overlay import Cause
-from sassview.sass.categories import Category
+from sassview.sass.semantics.entry import Category
 from sassview.sass.tokens import Role
 
 HEAT_LEVELS = 32

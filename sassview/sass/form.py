@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from sassview.sass import operands, registers
-from sassview.sass.operands import Mention, Operand
+from sassview.sass import registers
+from sassview.sass.operands import Constant, Immediate, Label, Memory, Mention, Operand, Predicate, Register
 
 _TYPE = re.compile(r"[USF](8|16|32|64)")
 
 
 @dataclass
 class Form:
-    """An instruction's operand layout, which an operand rule edits in place.
+    """An instruction's operand layout, which its entry in the table edits in place.
 
     By default operand 0 is written, the rest are read, and each is one register wide.
     """
@@ -42,7 +42,16 @@ class Form:
     @property
     def values(self) -> list[int]:
         """The positions of the operands that are not predicates."""
-        return [position for position, operand in enumerate(self.operands) if not operand.is_predicate]
+        return [at for at, operand in enumerate(self.operands) if not isinstance(operand, Predicate)]
+
+    @property
+    def addresses(self) -> list[int]:
+        """The positions of the operands in brackets."""
+        return [at for at, operand in enumerate(self.operands) if isinstance(operand, Memory | Constant)]
+
+    def is_register(self, position: int) -> bool:
+        operand = self.operands[position] if position < len(self.operands) else None
+        return isinstance(operand, Register) or (isinstance(operand, Label) and operand.base is not None)
 
     def widen(self, *widths: int) -> None:
         """Gives widths to the operands that are not predicates, in order."""
@@ -51,20 +60,23 @@ class Form:
         self.widths.update(zip(values, widths, strict=False))
 
     def widen_registers(self, width: int) -> None:
-        self.widths.update({at: width for at, operand in enumerate(self.operands) if operand.is_register})
+        self.widths.update({at: width for at in range(len(self.operands)) if self.is_register(at)})
 
     def immediate(self, position: int) -> int | None:
-        text = self.operands[position].text if -len(self.operands) <= position < len(self.operands) else ""
-        return int(text, 16) if re.fullmatch(r"0x[0-9a-f]+", text) else None
+        """None unless that operand is a whole number from 0."""
+        operand = self.operands[position] if -len(self.operands) <= position < len(self.operands) else None
+        whole = isinstance(operand, Immediate) and isinstance(operand.value, int) and operand.value >= 0
+        return int(operand.value) if isinstance(operand, Immediate) and whole else None
 
-    def _width(self, position: int, mention: Mention) -> int:
+    def width(self, position: int, mention: Mention) -> int:
+        """The registers that one name in an operand stands for."""
         if mention.bracket is None:
-            return 2 if ".64" in mention.suffix else self.widths.get(position, 1)
+            return 2 if "64" in mention.suffixes else self.widths.get(position, 1)
         if mention.bracket in self.bracket_widths:
             return self.bracket_widths[mention.bracket]
-        if ".64" in mention.suffix or mention.bracket in ("desc", "cx"):
+        if "64" in mention.suffixes or mention.bracket in ("desc", "cx"):
             return 2
-        if mention.bracket not in ("", "tmem") or ".U32" in mention.suffix:
+        if mention.bracket not in ("", "tmem") or "U32" in mention.suffixes:
             return 1
         return self.widths.get(position, 1)
 
@@ -72,10 +84,8 @@ class Form:
         """For each mention of a register: its operand's position, its registers, and if it is written."""
         for position, operand in enumerate(self.operands):
             for mention in operand.mentions:
-                if mention.bit <= operands.ZERO:
-                    continue
                 file = registers.FILE_OF[mention.bit]
-                width = 1 if operand.is_predicate else self._width(position, mention)
+                width = 1 if isinstance(operand, Predicate) else self.width(position, mention)
                 named = file.span(mention.bit - file.base, width)
                 yield position, named, position < self.destinations and mention.bracket is None
 

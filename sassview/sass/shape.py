@@ -5,14 +5,17 @@ import re
 from typing import NamedTuple
 
 from sassview.binary import names
-from sassview.sass import operands, registers, rules
-from sassview.sass.form import Form
-from sassview.sass.instruction import NEVER, Instruction
+from sassview.sass import registers
+from sassview.sass.control import FIRST_WIDE_SM
+from sassview.sass.instruction import NEVER, Instruction, decode
+from sassview.sass.operands import Constant, Memory
+from sassview.sass.semantics import tree
+from sassview.sass.semantics.effects import Set
+from sassview.sass.semantics.entry import Depends
 
 _ALLOCATION = re.compile(r"`\((.*)\)|(?<![\w.$])(U?[RP])\d+\b|\.reuse")
 LABELLED = ("BRA", "BSSY", "SSY", "PBK", "PCNT", "CALL", "CAL")
-_TWO_COMMUTE = "FADD FMUL FFMA DADD DMUL DFMA HADD2 HMUL2 HFMA2 IMAD IADD VIADD IMNMX VIMNMX FMNMX"
-_COMMUTING = dict.fromkeys(_TWO_COMMUTE.split(), 2) | {"IADD3": 3}
+_NUMBER = re.compile(r"(?<=R)\d+|\.reuse")
 _NUMBERED = re.compile(r"__internal_\d+_")
 
 
@@ -52,11 +55,8 @@ def operand_shapes(instruction: Instruction) -> list[str]:
 
 
 @functools.lru_cache(maxsize=1 << 16)
-def wiring(instruction: Instruction, sm: int) -> OperandRegisters:
-    form = Form(
-        instruction.opcode, instruction.modifiers, [operands.parse(text) for text in instruction.operands], sm
-    )
-    rules.apply(form)
+def wiring(instruction: Instruction) -> OperandRegisters:
+    form = instruction.form()
     reads = [(instruction.guard >> 1, -1)] if instruction.guard > NEVER else []
     writes: list[int] = []
     for position, named, written in form.mentions():
@@ -71,20 +71,46 @@ def wiring(instruction: Instruction, sm: int) -> OperandRegisters:
     )
 
 
+def address_registers(instruction: Instruction) -> int:
+    """Those between its brackets."""
+    form, found = instruction.form(), 0
+    for at, named, _ in form.mentions():
+        found |= named if isinstance(form.operands[at], Memory | Constant) else 0
+    return found
+
+
 @functools.lru_cache(maxsize=1 << 16)
 def commuting(instruction: Instruction) -> range:
     """The positions of the operands that can change places with no change to the result."""
-    opcode, texts = instruction.opcode.removeprefix("U"), instruction.operands
-    values = [at for at, text in enumerate(texts) if not operands.parse(text).is_predicate]
-    if opcode == "ISETP" and {"EQ", "NE"} & {*instruction.modifiers} and values[1:]:
-        return range(values[0], values[0] + 2)
-    count = _COMMUTING.get(opcode, 0)
-    if opcode == "IADD3" and len(values) != len(texts):  # its two carries are not symmetric in three terms
-        count = 3 if all(texts[at] in ("PT", "UPT") for at in range(len(texts)) if at not in values) else 2
-    if opcode == "LOP3" and len(values) == 5 and re.fullmatch("0x[0-9a-f]+", texts[values[4]]):
-        table = int(texts[values[4]], 16)
-        count = 2 if table >> 2 & 3 == table >> 4 & 3 else 0
-    return range(values[1], values[1] + count) if count and len(values) > count else range(0)
+    if instruction.entry.depends is not Depends.OPERANDS:
+        return range(0)
+    form = instruction.form()
+    sources = [at for at in form.values if at >= form.destinations]
+    texts = tuple(_NUMBER.sub(lambda found: "0" * found[0].isdigit(), each) for each in instruction.operands)
+    for count in (3, 2):
+        if len(sources) >= count:
+            positions = range(sources[0], sources[0] + count)
+            if _commute(instruction.mnemonic, texts[: positions.start], count, texts[positions.stop :]):
+                return positions
+    return range(0)
+
+
+@functools.lru_cache(maxsize=1 << 12)
+def _commute(mnemonic: str, before: tuple[str, ...], count: int, after: tuple[str, ...]) -> bool:
+    """Whether `count` registers between those operands mean the same in each order."""
+
+    def values(numbers: tuple[int, ...]) -> list[tree.Expr]:
+        line = f"{mnemonic} {', '.join((*before, *(f'R{each}' for each in numbers), *after))}"
+        return [
+            tree.canonical(each.value)
+            for each in decode(line, FIRST_WIDE_SM).meaning.effects
+            if isinstance(each, Set)
+        ]
+
+    first = values((8, 16, 24)[:count])
+    return (
+        bool(first) and first == values((16, 8, 24)[:count]) and (count < 3 or first == values((8, 24, 16)))
+    )
 
 
 def ordered_shape(instruction: Instruction) -> str:

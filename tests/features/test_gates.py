@@ -37,6 +37,9 @@ def values(path, function, *flags):
         ("calls_column", [31]),
         ("through_pointer", [31]),
         ("recursive", [None]),
+        ("ring", [None]),
+        ("halo", [None]),
+        ("by_branch", [None]),
     ],
 )
 def test_bank_conflicts_wherever_they_hide(kind, function, expected):
@@ -55,10 +58,24 @@ def test_each_architecture_makes_generic_addresses_in_its_own_way(arch):
         ("by_block_size", ["--block", 128]),
         ("guarded_wide", []),
         ("loaded_pointer", []),
+        ("bounded", []),
+        ("ring", ["--block", 64, "--param", "param2=32"]),
     ],
 )
 def test_what_cannot_conflict_passes(function, flags):
     assert not values(cubin(), function, "--max-bank-conflicts", 0, *flags)
+
+
+@pytest.mark.parametrize("arch", ["sm_80", "sm_90"])
+@pytest.mark.parametrize(
+    ("function", "expected"), [("both_kinds", [None]), ("both_by_data", [None]), ("ring", [])]
+)
+def test_dynamic_shared_memory_is_seen_beside_static(arch, function, expected):
+    assert values(cubin(arch=arch), function, "--min-occupancy", 0.5, "--block", 256) == expected
+
+
+def test_the_drivers_functions_are_left_out_of_the_loops():
+    assert not values(cubin(), "prints", "--max-loop-cycles", 1000)
 
 
 @pytest.mark.parametrize("kind", BUILDS)

@@ -1,4 +1,5 @@
 // Faults that a gate must not pass, each where it is easy to overlook.
+#include <cstdio>
 #define T threadIdx.x
 #define KERNEL(name) extern "C" __global__ void name(const float* in, float* out, int n)
 #define TILE                     \
@@ -32,6 +33,15 @@ KERNEL(recursive) { common[T] = in[T]; out[T] = deeper(1); }
 
 extern __shared__ float dynamic[];
 KERNEL(only_dynamic) { dynamic[T] = in[T]; __syncthreads(); out[T] = dynamic[T ^ 1]; }
+KERNEL(both_kinds) { TILE dynamic[T] = in[n]; __syncthreads(); out[T] = dynamic[T ^ 1] + tile[3]; }
+KERNEL(both_by_data) { TILE atomicAdd(dynamic + (int)in[T], tile[n]); }
+
+// In the warp at the bound, some lanes take one index and some the other.
+KERNEL(ring) { TILE int i = T; if (i >= n) i -= n; out[T] = tile[i]; }
+KERNEL(halo) { TILE out[T] = tile[T < n ? T : T + 31]; }
+KERNEL(by_branch) { TILE int i = T; if (i >= n) i += 31, out[2048 + T] = sinf(in[n]); out[T] = tile[i]; }
+KERNEL(bounded) { TILE _Pragma("unroll 1") for (int i = T; i < n; i += 64) out[i] = tile[i]; }
+KERNEL(prints) { printf("%d", n); }
 
 #ifdef ELSEWHERE
 extern __device__ float elsewhere(float);

@@ -1,11 +1,11 @@
 import pytest
 
 from sassview.sass import manual
-from sassview.sass.rules import RULES
+from sassview.sass.semantics.table import ENTRIES
 
 
 def test_every_opcode_with_a_rule_is_described():
-    assert [name for name in RULES if not (manual.opcode(name) or "").endswith(".")] == []
+    assert [name for name in ENTRIES if not (manual.opcode(name) or "").endswith(".")] == []
 
 
 def test_uniform_twin_takes_after_its_base():

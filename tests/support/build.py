@@ -1,5 +1,6 @@
 """Binaries built from tests/kernels. Results are shared between tests: copy one before changing it."""
 
+import re
 from importlib.metadata import version
 from pathlib import Path
 
@@ -46,6 +47,19 @@ def cuda12(source_name: str, arch: str, *ptxas_flags: str) -> Path:
 
     key = (_inputs(source), arch, ptxas_flags, PTXAS_12, nvrtc.WHEEL)
     return memoised(source.stem, key, fill) / output
+
+
+def volta(source_name: str, *flags: str) -> Path:
+    """Build for sm_70 a source that needs CUDA's headers: nvcc 13 makes the PTX, and ptxas 12.9 the cubin."""
+    needs_download(PTXAS_12)
+    ptx = nvcc(source_name, "-ptx", "-arch=sm_75", "-DVOLTA", *flags).read_text()
+    ptx = re.sub(r"(?m)^\.version .*", ".version 8.8", ptx).replace(".target sm_75", ".target sm_70")
+
+    def fill(folder: Path) -> None:
+        (folder / "volta.ptx").write_text(ptx)
+        run(wheel_file(PTXAS_12, "ptxas"), "-arch=sm_70", folder / "volta.ptx", "-o", folder / "volta.cubin")
+
+    return memoised("volta", (ptx, PTXAS_12), fill) / "volta.cubin"
 
 
 def host(source_name: str, *flags: str) -> Path:

@@ -107,7 +107,7 @@ def align(old: Code, new: Code, *, rewired: bool) -> list[Line]:
                 partner.get(old_writers.get(bit, -1)) != new_writers.get(bit)
                 for bit in registers.bits(before.reads)
             ):
-                ours, theirs = wiring(before, old.listing.sm).reads, wiring(after, new.listing.sm).reads
+                ours, theirs = wiring(before).reads, wiring(after).reads
                 free = commuting(before)
                 swappable = {new_writers.get(y) for y, at in theirs if at in free}
                 for (x, at), (y, _) in zip(ours, theirs, strict=False):

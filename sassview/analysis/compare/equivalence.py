@@ -14,11 +14,12 @@ from typing import NamedTuple
 
 from sassview.analysis.flow.control_flow import ControlFlow, row_reached, target_rows
 from sassview.analysis.registers.liveness import LifeRanges
-from sassview.sass import control, registers
-from sassview.sass.categories import Category, category
+from sassview.sass import registers
 from sassview.sass.instruction import ALWAYS, Flow, Instruction
 from sassview.sass.listing import Listing
-from sassview.sass.rules import arithmetic
+from sassview.sass.semantics import memory, moves
+from sassview.sass.semantics.effects import Space
+from sassview.sass.semantics.entry import Action, Depends
 from sassview.sass.shape import commuting, operand_shapes, ordered_shape, wiring
 from sassview.toolchain.cancel import checkpoint
 
@@ -40,38 +41,28 @@ class Order(Enum):
 
 # State that is not in registers, under keys that no register has.
 _GLOBAL, _SHARED, _LOCAL, _WARP, _FLAGS = _ALL_STATE = (-1, -2, -3, -4, -5)
-_LOADS = {
-    "LDG": [_GLOBAL],
-    "LDS": [_SHARED],
-    "LDSM": [_SHARED],
-    "LDL": [_LOCAL],
-    "LD": [_GLOBAL, _SHARED, _LOCAL],
-}
-_STORES = {"ST" + load[2:]: spaces for load, spaces in _LOADS.items()}
-_PURE = {opcode for opcodes in arithmetic.TABLE.values() for opcode in opcodes.split()} | {
-    "LDC",
-    "ULDC",
-    "LDCU",
-}
+_MEMORIES = {Space.GLOBAL: [_GLOBAL], Space.SHARED: [_SHARED], Space.LOCAL: [_LOCAL]}
+_MEMORIES[Space.GENERIC] = [_GLOBAL, _SHARED, _LOCAL]
 _LABEL = re.compile(r"`\((\.[^)]*)\)")
 Values = dict[tuple[int, int], int]  # by side and register; equal numbers are equal values
 
 
-def _state_effects(instruction: Instruction, sm: int) -> tuple[list[int], bool]:
+def _state_effects(instruction: Instruction) -> tuple[list[int], bool]:
     """The state that an instruction depends on, and whether it changes it."""
-    opcode, text = instruction.opcode, instruction.text
-    if re.search(r"SR_(CLOCK|GLOBALTIMER|PM)|\.(STRONG|MMIO|VOLATILE)", text):
+    entry = instruction.entry
+    ordered = any(each in memory.ORDERING for each in instruction.modifiers) or instruction.does(
+        Action.ATOMIC
+    )
+    if ordered or entry.depends is Depends.ANYTHING or any(map(moves.is_counter, instruction.operands)):
         return list(_ALL_STATE), True
-    if sm < control.FIRST_WIDE_SM and opcode in _PURE and ("CC" in text or "X" in instruction.modifiers):
-        return [_FLAGS], True
-    if opcode in _LOADS or opcode in _STORES:
+    if entry.depends is Depends.MEMORY:
+        [(space, action)] = entry.accesses
         # Nothing marks a volatile LDS, so each one keeps its place as a store does.
-        return _LOADS.get(opcode) or _STORES[opcode], opcode in _STORES or opcode == "LDS"
-    if category(opcode) is Category.EXCHANGE or opcode in ("HMMA", "IMMA", "DMMA", "MOVM", "R2UR", "FSWZADD"):
-        return [_WARP], False
-    if opcode in ("BSSY", "YIELD"):
-        return [_WARP], True
-    return ([], False) if opcode in _PURE else (list(_ALL_STATE), True)
+        may_be_volatile = space is Space.SHARED and entry.size is memory.size
+        return _MEMORIES[space], action is Action.STORE or may_be_volatile
+    if entry.depends is not Depends.OPERANDS:
+        return [_WARP], entry.depends is Depends.CONVERGENCE
+    return ([_FLAGS], True) if (instruction.reads | instruction.writes) & registers.CC.mask else ([], False)
 
 
 def _in_one_order(
@@ -98,6 +89,7 @@ class _Proof:
         self.decoded: dict[Instruction, tuple[str, list[int], bool]] = {}
         # cuobjdump's text marks no spills.
         self.marks_spills = all(any(i.spill for i in side.listing.instructions) for side in self.sides)
+        self.has_bits = all(side.listing.code for side in self.sides)  # which tell one NaN from another
         self.abi_calls = [set(side.flow.abi_calls) for side in self.sides]
         # Routines that may be called from outside must follow the ABI.
         local = (
@@ -141,12 +133,12 @@ class _Proof:
                 continue
             if instruction not in self.decoded:
                 self.decoded[instruction] = (
-                    ordered_shape(instruction),
-                    *_state_effects(instruction, listing.sm),
+                    ordered_shape(instruction) + str(self.has_bits and instruction.literal),
+                    *_state_effects(instruction),
                 )
             (form, state, changes), (wires, writes) = (
                 self.decoded[instruction],
-                wiring(instruction, listing.sm),
+                wiring(instruction),
             )
             reads = [bit for bit, _ in wires]
             if row in self.abi_calls[which]:  # the convention fixes the registers

@@ -4,44 +4,48 @@ A register's value is taken from the stopped thread only if nothing can have wri
 computed again from its one writer's operands, or else it stays unknown.
 """
 
-import re
 from typing import NamedTuple
 
+from sassview.analysis.addresses import values
+from sassview.analysis.addresses.evaluation import Evaluation, Registers, results, words
+from sassview.analysis.addresses.values import TRUE, Cause, Origin, Truth, Value
 from sassview.analysis.crash import between
 from sassview.analysis.crash.snapshot import Snapshot
 from sassview.analysis.flow import writers
 from sassview.analysis.flow.control_flow import ControlFlow
-from sassview.analysis.memory import operands, values
-from sassview.analysis.memory.operands import Execution
-from sassview.analysis.memory.operations import OPERATIONS
-from sassview.analysis.memory.values import TRUE, WORD, Cause, Origin, Truth, Value
 from sassview.analysis.registers.liveness import LifeRanges
-from sassview.sass import registers, widths
+from sassview.sass import registers
 from sassview.sass.instruction import ALWAYS, Instruction
 from sassview.sass.listing import Listing
+from sassview.sass.semantics.effects import Load, Place, Space
+from sassview.sass.semantics.tree import WARP_OPS, Op
 
 _MOST_STEPS, _DEEPEST = 16, 60
-_SPACES = {
-    "LDS": "shared",
-    "STS": "shared",
-    "ATOMS": "shared",
-    "LDSM": "shared",
-    "STSM": "shared",
-    "LDL": "local",
-    "STL": "local",
-}
-GENERIC = ("LD", "ST", "ATOM")
 _SPECIAL = {"SR_TID": "thread", "SR_CTAID": "block"}
 
 
-def space_of(access: Instruction) -> str:
-    """A generic access counts as global until its address is known."""
-    return _SPACES.get(access.opcode, "global")
+def is_generic(access: Instruction) -> bool:
+    return Space.GENERIC in access.spaces
+
+
+def space_of(access: Instruction) -> Space:
+    """A generic access counts as global until its address is known, and a copy as its source."""
+    return access.spaces[-1] if access.spaces and not is_generic(access) else Space.GLOBAL
 
 
 def _is_copy(instruction: Instruction) -> bool:
     """A debug build is full of them, and they explain nothing."""
-    return bool(re.fullmatch(r"(MOV R\d+,|IMAD\.MOV\.U32 R\d+, RZ, RZ,) R\d+", instruction.text))
+    copied = instruction.meaning.copied
+    return instruction.guard == ALWAYS and copied is not None and bool(copied.registers & registers.GPR.mask)
+
+
+def _place(instruction: Instruction) -> Place | None:
+    """Of the address at which an access can fault."""
+    return (
+        next(iter(instruction.meaning.places[len(instruction.spaces) - 1 :]), None)
+        if instruction.moves_data
+        else None
+    )
 
 
 def _results_shown(instruction: Instruction) -> int:
@@ -121,9 +125,23 @@ class Chain:
         writer = self._sole_writer(row, bit)
         return None if writer is None else self._computed(writer).get(bit)
 
-    def _constant(self, offset: int, row: int) -> Value:
+    def constant(self, offset: int, row: int) -> Value:
         word = self._snapshot.constants.get(offset)
         return Value(None, Cause(Origin.PARAMETER, row)) if word is None else Value(word)
+
+    def special(self, name: str, row: int) -> Value:
+        index, _, axis = name.partition(".")
+        if index in _SPECIAL and axis:
+            return Value(getattr(self._snapshot, _SPECIAL[index])["XYZ".index(axis)])
+        known = {"SR_LANEID": self._snapshot.lane, **self._snapshot.specials}
+        return Value(known[name]) if name in known else Value(None, Cause(Origin.UNFOLLOWED, row))
+
+    def _evaluation(self, row: int, wanted: int) -> Evaluation:
+        held: Registers = {}
+        for bit in registers.bits(wanted):
+            if (number := self.before(row, bit)) is not None:
+                held[bit] = Truth.of(bool(number)) if registers.PREDICATES >> bit & 1 else Value(number)
+        return Evaluation(row, held, TRUE, self)
 
     def _computed(self, row: int) -> dict[int, int]:
         if row not in self._results and self._depth < _DEEPEST:
@@ -134,72 +152,40 @@ class Chain:
 
     def _compute(self, row: int) -> dict[int, int]:
         instruction = self._listing.instructions[row]
-        written = list(registers.bits(instruction.writes))
-        if instruction.opcode in ("S2R", "S2UR"):
-            name, _, axis = instruction.operands[1].partition(".")
-            if name in _SPECIAL:
-                return dict.fromkeys(written, getattr(self._snapshot, _SPECIAL[name])["XYZ".index(axis)])
-            known = {"SR_LANEID": self._snapshot.lane, **self._snapshot.specials}
-            return dict.fromkeys(written, known[name]) if name in known else {}
-        if (
-            instruction.opcode in ("LDG", "LDS", "LDL")
-            and widths.access_bytes(instruction) >= 4
-            and (place := self.address(row))
-        ):
-            words = {
-                bit: self._snapshot.read(place[0], place[1] + 4 * at, 4) for at, bit in enumerate(written)
-            }
-            return {bit: word for bit, word in words.items() if word is not None}
-        if instruction.opcode not in OPERATIONS or instruction.opcode == "SHFL" or instruction.doubt:
+        meaning = instruction.meaning
+        if isinstance(load := next(iter(meaning.effects), None), Load):
+            return self._loaded(row, load)
+        # The other lanes are not at hand, but the first one's value is this one's where the code is right.
+        if any(each.op in WARP_OPS and each.op is not Op.FIRST for each in meaning.nodes()):
             return {}
-        held: dict[int, Value | Truth] = {}
-        for bit in registers.bits(instruction.reads):
-            if (number := self.before(row, bit)) is not None:
-                held[bit] = Truth.of(bool(number)) if registers.PREDICATES >> bit & 1 else Value(number)
-        run = Execution(row, instruction, held, TRUE, self._constant)
-        OPERATIONS[instruction.opcode](run)
-        exact = {bit: each for bit, each in run.written.items() if each.cause is None}
+        found = results(self._evaluation(row, instruction.reads), meaning)
         return {
             bit: int(values.some(each.yes) if isinstance(each, Truth) else each.lanes)
-            for bit, each in exact.items()
+            for bit, each in found.items()
+            if each.cause is None
         }
 
-    def _operand(self, row: int) -> tuple[str, operands.Address, list[int]] | None:
-        """An access's space, its address operand, and the registers that are the upper halves of pairs."""
-        instruction = self._listing.instructions[row]
-        text = next((each for each in reversed(instruction.operands) if each.endswith("]")), None)
-        if (
-            text is None
-            or not widths.moves_data(instruction)
-            or (address := operands.parse(text).address) is None
-        ):
-            return None
-        space, inside = space_of(instruction), text.rpartition("[")[2]
-        wide = space == "global" and "E" in instruction.modifiers
-        return (
-            space,
-            address,
-            [bit + 1 for bit, _ in address.terms if wide and f"{registers.NAMES[bit]}.U32" not in inside],
-        )
+    def _loaded(self, row: int, load: Load) -> dict[int, int]:
+        plain = load.type.bits >= 32 and not (load.matrices or load.reduction or load.when)
+        if not plain or None in load.targets or not (place := self.address(row)):
+            return {}
+        written = (bit for each in load.targets if each for bit in registers.bits(each.registers))
+        read = {bit: self._snapshot.read(place[0], place[1] + 4 * at, 4) for at, bit in enumerate(written)}
+        return {bit: word for bit, word in read.items() if word is not None}
 
     def address(self, row: int) -> tuple[str, int] | None:
         """The space and the address of an access. None if it is none, or if that is not known."""
-        if (found := self._operand(row)) is None:
+        instruction = self._listing.instructions[row]
+        if (place := _place(instruction)) is None:
             return None
-        space, address, uppers = found
-        terms = [
-            (self.before(row, bit), factor)
-            for bit, factor in (*address.terms, *((bit, 1 << 32) for bit in uppers))
-        ]
-        if any(number is None for number, _ in terms):
+        found = words(self._evaluation(row, place.address.registers).of(place.address))
+        if any(each.cause for each in found):
             return None
-        total = address.offset + sum((number or 0) * factor for number, factor in terms)
-        total = total % (1 << 64) if uppers else total & WORD
-        if self._listing.instructions[row].opcode in GENERIC:
-            for name, window in self._snapshot.windows.items():
-                if total in window:
-                    return name, total - window.start
-        return space, total
+        total = sum(each.lanes << 32 * at for at, each in enumerate(found))
+        for name, window in self._snapshot.windows.items() if is_generic(instruction) else ():
+            if total in window:
+                return name, total - window.start
+        return space_of(instruction), total
 
     def skipped(self) -> bool:
         """Whether this thread's guard is known to have kept it from the faulting instruction."""
@@ -212,10 +198,10 @@ class Chain:
 
     def steps(self) -> list[Step]:
         """In the order of the listing. A load from memory ends its branch of the chain."""
-        if (found := self._operand(self.fault)) is None:
+        if (place := _place(self._listing.instructions[self.fault])) is None:
             return []
         code, steps = self._listing.instructions, dict[int, dict[int, int]]()
-        pending = [(self.fault, bit) for bit in (*(bit for bit, _ in found[1].terms), *found[2])]
+        pending = [(self.fault, bit) for bit in registers.bits(place.address.registers)]
         while pending:
             row, bit = pending.pop(0)
             for writer in self._writers(row, 1 << bit):
@@ -227,7 +213,7 @@ class Chain:
                     steps[writer] = {}
                     pending += (
                         []
-                        if widths.moves_data(code[writer])
+                        if code[writer].moves_data
                         else [(writer, each) for each in registers.bits(code[writer].reads)]
                     )
                 if (

@@ -7,7 +7,6 @@ from sassview.analysis.crash.chain import Chain
 from sassview.analysis.crash.snapshot import Snapshot
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.registers.liveness import LifeRanges
-from sassview.sass import widths
 from sassview.sass.listing import Listing
 
 NEAR_NULL = 1 << 24
@@ -26,15 +25,13 @@ def among(
     """The first whose address is known to be bad. Where memory is unknown, the one that strays farthest."""
     known, doubtful = dict[int, tuple[set[int], int]](), []
     for thread in threads:
-        if (row := thread.fault_row) is None or not widths.moves_data(listing.instructions[row]):
+        if (row := thread.fault_row) is None or not listing.instructions[row].moves_data:
             return None
         chain = Chain(listing, flow, life, thread, known)
         if chain.skipped() or (found := chain.address(row)) is None:
             continue
         space, address = found
-        if address % widths.access_bytes(listing.instructions[row]) or (
-            space == "global" and address < NEAR_NULL
-        ):
+        if address % listing.instructions[row].access_bytes or (space == "global" and address < NEAR_NULL):
             return thread
         if (exists := thread.exists(space, address)) is False:
             return thread

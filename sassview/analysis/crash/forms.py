@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import re
 import struct
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,21 +12,18 @@ import numpy as np
 
 from sassview.analysis.flow import writers
 from sassview.analysis.flow.control_flow import ControlFlow
-from sassview.sass import operands, registers, shape, widths
+from sassview.sass import registers
 from sassview.sass.instruction import ALWAYS, Instruction
 from sassview.sass.listing import Listing
+from sassview.sass.semantics.effects import Async
+from sassview.sass.semantics.entry import Action
+from sassview.sass.semantics.tree import Expr, Op
+from sassview.sass.semantics.types import BF16, F16, F32, F64, PRED, TF32, Type
 
 _LIKELY_BITS = 1 << 29  # a larger integer is more likely half an address
 _AHEAD = 400  # instructions that are searched for a use
 _MOST_COPIES = 4
 _SMALL, _USUAL, _LITERAL_DIGITS, _ROUND_DIGITS = 1 << 24, 1e31, 6, 4
-_GUARD, _MOVE = r"(?:@!?U?P\d )?", r"(?:U?MOV(?:32I)? \w+,|IMAD\.(?:MOV\.)?U32 \w+, RZ, RZ,)"
-_COPY = re.compile(rf"{_GUARD}{_MOVE} (U?R\d+)(?:\.reuse)?")
-# ptxas writes a literal with whichever pipe is free, and so also as a sum of halves.
-_LITERAL = re.compile(
-    rf"{_GUARD}(?:(?:{_MOVE}|U?MOV\.64 \w+,) (?:-?0x|U?RZ)|HFMA2\S* \w+, -RZ, RZ, [-+\d]|CS2R \w+, SRZ)"
-)
-_UNTYPED = re.compile(rf"{_LITERAL.pattern}|{_GUARD}(?:U?LD|{_MOVE}|U?SEL|SHFL)")
 
 
 class Form(StrEnum):
@@ -47,25 +43,9 @@ class Form(StrEnum):
         return self in (Form.ADDRESS, Form.DOUBLE)
 
 
-_BY_OPCODE = (
-    (r"D(ADD|MUL|FMA|SETP|MNMX|MMA)", Form.DOUBLE),
-    (r"F(ADD|MUL|FMA|SETP?|MNMX|SEL|CHK|RND)\b|MUFU", Form.FLOAT),
-    (r"H(ADD2|MUL2|FMA2|SETP?2|MNMX2).*BF16", Form.BFLOATS),
-    (r"H(ADD2|MUL2|FMA2|SETP?2|MNMX2)(?!.*F32)", Form.HALVES),
-    (r"U?(IADD|VIADD|IMAD(?!\.MOV)|ISETP|V?IMNMX|LEA|IABS|S2U?R|SHF\b)", Form.INTEGER),
-    (r"U?(LOP3|PRMT|R2P|P2R|VOTE|BREV|POPC)", Form.HEX),
-)
-_READS = ((r"F2[IF]P?\b(?!.*F64)", Form.FLOAT), (r"I2F", Form.INTEGER))
-_WRITES = (
-    (r"I2F.*F64|F2F\.F64", Form.DOUBLE),
-    (r"I2F|F2F\.F32|HADD2\.F32|H[G]?MMA.*F32", Form.FLOAT),
-    (r"F2I", Form.INTEGER),
-    (r"F2FP.*BF16", Form.BFLOATS),
-    (r"F2FP", Form.HALVES),
-    (r"U?IMAD\.WIDE|U?LDCU?\.64", Form.ADDRESS),
-)
-
-
+_FLOATS = {F64: Form.DOUBLE, F32: Form.FLOAT, TF32: Form.FLOAT, F16: Form.HALVES, BF16: Form.BFLOATS}
+_ON_BITS = (Op.LOGIC, Op.PERMUTE, Op.BALLOT, Op.REVERSE_BITS, Op.COUNT_BITS, Op.AND, Op.OR)
+_PASSING = (Op.REGISTER, Op.NUMBER, Op.CONSTANT, Op.SELECT, Op.SHUFFLE, Op.FIRST)
 _NUMBERS = {
     Form.DOUBLE: ("<f8", 1),
     Form.FLOAT: ("<f4", 1),
@@ -82,34 +62,54 @@ class Shown(NamedTuple):
     form: Form
 
 
-def _by_use(instruction: Instruction, bit: int, sm: int, reading: bool) -> Form | None:
-    place = (
-        next((at for each, at in shape.wiring(instruction, sm).reads if each == bit), -1) if reading else -1
-    )
-    if place >= 0 and (operand := operands.parse(instruction.operands[place])).is_address:
-        named = any(each.bit == bit and each.suffix.startswith(".64") for each in operand.mentions)
-        upper = any(each.bit == bit - 1 and each.suffix.startswith(".64") for each in operand.mentions)
-        return (
-            Form.ADDRESS
-            if named or upper or ("E" in instruction.modifiers and bit < registers.GPR.size)
-            else Form.HEX
-        )
-    if place == len(instruction.operands) - 1 and "WIDE" in instruction.modifiers:
+def _by_type(kind: Type) -> Form | None:
+    return _FLOATS.get(kind) or (Form.INTEGER if kind.kind in "us" else Form.HEX if kind == PRED else None)
+
+
+def _is_pointer_sum(node: Expr) -> bool:
+    return node.op is Op.ADD and any(each.op is Op.MULTIPLY_WIDE for each in node.args)
+
+
+def _as_read(instruction: Instruction, bit: int) -> Form | None:
+    for place in instruction.meaning.places:
+        if place.address.registers >> bit & 1:
+            return Form.ADDRESS if place.address.type.bits > 32 else Form.HEX
+    for node in instruction.meaning.nodes():
+        for own in (each for each in node.args if each.op is Op.REGISTER and each.registers >> bit & 1):
+            if node.op in _ON_BITS or _is_pointer_sum(node):
+                return Form.HEX if node.op in _ON_BITS else Form.ADDRESS
+            return _by_type(node.type if node.op is Op.PART else own.type)
+    return None
+
+
+def _as_written(instruction: Instruction, bit: int) -> Form | None:
+    for effect in instruction.meaning.effects:
+        if isinstance(effect, Async) and effect.product:
+            return _by_type(effect.product.d)
+    if (value := instruction.meaning.value_of(bit)) is None:
+        return None
+    if _is_pointer_sum(value) or (value.op is Op.CONSTANT and value.type.bits == 64):
         return Form.ADDRESS
-    return next(
-        (
-            form
-            for pattern, form in (*(_READS if reading else _WRITES), *_BY_OPCODE)
-            if re.match(pattern, instruction.mnemonic)
-        ),
-        None,
+    if value.op in _ON_BITS or (value.op in _PASSING and not value.type.is_float):
+        return Form.HEX if value.op in _ON_BITS else None
+    return _by_type(
+        value.detail.d if value.op is Op.MMA else value.args[0].type if value.op is Op.JOIN else value.type
     )
 
 
 def _copied(instruction: Instruction) -> int | None:
     """The register of which it makes a plain copy."""
-    found = _COPY.fullmatch(instruction.text)
-    return registers.BIT_OF.get(found[1]) if found else None
+    source = instruction.meaning.copied
+    return source.detail if source and source.type.bits == 32 else None
+
+
+def _is_literal(instruction: Instruction) -> bool:
+    return instruction.meaning.operation is Op.NUMBER
+
+
+def _is_untyped(instruction: Instruction) -> bool:
+    """Whether it only loads or passes on a value."""
+    return instruction.does(Action.LOAD) or instruction.meaning.operation in _PASSING
 
 
 def _by_next_use(listing: Listing, row: int, bit: int) -> Form | None:
@@ -120,7 +120,7 @@ def _by_next_use(listing: Listing, row: int, bit: int) -> Form | None:
         if read and _copied(instruction) in read:
             holders |= instruction.writes
             continue
-        if form := next(filter(None, (_by_use(instruction, each, listing.sm, True) for each in read)), None):
+        if form := next(filter(None, (_as_read(instruction, each) for each in read)), None):
             return form
         if instruction.guard == ALWAYS and not (holders := holders & ~instruction.writes):
             break
@@ -146,18 +146,18 @@ def form_at(listing: Listing, flow: ControlFlow, row: int, bit: int, held: Mappi
     if form := _by_next_use(listing, row, bit):
         return form
     makers = list(_makers(listing, flow, row, bit))
-    typed = (_by_use(each, bit, listing.sm, False) for each in makers if not _LITERAL.match(each.text))
+    typed = (_as_written(each, bit) for each in makers if not _is_literal(each))
     form = next(filter(None, typed), Form.HEX)
-    if form not in (Form.HEX, Form.ADDRESS) or not all(_UNTYPED.match(each.text) for each in makers):
+    if form not in (Form.HEX, Form.ADDRESS) or not all(map(_is_untyped, makers)):
         return form
-    literal = bool(makers) and all(_LITERAL.match(each.text) for each in makers)
+    literal = bool(makers) and all(map(_is_literal, makers))
     low, whole = bit & ~1, 3 << (bit & ~1)
     use = _reader(listing.instructions[row : row + _AHEAD], bit) or _reader(
         listing.instructions[max(0, row - _AHEAD) : row][::-1], bit
     )
-    if use is None or not widths.moves_data(use) or bit not in held:
+    if use is None or not use.moves_data or bit not in held:
         return Form.INTEGER if literal and _is_small(held.get(bit, _LIKELY_BITS)) else form
-    is_pair = use.reads & whole == whole and widths.access_bytes(use) >= 8 and {low, low + 1} <= held.keys()
+    is_pair = use.reads & whole == whole and use.access_bytes >= 8 and {low, low + 1} <= held.keys()
     pair = (held[low], held[low + 1]) if is_pair else None
     return _roundest(held[bit], pair, _LITERAL_DIGITS if literal else _ROUND_DIGITS) or form
 

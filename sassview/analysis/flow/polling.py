@@ -12,9 +12,11 @@ from typing import NamedTuple
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.flow.loops import Loop
 from sassview.sass import shape
-from sassview.sass.categories import Category, category
 from sassview.sass.instruction import ALWAYS, Flow, Instruction
 from sassview.sass.listing import Listing
+from sassview.sass.semantics import memory, moves
+from sassview.sass.semantics.effects import Space
+from sassview.sass.semantics.entry import Action, Category, Depends
 
 _MOST_ROWS = 400
 _ROWS, _ROWS_PER_POLL = 64, 24
@@ -22,10 +24,8 @@ _COUNTING, _COUNTING_PER_POLL = 8, 6  # instructions that may depend on the trip
 _STORES, _STORES_UNDER_LOCK = 2, 6  # such as to a flag of abort
 _FLOATING = 4
 _ROWS_AROUND_WAIT = 32
-_CLOCK = re.compile(r"SR_(CLOCK|GLOBALTIMER)")
-_LOADS, _ATOMICS = ("LD", "LDG", "LDS"), ("ATOM", "ATOMG", "ATOMS")
 _SWAPS = {"CAS", "CAST", "EXCH"}
-_VOLATILE = {"STRONG", "MMIO", "CV"}
+_VOLATILE = {*memory.ORDERING, "CV"}
 _MEMORY = (Category.GLOBAL, Category.SHARED, Category.TEXTURE)
 _FLOAT_OPCODES = re.compile(r"[FDH](ADD|MUL|FMA)|MUFU")
 
@@ -42,18 +42,29 @@ def is_floating(instruction: Instruction) -> bool:
     return bool(_FLOAT_OPCODES.match(instruction.opcode)) and "-RZ" not in instruction.operands[1:2]
 
 
+def _is_plain_load(instruction: Instruction) -> bool:
+    plain = instruction.entry.size is memory.size and instruction.entry.depends is Depends.MEMORY
+    return plain and instruction.does(Action.LOAD) and Space.LOCAL not in instruction.spaces
+
+
+def _returns_old_value(instruction: Instruction) -> bool:
+    return instruction.opcode.startswith("ATOM")
+
+
 def is_volatile(instruction: Instruction) -> bool:
-    return instruction.opcode in _LOADS and not _VOLATILE.isdisjoint(instruction.modifiers)
+    return _is_plain_load(instruction) and not _VOLATILE.isdisjoint(instruction.modifiers)
 
 
 def _is_swap(instruction: Instruction) -> bool:
-    return instruction.opcode in _ATOMICS and not _SWAPS.isdisjoint(instruction.modifiers)
+    return _returns_old_value(instruction) and not _SWAPS.isdisjoint(instruction.modifiers)
 
 
 def _takes_ticket(instruction: Instruction) -> bool:
     """An atomic that gives another value each time, unlike an addition of zero."""
     return (
-        instruction.opcode in _ATOMICS and not _is_swap(instruction) and "RZ" not in instruction.operands[-1:]
+        _returns_old_value(instruction)
+        and not _is_swap(instruction)
+        and "RZ" not in instruction.operands[-1:]
     )
 
 
@@ -61,21 +72,23 @@ def _sees_others(instruction: Instruction) -> bool:
     """Whether its result is meant to change by what other threads do, or with the time."""
     if instruction.opcode == "SYNCS":
         return "PHASECHK" in instruction.modifiers
-    return is_volatile(instruction) or instruction.opcode in _ATOMICS or bool(_CLOCK.search(instruction.text))
+    return (
+        is_volatile(instruction)
+        or _returns_old_value(instruction)
+        or any(map(moves.is_counter, instruction.operands))
+    )
 
 
 def _is_store(instruction: Instruction) -> bool:
-    return category(instruction.opcode) in _MEMORY and not instruction.writes
+    return instruction.category in _MEMORY and not instruction.writes
 
 
-def _address_registers(instruction: Instruction, sm: int) -> int:
-    if category(instruction.opcode) is Category.TEXTURE or instruction.opcode == "SYNCS":
+def _address_registers(instruction: Instruction) -> int:
+    if instruction.category is Category.TEXTURE or instruction.opcode == "SYNCS":
         return _unguarded_reads(instruction)
-    if category(instruction.opcode) not in _MEMORY:
+    if instruction.category not in _MEMORY:
         return 0
-    return sum(
-        {1 << bit for bit, at in shape.wiring(instruction, sm).reads if "[" in instruction.operands[at]}
-    )
+    return shape.address_registers(instruction)
 
 
 def _unguarded_reads(instruction: Instruction) -> int:
@@ -175,7 +188,7 @@ def only_steps(code: Sequence[Instruction]) -> bool:
     return len(code) <= _ROWS_AROUND_WAIT and all(
         is_volatile(each)
         or "PHASECHK" in each.modifiers
-        or (category(each.opcode) in idle and each.flow is not Flow.CALL and not is_floating(each))
+        or (each.category in idle and each.flow is not Flow.CALL and not is_floating(each))
         for each in code
     )
 
@@ -191,18 +204,18 @@ def find(listing: Listing, flow: ControlFlow, loop: Loop) -> Polling | None:
     # Volatile shared loads have no mark. But with no store in the loop, any other would be hoisted.
     unmarked = not polls and not any(_is_store(each) or each.opcode == "BAR" for each in code.values())
     if unmarked:
-        polls = {row for row, each in code.items() if each.opcode in _LOADS}
-    if not (polls or sleeps) or any(category(each.opcode) is Category.TENSOR for each in code.values()):
+        polls = {row for row, each in code.items() if _is_plain_load(each)}
+    if not (polls or sleeps) or any(each.category is Category.TENSOR for each in code.values()):
         return None
     carried, polled = body.carried(), body.derived(set() if unmarked else polls, guards=False)
-    if any((mask | polled[row]) & _address_registers(code[row], listing.sm) for row, mask in carried.items()):
+    if any((mask | polled[row]) & _address_registers(code[row]) for row, mask in carried.items()):
         return None
     deciding = _deciding(body, polls)
     if not (sleeps or any(map(body.leaves_at, deciding)) if unmarked else sleeps or deciding):
         return None
     swaps = [row for row in polls if _is_swap(code[row]) and "EXCH" not in code[row].modifiers]
-    loaded = body.derived({row for row in code if code[row].opcode in _LOADS} | polls, guards=False)
-    if any(loaded.get(row, 0) & ~_address_registers(code[row], listing.sm) for row in swaps):
+    loaded = body.derived({row for row in code if _is_plain_load(code[row])} | polls, guards=False)
+    if any(loaded.get(row, 0) & ~_address_registers(code[row]) for row in swaps):
         return Polling(frozenset(swaps), retries=True)
     return Polling(frozenset(polls or sleeps), retries=False) if _does_little(code, polls, carried) else None
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from sassview.analysis.flow import polling, slow_paths
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.flow.loops import Loop
-from sassview.sass.categories import Category, category
 from sassview.sass.instruction import Instruction
 from sassview.sass.listing import Listing, Location
+from sassview.sass.semantics import table
+from sassview.sass.semantics.entry import Category
 
 _EXTREMA = ("FMNMX", "HMNMX2")
 _SUMS = ("FADD", "DADD", "HADD2", *_EXTREMA)
@@ -57,7 +58,7 @@ class NamedLoop(NamedTuple):
 def _purpose(code: Sequence[Instruction], inner: set[Purpose]) -> Purpose:
     """Of a loop that does work."""
     used = Counter(each.opcode for each in code)
-    accesses = {name: n for name, n in used.items() if category(name) in _MEMORY}
+    accesses = {name: n for name, n in used.items() if table.entry(name).category in _MEMORY}
     stores = sum(n for name, n in accesses.items() if "ST" in name or name.startswith("U"))
     floating = [each.opcode for each in code if polling.is_floating(each) or each.opcode in _EXTREMA]
     arithmetic, sums = len(floating), sum(name in _SUMS for name in floating)

@@ -1,1 +1,1 @@
-"""What memory accesses are for."""
+"""What memory accesses cost, from their addresses."""

@@ -10,17 +10,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sassview.analysis.addresses import values
+from sassview.analysis.addresses.slice import is_access
+from sassview.analysis.addresses.values import WORD, Cause, Lanes, Origin, Value
+from sassview.analysis.addresses.walk import Visit
 from sassview.analysis.flow.control_flow import ControlFlow
-from sassview.analysis.memory import counting, operands, values
+from sassview.analysis.memory import counting
 from sassview.analysis.memory.counting import LINE, SECTOR, Addresses, Rule
-from sassview.analysis.memory.slice import is_access
-from sassview.analysis.memory.spaces import GENERIC_OPCODES, Space
-from sassview.analysis.memory.values import WORD, Cause, Lanes, Origin, Value
-from sassview.analysis.memory.walk import Visit
-from sassview.sass import widths
 from sassview.sass.instruction import Instruction
 from sassview.sass.listing import Listing
+from sassview.sass.semantics.effects import Async, Atomic, Space, Work
+from sassview.sass.semantics.entry import Action
 
+_RULES = {Space.GLOBAL: Rule.SECTORS, Space.LOCAL: Rule.LOCAL, Space.CONSTANT: Rule.CONSTANT}
 _MIDDLE = 1 << 31  # addresses are counted from a warp's first, and may lie below it
 
 
@@ -84,20 +86,20 @@ class Access:
 
 def _kinds(instruction: Instruction, possible: frozenset[Space] = frozenset()) -> list[tuple[Space, Rule]]:
     """`possible` is where its address may lie, if that is generic."""
-    opcode = instruction.opcode
-    if opcode == "LDGSTS":
+    (space, action), *source = instruction.entry.accesses
+    if source:
         return [(Space.SHARED, Rule.EACH_LANE), (Space.GLOBAL, Rule.SECTORS)]
-    if opcode in ("LDS", "STS", "LDSM", "STSM", "ATOMS", "STAS"):
-        in_turns = opcode == "ATOMS" and "POPC" not in instruction.modifiers
-        return [(Space.SHARED, Rule.EACH_LANE if in_turns else Rule.LOAD if opcode == "LDS" else Rule.STORE)]
-    if opcode in ("LDL", "STL") or possible == {Space.LOCAL}:
-        return [(Space.LOCAL, Rule.LOCAL)]
-    if opcode == "LDC":
-        return [(Space.CONSTANT, Rule.CONSTANT)]
-    if opcode not in GENERIC_OPCODES or possible == {Space.GLOBAL}:
-        return [(Space.GLOBAL, Rule.SECTORS)]
-    rule = {"LD": Rule.LOAD, "ST": Rule.STORE, "ATOM": Rule.EACH_LANE}[opcode]
-    return [(Space.SHARED if possible == {Space.SHARED} else Space.GENERIC, rule)]
+    if space is Space.GENERIC and len(possible) == 1:
+        [space] = possible
+    if space in _RULES:
+        return [(space, _RULES[space])]
+    effect = instruction.meaning.effects[0]
+    if action is Action.ATOMIC and not (isinstance(effect, Atomic) and effect.merged):
+        return [(space, Rule.EACH_LANE)]
+    # The lanes of a load of matrices do not pair up.
+    return [
+        (space, Rule.LOAD if action is Action.LOAD and not getattr(effect, "matrices", None) else Rule.STORE)
+    ]
 
 
 def by_warp(sample: Sample) -> list[Addresses]:
@@ -161,15 +163,32 @@ def _visit_bounds(
 
 def _matrix_rows(instruction: Instruction) -> tuple[Lanes, int]:
     """The lanes that give an address, and the bytes at each. Those of a matrix give its rows."""
-    width = widths.access_bytes(instruction)
-    return (np.arange(32) < 2 * width, 16) if instruction.opcode in ("LDSM", "STSM") else (True, width)
+    place = next(iter(instruction.meaning.places), None)
+    return (np.arange(32) < place.lanes, place.size) if place else (True, instruction.access_bytes)
+
+
+def _is_remote(instruction: Instruction) -> bool:
+    return any(
+        isinstance(each, Async) and each.kind is Work.REMOTE_STORE for each in instruction.meaning.effects
+    )
+
+
+def _differs_at_the_bound(sample: Sample) -> bool:
+    """A block has few warps, so in shared memory the one that a check of bounds parts does count."""
+    if not sample.address.mixed_by or sample.lanes.sum(1).max() <= 1:
+        return False
+    if sample.address.lanes is None or 1 << sample.address.address_alignment < LINE:
+        return True
+    # Whole lines apart, the lanes keep their banks. Only those that shared a word may part.
+    named = ([each for each in warp if each is not None] for warp in by_warp(sample))
+    return any(len(set(each)) < len(each) for each in named)
 
 
 def _access(row: int, instruction: Instruction, at: int, visits: list[Visit]) -> Access:
     possible = frozenset[Space]().union(*(each.spaces for each in visits))
     kinds, (giving, width) = _kinds(instruction, possible), _matrix_rows(instruction)
     (space, rule), unfollowed = kinds[at], Cause(Origin.UNFOLLOWED, row)
-    if any(len(each.addresses) != len(kinds) for each in visits) or instruction.opcode == "STAS":
+    if any(len(each.addresses) != len(kinds) for each in visits) or _is_remote(instruction):
         return Access(row, space, width, rule, [], None, unfollowed, None)
     bypasses = "BYPASS" in instruction.modifiers
     samples = [
@@ -183,6 +202,8 @@ def _access(row: int, instruction: Instruction, at: int, visits: list[Visit]) ->
     totals, warps, cause, worst = np.zeros(3), 0, None, 0.0
     for visit, sample in zip(visits, samples, strict=True):
         involved = visit.addresses if bypasses else [sample.address]
+        if space in (Space.SHARED, Space.GENERIC) and _differs_at_the_bound(sample):
+            return Access(row, space, width, rule, samples, None, sample.address.mixed_by, None, possible)
         if (found := _visit_bounds(instruction, visit, at, rule, width, sample)) is None:
             lost = values.worst(each for each in involved if each.lanes is None) or unfollowed
             return Access(row, space, width, rule, samples, None, lost, None, possible)
@@ -202,8 +223,8 @@ def _access(row: int, instruction: Instruction, at: int, visits: list[Visit]) ->
 
 def _reads_a_parameter(instruction: Instruction, visits: list[Visit]) -> bool:
     """A debug build does so through a register."""
-    in_bank_0 = instruction.opcode == "LDC" and operands.parse(instruction.operands[1]).bank == 0
-    return in_bank_0 and all(each.addresses[0].uniform for each in visits)
+    in_bank_0 = any(each.bank == 0 for each in instruction.constants)
+    return in_bank_0 and all(address.uniform for each in visits for address in each.addresses)
 
 
 def of(listing: Listing, flow: ControlFlow, visits: Sequence[Visit]) -> list[Access]:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sassview.analysis.addresses.values import Lanes
 from sassview.analysis.memory.accesses import Sample
-from sassview.analysis.memory.values import Lanes
 
 _MOST_TERMS, _LARGEST_DIVISOR = 6, 66
 

@@ -2,8 +2,8 @@
 
 from enum import Enum
 
-from sassview.sass.categories import Category, category
 from sassview.sass.instruction import Instruction
+from sassview.sass.semantics.entry import Category
 
 
 class Stall(Enum):
@@ -113,17 +113,17 @@ def result_of(producer: Instruction) -> Stall:
     """A wait for this instruction to finish."""
     if producer.opcode == "ATOMS":
         return Stall.SHARED
-    if category(producer.opcode) is Category.DOUBLE or (
+    if producer.category is Category.DOUBLE or (
         producer.opcode in _CONVERSIONS and "F64" in producer.modifiers
     ):
         return Stall.DOUBLE
     named = (stall for starts, stall in _BY_OPCODE.items() if producer.opcode.startswith(starts))
-    return next(named, _BY_CATEGORY.get(category(producer.opcode), Stall.VARIABLE))
+    return next(named, _BY_CATEGORY.get(producer.category, Stall.VARIABLE))
 
 
 def _throttle(reason: str, waiter: Instruction) -> Stall:
     """A GPU with little FP64 runs it behind the texture queue, with DMMA and conversions of 64 bits."""
-    family = category(waiter.opcode)
+    family = waiter.category
     wide = waiter.opcode in _CONVERSIONS and any(each.endswith("64") for each in waiter.modifiers)
     if family is Category.DOUBLE or (reason == "tex_throttle" and (wide or waiter.opcode == "DMMA")):
         return Stall.DOUBLE_PIPE

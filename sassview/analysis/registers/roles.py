@@ -1,6 +1,5 @@
 """Warp roles: USETMAXREG gives the code that follows it a register budget of its own."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -28,8 +27,8 @@ class Roles:
 
 def find(listing: Listing, flow: ControlFlow, pressure: Sequence[int], allocated: int) -> Roles | None:
     """None for a function that keeps the registers it is launched with."""
-    setters = {i for i in set(listing.instructions) if i.opcode == "USETMAXREG" and i.operands}
-    numbers = {i: int(i.operands[-1], 16) for i in setters if re.fullmatch("0x[0-9a-f]+", i.operands[-1])}
+    setters = (each for each in set(listing.instructions) if each.opcode == "USETMAXREG")
+    numbers = {each: number for each in setters if (number := each.form().immediate(-1)) is not None}
     if not numbers:
         return None
     changes = {row: numbers[i] for row, i in enumerate(listing.instructions) if i in numbers}

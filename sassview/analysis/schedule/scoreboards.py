@@ -1,6 +1,5 @@
 """The six scoreboards and gsb0: where each is outstanding, and which producers a wait depends on."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +10,7 @@ from sassview.analysis.schedule import groups
 from sassview.sass.control import SCOREBOARDS
 from sassview.sass.instruction import Instruction
 from sassview.sass.listing import Listing
+from sassview.sass.semantics.effects import Barrier, Sync
 
 # Warpgroup multiplies have a counter of their own, which the text names and the control bits do not.
 GROUP_COUNTER = SCOREBOARDS
@@ -89,13 +89,17 @@ class Scoreboards:
 
 def _depbar(instruction: Instruction) -> tuple[int, tuple[int, int] | None]:
     """The scoreboards that a DEPBAR drains, and the one on which it lets some producers remain."""
-    listed = re.search(r"\{(.*)\}", instruction.text)
-    drained = sum({1 << int(number) for number in re.findall("[0-5]", listed[1])}) if listed else 0
-    counted = re.search(r"(?:SB([0-5])|gsb0), 0x([0-9a-f]{1,2})\b", instruction.text)
-    if counted is None:
-        return drained, None
-    number, allowed = int(counted[1] or GROUP_COUNTER), int(counted[2], 16)
-    return (drained, (number, allowed)) if allowed else (drained | 1 << number, None)
+    wait = instruction.meaning.effects[0]
+    most = (
+        {
+            GROUP_COUNTER if wait.kind is Sync.PRODUCTS_WAIT else int(name.removeprefix("SB")): each.number
+            for name, each in wait.inputs.items()
+        }
+        if isinstance(wait, Barrier)
+        else {}
+    )
+    drained = sum(1 << number for number, allowed in most.items() if allowed == 0)
+    return drained, next(((number, allowed) for number, allowed in most.items() if allowed), None)
 
 
 def solve(listing: Listing, flow: ControlFlow) -> Scoreboards | None:

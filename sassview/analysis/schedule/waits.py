@@ -6,15 +6,14 @@ from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.schedule import groups
 from sassview.analysis.schedule.scoreboards import GROUP_COUNTER, Scoreboards
 from sassview.sass import registers
-from sassview.sass.categories import Category, category
 from sassview.sass.instruction import Instruction
 from sassview.sass.listing import Listing
+from sassview.sass.semantics.effects import Space
+from sassview.sass.semantics.entry import Action, Category
 
 _KINDS = {
     "LDGDEPBAR": "asynchronous copy",
     "USETMAXREG": "change of the register budget",
-    "LD": "generic load",
-    "ST": "generic store",
     "S2R": "special register",
     "S2UR": "special register",
 }
@@ -54,12 +53,13 @@ class Wait(NamedTuple):
 
 
 def kind_of(instruction: Instruction) -> str:
-    opcode, family = instruction.opcode, category(instruction.opcode)
+    opcode, family, accesses = instruction.opcode, instruction.category, instruction.entry.accesses
     if opcode in _KINDS or family not in _SPACES:
         return _KINDS.get(opcode) or ("other work" if family is Category.OTHER else family.value)
-    verbs = {"LDGSTS": "copy", "LD": "load", "ULD": "load", "ST": "store", "ATOM": "atomic", "RED": "atomic"}
-    verb = next((verb for prefix, verb in verbs.items() if opcode.startswith(prefix)), "copy")
-    return f"{family.value.split()[0]} {verb}"
+    if len(accesses) != 1:
+        return "global copy"
+    space, action = accesses[0]
+    return f"{Space.GLOBAL if (space, action) == (Space.GENERIC, Action.ATOMIC) else space} {action}"
 
 
 def _finished_before(listing: Listing, flow: ControlFlow, producer: int) -> list[int]:

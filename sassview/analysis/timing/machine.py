@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from sassview.binary import products
 from sassview.binary.products import Product
 from sassview.errors import SelectionError
+from sassview.sass.semantics import table
 
 CALIBRATED = 90
 MMA = ("mma", "mma_half", "mma_quarter", "mma_step")
@@ -80,8 +81,8 @@ def _tables() -> dict[str, Any]:
 
 @functools.cache
 def class_of(mnemonic: str) -> str | None:
-    patterns = _tables()["classes"].items()
-    return next((name for name, pattern in patterns if re.match(rf"(?:{pattern})(?:\.|$)", mnemonic)), None)
+    opcode, *modifiers = mnemonic.split(".")
+    return table.entry(opcode).unit_for(tuple(modifiers))
 
 
 def _figures(family: dict[str, Any]) -> dict[str, Figures]:

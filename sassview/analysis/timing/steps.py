@@ -2,7 +2,6 @@
 
 import functools
 import math
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,11 +9,12 @@ from sassview.analysis.schedule import groups
 from sassview.analysis.schedule.scoreboards import GROUP_COUNTER, Scoreboards
 from sassview.analysis.timing import machine
 from sassview.analysis.timing.machine import Machine
-from sassview.sass import registers, shape, widths
+from sassview.sass import registers, shape
 from sassview.sass.instruction import NEVER, Instruction
 from sassview.sass.listing import Listing
+from sassview.sass.semantics import tensor
 
-_SHAPE = re.compile(r"64x(\d+)x\d+")
+_SMALLEST_PRODUCT = 8 * 8 * 4
 _LATCH = 1  # an instruction of fixed latency, other than FP64, may issue this long before its pipe is free
 _BANKED = {"fp32", "fp32_pair", "fp16", "fp16_tensor", "imad", "imad_wide", "alu", "alu_light", "fp64"}
 DISPATCH = "dispatch"  # the path from the registers, which products share with all other arithmetic
@@ -46,15 +46,14 @@ class Step(NamedTuple):
 
 
 @functools.lru_cache(maxsize=1 << 14)
-def _operand_reads(instruction: Instruction, sm: int) -> list[tuple[int, int, bool]]:
+def _operand_reads(instruction: Instruction) -> list[tuple[int, int, bool]]:
     """For each general register that it reads: its source slot, its number, and if it is kept for reuse."""
-    texts = instruction.operands
-    values = [at for at, text in enumerate(texts) if not re.match(r"!?U?P[\dT]", text)]
+    texts, values = instruction.operands, instruction.form().values
     first = 1 if instruction.writes & registers.GPR.mask or texts[:1] == ("RZ",) else 0
     slots = {at: slot for slot, at in enumerate(values[first:])}
     if instruction.opcode in ("FADD", "DADD", "HADD2"):  # they use FMA's slots A and C
         slots = {at: 2 * slot for at, slot in slots.items()}
-    reads = shape.wiring(instruction, sm).reads
+    reads = shape.wiring(instruction).reads
     return [(slots[at], bit, ".reuse" in texts[at]) for bit, at in reads if bit < 255 and at in slots]
 
 
@@ -65,11 +64,10 @@ def _by_bank(numbers: set[int]) -> tuple[int, int]:
 
 def _product_cycles(instruction: Instruction, widest: float, unthrottled: float) -> tuple[float, float]:
     """The tensor pipe's cycles, and those at its peak. A narrow product waits for shared memory."""
-    found = _SHAPE.search(instruction.mnemonic)
-    share = (int(found[1]) if found else _WIDEST_PRODUCT) / _WIDEST_PRODUCT
+    form = instruction.form()
+    share = tensor.shape(form)[1] / _WIDEST_PRODUCT
     peak, reads = widest * share, unthrottled * share / 2
-    from_registers = instruction.operands[1:] and instruction.operands[1].startswith("R")
-    return max(peak, reads + (0 if from_registers else unthrottled / 4)), peak
+    return max(peak, reads + (0 if form.is_register(1) else unthrottled / 4)), peak
 
 
 def build(
@@ -102,17 +100,16 @@ def build(
         if name in ("global", "texture"):
             done = latency
         if name in _BY_WIDTH:
-            passes = wavefronts.get(row) or max(1, widths.access_bytes(instruction) // 4)
+            passes = wavefronts.get(row) or max(1, instruction.access_bytes // 4)
             cycles, done = cycles * passes, done + gpu.figures["wavefront"].latency * (passes - 1)
         elif name in _BY_PASSES:
             cycles, done = cycles * wavefronts.get(row, 1), done + cycles * (wavefronts.get(row, 1) - 1)
         elif name == "wgmma":
             cycles, peak = _product_cycles(instruction, cycles, gpu.figures[name].cycles)
         elif name in ("mma_step", "dmma"):
-            sides = re.search(r"\.(\d+)x(\d+)x(\d+)", instruction.mnemonic)
-            peak = cycles = cycles * (math.prod(map(int, sides.groups())) / 256 if sides else 1)
+            peak = cycles = cycles * math.prod(tensor.shape(instruction.form())) / _SMALLEST_PRODUCT
         done += late.get(row, 0)
-        reads = _operand_reads(instruction, listing.sm) if name in _BANKED else []
+        reads = _operand_reads(instruction) if name in _BANKED else []
         fresh = {number for slot, number, _ in reads if kept.get((slot, number & 1)) != number}
         kept.update({(slot, number & 1): number if reuse else -1 for slot, number, reuse in reads})
         sets = [

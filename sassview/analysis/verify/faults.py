@@ -1,11 +1,11 @@
 """The known faults of `nvdisasm -plr` and `-bbcfg`, each recognised as narrowly as we can."""
 
-import re
 from enum import StrEnum
 
 from sassview.analysis.registers import abi
-from sassview.sass import registers
+from sassview.sass import operands, registers
 from sassview.sass.instruction import Instruction
+from sassview.sass.operands import Register
 from sassview.sass.registers import GPR, UGPR
 
 
@@ -19,6 +19,7 @@ class Fault(StrEnum):
     UNWRITTEN = "unwritten"
     PREDICATE_MASK = "predicate-mask"
     LOAD_PREDICATE = "load-predicate"
+    KEPT_PREDICATE = "kept-predicate"
     COPY_OFFSET = "copy-offset"
     TEXTURE_MASK = "texture-mask"
     TEXTURE_PARAMETERS = "texture-parameters"
@@ -41,8 +42,8 @@ _FIRST_SHORT_HANDLE_SM = 120  # from here, nvdisasm marks only the first registe
 
 def _register_operands(instruction: Instruction) -> list[int]:
     """The numbers of the general registers that are operands, in order. RZ is one past the last."""
-    names = (operand.partition(".")[0] for operand in instruction.operands)
-    return [registers.BIT_OF.get(name, GPR.size) for name in names if re.fullmatch(r"R(\d+|Z)", name)]
+    named = (each for each in map(operands.parse, instruction.operands) if isinstance(each, Register))
+    return [GPR.size if each.bit is None else each.bit for each in named if not each.uniform]
 
 
 def _of_texture(
@@ -76,8 +77,8 @@ def _of_load(
         return None
     if theirs[0] == reads:
         return Fault.LOAD_PREDICATE
-    offset = re.search(r"\+UR(\d+)", instruction.operands[0])
-    if sm == 80 and offset and theirs[0] == reads | UGPR.span(int(offset[1]), 2):
+    offset = sum(3 << each.bit for each in operands.parse(instruction.operands[0]).mentions) & UGPR.mask
+    if sm == 80 and offset and theirs[0] == reads | offset:
         return Fault.COPY_OFFSET
     return None
 
@@ -93,6 +94,9 @@ def of_operands(
             return Fault.PREDICATE_MASK
     elif opcode in ("LDG", "LDGSTS") and instruction.operands:
         return _of_load(instruction, sm, ours, theirs)
+    elif opcode == "R2UR" and "OR" in instruction.modifiers:
+        if theirs == (reads & ~(writes & registers.PREDICATES) | guard, writes):
+            return Fault.KEPT_PREDICATE
     elif opcode in ("MOV", "MOV32I") and len(instruction.operands) == 3:
         if theirs == (reads & ~writes, writes):
             return Fault.MASKED_MOVE

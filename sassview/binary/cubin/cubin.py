@@ -263,7 +263,8 @@ class Cubin:
         registers: int | None = section.info >> 24 or None
         if kernel:
             recorded = figures.get((info.REGISTERS, symbol), registers)
-            sound = recorded and recorded <= _MOST_REGISTERS and registers in (None, recorded)
+            # The header may leave out what the callees need.
+            sound = recorded and (registers or 0) <= recorded <= _MOST_REGISTERS
             registers = recorded if sound else None
             if not sound:
                 damage.append("its registers")

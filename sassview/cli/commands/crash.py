@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from sassview.analysis.crash.snapshot import Snapshot
     from sassview.binary.entry import Problem
     from sassview.binary.triple import Triple
-    from sassview.features.debug.fault_story import Story
+    from sassview.features.crash.fault_story import Story
     from sassview.model.analysis import Analysis
     from sassview.model.recordings.crash import Crash, Fault, Site, Waiting
 
@@ -25,7 +25,7 @@ _PLACES = 20
 
 
 def _print_thread(analysis: "Analysis", snapshot: "Snapshot", story: "Story | None") -> None:
-    from sassview.features.debug import annotations, fault_story
+    from sassview.features.crash import annotations, fault_story
     from sassview.sass import registers
 
     listing = analysis.listing
@@ -74,7 +74,7 @@ def _print_launch_and_thread(site: "Site", snapshot: "Snapshot | None") -> None:
 
 
 def _story(crash: "Crash", fault: "Fault", snapshot: "Snapshot | None") -> "Story":
-    from sassview.features.debug import fault_story
+    from sassview.features.crash import fault_story
 
     if fault.function and snapshot:
         return fault_story.of(fault.function.analyse(), snapshot, crash.mapped)
@@ -96,7 +96,7 @@ def _print_fault(crash: "Crash", fault: "Fault", snapshot: "Snapshot | None") ->
 
 
 def _print_waiting(crash: "Crash", chosen: "tuple[Waiting, Snapshot | None]") -> None:
-    from sassview.features.debug import hang_story
+    from sassview.features.crash import hang_story
 
     console.print_wrapped(hang_story.headline(crash.waiting))
     print()
@@ -135,7 +135,7 @@ def _fault_row(crash: "Crash", fault: "Fault", snapshot: "Snapshot | None") -> d
 
 
 def _print_json(crash: "Crash", wanted: "Wanted", problems: "list[Problem]") -> None:
-    from sassview.features.debug import hang_story
+    from sassview.features.crash import hang_story
 
     chosen, snapshot = crash.locate(*wanted) if crash.waiting else (None, None)
     console.print_json(

@@ -80,6 +80,7 @@ def _instructions(study: "Study", chosen: range, overlays: "list[Overlay]") -> l
                 "writes": spelled(life.writes[row]),
                 "live": spelled(life.live(row)),
                 "exact": row not in analysis.doubts,
+                "modelled": listing.instructions[row].modelled,
                 "stall": control and control.stall,
                 "write_barrier": control and control.write_barrier,
                 "read_barrier": control and control.read_barrier,

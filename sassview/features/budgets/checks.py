@@ -141,6 +141,14 @@ def _refuse_stray_parameters(functions: Sequence[Function], assigned: dict[Funct
             raise first
 
 
+def _has_dynamic_shared(function: Function, counts: Counts) -> bool:
+    if not function.section.own_shared:
+        return any(function in counts.get(each, ()) for each in _SHARED_ACCESSES)
+    from sassview.features.budgets import dynamic_shared
+
+    return dynamic_shared.lies_past_static(function.study())
+
+
 def _occupancy(function: Function, budget: Budget, counts: Counts) -> Judged:
     section, launch = function.section, function.launch(budget.launch)
     if launch.block.origin.is_guess:
@@ -155,10 +163,7 @@ def _occupancy(function: Function, budget: Budget, counts: Counts) -> Judged:
     if used.required_threads not in (None, block) or block > (used.max_threads or block):
         return Judged(0.0, "Its launch bounds refuse that block.")
     found, guessed = occupancy.of(section, launch), launch.dynamic_shared.origin.is_guess
-    only_dynamic = not found.static_shared and any(
-        function in counts.get(each, ()) for each in _SHARED_ACCESSES
-    )
-    if guessed and only_dynamic and found.occupancy >= (budget.min_occupancy or 0):
+    if guessed and found.occupancy >= (budget.min_occupancy or 0) and _has_dynamic_shared(function, counts):
         return Judged(None, "It uses dynamic shared memory, whose size only the launch tells. Give that.")
     return Judged(found.occupancy)
 

@@ -1,12 +1,12 @@
 """The worst bank conflict that a function may have, for a gate."""
 
-from sassview.analysis.memory.spaces import Space
 from sassview.analysis.occupancy import MAX_THREADS
 from sassview.features.budgets.judged import Judged
 from sassview.model.analysis import Analysis
 from sassview.model.estimates import initial_state, memory
 from sassview.model.estimates.memory import Cost
 from sassview.model.study import Study
+from sassview.sass.semantics.effects import Space
 
 _WARP = 32
 

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from sassview.binary import names
+from sassview.binary.triple import parse_index
 from sassview.errors import InputError, SelectionError
 from sassview.features.export import output
 from sassview.model.analysis import Analysis
@@ -52,19 +53,13 @@ end
 """
 
 
-def _triple(text: str, what: str) -> list[int]:
-    if not re.fullmatch(r"[0-9]{1,10}(,[0-9]{1,10}){0,2}", text := text.replace(" ", "").strip("()")):
-        raise SelectionError(f"{text!r} is no {what} index. Write it as 2, or as 2,0,0.")
-    return [*map(int, text.split(",")), 0, 0][:3]
-
-
 def text(analysis: Analysis, row: int, block: str, thread: str) -> str:
     function, listing = analysis.section, analysis.listing
     if function.index is None:
         raise InputError("A script needs the program's own code, and this file has only instructions.")
     if not re.fullmatch(r"[\w$.]+", function.name, re.ASCII):
         raise InputError("This function's name has characters that cuda-gdb would take for commands.")
-    places = {"blockIdx": _triple(block, "block"), "threadIdx": _triple(thread, "thread")}
+    places = {"blockIdx": parse_index(block, "block index"), "threadIdx": parse_index(thread, "thread index")}
     if math.prod(at + 1 for at in places["threadIdx"]) > _MOST_THREADS:
         raise SelectionError(f"No block has a thread {thread}: it holds at most {_MOST_THREADS:,} threads.")
     kernel, live = function.kind == "kernel", registers.names(analysis.life_ranges.before[row])

@@ -12,8 +12,9 @@ from sassview.analysis.compare.equivalence import Code, Order
 from sassview.features.diff.unpacked import UnpackedCubins
 from sassview.model import figures
 from sassview.model.analysis import Analysis
+from sassview.sass.semantics.effects import Space
+from sassview.sass.semantics.entry import Action
 
-_CONSTANT = re.compile(r"c\[0x([1-9a-f][0-9a-f]?)\] ?\[(?:0x([0-9a-f]+)\]|[^\]])")
 _LABEL = re.compile(r"`\((\.[^)]*)\)")
 _USER_BANK = 3
 # By JSON key. Here `spills` counts instructions, as released.
@@ -39,12 +40,18 @@ class Verdict(StrEnum):
 
 def _data(analysis: Analysis, cubins: UnpackedCubins) -> object:
     """The data and callees that the code uses; None if it uses some and they are unknown."""
-    texts = [instruction.text for instruction in set(analysis.listing.instructions)]
+    code = set(analysis.listing.instructions)
     places = sorted(
         {
-            (int(bank, 16), int(at, 16) if at else -1, 16 if ".128" in text else 8)
-            for text in texts
-            for bank, at in _CONSTANT.findall(text)
+            (
+                each.bank,
+                -1 if each.address.terms or each.address.symbol else each.address.offset,
+                max(8, instruction.access_bytes),
+            )
+            for instruction in code
+            if "c[" in instruction.text
+            for each in instruction.constants
+            if each.bank
         }
     )
     if tables := cubins.get(analysis.section.unit):
@@ -55,11 +62,11 @@ def _data(analysis: Analysis, cubins: UnpackedCubins) -> object:
             for bank, at, size in places
         ]
         # A generic load can reach __constant__ variables without naming their bank.
-        if any(instruction.opcode == "LD" for instruction in analysis.listing.instructions):
+        if any(each.does(Action.LOAD, Space.GENERIC) and each.moves_data for each in code):
             read += filter(None, [tables.dependencies.constant(_USER_BANK)])
         own = tables.dependencies.own(analysis.section.code.symbol)
         return [] if own == ([], []) and not read else [own, read]
-    return None if places or analysis.flow.abi_calls or any("@" in text[1:] for text in texts) else []
+    return None if places or analysis.flow.abi_calls or any("@" in each.text[1:] for each in code) else []
 
 
 def _code(analysis: Analysis) -> Code:

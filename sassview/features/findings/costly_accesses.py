@@ -2,11 +2,11 @@
 
 from sassview.analysis.memory import remedies
 from sassview.analysis.memory.remedies import Remedy
-from sassview.analysis.memory.spaces import Space
 from sassview.features.findings.finding import Finding, on_rows
 from sassview.model.estimates import memory
 from sassview.model.estimates.memory import Cost, number
 from sassview.model.study import Study
+from sassview.sass.semantics.effects import Space
 
 _WORTH_SAYING = 2  # times the ideal
 _MOST_ARRAYS = 2

@@ -1,6 +1,5 @@
 """Global loads in a loop that are waited for at once."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
@@ -13,11 +12,11 @@ from sassview.model.analysis import Analysis
 from sassview.model.study import Study
 from sassview.sass import registers
 from sassview.sass.instruction import ALWAYS, Flow, Instruction
+from sassview.sass.semantics.entry import Action, Category
 
 _AT_ONCE = 6  # instructions between a load and its wait
 _READ_ONLY = {"CONSTANT", "CI"}  # the compiler knows that no store changes what such a load reads
 _STORES = ("STG", "ST")
-_OFFSET = re.compile(r"\+-?0x\w+")
 _WORK = ("LDG", "LDS", "ST", "F", "D", "H", "MUFU")  # what unrolling copies, unlike counters and addresses
 
 _FENCES = ("BAR", "MEMBAR", "SYNCS", "CALL")  # no load is moved across these
@@ -91,8 +90,9 @@ def _dependents(code: list[Instruction], load: int) -> Iterator[Instruction]:
 def _stored_back(load: Instruction, following: list[Instruction]) -> bool:
     """Whether a store goes through the load's own pointer, where __restrict__ cannot help."""
     unchanged = takewhile(lambda each: not each.writes & load.reads, [load, *following])
-    base = _OFFSET.sub("", load.operands[-1])
-    return any(each.opcode in _STORES and _OFFSET.sub("", each.operands[0]) == base for each in unchanged)
+    base = [each.terms for each in load.addresses]
+    stores = (each for each in unchanged if each.does(Action.STORE) and each.category is Category.GLOBAL)
+    return any([address.terms for address in each.addresses] == base for each in stores)
 
 
 def is_chained(analysis: Analysis, loop: Loop, load: int) -> bool:

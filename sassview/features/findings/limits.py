@@ -14,7 +14,7 @@ from sassview.graph.captions import count
 from sassview.model.estimates import timing
 from sassview.model.estimates.timing import LoopTiming
 from sassview.model.study import Study
-from sassview.sass.categories import Category, category
+from sassview.sass.semantics.entry import Category
 
 _WORTH_SAYING = 0.25  # of an iteration
 _BANKS_WORTH_SAYING = 0.12
@@ -100,7 +100,7 @@ def _may_reuse_loads(found: LoopTiming) -> bool:
     for step in found.estimate.steps:
         total += (cycles := round(dict(step.uses).get("lsu", 0)))
         if transfers.of(code[step.row]) is Transfer.LOAD:
-            loads[category(code[step.row].opcode)] += cycles
+            loads[code[step.row].category] += cycles
     if found.named.purpose is Purpose.REDUCTION:
         return 2 * loads[Category.SHARED] > total
     return found.named.purpose is not Purpose.COPY and 2 * loads.total() > total

@@ -1,6 +1,6 @@
 """Arrays in local memory that a loop reads or writes."""
 
-from sassview.analysis.memory.stack import Use
+from sassview.analysis.registers.stack import Use
 from sassview.features.findings import relevance
 from sassview.features.findings.finding import Finding, in_loops, on_rows
 from sassview.model.study import Study

@@ -1,33 +1,44 @@
 """Narrow loads of adjacent addresses, which one wide load could replace."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from sassview.analysis.flow import polling
 from sassview.features.findings import relevance
 from sassview.features.findings.finding import Finding, on_rows
 from sassview.model.study import Study
 from sassview.sass import registers
-from sassview.sass.categories import Category, category
-from sassview.sass.instruction import Instruction
+from sassview.sass.instruction import Flow, Instruction
 from sassview.sass.listing import Listing
-from sassview.sass.widths import access_bytes
+from sassview.sass.semantics.entry import Action, Category
+from sassview.sass.semantics.tree import Op
 
-_ADDRESS = re.compile(r"\[(R\d+)([^\]]*?)(?:\+(-?0x[0-9a-f]+))?\]$")
 _VECTORS = {1: "uchar2", 2: "short2", 4: "float2", 8: "double2"}  # by the bytes of one load
 
 
-def _misaligned(writer: Instruction, size: int) -> bool:
+def _is_narrow_load(instruction: Instruction) -> bool:
+    """Of global or shared memory, through a register."""
+    if (
+        instruction.opcode not in ("LDG", "LDS")
+        or instruction.access_bytes >= 16
+        or polling.is_volatile(instruction)
+    ):
+        return False
+    return any(registers.GPR.mask >> term.bit & 1 for each in instruction.addresses for term in each.terms)
+
+
+def _misaligned(listing: Listing, start: int, row: int, size: int) -> bool:
     """Whether an address steps by so little from index to index that a wider load could not be aligned."""
-    steps = [int(text, 16) for text in writer.operands[2:3] if text.startswith("0x")]
-    return writer.opcode == "IMAD" and "WIDE" in writer.modifiers and any(step % (2 * size) for step in steps)
-
-
-def _scaled(listing: Listing, start: int, row: int) -> bool:
-    """Whether the index that a row multiplies was itself shifted left, and so is even."""
-    index = 1 << registers.BIT_OF.get(listing.instructions[row].operands[1].partition(".")[0], registers.BITS)
-    writer = next((i for i in reversed(listing.instructions[start:row]) if i.writes & index), None)
-    return writer is not None and writer.mnemonic.startswith(("SHF.L", "IMAD.SHL", "SHL"))
+    products = (
+        each.args for each in listing.instructions[row].meaning.nodes() if each.op is Op.MULTIPLY_WIDE
+    )
+    index, step = next(products, (None, None))
+    if index is None or step is None or not (step.number or 0) % (2 * size):
+        return False
+    writer = next(
+        (each for each in reversed(listing.instructions[start:row]) if each.writes & index.registers), None
+    )
+    return writer is None or not (writer.meaning.operation is Op.SHIFT_LEFT or "SHL" in writer.modifiers)
 
 
 def _adjacent(listing: Listing, block: range) -> Iterator[int]:
@@ -37,21 +48,15 @@ def _adjacent(listing: Listing, block: range) -> Iterator[int]:
     epoch = 0
     for row in block:
         load = listing.instructions[row]
-        address = (
-            load.opcode in ("LDG", "LDS") and "STRONG" not in load.modifiers and _ADDRESS.search(load.text)
-        )
-        if address and (size := access_bytes(load)) < 16:
+        if _is_narrow_load(load):
+            address, size = load.addresses[0], load.access_bytes
             inputs = tuple(written.get(bit) for bit in registers.bits(load.reads))
-            base = written.get(registers.BIT_OF.get(address[1], -1))
-            if (
-                base is not None
-                and _misaligned(listing.instructions[base], size)
-                and not _scaled(listing, block.start, base)
-            ):
+            base = written.get(address.terms[0].bit)
+            if base is not None and _misaligned(listing, block.start, base, size):
                 inputs = (row,)  # a group of its own
-            key = load.mnemonic, load.guard, address[1], address[2], inputs, epoch
-            groups[size, key][int(address[3] or "0", 16)] = row
-        if load.opcode.startswith(("ST", "ATOM", "RED", "CALL")) or category(load.opcode) is Category.BARRIER:
+            groups[size, (load.mnemonic, load.guard, address.terms, inputs, epoch)][address.offset] = row
+        writes_memory = load.does(Action.STORE) or load.does(Action.ATOMIC)
+        if writes_memory or load.flow is Flow.CALL or load.category is Category.BARRIER:
             epoch += 1
         written.update(dict.fromkeys(registers.bits(load.writes), row))
     for (size, _), rows in groups.items():
@@ -62,12 +67,12 @@ def find(study: Study) -> list[Finding]:
     listing, flow = study.listing, study.flow
 
     def loads(block: range) -> int:
-        return sum(i.opcode in ("LDG", "LDS") for i in listing.instructions[block.start : block.stop])
+        return sum(each.moves_data for each in listing.instructions[block.start : block.stop])
 
     rows = [row for block in flow.blocks if loads(block) > 1 for row in _adjacent(listing, block)]
     rows = relevance.unless_once(study, relevance.usual(study.analysis, rows))
     vectors = " or a ".join(
-        _VECTORS[size] for size in sorted({access_bytes(listing.instructions[row]) for row in rows})
+        _VECTORS[size] for size in sorted({listing.instructions[row].access_bytes for row in rows})
     )
     return on_rows(
         flow,

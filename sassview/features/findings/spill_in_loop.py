@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from sassview.analysis.memory.stack import Use
 from sassview.analysis.occupancy import MAX_REGISTERS, register_cap
+from sassview.analysis.registers.stack import Use
 from sassview.features.findings import relevance
 from sassview.features.findings.finding import Finding, in_loops, on_rows
 from sassview.model.analysis import Analysis

@@ -8,9 +8,8 @@ from sassview.features.findings.finding import Finding, on_rows
 from sassview.model.analysis import Analysis
 from sassview.model.study import Study
 from sassview.sass import registers, shape
-from sassview.sass.categories import Category, category
 from sassview.sass.instruction import ALWAYS, Instruction
-from sassview.sass.widths import access_bytes
+from sassview.sass.semantics.entry import Category
 
 _MOST_WRITERS = 32  # that are followed back from a widening
 _VALUES = registers.GPR.mask | registers.UGPR.mask
@@ -30,7 +29,7 @@ def _narrows(instruction: Instruction) -> bool:
 
 def _is_double(instruction: Instruction) -> bool:
     wide = instruction.opcode == "MUFU" and instruction.mnemonic.endswith("64H")
-    return wide or _narrows(instruction) or category(instruction.opcode) is Category.DOUBLE
+    return wide or _narrows(instruction) or instruction.category is Category.DOUBLE
 
 
 def _is_programs_float(analysis: Analysis, widening: int) -> bool:
@@ -38,10 +37,10 @@ def _is_programs_float(analysis: Analysis, widening: int) -> bool:
     listing, flow = analysis.listing, analysis.flow
     code, rows = listing.instructions, [widening]
     for row in rows:
-        if row != widening and (category(code[row].opcode) in _MEMORY or code[row].opcode == "LDL"):
+        if row != widening and (code[row].category in _MEMORY or code[row].opcode == "LDL"):
             continue
         found = writers.of(listing, flow, row, code[row].reads & _VALUES)
-        if row == widening and any(category(code[at].opcode) in _MEMORY for at in found):
+        if row == widening and any(code[at].category in _MEMORY for at in found):
             return True
         if any(_is_double(code[at]) for at in found):
             return False
@@ -49,12 +48,11 @@ def _is_programs_float(analysis: Analysis, widening: int) -> bool:
     return True
 
 
-def _stores(instruction: Instruction, doubles: int, sm: int) -> bool:
+def _stores(instruction: Instruction, doubles: int) -> bool:
     """Whether it writes one of these doubles to memory that others can read."""
-    if category(instruction.opcode) not in _MEMORY or access_bytes(instruction) < 8:
+    if instruction.category not in _MEMORY or instruction.access_bytes < 8:
         return False
-    reads = shape.wiring(instruction, sm).reads
-    return any(doubles >> bit & 1 and "[" not in instruction.operands[at] for bit, at in reads)
+    return bool(doubles & instruction.reads & ~shape.address_registers(instruction))
 
 
 def _detour(analysis: Analysis, widenings: set[int]) -> set[int]:
@@ -69,9 +67,9 @@ def _detour(analysis: Analysis, widenings: set[int]) -> set[int]:
         doubles, floats = entering[block]
         for row in flow.blocks[block]:
             each = listing.instructions[row]
-            if each.reads & doubles and _stores(each, doubles, listing.sm):
+            if each.reads & doubles and _stores(each, doubles):
                 return set()
-            computes = category(each.opcode) not in (*_MEMORY, Category.LOCAL, Category.CONSTANT)
+            computes = each.category not in (*_MEMORY, Category.LOCAL, Category.CONSTANT)
             from_double, from_float = (computes and bool(each.reads & mask) for mask in (doubles, floats))
             widened = _widens(each) and (row in widenings or from_float)
             if widened or (from_double and _is_double(each)):
@@ -96,7 +94,7 @@ def find(study: Study) -> list[Finding]:
     kinds = set(filter(_widens, set(code)))
     widenings = {row for row, each in enumerate(code) if each in kinds and _is_programs_float(analysis, row)}
     rows = _detour(analysis, widenings) if widenings else set()
-    computes = any(category(code[row].opcode) is Category.DOUBLE for row in rows)
+    computes = any(code[row].category is Category.DOUBLE for row in rows)
     ends_narrow = any(_narrows(code[row]) or code[row].opcode == "DSETP" for row in rows)
     return on_rows(
         analysis.flow,

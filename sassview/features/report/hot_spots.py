@@ -13,8 +13,8 @@ from sassview.features.transfers import Transfer
 from sassview.graph.captions import count
 from sassview.model.analysis import Analysis
 from sassview.model.study import Study
-from sassview.sass.categories import Category, category
 from sassview.sass.listing import Location
+from sassview.sass.semantics.entry import Category
 
 _WORTH_SAYING = 0.02
 _KINDS = {
@@ -47,7 +47,7 @@ def _kind(analysis: Analysis, row: int) -> str:
         return "spill reload" if instruction.writes else "spill store"
     in_words = (
         transfers.of(instruction) in (Transfer.LOAD, Transfer.STORE, Transfer.ATOMIC)
-        or category(instruction.opcode) is Category.BARRIER
+        or instruction.category is Category.BARRIER
     )
     return _KINDS.get(instruction.opcode, waits.kind_of(instruction) if in_words else instruction.opcode)
 

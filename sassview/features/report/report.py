@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sassview.analysis.memory.stack import Use
+from sassview.analysis.registers.stack import Use
 from sassview.model import figures
 from sassview.model.analysis import Analysis
 from sassview.sass.listing import Listing, Location

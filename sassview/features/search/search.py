@@ -6,18 +6,18 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import StrEnum
 
-from sassview.binary import names
+from sassview.binary import names, spelling
 from sassview.errors import SelectionError
 from sassview.features.search import grep
 from sassview.model import batches, selection
 from sassview.model.analysis import Analysis
 from sassview.model.function import Function
 from sassview.sass import registers
-from sassview.sass.categories import Category, category
 from sassview.sass.control import instruction_size
 from sassview.sass.instruction import Instruction
 from sassview.sass.listing import Listing
 from sassview.sass.opcodes import OpcodePattern
+from sassview.sass.semantics.entry import Category
 
 _MOST_SEARCHED = 400
 _BEFORE_NAME = re.compile(r"^(.*0x[0-9a-f]+ <|(?:[=*& ]|\((?!anonymous))*(at |(Device|Host) Frame: ?|<)?)")
@@ -34,9 +34,9 @@ class Mode(StrEnum):
 
 LANDMARKS: dict[str, Callable[[Instruction], bool]] = {
     "spill": lambda instruction: instruction.spill,
-    "barrier": lambda instruction: category(instruction.opcode) is Category.BARRIER,
-    "global access": lambda i: category(i.opcode) is Category.GLOBAL and i.opcode != "LDGDEPBAR",
-    "tensor instruction": lambda instruction: category(instruction.opcode) is Category.TENSOR,
+    "barrier": lambda instruction: instruction.category is Category.BARRIER,
+    "global access": lambda i: i.category is Category.GLOBAL and i.opcode != "LDGDEPBAR",
+    "tensor instruction": lambda instruction: instruction.category is Category.TENSOR,
 }
 
 
@@ -93,34 +93,29 @@ def split_place(text: str) -> tuple[str | None, str]:
     return names.without_signature(name) or None, offset
 
 
-def _plain(name: str) -> str:
-    """One spelling of a name without parameters: tools write `4u` or `(unsigned int)4`, and move `const`."""
-    text = re.sub(r"\(anonymous namespace\)::|<unnamed>::", "", names.without_hashes(name)).removeprefix("::")
-    text = re.sub(r"\([^()]+\)(?=-?\d)", "", text)
-    text = re.sub(r"\b(\d+)[ul]+\b", r"\1", text)
-    text = re.sub(r"\btrue\b", "1", re.sub(r"\bfalse\b", "0", text))
-    text, consts = re.subn(r"\bconst\b", "", text)
-    return text.replace(" ", "") + " const" * consts
+def _distance(name: str, symbol: str) -> tuple[int, ...] | None:
+    """Tools also move `const` about, so only its count tells f<const T> from f<T>."""
+    found = spelling.distance(
+        spelling.of(names.without_hashes(name)), spelling.of(names.without_hashes(names.demangle(symbol)))
+    )
+    own = names.without_signature(names.demangle(symbol))
+    return found and (*found, abs(own.count("const") - name.count("const")))
 
 
 def is_named(symbol: str, name: str) -> bool:
     """Whether `name` is the symbol, or any tool's spelling of it without parameters."""
-    return symbol == name or _plain(names.without_signature(names.demangle(symbol))) == _plain(name)
+    found = _distance(name, symbol)
+    return symbol == name or (found is not None and not any(found))
 
 
 def functions_named(functions: Sequence[Function], name: str) -> list[Function]:
     """Those of this very name; else those that add a namespace or template arguments; else by a part."""
     if exact := [f for f in functions if f.name == name]:
         return exact
-    wanted = _plain(name)
-    stem = wanted.partition("<")[0].rpartition("::")[2]
-    near = {f: _plain(names.without_signature(f.demangled)) for f in functions if stem in f.demangled}
-    longer = re.compile(rf"([^<]*::)?{re.escape(wanted)}(<.*)?")
-    return (
-        [f for f, plain in near.items() if plain == wanted]
-        or [f for f, plain in near.items() if longer.fullmatch(plain)]
-        or selection.by_name(functions, name)
-    )
+    stem = spelling.of(name).stem
+    near = {f: found for f in functions if stem in f.demangled and (found := _distance(name, f.name))}
+    least = min(near.values(), default=None)
+    return [f for f, found in near.items() if found == least] or selection.by_name(functions, name)
 
 
 def row_of_line(listing: Listing, place: str) -> int:

@@ -22,7 +22,7 @@ _WHEEL_NOTCH = 120
 _FEW_VALUES = 6
 
 if TYPE_CHECKING:
-    from sassview.features.debug.annotations import Register
+    from sassview.features.crash.annotations import Register
 
 
 class ListingView(QAbstractScrollArea):

@@ -22,7 +22,8 @@ from sassview.gui.state.jobs import Job
 from sassview.gui.widgets import escaping
 from sassview.model.function import Function
 from sassview.model.units.code_unit import CodeUnit
-from sassview.sass.categories import Category, category
+from sassview.sass.semantics import table
+from sassview.sass.semantics.entry import Category
 
 T = TypeVar("T")
 K = TypeVar("K")
@@ -156,7 +157,7 @@ def _opcodes(counts: Sequence[tuple[str, int]], total: int) -> Iterator[_Node]:
 
 def _mix(functions: Sequence[Function]) -> list[_Node]:
     counts, problems = grep.mix(functions)
-    kinds = _grouped(counts.most_common(), lambda each: category(each[0]))
+    kinds = _grouped(counts.most_common(), lambda each: table.entry(each[0]).category)
     totals, total = {kind: sum(n for _, n in members) for kind, members in kinds.items()}, counts.total()
     return [_Node(f"⚠ Without {each.cubin}: {each.message}") for each in problems[:10]] + [
         _Node(

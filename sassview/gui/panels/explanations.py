@@ -19,7 +19,8 @@ from sassview.model.overlays import registry
 from sassview.model.overlays.overlay import Adding, Place
 from sassview.model.overlays.values import measured
 from sassview.model.study import Study
-from sassview.sass import manual, registers, widths
+from sassview.sass import manual, registers
+from sassview.sass.semantics import text
 
 _MOST_ROWS = 24
 _IN_ORDER = ("LDS", "LDSM", "MUFU", "SHFL")
@@ -51,8 +52,8 @@ def selection(page: Page, study: Study, rows: range, columns: Collection[str]) -
         )
     ]
     moved = Counter[str]()
-    for each in filter(widths.moves_data, code):
-        moved[waits.kind_of(each)] += widths.access_bytes(each)
+    for each in (each for each in code if each.moves_data):
+        moved[waits.kind_of(each)] += each.access_bytes
     if moved:
         facts.append(
             (page.muted("Bytes a thread"), "; ".join(f"{n:,} by {kind}" for kind, n in moved.most_common()))
@@ -105,6 +106,9 @@ def instruction(page: Page, study: Study, row: int, columns: Collection[str] = (
     shown = listing.instructions[row]
     page.heading(page.instruction(row))
     page.paragraph(manual.summary(shown.opcode, shown.modifiers) or "sassview does not know this opcode.")
+    page.paragraph(page.mono(text.of(shown.meaning)))
+    if unknown := shown.meaning.unknown:
+        page.paragraph(page.muted(f"sassview does not model {unknown}."))
     if row in analysis.doubts:
         page.paragraph(page.warning("⚠ Inexact. ", analysis.doubts[row]))
     if row in analysis.flow.abi_calls:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from sassview.analysis.crash import forms
 from sassview.analysis.crash.snapshot import Snapshot
 from sassview.binary import names
-from sassview.features.debug import fault_story, hang_story
-from sassview.features.debug.annotations import Register
+from sassview.features.crash import fault_story, hang_story
+from sassview.features.crash.annotations import Register
 from sassview.graph.captions import count
 from sassview.gui.state.open_stop import Shown
 from sassview.gui.widgets.page import Html, Page, join

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from sassview.binary import names
 from sassview.binary.triple import Triple, index_text, parse_index
 from sassview.errors import SassviewError
-from sassview.features.debug.annotations import Register
+from sassview.features.crash.annotations import Register
 from sassview.graph.captions import count
 from sassview.gui.recordings import stop_pages
 from sassview.gui.state.document import Document

@@ -104,7 +104,7 @@ def screenshot(requests: list[Request], theme: str | None, path: Path, size: tup
     try:
         tabs = [window.open(request) for request in requests]
         settle(tabs)
-        for tab in tabs:
+        for tab in window.all_tabs:  # a log's own tab closes once another has taken it
             if tab.document.current.status and tab.document.current.status.error:
                 raise tab.document.current.status.error
         picture.save_png(window.grab().toImage(), path)

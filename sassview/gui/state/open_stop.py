@@ -18,7 +18,7 @@ from sassview.model.scenario.scenario import Recording
 
 if TYPE_CHECKING:
     from sassview.analysis.crash.snapshot import Snapshot
-    from sassview.features.debug.annotations import Annotations
+    from sassview.features.crash.annotations import Annotations
     from sassview.model.recordings.crash import Crash, Fault, Site, Waiting
 
 
@@ -35,7 +35,7 @@ def prepared(
     function: Function, snapshot: "Snapshot | None", fault_row: int | None = None, near: int | None = None
 ) -> Shown:
     """Not for the GUI thread. `near` is the row to show if no other is known."""
-    from sassview.features.debug import annotations
+    from sassview.features.crash import annotations
 
     rows = (snapshot.fault_row, snapshot.row, fault_row, near) if snapshot else (fault_row, near)
     row = next((each for each in rows if each is not None), None)

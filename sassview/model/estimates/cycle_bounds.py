@@ -11,7 +11,7 @@ from sassview.model.analysis import Analysis
 from sassview.model.estimates import memory, simulation, timing
 from sassview.model.estimates.timing import LoopTiming
 from sassview.model.study import Study
-from sassview.sass.categories import Category, category
+from sassview.sass.semantics.entry import Category
 
 _LANES = 32
 _ADDRESSED = (Category.GLOBAL, Category.SHARED, Category.LOCAL, Category.CONSTANT)
@@ -30,6 +30,8 @@ def _unseen_code(analysis: Analysis) -> str:
     if flow.unknown_jumps:
         row = flow.blocks[min(flow.unknown_jumps)][-1]
         return f"Where the code goes from {listing.address_text(row)} is not known, so loops may be missing."
+    if analysis.section.unit.is_cubin:  # it records its callees, which a gate judges by themselves
+        return ""
     others = (row for row in flow.abi_calls if flow.block_at(row) not in analysis.slow_blocks)
     if calls := [row for row in others if not slow_paths.division(listing.instructions[row])]:
         return f"The loops of what is called at {listing.address_text(calls[0])} cannot be seen."
@@ -70,7 +72,7 @@ def _worst_passes(study: Study, rows: list[int]) -> dict[int, float]:
             most = access.bounds.high if access.bounds else _LANES
             worst[access.row] = max(worst.get(access.row, 1), most * access.rule.unit / counting.LINE)
     if len(study.listing) > memory.SMALL_FUNCTION:
-        worst = {row: _LANES for row in rows if category(code[row].opcode) in _ADDRESSED}
+        worst = {row: _LANES for row in rows if code[row].category in _ADDRESSED}
     return worst
 
 

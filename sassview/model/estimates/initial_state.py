@@ -2,7 +2,7 @@
 
 import re
 
-from sassview.analysis.memory.launch import InitialState, Word
+from sassview.analysis.addresses.initial_state import InitialState, Word
 from sassview.analysis.occupancy import MAX_THREADS
 from sassview.binary.cubin import launch_bank
 from sassview.errors import SelectionError

@@ -8,16 +8,17 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from sassview.analysis.memory import accesses, counting, formula, walk
+from sassview.analysis.addresses import walk
+from sassview.analysis.addresses.initial_state import InitialState
+from sassview.analysis.addresses.values import Origin
+from sassview.analysis.memory import accesses, counting, formula
 from sassview.analysis.memory.accesses import Access
-from sassview.analysis.memory.launch import InitialState
-from sassview.analysis.memory.spaces import Space
-from sassview.analysis.memory.values import Origin
 from sassview.model.analysis import Analysis
 from sassview.model.estimates import initial_state
 from sassview.model.scenario import words
 from sassview.model.scenario.launch import Launch
 from sassview.model.study import Study
+from sassview.sass.semantics.effects import Space
 
 _DEPENDS_ON = {
     Origin.BLOCK: "{name}, read at {at}. Give it as a parameter to see one block",
@@ -26,6 +27,7 @@ _DEPENDS_ON = {
     Origin.BOUNDS: "a comparison with {name}, read at {at}",
     Origin.SHAPE: "the block's shape, read at {at}. Give the block",
     Origin.UNFOLLOWED: "the {opcode} at {at}, which is not followed",
+    Origin.ARGUMENT: "an argument of this function, used at {at}",
     Origin.DATA: "data that is loaded at {at}",
 }
 _CHECKED_SM = 90
@@ -99,8 +101,6 @@ class Cost:
             return None
         if cause is None:
             return "no thread of such a block gets here"
-        if cause.origin is Origin.DATA and cause.name:  # what is loaded has no name
-            return f"it depends on an argument of this function, used at {listing.place(cause.row)}"
         if cause.origin is Origin.UNFOLLOWED and cause.row == self.access.row:
             generic = self.access.space is Space.GENERIC
             return (

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sassview.analysis.memory.stack import Use
+from sassview.analysis.registers.stack import Use
 from sassview.model.overlays.overlay import Cell, Overlay, Place, Unknown
 from sassview.model.study import Study
 

@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 from sassview.analysis.crash import between, culprit
-from sassview.analysis.crash.chain import GENERIC
+from sassview.analysis.crash.chain import is_generic
 from sassview.analysis.crash.snapshot import Frame, Snapshot
 from sassview.binary.triple import Triple, index_text, parse_index
 from sassview.model.function import Function
@@ -233,7 +233,7 @@ class LiveThreads:
 
 
 def _with_memory(function: Function, thread: Snapshot, word: Callable[[str, int], _Word]) -> Snapshot:
-    generic = function.listing.instructions[thread.fault_row or 0].opcode in GENERIC
+    generic = is_generic(function.listing.instructions[thread.fault_row or 0])
 
     def exists(space: str, address: int) -> bool | None:
         if space == "global":

@@ -7,43 +7,36 @@ from collections.abc import Sequence
 from sassview.binary import spelling
 from sassview.binary.recordings.log_frames import named
 from sassview.binary.recordings.log_records import Action, Frame, Operation
-from sassview.sass import widths
-from sassview.sass.categories import Category, category
-from sassview.sass.instruction import NEVER, Instruction
+from sassview.sass.instruction import NEVER, Flow, Instruction
 from sassview.sass.listing import Listing, Location
+from sassview.sass.semantics import entry, memory
+from sassview.sass.semantics.effects import Space
+from sassview.sass.semantics.entry import Category
 
-_SPACES = {"G": "global", "S": "shared", "L": "local", "": ""}
-_PLAIN = re.compile(r"(LD|ST)([GSL]?)")
-_ATOMIC = re.compile(r"(?:ATOM|RED)([GS]?)")
+_OPPOSITES = {entry.Action.LOAD: Action.WRITE, entry.Action.STORE: Action.READ}
 _MEMORY = {Category.GLOBAL, Category.SHARED, Category.LOCAL, Category.TEXTURE}
 _BARRIER_OBJECTS = ("SYNCS", "USYNCS", "ARRIVES", "UTC")  # they use shared memory
-_CALLS = ("CALL", "CAL", "JCAL")
 _ALIGNMENT = 128  # of a function, as it is loaded
 _LEAST_LOADED = 0x7000_0000_0000  # below it, an older cuda-gdb shows addresses in its own copy of the code
 
 
 def _accesses(instruction: Instruction, operation: Operation) -> bool:
-    action, opcode = operation.action, instruction.opcode
-    if plain := _PLAIN.fullmatch(opcode):
+    accesses = instruction.entry.accesses
+    if instruction.category is Category.CONSTANT:
+        return operation.space == Space.CONSTANT
+    if not instruction.moves_data:
+        through_descriptors = instruction.category in _MEMORY and instruction.operands
         return (
-            action in (Action.ACCESS, Action.READ if plain[1] == "LD" else Action.WRITE)
-            and (not operation.space or _SPACES[plain[2]] in ("", operation.space))
-            and operation.size in (0, widths.access_bytes(instruction))
+            bool(through_descriptors)
+            or instruction.opcode.startswith(_BARRIER_OBJECTS)
+            or instruction.opcode.endswith("GMMA")
         )
-    if atomic := _ATOMIC.fullmatch(opcode):  # older versions report it as a read or a write
-        return not operation.space or _SPACES[atomic[1]] in ("", operation.space)
-    if opcode in ("LDSM", "STSM"):
-        return action is not (Action.WRITE if opcode == "LDSM" else Action.READ) and (
-            operation.space in ("", "shared")
-        )
-    if opcode == "LDGSTS":
-        return (action, operation.space) not in ((Action.READ, "shared"), (Action.WRITE, "global"))
-    if category(opcode) is Category.CONSTANT:
-        return operation.space == "constant"
-    return (
-        (category(opcode) in _MEMORY and opcode != "LDGDEPBAR")
-        or opcode.startswith(_BARRIER_OBJECTS)
-        or opcode.endswith("GMMA")
+    # Older versions report an atomic as a read or a write. Only a plain access is reported with its own size.
+    plain = len(accesses) == 1 and accesses[0].action in _OPPOSITES and instruction.entry.size is memory.size
+    return (not plain or operation.size in (0, instruction.access_bytes)) and any(
+        (not operation.space or space in (Space.GENERIC, operation.space))
+        and operation.action is not _OPPOSITES.get(action)
+        for space, action in accesses
     )
 
 
@@ -54,14 +47,14 @@ def _outline(text: str) -> tuple[list[str], list[str]]:
 
 def suits(instruction: Instruction, operation: Operation) -> bool:
     if operation.action is Action.CALL:
-        return instruction.opcode in _CALLS
+        return instruction.entry.flow is Flow.CALL
     if operation.text:
         return _outline(operation.text) == _outline(instruction.text)
     if operation.action is Action.BARRIER:  # a `__syncwarp` may be a NOP, and sm_80 has barriers of atomics
         return (
-            category(instruction.opcode) in (Category.BARRIER, Category.EXCHANGE)
+            instruction.category in (Category.BARRIER, Category.EXCHANGE)
             or instruction.opcode.startswith((*_BARRIER_OBJECTS, "WARPSYNC", "NOP", "ATOMS", "UTMA", "UBLK"))
-            or instruction.opcode in _CALLS
+            or instruction.entry.flow is Flow.CALL
             or "DIV" in instruction.modifiers
         )
     return operation.action is Action.ANY or (
@@ -151,7 +144,9 @@ def of(
         for row in (found, found - 1) if operation.action is Action.CALL and found else (found,):
             instruction = listing.instructions[row]
             # An access by one of the driver's functions, such as printf, is reported at its call.
-            hidden = instruction.opcode in _CALLS and "ABS" in instruction.modifiers and not operation.text
+            hidden = (
+                instruction.entry.flow is Flow.CALL and "ABS" in instruction.modifiers and not operation.text
+            )
             if (hidden or suits(instruction, operation)) and (
                 on_line(listing, row, own) or on_line(listing, found, own)
             ):

@@ -320,6 +320,11 @@ class Page(Profile):
         for table in (self._tables[at] for at in self._by_launch[launch]):
             if table.ends_early:
                 raise nsight_csv.cut_short(max(row.line for row in table.rows))
+            if table is self._tables[self._by_launch[launch][0]] and table.starts_late:
+                raise InputError(
+                    f"The page leaves out the instructions before line {table.rows[0].line:,}. "
+                    "Copy or export all of it again."
+                )
             if row := table.gap:
                 raise InputError(
                     f"The page leaves out the instructions after line {row.line:,}, so it is filtered or cut "

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from sassview.features.debug.annotations import Register
+from sassview.features.crash.annotations import Register
 from sassview.paint import code
 from sassview.paint.listing.heatmap import NARROW_WIDTH, HeatmapPainter
 from sassview.paint.theme import colour

@@ -13,8 +13,8 @@ from sassview.paint.listing.listing_layout import Emphasis, ListingLayout, TextL
 from sassview.paint.style import Style
 from sassview.paint.theme import colour
 from sassview.sass import control, tokens
-from sassview.sass.categories import Category
 from sassview.sass.listing import Listing
+from sassview.sass.semantics.entry import Category
 from sassview.sass.tokens import Role, Token
 
 _MARGIN = 14

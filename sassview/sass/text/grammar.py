@@ -10,7 +10,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from sassview.sass.rules import RULES
+from sassview.sass.semantics.table import ENTRIES
 
 ADDRESS = re.compile(r"/\*([0-9a-f]{4,15})\*/")
 _DEBUGGER_ADDRESS = re.compile(r"(?<![\w\[])0x([0-9a-f]{4,16})(?: <(.{0,4096}?)(?:\+(\d{1,9}))?>)?:?(?=\s)")
@@ -133,7 +133,7 @@ def _with_address(number: int, text: str) -> Line | None:
 
 def _without_address(number: int, text: str) -> Line | None:
     starts = list(_START.finditer(text[:_MOST_PREFIX]))
-    start = next((each for each in starts if each[1] in RULES), None)
+    start = next((each for each in starts if each[1] in ENTRIES), None)
     if start is None:  # an opcode that we do not know needs a register to tell it from a word
         start = next((each for each in starts if not _REGISTER.fullmatch(each[1])), None)
         if start is None or not (_REGISTER.search(text, start.end()) or text[start.end() :].strip() == ";"):

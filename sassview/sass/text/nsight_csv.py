@@ -23,6 +23,7 @@ _NAME_ROW = re.compile(
 )
 _LAST = re.compile(r"(?:BRA|JMP)(?:\.U)?\s+[^,]+$|(?:EXIT|KILL|SYNC|BRK)\s*;?$|(?:RET|BRX|JMX|BPT)")
 _JUMP = re.compile(r"\b(?:BRA|BSSY|CALL\.REL)\b.* 0x([0-9a-f]+)")
+_ALIGNMENT, _CONTROL_WORD = 128, 8  # before sm_70, a function starts with one
 _HEAD = 1 << 16
 _FARTHEST_JUMP, _WIDEST_STEP = 1 << 24, 16  # in bytes
 
@@ -50,6 +51,17 @@ class Kernel(NamedTuple):
         return not _LAST.match(last.source) or any(
             0 < int(jump[1], 16) - self.rows[-1].address < _FARTHEST_JUMP for jump in jumps if jump
         )
+
+    @property
+    def starts_late(self) -> bool:
+        """Whether the first row is not where a function starts, or the code jumps to before it."""
+        first, jumps = self.rows[0].address, (_JUMP.search(row.source) for row in self.rows)
+        before = (
+            jump
+            for jump in jumps
+            if jump and "CALL" not in jump[0] and 0 < first - int(jump[1], 16) < _FARTHEST_JUMP
+        )
+        return first % _ALIGNMENT not in (0, _CONTROL_WORD) or any(before)
 
     @property
     def gap(self) -> Row | None:

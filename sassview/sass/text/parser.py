@@ -7,7 +7,7 @@ from sassview.errors import InputError
 from sassview.sass import control
 from sassview.sass.instruction import Instruction, decode
 from sassview.sass.listing import Listing, Location
-from sassview.sass.rules.memory import HIDDEN_DESCRIPTOR_BIT
+from sassview.sass.semantics.entry import Action
 from sassview.sass.text import unlisted
 from sassview.toolchain.cancel import checkpoint
 
@@ -17,6 +17,8 @@ _LOCAL_LABEL = re.compile(r"\.L_(?:x_)?\d+")
 _SOURCE = re.compile(r'\s*//## File "(.*?)", line (\d{1,10})(?: inlined at "(.*?)", line (\d{1,10}))?')
 _DESCRIPTOR = re.compile(r"ULDC\.64 UR(\d{1,2}), c\[0x0\]\[0x118\]")  # where sm_80 to sm_89 keep it
 _HIDDEN_DESCRIPTOR_SMS = range(80, 90)
+# Where those encode the descriptor that the text leaves out: a pair of uniform registers.
+_DESCRIPTOR_BIT = {Action.LOAD: 32, Action.STORE: 64, Action.ATOMIC: 64}
 _WIDE_ADDRESS = re.compile(r"\[R\w+\.64")
 # Comments, the braces of a dual-issued pair, and the scheduling trailers of nvdisasm 12.8.
 _DECORATION = re.compile(r"//.*|/\*.*|^\s*\{|\s\}\s*(?=$|/)|\s[&?][A-Za-z]\S*")
@@ -33,7 +35,7 @@ class _Decoder:
         self._sm, self._code, self._renumber = sm, code, renumber
         self.names: dict[str, str] = {}
         self.by_text: dict[str, Instruction] = {}
-        self._with_descriptor: dict[tuple[str, int], Instruction] = {}
+        self._by_encoding: dict[tuple[str, int | None, int | None], Instruction] = {}
 
     def _rename(self, match: re.Match[str]) -> str:
         return self.names.setdefault(match[0], f".L_x_{len(self.names)}" if self._renumber else match[0])
@@ -41,10 +43,11 @@ class _Decoder:
     def decode(self, raw: str, offset: int) -> Instruction:
         checkpoint()
         text = _LOCAL_LABEL.sub(self._rename, _DECORATION.sub("", " ".join(raw.split())))
+        if self._code and self._sm >= control.FIRST_WIDE_SM and ("QNAN" in text or "SNAN" in text):
+            return self._exactly(text, None, int.from_bytes(self._code[offset + 4 : offset + 8], "little"))
         instruction = decode(text, self._sm)
-        bit = HIDDEN_DESCRIPTOR_BIT.get(instruction.opcode)
         if (
-            bit is None
+            not instruction.entry.accesses
             or self._sm not in _HIDDEN_DESCRIPTOR_SMS
             or "UR" in text
             or not _WIDE_ADDRESS.search(text)
@@ -53,10 +56,14 @@ class _Decoder:
             return instruction
         if not self._code and len(self._descriptors) != 1:
             return replace(instruction, doubt="It reads uniform registers that only its encoding names.")
-        key = text, self._code[offset + bit // 8] & 63 if self._code else min(self._descriptors)
-        if key not in self._with_descriptor:
-            self._with_descriptor[key] = decode(text, self._sm, key[1])
-        return self._with_descriptor[key]
+        byte = offset + _DESCRIPTOR_BIT[instruction.entry.accesses[0].action] // 8
+        return self._exactly(text, self._code[byte] & 63 if self._code else min(self._descriptors), None)
+
+    def _exactly(self, text: str, descriptor: int | None, literal: int | None) -> Instruction:
+        """For a line whose text leaves out part of its encoding."""
+        if (key := (text, descriptor, literal)) not in self._by_encoding:
+            self._by_encoding[key] = decode(text, self._sm, descriptor, literal)
+        return self._by_encoding[key]
 
 
 def _inline_chain(comments: list[re.Match[str]]) -> tuple[Location, ...]:

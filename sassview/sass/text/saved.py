@@ -11,7 +11,6 @@ from sassview.sass import control
 from sassview.sass.instruction import decode
 from sassview.sass.listing import Listing
 from sassview.sass.text import parser, pasted
-from sassview.sass.widths import access_bytes
 
 _HEADING = re.compile(
     r"\n[ \t]*+(?:code for sm_(?P<cubin>[0-9]{2,3}[af]?)\b"
@@ -74,7 +73,7 @@ class SavedFunction:
         if "SpillRefill" not in self.text:
             return None if "STL" in self.text or "LDL" in self.text else 0
         marked = (decode(found[1], self.sm) for found in _SPILL.finditer(self.text))
-        return sum(access_bytes(each) for each in marked if each.opcode.startswith(("ST", "LD")))
+        return sum(each.access_bytes for each in marked if each.opcode.startswith(("ST", "LD")))
 
     def listing(self) -> Listing:
         code = b"".join(bytes.fromhex(word)[::-1] for word in _WORD.findall(self.text))

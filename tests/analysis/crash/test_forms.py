@@ -3,7 +3,7 @@ import struct
 import pytest
 
 import sassview
-from sassview.features.debug import annotations
+from sassview.features.crash import annotations
 from sassview.sass import operands
 from support import build, recorded
 from support.cli import run

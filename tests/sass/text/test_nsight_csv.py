@@ -118,6 +118,10 @@ def test_a_page_that_ends_before_its_next_table_or_lacks_rows_is_refused(tmp_pat
     assert "leaves out the instructions after line 50" in profile(tmp_path, printed[:50] + printed[60:]).err
 
 
+def test_a_page_without_its_first_rows_is_refused(tmp_path, printed):
+    assert "leaves out the instructions before line 3" in profile(tmp_path, printed[:2] + printed[40:]).err
+
+
 def test_a_missing_count_of_samples_is_not_taken_for_0(tmp_path, printed):
     name, titles, first, *rows = printed
     refused = profile(tmp_path, [name, titles, [*first[:2], "", "", "", *first[5:]], *rows])

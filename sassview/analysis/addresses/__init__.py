@@ -1,0 +1,1 @@
+"""What the code tells of each thread's addresses, without running it."""

@@ -1,0 +1,88 @@
+"""The instructions that addresses and branches depend on, so that the rest need not be evaluated."""
+
+from typing import NamedTuple
+
+from sassview.analysis.flow.control_flow import ControlFlow
+from sassview.analysis.registers import stack
+from sassview.analysis.registers.liveness import LifeRanges
+from sassview.sass import registers
+from sassview.sass.instruction import ALWAYS, NEVER, Flow, Instruction
+from sassview.sass.listing import Listing
+from sassview.sass.semantics.entry import Action, Category
+
+
+class Slice(NamedTuple):
+    """By block: the rows to evaluate, and the registers that matter on entry."""
+
+    rows: list[list[int]]
+    needed: list[int]
+
+
+def slots(instruction: Instruction) -> range:
+    """A spill's words on the stack count as registers, with bits after the real ones."""
+    offset = stack.offset_of(instruction) if instruction.spill else None
+    if offset is None or not 0 <= offset < 1 << 14:
+        return range(0)
+    first = registers.BITS + offset // 4
+    return range(first, first + max(1, instruction.access_bytes // 4))
+
+
+def is_indexed_constant(instruction: Instruction) -> bool:
+    """A load of constant memory whose address may differ between lanes."""
+    if instruction.category is not Category.CONSTANT or instruction.guard == NEVER:
+        return False
+    return any(
+        registers.GPR.mask >> term.bit & 1 for each in instruction.constants for term in each.address.terms
+    )
+
+
+def is_access(instruction: Instruction) -> bool:
+    return instruction.moves_data or is_indexed_constant(instruction)
+
+
+def _effect(instruction: Instruction) -> tuple[int, int, int]:
+    """What it always needs, what it needs if its result does, and what it writes."""
+    reads, writes, always = instruction.reads, instruction.writes, 0
+    if instruction.moves_data:
+        low_words = {1 << term.bit for each in instruction.addresses for term in each.terms}
+        always = reads & registers.PREDICATES | sum(low_words)
+        spilled = sum(1 << bit for bit in slots(instruction))
+        reads, writes = (reads, spilled) if instruction.does(Action.STORE) else (spilled, writes)
+    elif is_indexed_constant(instruction):
+        always = reads
+    elif instruction.flow is not Flow.NEXT:
+        always = reads & registers.PREDICATES
+    return always, reads, writes
+
+
+def of(listing: Listing, flow: ControlFlow, life: LifeRanges) -> Slice:
+    code = listing.instructions
+    effects = {each: _effect(each) for each in set(code)}
+    found = Slice([[] for _ in flow.blocks], [0] * len(flow.blocks))
+    callers = {
+        callee: [block for block in flow.calls if flow.calls[block] == callee]
+        for callee in set(flow.calls.values())
+    }
+    pending = set(range(len(flow.blocks)))
+    while pending:
+        for block in sorted(pending, reverse=True):
+            pending.discard(block)
+            needed, rows = 0, []
+            for successor in flow.successors[block]:
+                needed |= found.needed[successor]
+            for row in reversed(flow.blocks[block]):
+                always, reads, writes = effects[instruction := code[row]]
+                if instruction.flow is Flow.CALL:
+                    reads, writes = 0, life.writes[row]
+                    always |= found.needed[flow.calls[block]] if block in flow.calls else 0
+                if writes & needed:
+                    needed = (needed & ~writes if instruction.guard == ALWAYS else needed) | reads | always
+                    rows.append(row)
+                elif always or instruction.moves_data or instruction.flow is Flow.CALL:
+                    needed |= always
+                    rows.append(row)
+            found.rows[block] = rows[::-1]
+            if needed != found.needed[block]:
+                found.needed[block] = needed
+                pending.update(flow.predecessors[block], callers.get(block, ()))
+    return found

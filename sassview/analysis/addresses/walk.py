@@ -1,0 +1,449 @@
+"""Runs a function's integer code for all threads of a block at once, and notes each access's addresses.
+
+A loop whose exits are decided runs trip by trip. Any other runs until its first block's state covers all
+trips.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from graphlib import TopologicalSorter
+from typing import NamedTuple
+
+import numpy as np
+
+from sassview.analysis.addresses import slice as slicing
+from sassview.analysis.addresses import spaces, values
+from sassview.analysis.addresses.evaluation import Evaluation, Registers, results, words
+from sassview.analysis.addresses.initial_state import InitialState
+from sassview.analysis.addresses.values import FALSE, TRUE, Cause, Lanes, Origin, Truth, Value
+from sassview.analysis.flow.control_flow import ControlFlow
+from sassview.analysis.flow.loops import Loop
+from sassview.analysis.registers.liveness import LifeRanges
+from sassview.sass import registers
+from sassview.sass.instruction import NEVER, Flow
+from sassview.sass.listing import Listing
+from sassview.sass.semantics.effects import Async, Branch, Load, Space, Store
+from sassview.sass.semantics.entry import Depends
+from sassview.toolchain.cancel import checkpoint
+
+MOST_TRIPS = 300
+_TRIP_STEPS = 10_000  # instructions that may be spent on running loops trip by trip
+_PASSES_BEFORE_DROPPING_ALIGNMENT = 3
+_DEEPEST_CALL = 8
+_FARTHEST_JOIN = 100  # blocks
+
+
+class Visit(NamedTuple):
+    """One execution of an access by the block."""
+
+    row: int
+    addresses: list[Value]  # a copy has two: the shared one first
+    warps: Lanes  # which of them execute it
+    lanes: Lanes  # which of them take part; in a copy that can fill with zeros, which of them write
+    reading: Lanes
+    doubt: Cause | None  # why fewer lanes may take part
+    spaces: frozenset[Space] = frozenset()  # that a generic address may lie in
+
+
+@dataclass(frozen=True)
+class _State:
+    held: Registers
+    active: Lanes
+    doubts: frozenset[tuple[int, bool, Cause]] = (
+        frozenset()
+    )  # the branches, and their sides, that part lanes in an unknown way
+    split_by: Cause | None = None  # the last branch that was not decided
+    checks: frozenset[tuple[int, bool, Cause]] = frozenset()  # as `doubts`, for checks of bounds
+
+
+Pending = dict[int, _State]
+
+
+def _still_apart(sides: frozenset[tuple[int, bool, Cause]]) -> frozenset[tuple[int, bool, Cause]]:
+    return frozenset(each for each in sides if (each[0], not each[1], each[2]) not in sides)
+
+
+def _merge(a: _State, b: _State, needed: int, cause: Cause) -> _State:
+    overlap = values.some(a.active & b.active)
+    checked = max((each[2] for each in a.checks if (each[0], not each[1], each[2]) in b.checks), default=None)
+    parted = {each[2] for each in a.doubts ^ b.doubts}
+    side = (
+        Truth(a.active, b.active, max(parted, default=cause), bool(parted), bool(parted))
+        if overlap
+        else Truth.of(a.active)
+    )
+    held: Registers = {}
+    for bit in a.held.keys() | b.held.keys():
+        if needed >> bit & 1:
+            x, y = a.held.get(bit), b.held.get(bit)
+            if x is y or x is None or y is None:
+                held[bit] = x or y
+            elif isinstance(x, Truth):
+                held[bit] = side & x | ~side & y
+            elif overlap and not parted and (a.active == b.active).all():
+                held[bit] = values.either(x, y, cause, a.active)
+            else:
+                held[bit] = values.select(side, x, y)
+            if checked and x and y and isinstance(x, Value) and not values.same(x, y):
+                held[bit] = values.marked(held[bit], by=checked._replace(origin=Origin.BOUNDS))
+    checks = _still_apart(a.checks | b.checks)
+    return _State(
+        held, a.active | b.active, _still_apart(a.doubts | b.doubts), a.split_by or b.split_by, checks
+    )
+
+
+class _Walk:
+    def __init__(self, listing: Listing, flow: ControlFlow, life: LifeRanges, launch: InitialState) -> None:
+        self._code, self._flow, self._life, self._launch = listing.instructions, flow, life, launch
+        self._slice = slicing.of(listing, flow, life)
+        self._orders: dict[object, list[int | Loop]] = {}
+        self._open: set[Loop] = set()  # the loops that cannot be run trip by trip
+        self._widened_before: dict[Loop, dict[int, int]] = {}
+        self._steps, self._calls = 0, list[int]()
+        self._routines = {each.entry: each.blocks for each in flow.routines}
+        self._reaches = spaces.of(listing, flow, life)
+        self._skipped: dict[int, int] = {}  # the subroutines with a call that was not followed, and its row
+        self.visits: list[Visit] = []
+
+    def run(self) -> None:
+        """Then each subroutine that a pointer or a recursion reaches, with unknown arguments and lanes."""
+        held = {1: values.fresh(Cause(Origin.PARAMETER, 0, "stack top"), 4)}
+        self.routine(0, _State(held, self._launch.active))
+        done = set[int]()
+        while waiting := self._skipped.keys() - done:
+            done.add(entry := min(waiting))
+            row = self._skipped[entry]
+            doubts = frozenset({(row, True, Cause(Origin.UNFOLLOWED, row))})
+            self.routine(entry, _State(held, self._launch.active, doubts))
+
+    def routine(self, entry: int, state: _State) -> None:
+        self._calls.append(entry)
+        self._region(self._routines[entry], None, {entry: state})
+        self._calls.pop()
+
+    def _order(self, blocks: frozenset[int], around: Loop | None) -> list[int | Loop]:
+        """The blocks and the outermost loops inside, each after all that lead to it."""
+
+        def item(block: int) -> int | Loop:
+            loop = self._flow.innermost_loop.get(block)
+            while loop and loop is not around and loop.parent is not around:
+                loop = loop.parent
+            return block if loop is None or loop is around else loop
+
+        if (blocks, around) not in self._orders:
+            items, order = {block: item(block) for block in sorted(blocks)}, TopologicalSorter[int | Loop]()
+            for block, own in items.items():
+                earlier = () if around and block == around.header else self._flow.predecessors[block]
+                order.add(own, *(items[each] for each in earlier if items.get(each, own) != own))
+            self._orders[blocks, around] = list(order.static_order())
+        return self._orders[blocks, around]
+
+    def _region(self, blocks: frozenset[int], around: Loop | None, pending: Pending) -> None:
+        checkpoint()
+        for item in self._order(blocks, around):
+            if isinstance(item, Loop):
+                self._loop(item, pending)
+            elif item in pending:
+                self._block(item, pending.pop(item), pending)
+
+    def _send(self, pending: Pending, block: int, state: _State) -> None:
+        if not values.some(state.active):
+            return
+        if other := pending.get(block):
+            cause = (
+                state.split_by or other.split_by or Cause(Origin.UNFOLLOWED, self._flow.blocks[block].start)
+            )
+            state = _merge(other, state, self._slice.needed[block], cause)
+            if state.doubts:
+                state = replace(
+                    state,
+                    doubts=frozenset(each for each in state.doubts if not self._all_reach(each[0], block)),
+                )
+        pending[block] = state
+
+    def _all_reach(self, row: int, block: int) -> bool:
+        """Whether every path from a branch leads to the block, so that its lanes are together again there."""
+        seen, pending = {block}, [self._flow.block_at(row)]
+        while pending and len(seen) < _FARTHEST_JOIN:
+            at = pending.pop()
+            if self._code[self._flow.blocks[at][-1]].flow in (Flow.EXIT, Flow.RETURN):
+                return False
+            pending += (fresh := set(self._flow.successors[at]) - seen)
+            seen |= fresh
+        return not pending
+
+    def _loop(self, loop: Loop, pending: Pending) -> None:
+        if not (entries := {block: pending.pop(block) for block in loop.blocks.intersection(pending)}):
+            return
+        mark = len(self.visits)
+        if (exits := self._trip_by_trip(loop, dict(entries))) is None:
+            self._open.add(loop)
+            exits = self._widened(loop, entries, mark)
+        for block, state in exits.items():
+            # Lanes that left in different trips meet again, and hold the values of their own last trip.
+            inside = {each for each in state.doubts if self._flow.block_at(each[0]) in loop.blocks}
+            if inside:
+                before, lost = next(iter(entries.values())).held, Value(None, max(inside)[2])
+                changed = {
+                    bit: lost
+                    for bit, each in state.held.items()
+                    if each is not before.get(bit) and isinstance(each, Value)
+                }
+                rejoins = inside if len(exits) == 1 else set()
+                state = replace(state, held=state.held | changed, doubts=state.doubts - rejoins)
+            self._send(pending, block, state)
+
+    def _trip_by_trip(self, loop: Loop, pending: Pending) -> Pending | None:
+        for _ in range(MOST_TRIPS):
+            if loop in self._open or self._steps > _TRIP_STEPS:
+                break
+            self._region(loop.blocks, loop, pending)
+            if loop.header not in pending and loop not in self._open:
+                return pending
+        return None
+
+    def _widened(self, loop: Loop, entries: Pending, mark: int) -> Pending:
+        cause, needed = (
+            Cause(Origin.LOOP, self._flow.blocks[loop.header].start),
+            self._slice.needed[loop.header],
+        )
+        head, loose, passes = entries.get(loop.header), set[int](), 0
+        # What changed in an earlier visit changes again, which spares nested loops most of their passes.
+        earlier = self._widened_before.setdefault(loop, {})
+        if head and self._steps > _TRIP_STEPS:
+            again = {
+                bit: each for bit, each in head.held.items() if bit in earlier and isinstance(each, Value)
+            }
+            widened = {
+                bit: Value(None, cause)
+                if earlier[bit] < 0
+                else values.either(each, values.add(each, Value(1 << earlier[bit])), cause)
+                for bit, each in again.items()
+            }
+            head, loose = replace(head, held=head.held | widened), set(widened)
+        while True:
+            del self.visits[mark:]
+            pending, passes = entries | ({loop.header: head} if head else {}), passes + 1
+            self._region(loop.blocks, loop, pending)
+            if (back := pending.pop(loop.header, None)) is None:
+                return pending
+            if head is None:  # it was entered from the side
+                head = back
+                continue
+            changes: Registers = {}
+            for bit, new in back.held.items():
+                old = head.held.get(bit)
+                if old is new or not needed >> bit & 1:
+                    continue
+                if old is None:
+                    changes[bit] = new
+                elif isinstance(new, Truth):
+                    both = Truth(
+                        old.yes | new.yes,
+                        old.no | new.no,
+                        values.worst((old, new)) or cause,
+                        old.varying or new.varying,
+                        old.may_diverge or new.may_diverge,
+                    )
+                    if (
+                        np.any((both.yes != old.yes) | (both.no != old.no))
+                        or both.may_diverge != old.may_diverge
+                    ):
+                        changes[bit] = both
+                elif old.lanes is not None and not values.same(old, new):
+                    found = values.either(old, new, cause, back.active)
+                    if (
+                        bit not in loose
+                        or found.lanes is None
+                        or (found.aligned, found.pointers) != (old.aligned, old.pointers)
+                    ):
+                        changes[bit] = (
+                            replace(found, aligned=0)
+                            if passes > _PASSES_BEFORE_DROPPING_ALIGNMENT and bit in loose
+                            else found
+                        )
+                        earlier[bit] = -1 if found.lanes is None else changes[bit].aligned
+                        loose.add(bit)
+            if not changes and back.doubts <= head.doubts and not (back.active & ~head.active).any():
+                return pending
+            head = replace(
+                head,
+                held=head.held | changes,
+                active=head.active | back.active,
+                doubts=head.doubts | back.doubts,
+            )
+
+    def _block(self, block: int, state: _State, pending: Pending) -> None:
+        needed = self._slice.needed[block]
+        held = {bit: each for bit, each in state.held.items() if needed >> bit & 1}
+        state, last = replace(state, held=held), self._flow.blocks[block][-1]
+        self._steps += len(self._slice.rows[block]) + 1
+        for row in self._slice.rows[block]:
+            if self._code[row].flow in (Flow.NEXT, Flow.CALL) and row not in self._flow.jumps:
+                self._execute(row, state)
+        ending, successors = self._code[last], self._flow.successors[block]
+        if (
+            not ending.conditional
+            or ending.flow is Flow.NEXT
+            or (ending.flow is Flow.CALL and last not in self._flow.jumps)
+        ):
+            if successors[1:]:  # a table of jumps
+                cause = Cause(Origin.UNFOLLOWED, last)
+                state = replace(state, split_by=cause)
+                self._leave_open(block, successors)
+            for successor in successors:
+                self._send(pending, successor, state)
+            return
+        taken = self._taken(last, state)
+        if taken.cause and np.any(state.active & taken.yes & taken.no):
+            state = replace(state, split_by=taken.cause)
+            self._leave_open(block, successors)
+        for successor in successors:
+            jumps = self._flow.blocks[successor].start in self._flow.jumps.get(last, ())
+            lanes = True if jumps and successor == block + 1 else taken.yes if jumps else taken.no
+            side = {(last, jumps, taken.cause)} if taken.cause and taken.varying else set()
+            doubts, checks = (
+                (state.doubts | side, state.checks)
+                if taken.may_diverge
+                else (state.doubts, state.checks | side)
+            )
+            self._send(pending, successor, _State(held, state.active & lanes, doubts, state.split_by, checks))
+
+    def _leave_open(self, block: int, successors: Sequence[int]) -> None:
+        loop = self._flow.innermost_loop.get(block)
+        while loop and (loop.header in successors or not loop.blocks.issuperset(successors)):
+            self._open.add(loop)
+            loop = loop.parent
+
+    def _guard(self, row: int, held: Registers) -> Truth:
+        guard = self._code[row].guard
+        if guard <= NEVER:
+            return FALSE if guard else TRUE
+        found: Truth = held.get(guard >> 1) or values.undecided(Value(None, Cause(Origin.UNFOLLOWED, row)))
+        return ~found if guard & 1 else found
+
+    def _taken(self, row: int, state: _State) -> Truth:
+        """In which lanes a branch, a return or an exit happens."""
+        ending, guard = self._code[row], self._guard(row, state.held)
+        if not ending.other_condition:
+            return guard
+        run, (branch, *_) = (
+            Evaluation(row, state.held, guard, self._launch, state.active),
+            ending.meaning.effects,
+        )
+        if isinstance(branch, Branch):
+            return run.of(ending.meaning.guard) & run.of(branch.when)  # type: ignore[no-any-return]
+        return guard & values.undecided(self._unfollowed(run))
+
+    def _unfollowed(self, run: Evaluation) -> Value:
+        """The result of an instruction whose value is not modelled."""
+        instruction = self._code[run.row]
+        if instruction.entry.depends is not Depends.OPERANDS:
+            return Value(None, Cause(Origin.DATA, run.row))
+        read = instruction.reads & ~(1 << (instruction.guard >> 1) if instruction.guard > NEVER else 0)
+        inputs = [
+            run.predicate(bit) if registers.PREDICATES >> bit & 1 else run.register(bit)
+            for bit in registers.bits(read)
+        ]
+        return values.opaque(inputs, run.row)
+
+    def _execute(self, row: int, state: _State) -> None:
+        instruction, held = self._code[row], state.held
+        guard = self._guard(row, held)
+        run = Evaluation(row, held, guard, self._launch, state.active)
+        writes, rest = instruction.writes, None
+        if instruction.flow is Flow.CALL:
+            written, writes, rest = {}, self._life.writes[row], Value(None, Cause(Origin.UNFOLLOWED, row))
+            self._call(row, replace(state, active=state.active & guard.yes))
+        elif instruction.moves_data:
+            written, rest = self._spilled(run), self._access(run, state, guard)
+        else:
+            written = results(run, instruction.meaning)
+            if slicing.is_indexed_constant(instruction):
+                self._access(run, state, guard)
+        for bit in registers.bits(writes):
+            if bit not in written:
+                rest = rest or self._unfollowed(run)
+                if written and rest.cause and rest.lanes is not None:
+                    rest = values.fresh(rest.cause)
+                written[bit] = values.undecided(rest) if registers.PREDICATES >> bit & 1 else rest
+        for bit, new in written.items():
+            old = held.get(bit)
+            if guard is TRUE or old is None:
+                held[bit] = new
+            elif isinstance(new, Truth):
+                held[bit] = guard & new | ~guard & old
+            else:
+                held[bit] = replace(
+                    values.select(guard, new, old), guarded=(guard, replace(new, guarded=None))
+                )
+
+    def _call(self, row: int, state: _State) -> None:
+        callee = self._flow.calls.get(self._flow.block_at(row))
+        if callee is None:
+            if not self._code[row].targets:
+                self._skipped = dict.fromkeys(self._reached_by_pointer, row) | self._skipped
+        elif callee in self._calls or len(self._calls) >= _DEEPEST_CALL:
+            self._skipped.setdefault(callee, row)
+        elif self._has_access(callee):
+            self.routine(callee, state)
+
+    @cached_property
+    def _reached_by_pointer(self) -> set[int]:
+        """The compiler's own helpers are only called by name."""
+        return {each.entry for each in self._flow.routines[1:] if "__internal" not in each.name}
+
+    def _has_access(self, entry: int) -> bool:
+        rows = (row for block in self._routines[entry] for row in self._slice.rows[block])
+        return any(slicing.is_access(self._code[row]) or self._code[row].flow is Flow.CALL for row in rows)
+
+    def _spilled(self, run: Evaluation) -> Registers:
+        """A spill's slots on the stack hold values as registers do."""
+        slots, (effect, *_) = slicing.slots(self._code[run.row]), self._code[run.row].meaning.effects
+        if slots and isinstance(effect, Store) and effect.place.size >= 4:
+            return dict(zip(slots, words(run.of(effect.values[0])), strict=True))
+        if slots and isinstance(effect, Load) and effect.place.size >= 4 and (target := effect.targets[0]):
+            return dict(enumerate(map(run.register, slots), target.detail))
+        return dict.fromkeys(
+            slots if isinstance(effect, Store) else (), Value(None, Cause(Origin.DATA, run.row))
+        )
+
+    def _access(self, run: Evaluation, state: _State, guard: Truth) -> Value:
+        """Notes the visit, and returns what a load gives."""
+        instruction = self._code[run.row]
+        effect = instruction.meaning.effects[0]
+        addresses = [run.address(each.address) for each in instruction.meaning.places]
+        when = (
+            effect.when
+            if isinstance(effect, Load)
+            else effect.inputs.get("when")
+            if isinstance(effect, Async)
+            else None
+        )
+        reading = guard & run.of(when) if when else guard
+        doubt = max(state.doubts)[2] if state.doubts else reading.cause if reading.may_diverge else None
+        writing = guard if isinstance(effect, Async) else reading
+        reach = self._reaches.get(run.row)
+        possible = reach.narrowed(all(each.pointers == 1 for each in addresses)) if reach else frozenset()
+        self.visits.append(
+            Visit(
+                run.row,
+                addresses,
+                state.active.any(1),
+                state.active & writing.yes,
+                state.active & reading.yes,
+                doubt,
+                possible,
+            )
+        )
+        cause = Cause(Origin.DATA, run.row)
+        plain = isinstance(effect, Load) and effect.place.space is not Space.LOCAL and not effect.matrices
+        alike = plain and all(each.uniform for each in addresses)
+        return values.fresh(cause) if alike and Space.LOCAL not in possible else Value(None, cause)
+
+
+def visits(listing: Listing, flow: ControlFlow, life: LifeRanges, launch: InitialState) -> list[Visit]:
+    walk = _Walk(listing, flow, life, launch)
+    walk.run()
+    return walk.visits

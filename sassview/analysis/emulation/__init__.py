@@ -1,0 +1,1 @@
+"""Runs a kernel on the CPU, from the meanings of its instructions."""
