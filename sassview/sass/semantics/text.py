@@ -229,6 +229,13 @@ def _part(node: Expr, value: Text) -> Text:
     return _cast(kind, _infix(">>", _SHIFT, value, Text(str(first))) if first else value)
 
 
+def _constant(node: Expr, offset: Text) -> Text:
+    word = Text(
+        f"c[{node.detail}][{offset.text if node.args[0].number is None else hex(node.args[0].number)}]"
+    )
+    return _cast(node.type, word) if node.type.bits < 32 else word
+
+
 def _join(node: Expr, *parts: Text) -> Text:
     return parts[0] if len(parts) == 1 else Text("{" + ", ".join(each.text for each in parts) + "}")
 
@@ -258,9 +265,7 @@ _RULES: dict[Op, Callable[..., Text]] = {
     Op.SYMBOL: lambda node: Text(node.detail.removeprefix("`(")[: -1 if node.detail[0] == "`" else None]),
     Op.NEXT: lambda _: Text("next_address"),
     Op.OLD: lambda _: Text("old"),
-    Op.CONSTANT: lambda node, offset: Text(
-        f"c[{node.detail}][{offset.text if node.args[0].number is None else hex(node.args[0].number)}]"
-    ),
+    Op.CONSTANT: _constant,
     Op.ADD: _sum,
     Op.MULTIPLY: _product,
     Op.MULTIPLY_WIDE: lambda node, a, b: _infix("*", _PRODUCT, _cast(node.type, a), b),
