@@ -16,6 +16,8 @@ from sassview.sass.listing import Listing
 from sassview.storage import cache
 
 if TYPE_CHECKING:
+    from sassview.analysis.dataflow.slices import Slicer
+    from sassview.analysis.dataflow.variables import Variables
     from sassview.analysis.kinds import Kinds, Numbers
     from sassview.analysis.lanes import Lanes
     from sassview.graph.regions import Regions
@@ -80,6 +82,18 @@ class Analysis:
     @cached_property
     def variables(self) -> list[debug_info.Variable]:
         return debug_info.variables(self.section, self.listing)
+
+    @cached_property
+    def dataflow(self) -> "Variables":
+        from sassview.analysis.dataflow.variables import Variables
+
+        return Variables(self.listing, self.flow, self.life_ranges)
+
+    @cached_property
+    def slicer(self) -> "Slicer":
+        from sassview.analysis.dataflow.slices import Slicer
+
+        return Slicer(self.listing, self.flow, self.life_ranges, self.local_uses)
 
     @cached_property
     def remarks(self) -> dict[int, str]:

@@ -16,8 +16,10 @@ from sassview.gui.state.scenarios import Scenarios
 from sassview.gui.state.status import Status
 from sassview.model import prefetch
 from sassview.model.function import Function
+from sassview.model.naming.subjects import Chosen
 from sassview.model.overlays.overlay import Place
 from sassview.model.overlays.values import Values
+from sassview.model.pseudo.code import Code
 from sassview.model.scenario import binding
 from sassview.model.scenario.launch import Launch, merged
 from sassview.model.scenario.scenario import Assumptions, Recording
@@ -49,6 +51,7 @@ class OpenFunction(QObject):
     status_changed = Signal()
     overlays_changed = Signal()  # other columns are chosen, or their values have arrived
     study_changed = Signal()  # the same function is under another scenario
+    names_changed = Signal()  # `code` is another, for the same function
     said = Signal(str)
     chosen = Signal()  # `show` was called, even if for the function that was open already
     tools_installed = Signal()
@@ -59,6 +62,7 @@ class OpenFunction(QObject):
         self.cursor, self.scenarios = cursor, Scenarios(launch)
         self.function: Function | None = None
         self.layout: ListingLayout | None = None
+        self.code: Code | None = None  # the layout's pseudo-code and names
         self.status: Status | None = None
         self.early: TextLayout | None = None  # the instructions, while the status is still busy
         self.previous: Study | None = None  # of the open function before the last reload
@@ -96,6 +100,11 @@ class OpenFunction(QObject):
     @property
     def study(self) -> Study | None:
         return self.layout.study if self.layout else None
+
+    def set_names(self, chosen: Chosen) -> None:
+        if self.code and chosen != self.code.chosen:
+            self.code = Code(self.code.analysis, chosen)
+            self.names_changed.emit()
 
     def set_for_function(self, **typed: Any) -> None:
         """Replaces these fields of the launch that is typed for the open function."""
@@ -248,6 +257,8 @@ class OpenFunction(QObject):
     def _update(self, function: Function | None, layout: ListingLayout | None, status: Status | None) -> None:
         old_function, old_layout, old_status = self.function, self.layout, self.status
         self.function, self.layout, self.status, self.early = function, layout, status, None
+        if layout is not old_layout:
+            self.code = Code(layout.analysis) if layout else None
         if function is not old_function:
             self.function_changed.emit()
         if layout is not old_layout:

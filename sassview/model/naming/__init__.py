@@ -1,0 +1,1 @@
+"""The names of values, parameters, labels, loops and regions."""

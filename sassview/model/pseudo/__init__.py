@@ -1,0 +1,1 @@
+"""Pseudo-code: folded expressions as text in the manner of CUDA C++."""
