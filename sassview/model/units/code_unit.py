@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sassview.binary import names
 from sassview.binary.architecture import Architecture
@@ -16,10 +16,14 @@ from sassview.binary.cubin.cubin import Code, Cubin
 from sassview.binary.debug import debug_sections
 from sassview.binary.entry import Entry, Kind
 from sassview.binary.triton import Triton
+from sassview.errors import InputError
 from sassview.model.units.debug_tables import DebugTables
 from sassview.model.units.workspace import Workspace, scratch_error
 from sassview.storage import cache
 from sassview.toolchain import cancel, cuobjdump
+
+if TYPE_CHECKING:
+    from sassview.binary.cubin.symbol_table import SymbolTable
 
 COLUMNS = (
     "name",
@@ -175,6 +179,16 @@ class CodeUnit:
         table = resources.read(self.cubin().data)
         cache.put({key: json.dumps(list(table.items())).encode()})
         return table
+
+    @cached_property
+    def symbol_table(self) -> "SymbolTable | None":
+        """None without a cubin, or if its symbols are unreadable."""
+        from sassview.binary.cubin.symbol_table import SymbolTable
+
+        try:
+            return SymbolTable(self.cubin()) if self.is_cubin else None
+        except InputError:
+            return None
 
     @cached_property
     def debug_tables(self) -> DebugTables | None:

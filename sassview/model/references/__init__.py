@@ -1,0 +1,1 @@
+"""What a function refers to, and what refers to it."""
