@@ -1,6 +1,10 @@
-"""The user's bookmarks and notes: a file for each function's content, with a key for each address."""
+"""The user's bookmarks, notes and names: a file for each function's content, with a key for each of them.
+
+Every release keeps the keys that it does not know, so names need no other version.
+"""
 
 import re
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import platformdirs
@@ -8,6 +12,7 @@ import platformdirs
 from sassview.storage import document
 
 VERSION = 1
+_NAME = "name of "
 
 
 def folder() -> Path:
@@ -39,6 +44,28 @@ def save(digest: str, offset: int, text: str | None, seen: str | None = None) ->
         if other and other not in (seen, text):
             return {hex(offset): f"{other} | {text}" if text else other}
         return {hex(offset): text}
+
+    return document.merge(path(digest), VERSION, changes)
+
+
+def _names(stored: document.Content) -> dict[str, str]:
+    return {
+        key.removeprefix(_NAME): text
+        for key, text in stored.items()
+        if key.startswith(_NAME) and isinstance(text, str)
+    }
+
+
+def load_names(digest: str) -> dict[str, str]:
+    """By what they name, such as `value 0x120 R4`."""
+    return _names(document.read(path(digest), VERSION))
+
+
+def save_names(digest: str, changes_to: Callable[[dict[str, str]], Mapping[str, str | None]]) -> str:
+    """Applies changes that depend on the stored names. None deletes. The result is as that of `save`."""
+
+    def changes(stored: document.Content) -> document.Content:
+        return {_NAME + key: text for key, text in changes_to(_names(stored)).items()}
 
     return document.merge(path(digest), VERSION, changes)
 

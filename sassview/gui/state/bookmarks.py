@@ -1,6 +1,5 @@
 """The bookmarks and notes of the open function."""
 
-import hashlib
 from collections.abc import Callable
 from functools import partial
 
@@ -9,20 +8,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from sassview.errors import SassviewError
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_function import OpenFunction
-from sassview.sass.listing import Listing
+from sassview.model.naming.keys import digest_of
 from sassview.storage import notes
 from sassview.storage.document import DamagedError
 
 _MILLISECONDS = 500  # between looks for what other windows wrote
-
-
-def digest_of(listing: Listing) -> str:
-    """Names a function by its code, so that its notes follow it into a renamed or relinked file.
-
-    Stored notes depend on this staying as it is.
-    """
-    content = listing.code or "\n".join(instruction.text for instruction in listing.instructions).encode()
-    return hashlib.sha256(b"sm_%d\n" % listing.sm + content).hexdigest()[:40]
 
 
 class Bookmarks(QObject):

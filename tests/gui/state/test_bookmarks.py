@@ -1,7 +1,7 @@
 import hashlib
 
 from sassview.gui.shell import command_handlers
-from sassview.gui.state.bookmarks import digest_of
+from sassview.model.naming.keys import digest_of
 from sassview.storage import notes
 from support.sass import control, listing
 from support.window import PATIENCE, open_file

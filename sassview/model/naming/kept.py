@@ -1,0 +1,99 @@
+"""The names that the user has given to a function's parts. They are stored with its notes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sassview.binary import names
+from sassview.errors import InputError
+from sassview.model.analysis import Analysis
+from sassview.model.naming import keys
+from sassview.model.naming.subjects import Chosen, Subject
+from sassview.model.pseudo.code import Code
+from sassview.storage import notes
+
+LONGEST = 80  # characters of a name
+_BETWEEN = " | "
+
+
+class Change(NamedTuple):
+    """One renaming. An empty text is the automatic name."""
+
+    subject: Subject
+    old: str
+    new: str
+
+    def reversed(self) -> "Change":
+        return Change(self.subject, self.new, self.old)
+
+
+@dataclass
+class _Latest:
+    code: Code
+
+
+def tidy(text: str) -> str:
+    """One line, with nothing that a terminal or a text layout would act on."""
+    return names.printable(" ".join(text.split()))
+
+
+def digest(analysis: Analysis) -> str:
+    return analysis.remember(digest, lambda: keys.digest_of(analysis.listing))
+
+
+def _both(first: str, second: str) -> str:
+    return _BETWEEN.join(dict.fromkeys(filter(None, [*first.split(_BETWEEN), *second.split(_BETWEEN)])))
+
+
+def _chosen(analysis: Analysis, stored: Mapping[str, str]) -> dict[Subject, str]:
+    """Two names of what has turned out to be one variable are both shown."""
+    found: dict[Subject, str] = {}
+    for key, text in stored.items():
+        if (name := names.clipped(tidy(text), 3 * LONGEST)) and (subject := keys.subject_of(analysis, key)):
+            found[subject] = _both(found[subject], name) if subject in found else name
+    return found
+
+
+def load(analysis: Analysis) -> Chosen:
+    """Raises an `InputError` if the notes cannot be read. Not for the GUI thread."""
+    return _chosen(analysis, notes.load_names(digest(analysis)))
+
+
+def save(analysis: Analysis, *changes: Change) -> str:
+    """A stored name other than `old`, which the user has not seen, is kept beside the new one.
+
+    Returns what the user should be told about the file, if anything. Not for the GUI thread.
+    """
+
+    def to(stored: dict[str, str]) -> dict[str, str | None]:
+        found: dict[str, str | None] = {}
+        now, subjects = (
+            dict(_chosen(analysis, stored)),
+            {key: keys.subject_of(analysis, key) for key in stored},
+        )
+        for subject, old, new in changes:
+            other = now.get(subject, "")
+            now[subject] = new if other in ("", old) else _both(other, new)
+            found |= {key: None for key, each in subjects.items() if each == subject}
+            found[keys.key_of(analysis.listing, subject)] = now[subject] or None
+        return found
+
+    return notes.save_names(digest(analysis), to)
+
+
+def latest(analysis: Analysis, chosen: Chosen | None = None) -> Code:
+    """The code under these names, or else under those that were last used. It is instant."""
+    held = analysis.remember(_Latest, lambda: _Latest(Code(analysis, chosen)))
+    found = held.code
+    if chosen is not None and chosen != found.chosen:
+        held.code = found = Code(analysis, chosen)
+    return found
+
+
+def code(analysis: Analysis) -> Code:
+    """Under the stored names. Notes that cannot be read are a warning. Not for the GUI thread."""
+    try:
+        return latest(analysis, load(analysis))
+    except InputError as error:
+        analysis.section.unit.warn(f"Your names are not shown. {error}")
+        return latest(analysis, {})
