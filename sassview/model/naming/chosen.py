@@ -1,15 +1,13 @@
 """The names that the user has given to a function's parts. They are stored with its notes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from sassview.binary import names
 from sassview.errors import InputError
 from sassview.model.analysis import Analysis
 from sassview.model.naming import keys
-from sassview.model.naming.subjects import Chosen, Subject
-from sassview.model.pseudo.code import Code
+from sassview.model.naming.subjects import Chosen, Kind, Subject
 from sassview.storage import notes
 
 LONGEST = 80  # characters of a name
@@ -25,11 +23,6 @@ class Change(NamedTuple):
 
     def reversed(self) -> "Change":
         return Change(self.subject, self.new, self.old)
-
-
-@dataclass
-class _Latest:
-    code: Code
 
 
 def tidy(text: str) -> str:
@@ -81,19 +74,11 @@ def save(analysis: Analysis, *changes: Change) -> str:
     return notes.save_names(digest(analysis), to)
 
 
-def latest(analysis: Analysis, chosen: Chosen | None = None) -> Code:
-    """The code under these names, or else under those that were last used. It is instant."""
-    held = analysis.remember(_Latest, lambda: _Latest(Code(analysis, chosen)))
-    found = held.code
-    if chosen is not None and chosen != found.chosen:
-        held.code = found = Code(analysis, chosen)
-    return found
-
-
-def code(analysis: Analysis) -> Code:
-    """Under the stored names. Notes that cannot be read are a warning. Not for the GUI thread."""
+def parameters(analysis: Analysis) -> dict[str, Subject]:
+    """The names of parameters and their fields. Notes that cannot be read have none."""
     try:
-        return latest(analysis, load(analysis))
-    except InputError as error:
-        analysis.section.unit.warn(f"Your names are not shown. {error}")
-        return latest(analysis, {})
+        stored = notes.load_names(digest(analysis))
+    except InputError:
+        return {}
+    own = {key: text for key, text in stored.items() if key.startswith(Kind.PARAMETER)}
+    return {text: subject for subject, text in _chosen(analysis, own).items()}
