@@ -18,8 +18,7 @@ from sassview.binary.entry import Kind
 from sassview.binary.gpus import Support
 from sassview.binary.span import Span
 from sassview.errors import InputError, SelectionError
-from sassview.features.report import source
-from sassview.model import batches, debug_info
+from sassview.model import batches, debug_info, source_files
 from sassview.model.binary import Binary
 from sassview.model.function import Function
 from sassview.toolchain import compilers, locate
@@ -178,10 +177,10 @@ def _line(lines: dict[str, dict[int, Function]], place: str) -> Check:
     wanted = re.fullmatch(r"(.+):([0-9]{1,9})", place.strip())
     if wanted is None:
         raise SelectionError(f"{place!r} is no source line. Write it as kernel.cu:12.")
-    parts, line = source.recorded(os.path.normpath(wanted[1])).parts, int(wanted[2])
+    parts, line = source_files.recorded(os.path.normpath(wanted[1])).parts, int(wanted[2])
 
     def shared(file: str) -> int:
-        pairs = zip(parts[::-1], source.recorded(file).parts[::-1], strict=False)
+        pairs = zip(parts[::-1], source_files.recorded(file).parts[::-1], strict=False)
         return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
     most = max(map(shared, lines), default=0)

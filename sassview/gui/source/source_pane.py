@@ -18,6 +18,7 @@ from sassview.gui.widgets.buttons import button
 from sassview.gui.widgets.labels import ElidedLabel
 from sassview.gui.widgets.page import Page, join
 from sassview.gui.widgets.text_view import TextView
+from sassview.model import source_files
 from sassview.model.analysis import Analysis
 from sassview.model.overlays import registry
 from sassview.model.overlays.overlay import Place
@@ -129,7 +130,7 @@ class SourcePane(QWidget):
         assert analysis is not None
 
         def work() -> None:
-            if path := source.find(analysis, name):
+            if path := source_files.find(analysis, name):
                 editor.open_at(path, line)
 
         self._gutter_job.run(work, failed=lambda error: self._say(str(error)))
@@ -147,7 +148,7 @@ class SourcePane(QWidget):
 
         def listed(names: list[str]) -> None:
             for name in names:
-                self.files.addItem(printable(source.recorded(name).name), name)
+                self.files.addItem(printable(source_files.recorded(name).name), name)
             self.files.setVisible(bool(names))
             if names:
                 self._read()
@@ -192,7 +193,7 @@ class SourcePane(QWidget):
 
     def _locate(self) -> None:
         name = self.files.currentData()
-        chosen, _ = QFileDialog.getOpenFileName(self, f"Locate {printable(source.recorded(name).name)}")
+        chosen, _ = QFileDialog.getOpenFileName(self, f"Locate {printable(source_files.recorded(name).name)}")
         if chosen:
             moved = source.moved(name, Path(chosen))
             self._preferences.merge(lambda stored: {"source_folders": stored.source_folders | moved})
