@@ -13,6 +13,7 @@ from sassview.binary.debug.debug_sections import (
     REGISTER_MAP,
     SECTION_SPAN,
     SOURCE_LINES,
+    DebugSections,
 )
 from sassview.errors import InputError, SassviewError, ToolError
 from sassview.model.units.code_unit import CodeSection
@@ -29,6 +30,7 @@ class Variable(NamedTuple):
     register: str | None
     stack_offset: int | None  # from R1 after the prologue
     size: int  # of what is in this place, in bytes
+    word: int = 0  # which of its 32-bit parts that is
 
 
 Level = Literal["full", "lines", "none"]
@@ -99,12 +101,36 @@ def ptx_lines(section: CodeSection, listing: Listing) -> tuple[str, list[int]] |
     return None
 
 
+def ptx_texts(section: CodeSection) -> list[str]:
+    """The PTX that the cubin holds. A linked one has a text for each of its inputs."""
+    with reading(section.cubin):
+        texts = section.unit.debug_tables.sections.ptx_texts() if section.unit.debug_tables else []
+        return [each.replace(b"\0", b"\n").decode(errors="replace") for each in texts]
+
+
+def dwarf(section: CodeSection) -> tuple[DebugSections, int] | None:
+    """The sections of a -G build, and the function's address in them. Use them inside `reading`."""
+    found = _tables(section, REGISTER_MAP)
+    return found and (found[0].sections, found[1])
+
+
 def read_variables(section: CodeSection, listing: Listing) -> list[Variable]:
     """Where a -G build keeps its source variables, in the order of their first rows."""
     with reading(section.cubin):
         if found := _tables(section, REGISTER_MAP):
             return _joined([variable for variable in _variables(section, listing, *found) if variable.rows])
     return []
+
+
+def writes_of(variable: Variable, listing: Listing) -> list[int]:
+    """The rows that put it into its register. Its range starts at the first of them, or just after."""
+    code, rows = listing.instructions, variable.rows
+    mask = 1 << BIT_OF[variable.register] if variable.register in BIT_OF else 0
+    first = code[rows.start]
+    replaces = first.writes & mask and not (first.meaning.copied and first.reads & mask)
+    return [
+        row for row in range(max(0, rows.start - (not replaces)), rows.stop - 1) if code[row].writes & mask
+    ]
 
 
 def variables(section: CodeSection, listing: Listing) -> list[Variable]:
@@ -135,7 +161,7 @@ def _variables(section: CodeSection, listing: Listing, tables: DebugTables, base
             if (left := size - 4 * home.part) > 0:
                 held, scope = _intact(listing, home, rows(home.start, home.end)), rows(start, end)
                 both = range(max(held.start, scope.start), min(held.stop, scope.stop))
-                yield Variable(name, both, home.register, home.stack_offset, min(4, left))
+                yield Variable(name, both, home.register, home.stack_offset, min(4, left), home.part)
 
 
 def _intact(listing: Listing, home: register_map.Home, rows: range) -> range:
@@ -157,7 +183,7 @@ def _joined(pieces: list[Variable]) -> list[Variable]:
     joined: list[Variable] = []
     latest: dict[tuple[object, ...], int] = {}
     for piece in sorted(pieces, key=lambda piece: piece.rows.start):
-        key = piece.name, piece.register, piece.stack_offset, piece.size
+        key = piece.name, piece.register, piece.stack_offset, piece.size, piece.word
         if key in latest and piece.rows.start <= (rows := joined[latest[key]].rows).stop:
             joined[latest[key]] = piece._replace(rows=range(rows.start, max(rows.stop, piece.rows.stop)))
         else:

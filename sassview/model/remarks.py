@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sassview.analysis.registers.stack import Use, offset_of
 from sassview.model import parameters
-from sassview.model.debug_info import Variable
+from sassview.model.debug_info import Variable, writes_of
 from sassview.model.units.code_unit import CodeSection
 from sassview.sass import registers
 from sassview.sass.listing import Listing
@@ -20,9 +20,7 @@ def of(
             found.setdefault(row, []).append(use.value)
     for variable in variables:
         if variable.register in registers.BIT_OF:
-            # A range starts after the instruction that writes the register.
-            rows = range(max(0, variable.rows.start - 1), variable.rows.stop - 1)
-            named = [row for row in rows if code[row].writes >> registers.BIT_OF[variable.register] & 1]
+            named = writes_of(variable, listing)
         else:
             slot = range(variable.stack_offset or 0, (variable.stack_offset or 0) + variable.size)
             named = [row for row in local_uses if row in variable.rows and offset_of(code[row]) in slot]

@@ -45,6 +45,9 @@ class DebugSections:
     def __getitem__(self, name: str) -> bytes:
         return self._content.get(name, b"")
 
+    def ptx_texts(self) -> list[bytes]:
+        return [data for name, data in sorted(self._content.items()) if name.startswith(PTX_TEXT) and data]
+
     def address(self, symbol: int) -> int:
         if (symbol + 1) * _SYMBOL.size > len(self._symbols):
             raise ValueError("a relocation names a symbol that does not exist")

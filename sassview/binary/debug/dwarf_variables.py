@@ -14,7 +14,7 @@ from sassview.binary.debug.debug_sections import SECTION_SPAN, DebugSections
 _LOCAL_MEMORY = 6  # a DW_AT_address_class
 _CALL_FRAME_CFA = [0x9C]
 _SCOPES = ("DW_TAG_lexical_block", "DW_TAG_inlined_subroutine")
-_POINTERS = ("DW_TAG_pointer_type", "DW_TAG_reference_type", "DW_TAG_rvalue_reference_type")
+POINTERS = ("DW_TAG_pointer_type", "DW_TAG_reference_type", "DW_TAG_rvalue_reference_type")
 
 
 class Location(NamedTuple):
@@ -40,11 +40,11 @@ def _open(sections: DebugSections) -> DWARFInfo:
     return DWARFInfo(DwarfConfig(little_endian=True, machine_arch="", default_address_size=8), **arguments)
 
 
-def _value(die: Any, name: str) -> Any:
+def attribute(die: Any, name: str) -> Any:
     return die.attributes[name].value if name in die.attributes else None
 
 
-def _subprogram(sections: DebugSections, base: int) -> Any:
+def subprogram(sections: DebugSections, base: int) -> Any:
     starts = [offset for offset, address in sections.places(".debug_info").items() if address == base]
     if not starts:
         return None
@@ -62,20 +62,20 @@ def _subprogram(sections: DebugSections, base: int) -> Any:
             if abbreviation["tag"] == "DW_TAG_subprogram" and leading == "DW_AT_low_pc":
                 return unit.get_DIE_from_refaddr(first - 1)
     functions = (die for die in unit.iter_DIEs() if die.tag == "DW_TAG_subprogram")
-    return next((die for die in functions if _value(die, "DW_AT_low_pc") == base), None)
+    return next((die for die in functions if attribute(die, "DW_AT_low_pc") == base), None)
 
 
-def _size(die: Any) -> int:
+def size_of(die: Any) -> int:
     """The size in bytes of a type or a variable; 0 if unknown."""
-    if size := _value(die, "DW_AT_byte_size"):
+    if size := attribute(die, "DW_AT_byte_size"):
         return int(size)
-    if die.tag in _POINTERS:
+    if die.tag in POINTERS:
         return 8
-    size = _size(die.get_DIE_from_attribute("DW_AT_type")) if "DW_AT_type" in die.attributes else 0
+    size = size_of(die.get_DIE_from_attribute("DW_AT_type")) if "DW_AT_type" in die.attributes else 0
     if die.tag == "DW_TAG_array_type":
         for extent in die.iter_children():
-            bound = _value(extent, "DW_AT_upper_bound")
-            size *= _value(extent, "DW_AT_count") or (0 if bound is None else bound + 1)
+            bound = attribute(extent, "DW_AT_upper_bound")
+            size *= attribute(extent, "DW_AT_count") or (0 if bound is None else bound + 1)
     return size
 
 
@@ -83,12 +83,12 @@ class _VariableReader:
     def __init__(self, sections: DebugSections, base: int, function: Any) -> None:
         self._location_lists, self._base = sections[".debug_loc"], base
         self._parser = DWARFExprParser(function.cu.structs)
-        self._base_is_cfa = _value(function, "DW_AT_frame_base") == _CALL_FRAME_CFA
+        self._base_is_cfa = attribute(function, "DW_AT_frame_base") == _CALL_FRAME_CFA
 
     def scope(self, scope: Any, start: int, end: int) -> Iterator[Location]:
         if "DW_AT_ranges" in scope.attributes:
             return
-        low, high = _value(scope, "DW_AT_low_pc"), _value(scope, "DW_AT_high_pc")
+        low, high = attribute(scope, "DW_AT_low_pc"), attribute(scope, "DW_AT_high_pc")
         if low is not None and high is not None:
             start, end = max(start, low - self._base), min(end, high - self._base)
         for die in scope.iter_children():
@@ -110,11 +110,11 @@ class _VariableReader:
     def _variable(self, die: Any, start: int, end: int) -> Iterator[Location]:
         origin = "DW_AT_abstract_origin"
         declared = die.get_DIE_from_attribute(origin) if origin in die.attributes else die
-        name = _value(declared, "DW_AT_name")
-        if not name or not (size := _size(declared)):
+        name = attribute(declared, "DW_AT_name")
+        if not name or not (size := size_of(declared)):
             return
-        local = self._base_is_cfa and _value(die, "DW_AT_address_class") == _LOCAL_MEMORY
-        for low, high, expression in self._expressions(_value(die, "DW_AT_location")):
+        local = self._base_is_cfa and attribute(die, "DW_AT_address_class") == _LOCAL_MEMORY
+        for low, high, expression in self._expressions(attribute(die, "DW_AT_location")):
             steps = [(op.op_name, *op.args) for op in self._parser.parse_expr(expression)]
             register, offset = None, None
             match [step for step in steps if step[0] != "DW_OP_nop"]:
@@ -132,7 +132,7 @@ class _VariableReader:
 
 def locations(sections: DebugSections, base: int) -> list[Location]:
     """The variables of the function at `base`, with addresses relative to it."""
-    function = _subprogram(sections, base)
+    function = subprogram(sections, base)
     return (
         list(_VariableReader(sections, base, function).scope(function, 0, SECTION_SPAN)) if function else []
     )

@@ -126,7 +126,7 @@ class OpenFile(QObject):
         def work() -> tuple[Binary, Function | None, ListingLayout | None]:
             binary = request.open()
             same = selection.successor(old_function, functions_like(old_function, binary))
-            return binary, same, layout_of(same, named_parameters=True) if same else None
+            return binary, same, layout_of(same) if same else None
 
         def done(result: tuple[Binary, Function | None, ListingLayout | None]) -> None:
             binary, function, layout = result

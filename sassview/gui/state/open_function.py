@@ -16,9 +16,11 @@ from sassview.gui.state.scenarios import Scenarios
 from sassview.gui.state.status import Status
 from sassview.model import prefetch
 from sassview.model.function import Function
+from sassview.model.naming import chosen, given
 from sassview.model.naming.subjects import Chosen
 from sassview.model.overlays.overlay import Place
 from sassview.model.overlays.values import Values
+from sassview.model.pseudo import kept
 from sassview.model.pseudo.code import Code
 from sassview.model.scenario import binding
 from sassview.model.scenario.launch import Launch, merged
@@ -30,10 +32,11 @@ _OWN_FILE = "own file"  # holds the recorded launch until the profile or the cra
 _WORTH_A_FIRST_SCREEN = 8000  # instructions; the lanes of fewer follow too soon to be waited for
 
 
-def layout_of(function: Function, *, named_parameters: bool) -> ListingLayout:
+def layout_of(function: Function) -> ListingLayout:
     """With the launch that its own file has recorded. Not for the GUI thread."""
-    if named_parameters:
-        binding.parameter_names(function.analyse())  # it reads the source
+    given.declared(function.analyse())  # it reads the source
+    with suppress(SassviewError):  # the warning bar says why
+        kept.latest(function.analyse(), chosen.load(function.analyse()))
     recorded = Launch()
     with suppress(SassviewError):  # the profile's or the crash's own view says why
         recorded = function.recorder.recorded_launch(function) if function.recorder else recorded
@@ -101,9 +104,9 @@ class OpenFunction(QObject):
     def study(self) -> Study | None:
         return self.layout.study if self.layout else None
 
-    def set_names(self, chosen: Chosen) -> None:
-        if self.code and chosen != self.code.chosen:
-            self.code = Code(self.code.analysis, chosen)
+    def set_names(self, given_names: Chosen) -> None:
+        if self.code and given_names != self.code.chosen:
+            self.code = kept.latest(self.code.analysis, given_names)
             self.names_changed.emit()
 
     def set_for_function(self, **typed: Any) -> None:
@@ -208,13 +211,11 @@ class OpenFunction(QObject):
         if row is not None:
             self._last_rows[function] = row
 
-        typed = self.scenarios.typed(function)
-
         def stages() -> Iterator[TextLayout]:
             analysis = function.analyse()
             if len(analysis.listing) > _WORTH_A_FIRST_SCREEN and not analysis.has_lanes:
                 yield TextLayout(analysis.listing, {})
-            yield layout_of(function, named_parameters=bool(typed.parameters))
+            yield layout_of(function)
 
         self._job.stream(stages, partial(self._arrived, function), self._load_failed)
 
@@ -258,7 +259,7 @@ class OpenFunction(QObject):
         old_function, old_layout, old_status = self.function, self.layout, self.status
         self.function, self.layout, self.status, self.early = function, layout, status, None
         if layout is not old_layout:
-            self.code = Code(layout.analysis) if layout else None
+            self.code = kept.latest(layout.analysis) if layout else None
         if function is not old_function:
             self.function_changed.emit()
         if layout is not old_layout:

@@ -4,17 +4,18 @@ import difflib
 import re
 import struct
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
-from sassview.binary import names
 from sassview.errors import SelectionError
-from sassview.model import parameters
 from sassview.model.analysis import Analysis
+from sassview.model.naming import chosen, given
+from sassview.model.naming.given import Declared
+from sassview.model.naming.subjects import WHOLE, Kind, Origin, Subject
 from sassview.model.scenario.arguments import Array
 from sassview.model.scenario.launch import Launch, Parameter
+from sassview.sass.semantics import types
 
-_LARGEST_SOURCE, _WORD, _POINTER = 4 << 20, 4, 8
+_WORD, _POINTER = 4, 8
 _BUILT_IN = [f"{name}.{axis}" for name in ("blockIdx", "gridDim") for axis in "xyz"]
 _NUMBERED = re.compile(r"(?:param|arg|p)?[ _]?(\d{1,9})")
 _PLACE = re.compile(r"(.*?)(?: ?\+ ?(\d{1,9}))?", re.DOTALL)
@@ -22,77 +23,81 @@ _FLOAT_FORMATS = {2: "<e", 4: "<f", 8: "<d"}
 
 
 class _Slot(NamedTuple):
-    """A parameter, a word of a structure, or a built-in variable."""
+    """A parameter, a field or a word of a structure, or a built-in variable."""
 
-    name: str
-    size: int
-    kind: str | None  # its type in C++, if that is known
+    parameter: str
+    within: int
+    declared: Declared
     room: int  # the bytes from here to the parameter's end
 
-
-def _source_names(analysis: Analysis, count: int) -> list[str]:
-    """A cubin has no names for its parameters, so they are read from the kernel's declaration."""
-    own = next((chain[-1] for chain in analysis.listing.sources if chain), None)
-    kernel = re.findall(r"\w+", names.without_signature(analysis.section.demangled).partition("<")[0])[-1:]
-    try:
-        if not (
-            own and kernel and (path := Path(own.file)).is_file() and path.stat().st_size < _LARGEST_SOURCE
-        ):
-            return []
-        lines = path.read_text("utf-8-sig", "replace").splitlines()
-    except (OSError, ValueError):
-        return []
-    text = re.sub(r"//.*|#.*|/\*.*?\*/", "", "\n".join(lines[max(0, own.line - 40) : own.line + 40]))
-    for inside in re.findall(rf"\b{kernel[0]}\)?\s*\(([^()]*)\)\s*[{{:]", text):
-        found = [
-            re.findall(r"\w+", re.split(r"[=:](?!:)(?<!::)|\[", each)[0])[-1:]
-            for each in re.sub(r"<[^<>]*>", "", inside).split(",")
-        ]
-        if len(found) == count and all(found):
-            return [each[0] for each in found]
-    return []
+    def key(self, further: int = 0) -> str:
+        return f"{self.parameter}+{at}" if (at := self.within + further) else self.parameter
 
 
 def parameter_names(analysis: Analysis) -> list[str]:
-    """By number. `param2` where the source does not tell."""
-    count = len(analysis.section.resources.parameters) if analysis.section.resources else 0
-    return analysis.remember(
-        parameter_names, lambda: _source_names(analysis, count) or [f"param{n}" for n in range(count)]
-    )
+    """By number, as the files give them."""
+    return [each.name for each in given.declared(analysis)]
 
 
-def _slot(analysis: Analysis, given: str) -> _Slot:
-    if given in _BUILT_IN:
-        return _Slot(given, _WORD, "unsigned int", _WORD)
-    known, used, place = parameter_names(analysis), analysis.section.resources, _PLACE.fullmatch(given)
+def _named(analysis: Analysis, name: str) -> Subject | None:
+    """A name from the files wins over one that the user has stored."""
+    known = given.declared(analysis)
+    for number, each in enumerate(known):
+        for part, field in ((WHOLE, each), *each.fields.items()):
+            if field.name == name:
+                return Subject(Kind.PARAMETER, number, part)
+    if (match := _NUMBERED.fullmatch(name)) and int(match[1]) < len(known):
+        return Subject(Kind.PARAMETER, int(match[1]))
+    return chosen.parameters(analysis).get(name)
+
+
+def _slot(analysis: Analysis, typed: str) -> _Slot:
+    if typed in _BUILT_IN:
+        return _Slot(typed, 0, Declared(typed, _WORD, Origin.PLACE, types.U32, False), _WORD)
+    known, place = given.declared(analysis), _PLACE.fullmatch(typed)
     assert place
-    name, within = place[1], int(place[2] or 0)
-    if name not in known and (match := _NUMBERED.fullmatch(name)) and int(match[1]) < len(known):
-        name = known[int(match[1])]
-    if used is None or name not in known:
-        near = difflib.get_close_matches(given[:40], [*known, *_BUILT_IN], 1)
+    if (subject := _named(analysis, place[1])) is None:
+        own = parameter_names(analysis)
+        fields = [field.name for each in known for field in each.fields.values()]
+        near = difflib.get_close_matches(typed[:40], [*own, *fields, *_BUILT_IN], 1)
         advice = (
             f"Did you mean {near[0]}?"
             if near
-            else f"Give one of {', '.join([*known, 'blockIdx.x', 'gridDim.x'])}, or a number from 0."
+            else f"Give one of {', '.join([*own, 'blockIdx.x', 'gridDim.x'])}, or a number from 0."
         )
-        raise SelectionError(f"This kernel has no parameter {given[:40]!r}. {advice}")
-    (_, size), kind = parameters.with_types(analysis.section, used)[known.index(name)]
-    if within % _WORD or within >= size:
-        raise SelectionError(f"{name} has {size} bytes. After the +, give a multiple of {_WORD} below that.")
-    if within or size > _POINTER:
-        return _Slot(f"{name}+{within}" if within else name, _WORD, None, size - within)
-    return _Slot(name, size, kind, size)
+        raise SelectionError(f"This kernel has no parameter {typed[:40]!r}. {advice}")
+    whole, within = known[subject.at], max(0, subject.part) + int(place[2] or 0)
+    slot = _Slot(whole.name, within, whole, whole.size - within)
+    if subject.part != WHOLE and not place[2] and (field := whole.fields.get(within)):
+        if field.size not in (_WORD, _POINTER):
+            raise SelectionError(
+                f"{field.name} has {field.size} bytes, and is not a word. "
+                f"Give all of the word that it starts in, as {whole.name}+{within - within % _WORD}."
+            )
+        slot = slot._replace(declared=field)
+    elif within or whole.size > _POINTER or subject.part != WHOLE:
+        field = whole.fields.get(within)
+        word = field if field and field.size == _WORD else Declared(slot.key(), _WORD, Origin.PLACE)
+        slot = slot._replace(declared=word)
+    if within % _WORD or within >= whole.size:
+        raise SelectionError(
+            f"{whole.name} has {whole.size} bytes. After the +, give a multiple of {_WORD} below that."
+        )
+    return slot
 
 
-def _bits(slot: _Slot, number: int | float) -> int:
+def _bits(slot: Declared, number: int | float) -> int:
     """Where the type is not known, a number is a float if it is written as one."""
-    is_float = slot.kind in ("float", "double", "__half")
-    if isinstance(number, float) and not is_float and (parameters.is_scalar(slot.kind) or slot.size < 2):
+    kind = None if slot.pointer else slot.type
+    is_float = kind is not None and kind.is_float and slot.size > 1
+    if isinstance(number, float) and not is_float and (slot.pointer or kind or slot.size < 2):
         if not number.is_integer():
             raise SelectionError(f"{slot.name} holds a whole number, which {number} is not. Give one.")
         number = int(number)
     try:
+        if kind == types.BF16:  # the upper half of a float, rounded to the nearest even
+            bits = int.from_bytes(struct.pack("<f", number), "little")
+            return bits + 0x7FFF + (bits >> 16 & 1) >> 16
         if is_float or isinstance(number, float):
             return int.from_bytes(struct.pack(_FLOAT_FORMATS[slot.size], number), "little")
         if -(1 << 8 * slot.size - 1) <= number < 1 << 8 * slot.size:
@@ -104,18 +109,22 @@ def _bits(slot: _Slot, number: int | float) -> int:
     )
 
 
-def _bind(analysis: Analysis, parameter: Parameter) -> tuple[str, int | Array]:
+def _bind(analysis: Analysis, parameter: Parameter) -> dict[str, int | Array]:
     slot, value = _slot(analysis, parameter.name), parameter.value
+    declared = slot.declared
     if isinstance(value, int | float):
-        return slot.name, _bits(slot, value)
-    if slot.room < _POINTER or parameters.is_number(slot.kind):
-        raise SelectionError(f"{slot.name} is no pointer, so it takes no array. Give it a number.")
-    return slot.name, value
+        bits = _bits(declared, value)
+        if declared.size > _WORD and slot.within + slot.room > _POINTER:  # a structure is bound word by word
+            return {slot.key(): bits & types.U32.mask, slot.key(_WORD): bits >> 32 & types.U32.mask}
+        return {slot.key(): bits}
+    if slot.room < _POINTER or (declared.type and not declared.pointer):
+        raise SelectionError(f"{declared.name} is no pointer, so it takes no array. Give it a number.")
+    return {slot.key(): value}
 
 
 def bound(analysis: Analysis, launch: Launch) -> dict[str, int | Array]:
     """Each array, and each number's bits, under the kernel's name for it. Raises if one does not fit."""
-    return dict(_bind(analysis, each) for each in launch.parameters)
+    return {key: value for each in launch.parameters for key, value in _bind(analysis, each).items()}
 
 
 def refusal(analysis: Analysis, parameter: Parameter) -> SelectionError | None:
