@@ -6,10 +6,13 @@ from collections.abc import Iterable
 from sassview.analysis.flow.control_flow import EdgeKind
 from sassview.binary import names
 from sassview.graph.regions import Region, Regions, Shape
+from sassview.graph.wording import PLAIN, Wording, span
+from sassview.sass import tokens
 from sassview.sass.instruction import Flow, Instruction
 from sassview.sass.semantics import table
 from sassview.sass.semantics.entry import Category
 
+_LONGEST_NAME = 40
 _NOTABLE = (
     Category.TENSOR,
     Category.GLOBAL,
@@ -58,7 +61,22 @@ def endings(regions: Regions, region: Region) -> str:
     return " · ".join(words)
 
 
-def title(regions: Regions, region: Region, *, label: bool = True) -> str:
+def own_name(regions: Regions, region: Region, wording: Wording) -> str:
+    """The one that the user gave it; empty if none."""
+    row = regions.flow.blocks[region.entry].start
+    if region.shape is Shape.LOOP:
+        name = wording.loops.get(row, "")
+    elif region.shape is Shape.RUN:
+        name = wording.regions.get(span(regions, region), "") if wording.regions else ""
+    else:
+        name = "" if region.shape is Shape.FUNCTION else wording.labels.get(row, "")
+        name = name or (wording.regions.get(span(regions, region), "") if wording.regions else "")
+    return tokens.elided(name, _LONGEST_NAME)
+
+
+def title(regions: Regions, region: Region, wording: Wording = PLAIN, *, label: bool = True) -> str:
+    if name := own_name(regions, region, wording):
+        return f"{name} · {title(regions, region, label=False)}"
     if region.shape is Shape.SUBROUTINE:
         return f"Subroutine {subroutine_name(regions, region.entry)}"
     if region.shape is Shape.FUNCTION:

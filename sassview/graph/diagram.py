@@ -5,7 +5,7 @@ Sizes are in pixels, for a monospaced font that the painter fits to CHARACTER.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import NamedTuple
 
 from sassview.analysis.flow.control_flow import EdgeKind
@@ -13,12 +13,13 @@ from sassview.binary import names
 from sassview.graph import boundaries, captions
 from sassview.graph.folding import Folding
 from sassview.graph.regions import Region, Regions, Shape
+from sassview.graph.wording import PLAIN, Wording
 from sassview.sass import tokens
 from sassview.sass.listing import Listing
 
 CHARACTER, LINE, HEADER, PADDING = 7.2, 16, 22, 10
 _LONG_BLOCK, _END_ROWS, _MOST_KEPT = 20, 2, 28
-_WIDEST_LINE = 96
+_WIDEST_LINE, _WIDEST_SASS_BESIDE, _WIDEST_PSEUDO_BESIDE = 96, 36, 72
 _BADGE_COLUMNS = 11  # characters kept free in a header for the pressure
 _LARGE_SHARE = 0.07  # a folded region with this share of the code gets a size bar
 _MOST_STUBS, _MOST_CALLERS = 12, 3
@@ -30,6 +31,7 @@ class Line(NamedTuple):
     text: str
     row: int | None = None  # of the instruction that it shows
     hidden: range = range(0)  # the rows that it stands for
+    pseudo: str = ""  # of its row, where that is shown
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +46,11 @@ class Box:
     stub: bool = False
     several: bool = False  # a stub that stands for many blocks
     gist: str = ""  # what it says from afar
+    pseudo_column: int = 0  # after the address
 
     @property
     def elided(self) -> bool:
-        shown = sum(line.row is not None for line in self.lines)
-        return not (self.stub or self.folded) and shown < self.region.instructions
+        return any(line.hidden for line in self.lines)
 
     @property
     def folded(self) -> bool:
@@ -94,8 +96,15 @@ class Diagram:
         return ""
 
 
-def _box(regions: Regions, region: Region, title: str, lines: list[Line], indent: int = 0) -> Box:
-    lengths = [len(line.text) if line.row is None else indent + len(line.text) for line in lines]
+def _box(regions: Regions, region: Region, wording: Wording, lines: list[Line], indent: int = 0) -> Box:
+    title = captions.title(regions, region, wording)
+    start = max((len(line.text) + 2 for line in lines if line.text and line.pseudo), default=0)
+    lengths = [
+        len(line.text)
+        if line.row is None
+        else indent + (start + len(line.pseudo) if line.pseudo else len(line.text))
+        for line in lines
+    ]
     columns = max([len(title) + _BADGE_COLUMNS + 2, *lengths])
     return Box(
         region,
@@ -103,7 +112,8 @@ def _box(regions: Regions, region: Region, title: str, lines: list[Line], indent
         lines,
         columns * CHARACTER + 2 * PADDING,
         HEADER + len(lines) * LINE + 8,
-        gist=captions.gist(regions, region),
+        gist=captions.own_name(regions, region, wording) or captions.gist(regions, region),
+        pseudo_column=start,
     )
 
 
@@ -139,34 +149,44 @@ def hides(listing: Listing, block: range, row: int) -> bool:
     return row not in _kept_rows(listing, block)
 
 
-def _block_box(regions: Regions, leaf: Region, folding: Folding) -> Box:
-    listing, rows = regions.listing, regions.flow.blocks[leaf.entry]
+def _row_line(listing: Listing, row: int, wording: Wording) -> Line:
+    text = names.printable(listing.instructions[row].text)
+    if wording.pseudo is None:
+        return Line(tokens.elided(text, _WIDEST_LINE), row)
+    pseudo = tokens.elided(wording.pseudo(row)[0], _WIDEST_PSEUDO_BESIDE if wording.sass else _WIDEST_LINE)
+    return Line(tokens.elided(text, _WIDEST_SASS_BESIDE) if wording.sass else "", row, pseudo=pseudo)
 
-    def shown(part: range) -> list[Line]:
-        texts = [names.printable(listing.instructions[row].text) for row in part]
-        return [Line(tokens.elided(text, _WIDEST_LINE), row) for row, text in zip(part, texts, strict=True)]
 
-    kept = list(rows) if leaf in folding.opened else _kept_rows(listing, rows)
-    if folding.brief and len(rows) > 2 and leaf not in folding.opened:
-        kept = [rows[-1]]
+def _block_box(regions: Regions, leaf: Region, folding: Folding, wording: Wording) -> Box:
+    listing, block = regions.listing, regions.flow.blocks[leaf.entry]
+    # Pseudo-code alone leaves out its folded rows without a trace, but a slice needs all of its own.
+    rows = [
+        row
+        for row in block
+        if wording.sass or not wording.pseudo or wording.only is not None or not wording.pseudo(row)[1]
+    ]
+    kept = rows if wording.only is None else [row for row in rows if row in wording.only]
+    if leaf not in folding.opened:
+        if folding.brief and len(kept) > 2:
+            kept = kept[-1:]
+        elif len(kept) > _LONG_BLOCK:
+            notable = {*kept[:_END_ROWS], *_kept_rows(listing, block), *kept[-_END_ROWS:]}
+            kept = [row for row in kept if row in notable]
     lines: list[Line] = []
-    for before, row in pairwise([rows.start - 1, *kept]):
-        if row - before > 1:
-            what = captions.notable(listing.instructions[before + 1 : row], 2)
-            lines.append(
-                Line(
-                    f"⋯ {row - before - 1:,} more{f': {what}' if what else ''} ⋯",
-                    None,
-                    range(before + 1, row),
-                )
-            )
-        lines += shown(range(row, row + 1))
+    for is_kept, group in groupby(rows, set(kept).__contains__):
+        run = list(group)
+        if is_kept:
+            lines += [_row_line(listing, row, wording) for row in run]
+        else:
+            what = captions.notable((listing.instructions[row] for row in run), 2)
+            text = f"⋯ {len(run):,} more{f': {what}' if what else ''} ⋯"
+            lines.append(Line(text, None, range(run[0], run[-1] + 1)))
     if leaf.entry in regions.flow.unknown_jumps:
         lines.append(Line("⚠ where it goes from here is unknown"))
-    return _box(regions, leaf, captions.title(regions, leaf), lines, listing.address_digits + 2)
+    return _box(regions, leaf, wording, lines, listing.address_digits + 2)
 
 
-def _folded_box(regions: Regions, region: Region, callers: int) -> Box:
+def _folded_box(regions: Regions, region: Region, callers: int, wording: Wording) -> Box:
     texts = [
         captions.counts(region),
         captions.notable_opcodes(regions, region),
@@ -180,14 +200,14 @@ def _folded_box(regions: Regions, region: Region, callers: int) -> Box:
     if share >= _LARGE_SHARE:  # so that the bulk of the code does not look as small as a detail
         bar = Line("█" * round(4 + 30 * share) + f" {share:.0%} of the code")
         lines += [Line(""), bar, *[Line("")] * round(4 * share)]
-    return _box(regions, region, captions.title(regions, region), lines)
+    return _box(regions, region, wording, lines)
 
 
 def _stub_box(leaf: Region, title: str, several: bool) -> Box:
     return Box(leaf, title, (), len(title) * CHARACTER + 2 * PADDING, HEADER, stub=True, several=several)
 
 
-def build(regions: Regions, folding: Folding) -> Diagram:
+def build(regions: Regions, folding: Folding, wording: Wording = PLAIN) -> Diagram:
     visible = folding.visible()
     holder = {block: region for region in visible for block in region.members()}
     # A box links only the calls that it can make whichever arrow led into it. Its text names the others.
@@ -214,9 +234,9 @@ def build(regions: Regions, folding: Folding) -> Diagram:
         for caller in known[1:]
     }
     boxes = [
-        _folded_box(regions, region, len(callers.get(region, ())))
+        _folded_box(regions, region, len(callers.get(region, ())), wording)
         if region.children
-        else _block_box(regions, region, folding)
+        else _block_box(regions, region, folding, wording)
         for region in visible
     ]
     box_of = {block: box for box in boxes for block in box.region.members()}
@@ -228,7 +248,7 @@ def build(regions: Regions, folding: Folding) -> Diagram:
         if (word, block) in stubs or len(stubs) < _MOST_STUBS:
             key, leaf = (word, block), regions.leaves[block]
             entered = [r for r in leaf.path() if r.shape is Shape.SUBROUTINE and r.entry == block]
-            text = captions.title(regions, entered[0] if entered else leaf)
+            text = captions.title(regions, entered[0] if entered else leaf, wording)
             if word == "from":
                 text = regions.listing.address_text(regions.flow.blocks[block][-1])
             elif len(outside := [b for b in box_of if regions.flow.calls.get(b) == block]) > _MOST_CALLERS:
@@ -255,7 +275,7 @@ def build(regions: Regions, folding: Folding) -> Diagram:
     ]
     around = {region: None for box in boxes for region in box.region.path()[len(folding.focus.path()) : -1]}
     frames = [
-        Frame(region, captions.title(regions, region))
+        Frame(region, captions.title(regions, region, wording))
         for region in around
         if not (folding.flat and region.shape is Shape.RUN)
     ]

@@ -89,7 +89,10 @@ def for_reading(diagram: Diagram, listing: Listing, title: str) -> str:
     labels = []
     for box in diagram.boxes:
         lines = [
-            text if row is None else f"{listing.address_text(row)}  {text}" for text, row, _ in box.lines
+            text
+            if row is None
+            else f"{listing.address_text(row)}  {text:{box.pseudo_column}}{pseudo}".rstrip()
+            for text, row, _, pseudo in box.lines
         ]
         label = graphviz.nohtml(_text([box.title, *lines]))
         labels.append({"label": label, "style": "rounded" if box.folded or box.stub else "solid"})

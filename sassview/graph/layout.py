@@ -9,6 +9,7 @@ from sassview.graph.diagram import Box, Diagram, Frame, Link
 from sassview.graph.engine import Engine
 from sassview.graph.folding import Folding
 from sassview.graph.regions import Regions
+from sassview.graph.wording import PLAIN, Wording
 
 Point = tuple[float, float]
 _MARGIN = 16
@@ -35,8 +36,8 @@ class Layout:
     links: Mapping[Link, list[Point]]  # a cubic spline from the source to the target
 
 
-def lay_out(regions: Regions, folding: Folding, engine: Engine) -> Layout:
-    shown = diagram.build(regions, folding)
+def lay_out(regions: Regions, folding: Folding, engine: Engine, wording: Wording = PLAIN) -> Layout:
+    shown = diagram.build(regions, folding, wording)
     answer = engine.lay_out(dot.for_layout(shown))
     left, bottom, right, top = map(float, answer["size"].split(","))
 

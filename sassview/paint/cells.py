@@ -14,6 +14,7 @@ from sassview.paint.theme import HEAT_LEVELS, Theme, blend, colour, heat_scale, 
 
 LETTERED_WIDTH = 14  # from this width a cell shows nvdisasm's character
 _KINDS = 16
+_FAINT = np.float32(0.17)
 
 
 def fixed_level(theme: Theme, kind: LaneKind) -> int:
@@ -122,6 +123,15 @@ def _tiles(theme: Theme, width: int, height: int, lettered: bool) -> NDArray[np.
     return tiles
 
 
+@functools.lru_cache(maxsize=8)
+def _with_faded_tiles(theme: Theme, width: int, height: int, lettered: bool) -> NDArray[np.void]:
+    """`_tiles`, and then each of them again, close to the background."""
+    plain = _tiles(theme, width, height, lettered)
+    pixels, base = plain.view(np.uint8).reshape(height, -1, 4), _bgra([colour(theme.base)]).ravel()
+    faint = (base + (pixels - base) * _FAINT + 0.5).astype(np.uint8)
+    return np.concatenate([plain, faint.reshape(height, -1).view(plain.dtype)], axis=1)
+
+
 def image(
     cells: NDArray[np.uint8],
     levels: NDArray[np.uint8],
@@ -129,6 +139,7 @@ def image(
     size: tuple[int, int],
     lettered: bool,
     dimmed: NDArray[np.uint8] | None = None,
+    faint: NDArray[np.bool_] | None = None,
 ) -> QImage:
     """`size` is that of a cell in device pixels. `levels` has one column, or one for each lane."""
     (width, height), (rows, lanes) = size, cells.shape
@@ -137,6 +148,10 @@ def image(
     kinds = levels.astype(np.intp) * _KINDS + cells
     if dimmed is not None:
         kinds += dimmed.astype(np.intp) * (len(_fills(theme)) // 2 * _KINDS)
-    for y, line in enumerate(_tiles(theme, width, height, lettered)):
+    if faint is not None:
+        kinds += faint * (len(_fills(theme)) * _KINDS)
+    for y, line in enumerate(
+        (_tiles if faint is None else _with_faded_tiles)(theme, width, height, lettered)
+    ):
         target[:, y] = line.take(kinds)
     return picture

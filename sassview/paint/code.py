@@ -7,12 +7,13 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QPainter
 
 from sassview.binary import names
-from sassview.paint.theme import Theme, colour
+from sassview.paint.theme import Theme, colour, faded
 from sassview.sass import tokens
 from sassview.sass.semantics import table
 from sassview.sass.tokens import Role
 
 _FAMILIES = ("JetBrains Mono", "Cascadia Mono", "Consolas", "DejaVu Sans Mono", "Liberation Mono")
+Pieces = tuple[tuple[str, int, str], ...]  # the colour, column and text of each
 
 
 @functools.cache
@@ -44,12 +45,12 @@ def font_with_advance(width: float) -> QFont:
 
 
 @functools.lru_cache(maxsize=1 << 14)
-def pieces(text: str, theme: Theme) -> tuple[tuple[str, int, str], ...]:
-    """The colour, column and text of each piece of an instruction."""
+def pieces(text: str, theme: Theme, fade: float = 0) -> Pieces:
+    """Those of an instruction."""
     found = []
     for role, part, column in tokens.tokenize(names.printable(text)):
         special = theme.opcodes.get(table.entry(part).category) if role is Role.OPCODE else None
-        found.append((special or theme.roles[role], column, part))
+        found.append((faded(special or theme.roles[role], theme, fade), column, part))
     return tuple(found)
 
 
@@ -63,9 +64,12 @@ class Typesetter:
     def text(self, x: float, baseline: float, text: str, ink: str) -> None:
         self._runs.setdefault(ink, []).append((x, baseline, text))
 
-    def instruction(self, x: float, baseline: float, text: str) -> None:
+    def instruction(self, x: float, baseline: float, text: str, fade: float = 0) -> None:
+        self.pieces(x, baseline, pieces(text, self._theme, fade))
+
+    def pieces(self, x: float, baseline: float, parts: Pieces) -> None:
         runs, width = self._runs, self._width
-        for ink, column, part in pieces(text, self._theme):
+        for ink, column, part in parts:
             runs.setdefault(ink, []).append((x + column * width, baseline, part))
 
     def _confine(self, left: float, right: float) -> None:

@@ -31,6 +31,11 @@ class Style:
         return code.font(max(8, self.font_pixels - 3), self.font_family)
 
     @cached_property
+    def compact_font(self) -> QFont:
+        """For SASS that has little room beside its pseudo-code."""
+        return code.font(max(8, self.font_pixels - 2), self.font_family)
+
+    @cached_property
     def character(self) -> float:
         return code.advance(self.font)
 

@@ -62,6 +62,12 @@ def blend(first: QColor, second: QColor, share: float) -> QColor:
 
 
 @functools.cache
+def faded(ink: str, theme: Theme, share: float) -> str:
+    """That share of the way to the background."""
+    return blend(colour(ink), colour(theme.base), share).name()
+
+
+@functools.cache
 def heat_scale(theme: Theme) -> list[QColor]:
     stops, scale = [QColor(stop) for stop in theme.heat], []
     for level in range(HEAT_LEVELS):

@@ -27,6 +27,8 @@ class Settings:
     cache_megabytes: int = 1024
     recent_files: list[str] = field(default_factory=list)
     lanes: str = "narrow"
+    code: str = ""  # "sass", "both" or "pseudo"; else both, where the width allows
+    hide_folded: bool = False
     bar_colours: str = "groups"
     source_shown: bool = False
     source_folders: dict[str, str] = field(default_factory=dict)  # where a recorded folder is now

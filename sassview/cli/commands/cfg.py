@@ -52,12 +52,15 @@ def command(
             metavar="NAME", help="What colours the blocks: pressure, depth, none, or a column of sass."
         ),
     ] = "pressure",
+    pseudo: Annotated[bool, typer.Option("--pseudo", help="Show pseudo-code in place of SASS.")] = False,
 ) -> None:
     """Draw a function's control-flow graph."""
     from sassview.binary.entry import Problem
     from sassview.features.export import each_function, graph_text
+    from sassview.features.export.reading import Form, Reading
     from sassview.features.search import search
     from sassview.graph import folding
+    from sassview.model.pseudo import kept
 
     colouring = picture_options.tint_named(tint)
     suffix = f".{form}" if pages or every else graph_text.format_of(out)
@@ -73,15 +76,18 @@ def command(
 
     def save(study: "Study", path: Path) -> str:
         analysis, choices = study.analysis, None
+        reading = Reading(kept.code(analysis), Form.PSEUDO if pseudo else Form.SASS)
         if at is not None:
             block = analysis.flow.block_at(search.row_of(analysis.listing, at))
             choices = folding.alternatives(folding.around(analysis.regions, block))
         if suffix in graph_text.SUFFIXES:
-            return graph_text.save(analysis, path, choices)
+            return graph_text.save(analysis, path, choices, reading)
         from sassview.paint.export import graph_export
         from sassview.paint.export import pages as paged
 
-        options = replace(picture_options.chosen(theme, title, legend, scale, colouring), fit=size)
+        options = replace(
+            picture_options.chosen(theme, title, legend, scale, colouring), fit=size, reading=reading
+        )
         return (
             paged.save(study, path, suffix, options)
             if pages

@@ -45,7 +45,7 @@ def _print_table(outcomes: list["Outcome"], markdown: bool) -> None:
         print()
 
 
-def _print_listing(outcomes: list["Outcome"], markdown: bool) -> None:
+def _print_listing(outcomes: list["Outcome"], markdown: bool, pseudo: bool) -> None:
     """Of the one function that is meant, for its newest architecture."""
     from sassview.features.diff import diff_text
     from sassview.features.diff.comparison import Comparison
@@ -63,7 +63,12 @@ def _print_listing(outcomes: list["Outcome"], markdown: bool) -> None:
     if cycles := diff_text.cycles(old.study(), newest[0].study()):
         print(f"Estimated: {cycles}")
     print("\n````diff" if markdown else "")
-    for mark, line in diff_text.side_by_side(comparison):
+    codes = None
+    if pseudo:
+        from sassview.model.pseudo import kept
+
+        codes = kept.code(comparison.old), kept.code(comparison.new)
+    for mark, line in diff_text.side_by_side(comparison, codes):
         print(
             f"\x1b[{_ANSI[mark]}m{line}\x1b[0m"
             if mark in _ANSI and console.coloured() and not markdown
@@ -88,6 +93,9 @@ def command(
     flags: choice.Flags = "",
     every: Annotated[bool, typer.Option("--all", help="List identical functions too.")] = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown, for a pull request.")] = False,
+    pseudo: Annotated[
+        bool, typer.Option("--pseudo", help="Show the aligned listing of -f as pseudo-code.")
+    ] = False,
     as_json: choice.Json = False,
 ) -> None:
     """Show what really changed between two builds."""
@@ -99,6 +107,8 @@ def command(
 
     if (markdown and as_json) or (new_arch and not arch):
         raise typer.BadParameter("choose one of --markdown and --json, and give --arch with --new-arch")
+    if pseudo and (as_json or not (function or new_function)):
+        raise typer.BadParameter("--pseudo is for the text of one function; name it with -f")
     with (
         choice.open_file(old, arch, flags) as before,
         choice.open_file(new, new_arch or arch, flags) as after,
@@ -138,6 +148,6 @@ def command(
                 _print_table(outcomes if every else differing, markdown)
                 print(diff_text.summary(outcomes))
                 if function or new_function:
-                    _print_listing(differing, markdown)
+                    _print_listing(differing, markdown, pseudo)
     choice.report(problems)
     raise typer.Exit(2 if problems else 1 if differing else 0)

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from sassview.analysis.compare import alignment
 from sassview.analysis.compare.alignment import Mark
@@ -12,6 +14,9 @@ from sassview.features.diff.file_diff import Outcome
 from sassview.graph.captions import count
 from sassview.model.figures import Recorded
 from sassview.model.study import Study
+
+if TYPE_CHECKING:
+    from sassview.model.pseudo.code import Code
 
 HEADER = ("verdict", "arch", "registers", "peak", "spills", "shared", "bytes", "mix", "function")
 _WIDEST = 64
@@ -86,19 +91,25 @@ def markdown(rows: Sequence[Sequence[str]]) -> Iterator[str]:
         yield "| " + " | ".join([*plain, code(opcodes), code(name)]) + " |"
 
 
-def side_by_side(comparison: Comparison) -> Iterator[tuple[Mark, str]]:
+def side_by_side(
+    comparison: Comparison, pseudo: "tuple[Code, Code] | None" = None
+) -> Iterator[tuple[Mark, str]]:
+    """With the `pseudo` of the old and the new side, that stands in place of the instructions."""
     old, new = comparison.old.listing, comparison.new.listing
     lines, at = comparison.lines, 0
-    width = (
-        min(_WIDEST, max(len(instruction.text) for instruction in old.instructions)) + old.address_digits + 2
-    )
-    for fold in (*alignment.folds(lines), range(len(lines), len(lines))):
+    folds = [*alignment.folds(lines), range(len(lines), len(lines))]
+
+    def text(side: int, row: int) -> str:
+        return pseudo[side].line(row).text if pseudo else (old, new)[side].instructions[row].text
+
+    shown = (lines[before.stop : fold.start] for before, fold in pairwise([range(0), *folds]))
+    rows = (line.old for run in shown for line in run if line.old is not None) if pseudo else range(len(old))
+    width = min(_WIDEST, max((len(text(0, row)) for row in rows), default=0)) + old.address_digits + 2
+    for fold in folds:
         for line in lines[at : fold.start]:
             left, right = (
-                ""
-                if row is None
-                else names.printable(f"{listing.address_text(row)}  {listing.instructions[row].text}")
-                for listing, row in ((old, line.old), (new, line.new))
+                "" if row is None else names.printable(f"{listing.address_text(row)}  {text(side, row)}")
+                for side, (listing, row) in enumerate(((old, line.old), (new, line.new)))
             )
             timing = "  // " + " → ".join(comparison.timings(line)) if line.mark is Mark.RETIMED else ""
             if line.elsewhere is not None:

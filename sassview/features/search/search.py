@@ -2,9 +2,10 @@
 
 import bisect
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from sassview.binary import names, spelling
 from sassview.errors import SelectionError
@@ -19,7 +20,10 @@ from sassview.sass.listing import Listing
 from sassview.sass.opcodes import OpcodePattern
 from sassview.sass.semantics.entry import Category
 
-_MOST_SEARCHED = 400
+if TYPE_CHECKING:
+    from sassview.model.pseudo.code import Code
+
+_MOST_SEARCHED, _ROWS_AT_ONCE = 400, 1000
 _BEFORE_NAME = re.compile(r"^(.*0x[0-9a-f]+ <|(?:[=*& ]|\((?!anonymous))*(at |(Device|Host) Frame: ?|<)?)")
 
 
@@ -59,6 +63,18 @@ def find(analysis: Analysis, text: str, mode: Mode) -> list[int]:
         return [row for row in range(len(listing)) if (life.reads[row] | life.writes[row]) & mask]
     pattern = grep.expression(text if mode is Mode.PATTERN else re.escape(text))
     return rows_where(listing, lambda instruction: pattern.search(instruction.text))
+
+
+def in_pseudo_code(code: "Code", text: str, mode: Mode) -> Iterator[list[int]]:
+    """The rows whose pseudo-code has a text or a pattern, for one stretch of the function after another."""
+    if mode not in (Mode.TEXT, Mode.PATTERN) or not text.strip():
+        return
+    pattern, rows = (
+        grep.expression(text if mode is Mode.PATTERN else re.escape(text)),
+        range(len(code.analysis.listing)),
+    )
+    for start in rows[::_ROWS_AT_ONCE]:
+        yield [row for row in rows[start : start + _ROWS_AT_ONCE] if pattern.search(code.line(row).text)]
 
 
 def row_of(listing: Listing, place: str) -> int:

@@ -30,6 +30,8 @@ from sassview.gui.widgets.labels import ElidedLabel
 from sassview.model import selection
 from sassview.model.binary import Binary
 from sassview.model.function import Function
+from sassview.model.pseudo import kept
+from sassview.model.pseudo.code import Code
 from sassview.model.study import Study
 from sassview.paint.listing.listing_layout import ListingLayout
 
@@ -48,6 +50,7 @@ class _Result(NamedTuple):
     old: ListingLayout
     curves: list[tuple[np.ndarray, np.ndarray]]
     facts: str
+    old_code: Code
 
 
 def _occupancy(old: Study, new: Study) -> str:
@@ -89,7 +92,7 @@ def _compare(old: Study, new: Study, cubins: UnpackedCubins, columns: tuple[str,
     facts = " · ".join(
         part for part in (*parts, diff_text.mix(comparison.mix, 8)) if isinstance(part, str) and part
     )
-    return _Result(comparison, ListingLayout(old, columns), curves, facts)
+    return _Result(comparison, ListingLayout(old, columns), curves, facts, kept.code(old.analysis))
 
 
 class _Curves(pg.PlotWidget):  # type: ignore[misc]
@@ -142,6 +145,7 @@ class ComparePane(QWidget):
         self.curves.chosen.connect(
             lambda at: self.view.go(max(0, min(at, len(self.view.lines) - 1))) if self.view.lines else None
         )
+        self.view.pseudo[1].follow(current)
         current.layout_changed.connect(self._start)
         current.overlays_changed.connect(self._start)
         current.study_changed.connect(self._start)
@@ -251,6 +255,7 @@ class ComparePane(QWidget):
             self._names, (comparison.old, comparison.new), (f"┅ {self._label}", "━ open"), strict=True
         ):
             label.setText(printable(f"{origin}: {side.title(50)}, {side.section.arch}"))
+        self.view.pseudo[0].take(result.old_code)
         self.view.present(result.old, self._compared, comparison.lines)
         self._say(comparison.judgement[0].title(), result.facts)
         rows, last = set(), 0

@@ -2,27 +2,36 @@
 
 import bisect
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from sassview.analysis.compare import alignment
 from sassview.analysis.compare.alignment import Line, Mark
+from sassview.features.export.reading import Form
 from sassview.gui.state.cursor import Cursor
 from sassview.gui.state.preferences import Preferences
+from sassview.gui.state.pseudo import PseudoLines
+from sassview.gui.widgets import form_switch
 from sassview.gui.widgets.cursor_keys import key_steps
 from sassview.paint.listing.comparison import Side
 from sassview.paint.listing.listing_layout import ListingLayout
 from sassview.paint.theme import colour
 
+_ROOM_FOR_BOTH = 84  # characters of one side, with its heatmap
+_LINES_AHEAD = 60
+
 
 class CompareView(QAbstractScrollArea):
     """Paints two listings side by side, with runs of equal instructions folded."""
+
+    form_changed = Signal()
 
     def __init__(self, cursor: Cursor, preferences: Preferences) -> None:
         super().__init__()
         self._cursor, self._preferences = cursor, preferences
         self._layouts: tuple[ListingLayout, ...] = ()
+        self.form, self.pseudo = Form.SASS, (PseudoLines(self), PseudoLines(self))  # the old and the new
         self._sides: list[Side] = []
         self.lines: list[Line] = []
         self.columns: tuple[str, ...] = ()
@@ -34,6 +43,17 @@ class CompareView(QAbstractScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         preferences.changed.connect(self._measure)
         cursor.moved.connect(self._follow)
+        for each in self.pseudo:
+            each.arrived.connect(self.viewport().update)
+        self.verticalScrollBar().valueChanged.connect(self._fetch_pseudo)
+
+    def _fetch_pseudo(self) -> None:
+        first, count = self.verticalScrollBar().value(), self.verticalScrollBar().pageStep() + 1
+        shown = [] if self.form is Form.SASS else self.shown[first : first + count + _LINES_AHEAD]
+        lines = [self.lines[at] for at in shown]
+        for side, pseudo in enumerate(self.pseudo):
+            rows = (line.new if side else line.old for line in lines)
+            pseudo.want([row for row in rows if row is not None])
 
     def present(self, old: ListingLayout, new: ListingLayout, lines: list[Line]) -> None:
         profiled = old.study.measured and new.study.measured  # equal code has other counts
@@ -63,7 +83,11 @@ class CompareView(QAbstractScrollArea):
 
     def _measure(self) -> None:
         style, size = self._preferences.style(self), self.viewport().size()
-        values = self._preferences.values
+        values, wide = self._preferences.values, size.width() / 2 >= _ROOM_FOR_BOTH * style.character
+        form = form_switch.chosen(self._preferences) or (Form.BOTH if wide else Form.SASS)
+        if form is not self.form:
+            self.form = form
+            self.form_changed.emit()
         self._sides = [
             Side(
                 layout,
@@ -73,6 +97,8 @@ class CompareView(QAbstractScrollArea):
                 other=self._layouts[1 - at],
                 columns=self.columns,
                 by_group=values.bar_colours == "groups",
+                script=self.pseudo[at],
+                form=form,
             )
             for at, layout in enumerate(self._layouts)
         ]
@@ -81,6 +107,7 @@ class CompareView(QAbstractScrollArea):
         self.verticalScrollBar().setPageStep(page)
         self.horizontalScrollBar().setRange(0, int(max((side.overflow for side in self._sides), default=0)))
         self.horizontalScrollBar().setSingleStep(24)
+        self._fetch_pseudo()
         self.viewport().update()
 
     def _fold_at(self, line: int) -> range | None:

@@ -9,25 +9,31 @@ from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
 from sassview.analysis.flow.control_flow import EdgeKind
 from sassview.errors import SassviewError
-from sassview.graph import captions, diagram, folding, layout
+from sassview.features.export.reading import Form, Reading
+from sassview.graph import captions, diagram, folding, layout, wording
 from sassview.graph.diagram import Box
 from sassview.graph.folding import Folding
-from sassview.graph.regions import Region
+from sassview.graph.regions import Region, Shape
 from sassview.gui.graph.graph_view import GraphView
+from sassview.gui.state import pointing
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
+from sassview.gui.state.slice import Slice
 from sassview.gui.state.status import Status
-from sassview.gui.widgets import boxes, escaping, labels
+from sassview.gui.widgets import boxes, escaping, form_switch, labels
 from sassview.gui.widgets.buttons import IconButton
 from sassview.gui.widgets.legend_bar import Legend
 from sassview.gui.widgets.notice import Notice
 from sassview.model.analysis import Analysis
+from sassview.model.naming.subjects import Kind, Subject
 from sassview.model.overlays import registry
 from sassview.model.overlays.overlay import Overlay, Place
+from sassview.model.pseudo.line import Piece
 from sassview.model.study import Study
 from sassview.paint.graph.painter import GraphPainter
 from sassview.paint.graph.tints import Shading, Tint, following
+from sassview.sass import tokens
 
 _KEPT_LAYOUTS = 48
 _KEPT_FUNCTIONS = 4  # a layout keeps its function's whole analysis in memory
@@ -61,19 +67,30 @@ def _by_profile(state: Folding, study: Study) -> Folding:
     return replace(state, opened=frozenset(ran))
 
 
+def _subject_of(analysis: Analysis, region: Region) -> Subject:
+    row = analysis.flow.blocks[region.entry].start
+    if region.shape is Shape.LOOP:
+        return Subject(Kind.LOOP, row)
+    if region.shape is not Shape.RUN and row in analysis.listing.labels_by_row:
+        return Subject(Kind.LABEL, row)
+    return Subject(Kind.REGION, *wording.span(analysis.regions, region))
+
+
 class GraphPane(QWidget):
     """The graph view with its breadcrumbs and legend. It lays out each folding in a job."""
 
     activated = Signal()  # the user wants to follow the cursor's instruction
 
-    def __init__(self, current: OpenFunction, preferences: Preferences) -> None:
+    def __init__(self, current: OpenFunction, preferences: Preferences, sliced: Slice) -> None:
         super().__init__()
+        self._slice = sliced
         self._current, self._preferences, self._cursor = current, preferences, current.cursor
         self._job, self._tint_job = Job(self), Job(self)
         self._layouts: dict[Folding, GraphPainter] = {}  # in order of use, oldest first
+        self._asked_for: Reading | None = None  # that of the last layout that was begun
         self._changes: frozenset[int] | None = None
         self._pointing = False  # the cursor moves by a click here, so nothing has to be revealed
-        self.view = GraphView(current.cursor, preferences)
+        self.view = GraphView(current.cursor, preferences, sliced)
         self.notice = Notice(self._cancel, self._start)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.view)
@@ -110,6 +127,34 @@ class GraphPane(QWidget):
         current.study_changed.connect(self._follow_study)
         preferences.changed.connect(self._refresh)
         self._cursor.moved.connect(self._follow)
+        for signal in (preferences.changed, current.names_changed, sliced.changed):
+            signal.connect(self._reword)
+
+    @property
+    def reading(self) -> Reading:
+        """What the boxes are to say. A slice that only dims needs no other layout, and is no part of it."""
+        only = self._slice.rows if self._slice.folding else None
+        form = form_switch.chosen(self._preferences) or Form.BOTH
+        return Reading(self._current.code, form, only, only is not None)
+
+    def _reword(self) -> None:
+        """Lays the same folding out again. The cursor's line stays where it is on screen."""
+        old, shown, reading = self.view.graph, self._current.layout, self.reading
+        if not (self.isVisible() and shown) or reading == self._asked_for:
+            return
+        if old is None or old.analysis is not shown.analysis:
+            self._start()
+            return
+
+        def place(graph: GraphPainter) -> None:
+            before, after = (each.place_of_row(self._cursor.row) for each in (old, graph))
+            if before and after:
+                self.view.pin(after.center(), self.view.to_widget(before.center()))
+                self.view.bring_into_view(after)
+            else:
+                self._start_at_cursor(graph)
+
+        self._lay_out(old.study, lambda: old.layout.diagram.folding, place)
 
     @property
     def state(self) -> Folding | None:
@@ -140,6 +185,7 @@ class GraphPane(QWidget):
         if self.view.graph is None:
             self._start()
         else:
+            self._reword()
             self._follow()
 
     def mark_changes(self, rows: frozenset[int] | None) -> None:
@@ -183,13 +229,16 @@ class GraphPane(QWidget):
         self.view.start_at(graph.place_of_row(self._cursor.row) or QRectF(graph.bounds.center().x(), 0, 1, 1))
 
     def _lay_out(self, study: Study, choose: Callable[[], Folding], place: Placer) -> None:
-        tint, analysis = self.tint, study.analysis
+        tint, analysis, reading = self.tint, study.analysis, self.reading
+        self._asked_for = reading
 
         def work() -> GraphPainter:
-            state = choose()
-            graph = self._layouts.get(state) or GraphPainter(
-                study, layout.lay_out(analysis.regions, state, analysis.section.unit.workspace.graphviz)
-            )
+            state, engine = choose(), analysis.section.unit.workspace.graphviz
+            graph = self._layouts.get(state)
+            if graph is None or graph.reading != reading:
+                graph = GraphPainter(
+                    study, layout.lay_out(analysis.regions, state, engine, reading.wording), reading
+                )
             graph.study = study
             graph.tinting(tint)
             return graph
@@ -275,7 +324,9 @@ class GraphPane(QWidget):
         self._legend.set_items(graph.legend(theme, self.view.tint))
         trail, links = self._trail(), []
         for depth, region in enumerate(trail):
-            title = escaping.escaped(captions.title(graph.analysis.regions, region, label=False))
+            title = escaping.escaped(
+                captions.title(graph.analysis.regions, region, graph.reading.wording, label=False)
+            )
             style = (
                 f"color:{theme.text};font-weight:bold" if region is state.focus else f"color:{theme.accent}"
             )
@@ -302,7 +353,8 @@ class GraphPane(QWidget):
         ):
             self.change(opened, leaf, to_cursor=True)
         elif place := graph.place_of_row(self._cursor.row):
-            self._job.cancel()
+            if graph.reading == self._asked_for:  # or else a layout in other words is on its way
+                self._job.cancel()
             self.view.bring_into_view(place)
         self._refresh()
 
@@ -316,6 +368,17 @@ class GraphPane(QWidget):
         if graph and (box := graph.box_at(point)) and not box.stub:
             row = graph.row_at(point)
             self._point_at(graph.analysis.flow.blocks[box.region.entry].start if row is None else row)
+            if row is None:
+                self._cursor.point(_subject_of(graph.analysis, box.region))
+            else:
+                self._point_at_word(graph.analysis, row, graph.word_at(point))
+        elif graph and box is None and (frame := graph.frame_at(point)):
+            self._cursor.point(_subject_of(graph.analysis, frame.region))
+
+    def _point_at_word(self, analysis: Analysis, row: int, word: Piece | tokens.Token | None) -> None:
+        target = pointing.at_word(analysis, row, word)
+        self._cursor.light(target.lane)
+        self._cursor.point(target.subject, target.register)
 
     def _double_click(self, point: QPointF) -> None:
         graph, state = self.view.graph, self.state

@@ -18,6 +18,8 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from sassview.gui.state.cursor import Cursor
 from sassview.gui.state.preferences import Preferences
+from sassview.gui.state.slice import Slice
+from sassview.gui.widgets import escaping
 from sassview.model.overlays.live import LIVE
 from sassview.paint.graph.painter import GraphPainter
 from sassview.paint.graph.tints import Tint
@@ -35,9 +37,9 @@ class GraphView(QWidget):
     key_pressed = Signal(object)
     hovered = Signal(QPoint, int, object)  # the point on screen, the row, and None for the lane
 
-    def __init__(self, cursor: Cursor, preferences: Preferences) -> None:
+    def __init__(self, cursor: Cursor, preferences: Preferences, sliced: Slice) -> None:
         super().__init__()
-        self._cursor, self._preferences = cursor, preferences
+        self._cursor, self._preferences, self._slice = cursor, preferences, sliced
         self.graph: GraphPainter | None = None
         self.tint: Tint = LIVE  # one that the graph has worked out already
         self.scale = 1.0
@@ -49,7 +51,8 @@ class GraphView(QWidget):
         self.setAccessibleName("Control-flow graph")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        preferences.changed.connect(self.update)
+        for signal in (preferences.changed, sliced.changed, cursor.pointed):
+            signal.connect(self.update)
 
     def _transform(self) -> QTransform:
         return QTransform(self.scale, 0, 0, self.scale, self._origin.x(), self._origin.y())
@@ -147,6 +150,8 @@ class GraphView(QWidget):
                 zoom=self.scale,
                 cursor=self._cursor.row,
                 hits=self.hits,
+                sliced=self._slice.rows,
+                subject=self._cursor.subject,
             )
             painter.resetTransform()
             if not (place := self.minimap()).isEmpty():
@@ -157,14 +162,14 @@ class GraphView(QWidget):
         shrink = QTransform.fromScale(
             place.width() / graph.bounds.width(), place.height() / graph.bounds.height()
         )
-        key = graph, theme, self.tint, ratio
+        key = graph, theme, self.tint, ratio, self._slice.rows
         if self._minimap_cache is None or self._minimap_cache[0] != key:
             pixmap = QPixmap((place.size() * ratio).toSize())
             pixmap.setDevicePixelRatio(ratio)
             pixmap.fill(colour(theme.panel))
             with QPainter(pixmap) as small:
                 small.setTransform(shrink)
-                graph.paint(small, theme, graph.bounds, self.tint, zoom=0)
+                graph.paint(small, theme, graph.bounds, self.tint, zoom=0, sliced=self._slice.rows)
             self._minimap_cache = key, pixmap
         painter.drawPixmap(place.topLeft(), self._minimap_cache[1])
         painter.setPen(colour(theme.border))
@@ -178,6 +183,8 @@ class GraphView(QWidget):
             point = self.to_graph(QPointF(event.pos()))
             if (row := self.graph.row_at(point)) is None:
                 QToolTip.hideText()
+            elif whole := self.graph.cut_line_at(point):
+                QToolTip.showText(event.globalPos(), escaping.tooltip(whole), self)
             else:
                 self.hovered.emit(event.globalPos(), row, None)
             return True
@@ -249,5 +256,8 @@ class GraphView(QWidget):
         if event.key() in pans and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self._origin += QPointF(*pans[event.key()])
             self.update()
+        elif event.key() == key.Key_Escape:
+            self._cursor.point(None)
+            self._slice.clear()
         else:
             self.key_pressed.emit(event)

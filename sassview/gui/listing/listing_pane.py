@@ -11,6 +11,7 @@ from sassview.gui.listing.overview import Overview
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
+from sassview.gui.state.slice import Slice
 from sassview.gui.widgets import boxes
 from sassview.gui.widgets.legend_bar import Legend
 from sassview.model.estimates import timing
@@ -47,11 +48,11 @@ def _choice(
 class ListingPane(QWidget):
     """The listing view, with the overview beside it and the legend below."""
 
-    def __init__(self, current: OpenFunction, preferences: Preferences) -> None:
+    def __init__(self, current: OpenFunction, preferences: Preferences, sliced: Slice) -> None:
         super().__init__()
         self._current, self._preferences = current, preferences
-        self.view = ListingView(current, preferences)
-        self.overview = Overview(current, preferences, self.view)
+        self.view = ListingView(current, preferences, sliced)
+        self.overview = Overview(current, preferences, self.view, sliced)
         self._marked: tuple[Sequence[int], dict[int, str]] = (), {}
         self._legend = Legend(preferences)
         self._job, self._remarks_job, self._simulation_job = Job(self), Job(self), Job(self)
@@ -111,7 +112,7 @@ class ListingPane(QWidget):
     def _simulate_in_sight(self) -> None:
         layout, shown = self._current.layout, self.view.shown
         if layout and shown and CYCLES.name in self._current.columns and len(layout.listing) > ALL_AT_ONCE:
-            found = (timing.loop_at(layout.analysis, layout.lines.row(line)) for line in shown)
+            found = (timing.loop_at(layout.analysis, self.view.lines.row(line)) for line in shown)
             study, loops = layout.study, {each.loop: each for each in found if each}.values()
             if not all(timing.is_simulated(study, each) for each in loops):
                 self._simulation_job.run(

@@ -5,21 +5,41 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QShowEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QScrollBar, QToolTip
 
+from sassview.features.export.reading import Form
+from sassview.gui.listing.value_names import ValueNames
+from sassview.gui.state import pointing
 from sassview.gui.state.open_function import OpenFunction
+from sassview.gui.state.pointing import Target
 from sassview.gui.state.preferences import Preferences
+from sassview.gui.state.pseudo import PseudoLines
+from sassview.gui.state.slice import Slice
+from sassview.gui.widgets import escaping, form_switch
+from sassview.model.naming.subjects import Kind, Subject
+from sassview.paint.listing import lane_names, widths
 from sassview.paint.listing.heatmap import LANE_WIDTHS, NARROW_WIDTH, WIDE_WIDTH, HeatmapPainter, Levels
+from sassview.paint.listing.lines import Lines
 from sassview.paint.listing.listing_layout import Emphasis, ListingLayout
-from sassview.paint.listing.painter import TEXT_COLUMNS, ListingPainter
+from sassview.paint.listing.painter import TEXT_COLUMNS, ListingPainter, Pseudo
+from sassview.paint.style import Style
 from sassview.paint.theme import colour
-from sassview.sass import tokens
 
 _GRIP, _LEAST_SIDE = 4, 90
 _WHEEL_NOTCH = 120
 _FEW_VALUES = 6
+_ROWS_AHEAD = 120  # on each side of those in sight, whose pseudo-code is worked out too
 
 if TYPE_CHECKING:
     from sassview.features.crash.annotations import Register
@@ -29,14 +49,22 @@ class ListingView(QAbstractScrollArea):
     """Paints the instructions and their life ranges, and moves the cursor by mouse and keys."""
 
     scrolled = Signal()
+    form_changed = Signal()
     hovered = Signal(QPoint, int, object)  # on screen; the row, and the lane if there is one
     clicked = Signal()  # on a row
     activated = Signal()  # the cursor's row was double-clicked
 
-    def __init__(self, current: OpenFunction, preferences: Preferences) -> None:
+    def __init__(self, current: OpenFunction, preferences: Preferences, sliced: Slice) -> None:
         super().__init__()
         self._current, self._preferences, self._cursor = current, preferences, current.cursor
         self.listing_layout: ListingLayout | None = None  # the one that the painters were made for
+        self._folded: ListingLayout | None = None  # the same, with only the lines that are shown
+        self._slice, self.pseudo, self.names = sliced, PseudoLines(self), ValueNames(self, current)
+        self._hover: Target | None = None
+        self._chosen_sass_width: float | None = None
+        self._dragging_rule = False
+        self._hiding = False  # whether folded rows have no lines
+        self.form = form_switch.chosen(preferences) or Form.BOTH
         self.text: ListingPainter | None = None
         self.heatmap: HeatmapPainter | None = None
         self.hits: frozenset[int] = frozenset()
@@ -62,6 +90,13 @@ class ListingView(QAbstractScrollArea):
         self.addScrollBarWidget(self._text_bar, Qt.AlignmentFlag.AlignLeft)
         self._text_bar.setAccessibleName("Scroll the instructions")
         self._text_bar.valueChanged.connect(self.refresh)
+        self.pseudo.follow(current)
+        self.pseudo.arrived.connect(self._take_pseudo)
+        self.pseudo.finished.connect(self._hide_folded)
+        self.scrolled.connect(self._fetch_pseudo)
+        sliced.changed.connect(self._show_slice)
+        for signal in (self._cursor.pointed, self.names.changed, current.names_changed):
+            signal.connect(self.refresh)
         current.layout_changed.connect(self._show_function)
         current.overlays_changed.connect(self.rebuild)
         preferences.changed.connect(self._restyle)
@@ -75,13 +110,74 @@ class ListingView(QAbstractScrollArea):
             return range(0)
         first, style = self.verticalScrollBar().value(), self.text.style
         count = math.ceil((self.viewport().height() - style.header) / style.pitch)
-        return range(first, min(len(self.listing_layout.lines), first + count))
+        return range(first, min(len(self.lines), first + count))
+
+    @property
+    def lines(self) -> Lines:
+        assert self._folded is not None
+        return self._folded.lines
+
+    def _fetch_pseudo(self) -> None:
+        if self.form is Form.SASS or not (shown := self.shown) or not self.isVisible():
+            self.pseudo.want(())
+            return
+        lines = self.lines
+
+        def rows(start: int, stop: int) -> list[int]:
+            part = slice(max(0, start), stop)
+            return list(lines.rows[part][lines.hidden[part] == 0].tolist())
+
+        below, above = (
+            rows(shown.stop, shown.stop + _ROWS_AHEAD),
+            rows(shown.start - _ROWS_AHEAD, shown.start),
+        )
+        self.pseudo.want(rows(shown.start, shown.stop), below + above[::-1])
+        self._hide_folded()
+
+    def _take_pseudo(self) -> None:
+        self._hide_folded()
+        self.refresh()
+
+    def _hide_folded(self) -> None:
+        if self._hiding and self.pseudo.note_folded():
+            self._refold()
+
+    def _show_slice(self) -> None:
+        if self.listing_layout is self._current.layout:
+            self._refold()
+
+    def _fold(self) -> None:
+        """Chooses the lines. A slice shows its folded rows too."""
+        layout, mask = self.listing_layout, self._slice.mask
+        self._folded = layout
+        self._hiding = mask is None and self.form is not Form.SASS and self._preferences.values.hide_folded
+        if layout and mask is not None and self._slice.folding:
+            self._folded = layout.with_lines(Lines(layout.listing, kept=mask, dividers=True))
+        elif layout and self._hiding and not self.pseudo.folded.all():
+            self._folded = layout.with_lines(Lines(layout.listing, kept=~self.pseudo.folded))
+
+    def _refold(self) -> None:
+        """The cursor's row stays where it is on screen, or else the top row does."""
+        if self._folded is None:
+            return
+        shown, bar = self.shown, self.verticalScrollBar()
+        row = (
+            self._cursor.row
+            if int(self.lines.of_row[self._cursor.row]) in shown
+            else self.lines.row(shown.start)
+        )
+        offset = int(self.lines.of_row[row]) - shown.start
+        self._fold()
+        with QSignalBlocker(self):  # until the new lines are scrolled into place
+            self.rebuild()
+            bar.setValue(int(self.lines.of_row[row]) - offset)
+        self.scrolled.emit()
 
     def refresh(self) -> None:
         self.viewport().update()
 
-    def set_remarks(self, remarks: dict[int, str], widths: tuple[int, int]) -> None:
-        self.remarks, self._widths = remarks, widths
+    def set_remarks(self, remarks: dict[int, str], characters: tuple[int, int]) -> None:
+        self.remarks, self._widths = remarks, characters
         self.rebuild()
 
     def set_values(self, values: dict[int, str], registers: "Sequence[Register]") -> None:
@@ -97,7 +193,7 @@ class ListingView(QAbstractScrollArea):
     def _show_function(self) -> None:
         if self._current.layout is not self.listing_layout:
             reloaded = self.listing_layout is not None and self.listing_layout.study is self._current.previous
-            self.levels, self.remarks, self._widths = None, {}, None
+            self.levels, self.remarks, self._widths, self._hover = None, {}, None, None
             self.rebuild()
             if reloaded:
                 return
@@ -109,28 +205,46 @@ class ListingView(QAbstractScrollArea):
         if self._form != self._preferences.values.lanes:
             self._form, self._chosen_lane_width = self._preferences.values.lanes, None
         self.rebuild()
+        self._refold()
+
+    def _text_painter(self, layout: ListingLayout, style: Style) -> tuple[ListingPainter, float]:
+        """In the chosen form, or else with pseudo-code if that fits; and the width that it should get."""
+        chosen, width = self._current.columns, self.viewport().width()
+        columns = sorted(name for name in chosen if name in TEXT_COLUMNS)
+        thinnest = HeatmapPainter(layout, style, LANE_WIDTHS[0], columns=chosen).essential_width
+        while (x := ListingPainter(layout, style, columns).code_x) + 28 * style.character > width - thinnest:
+            if not columns:
+                break
+            columns.pop()  # a column must not push the instructions out of sight
+        shares = widths.of(layout, style, width - x, chosen, lanes=self._form != "count")
+        # A stopped thread's values need the room behind the instructions.
+        form = form_switch.chosen(self._preferences) or (
+            Form.BOTH if shares.both_fit and not self.values else Form.SASS
+        )
+        pseudo = Pseudo(self.pseudo, form, self._chosen_sass_width or shares.sass)
+        text = ListingPainter(layout, style, columns, self._widths, pseudo)
+        if form is not Form.SASS:
+            return text, min(x + shares.text, text.usual_width)
+        # The text comes first. It gives up only its few longest lines, for lanes of a whole pixel.
+        legible = HeatmapPainter(layout, style, 1, columns=chosen).essential_width
+        wanted = min(text.whole_width, max(text.usual_width, width - legible), width - thinnest)
+        if self.values:
+            texts = {row: each[1:] for row, each in self.values.items() if row < len(layout.listing)}
+            longest = max((layout.characters(row, texts) for row in texts), default=0)
+            wanted = max(wanted, min(x + longest * style.character, width - thinnest))
+        return text, wanted
 
     def rebuild(self) -> None:
-        layout, width = self._current.layout, self.viewport().width()
-        self.listing_layout = layout
+        if self._current.layout is not self.listing_layout:
+            self.listing_layout = self._current.layout
+            self.pseudo.take(self._current.code)
+            self._fold()
+        layout, width = self._folded, self.viewport().width()
         if layout is None:
             self.text = self.heatmap = None
             return
-        style = self._preferences.style(self)
-        chosen = self._current.columns
-        columns = sorted(name for name in chosen if name in TEXT_COLUMNS)
-        thinnest = HeatmapPainter(layout, style, LANE_WIDTHS[0], columns=chosen).essential_width
-        self.text = ListingPainter(layout, style, columns, self._widths)
-        while columns and self.text.code_x + 28 * style.character > width - thinnest:
-            columns.pop()  # a column must not push the instructions out of sight
-            self.text = ListingPainter(layout, style, columns, self._widths)
-        # The text comes first. It gives up only its few longest lines, for lanes of a whole pixel.
-        legible = HeatmapPainter(layout, style, 1, columns=chosen).essential_width
-        wanted = min(self.text.whole_width, max(self.text.usual_width, width - legible), width - thinnest)
-        if self.values:
-            texts = {row: text[1:] for row, text in self.values.items() if row < len(layout.listing)}
-            longest = max((layout.characters(row, texts) for row in texts), default=0)
-            wanted = max(wanted, min(self.text.code_x + longest * style.character, width - thinnest))
+        style, chosen = self._preferences.style(self), self._current.columns
+        self.text, wanted = self._text_painter(layout, style)
         wanted = self._chosen_divider or wanted
         lane_width = self._chosen_lane_width or {"count": 0, "wide": WIDE_WIDTH}.get(self._form)
         if lane_width is None and self.registers:  # wide enough for their values, if a few then show
@@ -155,6 +269,10 @@ class ListingView(QAbstractScrollArea):
             bar.setSingleStep(step)
             bar.setEnabled(bar.maximum() > 0)
         self.refresh()
+        if self.text.form is not self.form:
+            self.form = self.text.form
+            self._refold()
+            self.form_changed.emit()
         self.scrolled.emit()
 
     def zoom(self, steps: int, around: float | None = None) -> None:
@@ -170,22 +288,22 @@ class ListingView(QAbstractScrollArea):
         bar.setValue(round(position - x))
 
     def fit(self) -> None:
-        self._chosen_lane_width = self._chosen_divider = None
+        self._chosen_lane_width = self._chosen_divider = self._chosen_sass_width = None
         self.rebuild()
 
     def centre_on(self, row: int) -> None:
         if self.listing_layout:
             bar = self.verticalScrollBar()
-            bar.setValue(int(self.listing_layout.lines.of_row[row]) - bar.pageStep() // 2)
+            bar.setValue(int(self.lines.of_row[row]) - bar.pageStep() // 2)
 
     def _follow(self, jumped: bool) -> None:
         if self.listing_layout is None:
             return
-        bar, line = self.verticalScrollBar(), int(self.listing_layout.lines.of_row[self._cursor.row])
+        bar, line = self.verticalScrollBar(), int(self.lines.of_row[self._cursor.row])
         if jumped and not bar.value() <= line < bar.value() + bar.pageStep() - 2:
             self.centre_on(self._cursor.row)
         else:
-            has_label = line > 0 and self.listing_layout.lines.is_label[line - 1]
+            has_label = line > 0 and self.lines.is_label[line - 1]
             top = line - 1 if has_label else line
             bar.setValue(max(line - bar.pageStep() + 1, min(bar.value(), top)))
         self.refresh()
@@ -212,43 +330,54 @@ class ListingView(QAbstractScrollArea):
         style, x = self.text.style, 8.0
         if lane is not None:
             x = self.lane_place(lane)[0].center().x()
-        line = self.listing_layout.lines.of_row[row] - self.shown.start
+        line = self.lines.of_row[row] - self.shown.start
         return QPoint(int(x), int(style.header + (line + 0.5) * style.pitch))
 
-    def _target(self, point: QPointF) -> tuple[int, int | None]:
-        """The row at a point, and the lane of the cell or register there."""
+    def _target(self, point: QPointF) -> Target:
         assert self.text
         assert self.heatmap
         assert self.listing_layout
-        layout, style = self.listing_layout, self.text.style
-        row = layout.lines.row(self.shown.start + math.floor((point.y() - style.header) / style.pitch))
+        analysis, lines, style = self.listing_layout.analysis, self.lines, self.text.style
+        line = self.shown.start + math.floor((point.y() - style.header) / style.pitch)
+        row, x = lines.row(line), point.x() + self._text_bar.value()
         if point.x() >= self._divider:
             room, scroll = self.viewport().width() - self._divider, self.horizontalScrollBar().value()
-            return row, self.heatmap.lane_at(point.x() - self._divider, room, scroll)
-        token = self.text.token_at(row, point.x() + self._text_bar.value())
-        return row, layout.lanes.index.get(tokens.register_of(token)) if token else None
+            lane = self.heatmap.lane_at(point.x() - self._divider, room, scroll)
+            return pointing.at_cell(analysis, row, lane)
+        if line not in self.shown or lines.hidden[line]:
+            return Target(row)
+        if lines.is_label[line]:
+            piece = self.text.piece_at(row, x, label=True)
+            return Target(row, None, (piece and piece.subject) or Subject(Kind.LABEL, row))
+        return pointing.at_word(analysis, row, self.text.piece_at(row, x) or self.text.token_at(row, x))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self.viewport()) as painter:
+        with self.pseudo.painting(), QPainter(self.viewport()) as painter:
             width, height = self.viewport().width(), self.viewport().height()
             if self.text is None or self.heatmap is None:
                 painter.fillRect(0, 0, width, height, colour(self._preferences.theme.base))
                 return
             cursor, top, left = self._cursor, self.text.style.header, self._divider
+            lane, subject = self._hover[1:3] if self._hover else (cursor.lane, cursor.subject)
             emphasis = Emphasis(
                 cursor.row,
                 cursor.selection,
-                cursor.lane,
+                lane,
                 cursor.group,
                 self.hits,
                 self.notes,
                 self.remarks,
                 self.values,
+                subject,
+                self._slice.mask,
             )
             across, scroll = self._text_bar.value(), self.horizontalScrollBar().value()
             self.text.paint_header(painter, QRectF(0, 0, left, top), across)
             self.text.paint(painter, QRectF(0, top, left, height - top), self.shown, across, emphasis)
-            self.heatmap.paint_header(painter, QRectF(left, 0, width - left, top), scroll, cursor.lane)
+            header, named = QRectF(left, 0, width - left, top), self.names.by_lane
+            value = named.get(lane, "") if lane is not None and not self._hover else ""
+            self.heatmap.paint_header(painter, header, scroll, lane, value)
+            lane_names.paint(painter, self.heatmap, header, scroll, self.names.row, named)
             lanes = QRectF(left, top, width - left, height - top)
             self.heatmap.paint(painter, lanes, self.shown, scroll, emphasis)
             if self.registers:
@@ -274,24 +403,59 @@ class ListingView(QAbstractScrollArea):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.text and event.pos().y() > self.text.style.header:
-            self.hovered.emit(event.globalPos(), *self._target(QPointF(event.pos())))
+            row, lane, *_ = self._target(QPointF(event.pos()))
+            if lane is None and (whole := self._cut_line(row, event.pos().x())):
+                QToolTip.showText(event.globalPos(), escaping.tooltip(whole), self)
+            else:
+                self.hovered.emit(event.globalPos(), row, lane)
             return True
+        if event.type() is QEvent.Type.Leave:
+            self._hover_over(None)
         return super().viewportEvent(event)
+
+    def _cut_line(self, row: int, x: float) -> str:
+        """The pseudo-code under the mouse, if it does not fit."""
+        assert self.text
+        line, across = self.text.line_of(row), self._text_bar.value()
+        if line is None or not self.text.pseudo_x - across <= x < self._divider:
+            return ""
+        return (
+            line.text if sum(self.text.pseudo_span(line, 0, len(line.text))) - across > self._divider else ""
+        )
+
+    def _hover_over(self, target: Target | None) -> None:
+        """A name under the mouse is lit in place of the one that was clicked."""
+        target = Target(0, target.lane, target.subject) if target and target.subject else None
+        if target != self._hover:
+            self._hover = target
+            self.refresh()
+
+    def _on_rule(self, x: float) -> bool:
+        assert self.text
+        return self.form is Form.BOTH and abs(x + self._text_bar.value() - self.text.rule_x) <= _GRIP
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._fetch_pseudo()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.text is None or event.button() in (Qt.MouseButton.BackButton, Qt.MouseButton.ForwardButton):
             event.ignore()
             return
         self._dragging_divider = abs(event.position().x() - self._divider) <= _GRIP
-        if self._dragging_divider:
+        self._dragging_rule = self._on_rule(event.position().x())
+        if self._dragging_divider or self._dragging_rule:
             return
-        row, lane = self._target(event.position())
+        row, lane, subject, register = self._target(event.position())
+        self._hover_over(None)
         in_rows = event.position().y() > self.text.style.header
         if event.button() is Qt.MouseButton.LeftButton and (in_rows or event.position().x() > self._divider):
             self._cursor.light(lane)
         keeps_selection = event.button() is Qt.MouseButton.RightButton and row in self._cursor.selection
+        keeps_selection &= len(self._cursor.selection) > 1
         if in_rows and not keeps_selection:
             self._cursor.move(row, extend=bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+            self._cursor.point(subject, register)
             self.clicked.emit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -300,12 +464,18 @@ class ListingView(QAbstractScrollArea):
         QToolTip.hideText()
         if not event.buttons() & Qt.MouseButton.LeftButton:
             near = abs(event.position().x() - self._divider) <= _GRIP
+            near |= self._on_rule(event.position().x())
             self.viewport().setCursor(Qt.CursorShape.SplitHCursor if near else Qt.CursorShape.ArrowCursor)
+            self._hover_over(self._target(event.position()))
+        elif self._dragging_rule:
+            x = min(event.position().x(), self._divider - _LEAST_SIDE) + self._text_bar.value()
+            self._chosen_sass_width = max(_LEAST_SIDE / 2, x - self.text.code_x)
+            self.rebuild()
         elif self._dragging_divider:
             self._chosen_divider = max(_LEAST_SIDE, event.position().x())
             self.rebuild()
-        else:
-            self._cursor.move(self._target(event.position())[0], extend=True)
+        elif (row := self._target(event.position()).row) != self._cursor.row:
+            self._cursor.move(row, extend=True)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if (
@@ -316,6 +486,7 @@ class ListingView(QAbstractScrollArea):
             self.activated.emit()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
+        self._hover_over(None)
         delta = event.angleDelta()
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             self._zoom_rest += delta.y()
@@ -331,20 +502,17 @@ class ListingView(QAbstractScrollArea):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.listing_layout is None:
             return
-        row, page, end = (
-            self._cursor.row,
-            self.verticalScrollBar().pageStep() - 1,
-            len(self.listing_layout.listing),
-        )
-        line, lines, key = int(self.listing_layout.lines.of_row[row]), self.listing_layout.lines, Qt.Key
+        row, page, lines, key = self._cursor.row, self.verticalScrollBar().pageStep() - 1, self.lines, Qt.Key
+        line = int(lines.of_row[row])
         moves: dict[int, int] = {
-            key.Key_Up: row - 1,
-            key.Key_Down: row + 1,
+            key.Key_Up: lines.step(row, -1),
+            key.Key_Down: lines.step(row, 1),
             key.Key_PageUp: lines.row(line - page),
             key.Key_PageDown: lines.row(line + page),
-            key.Key_Home: 0,
-            key.Key_End: end,
+            key.Key_Home: lines.step(row, -len(lines)),
+            key.Key_End: lines.step(row, len(lines)),
         }
+        self._hover_over(None)
         shift = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         if event.key() in moves:
             self._cursor.move(moves[event.key()], extend=shift)
@@ -354,6 +522,8 @@ class ListingView(QAbstractScrollArea):
             self.activated.emit()
         elif event.key() == key.Key_Escape:
             self._cursor.light(None)
+            self._cursor.point(None)
+            self._slice.clear()
         else:
             event.ignore()
 
@@ -367,3 +537,5 @@ class ListingView(QAbstractScrollArea):
         current = self._cursor.lane
         beyond = [lane for lane in live if current is None or (lane - current) * step > 0]
         self._cursor.light(next(iter(beyond or live), None))
+        target = pointing.at_cell(self.listing_layout.analysis, self._cursor.row, self._cursor.lane)
+        self._cursor.point(None, target.register)

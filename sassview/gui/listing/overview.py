@@ -10,6 +10,7 @@ from sassview.analysis.lanes import READ, WRITE
 from sassview.gui.listing.listing_view import ListingView
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
+from sassview.gui.state.slice import Slice
 from sassview.model.overlays.overlay import Place
 from sassview.paint import code
 from sassview.paint.theme import HEAT_LEVELS, Theme, colour, heat_scale
@@ -43,13 +44,25 @@ def _image(pixels: Pixels) -> QImage:
     return QImage(pixels.tobytes(), width, height, 4 * width, QImage.Format.Format_RGBA8888).copy()
 
 
+def _veil(sliced: NDArray[np.bool_], width: int, height: int, theme: Theme) -> QImage:
+    """Fades the bands of two pixels that have no row of a slice, and marks the others at the left."""
+    starts = np.arange(max(1, height // 2)) * len(sliced) // max(1, height // 2)
+    inside = np.logical_or.reduceat(sliced, starts)
+    pixels = np.zeros((len(starts), width, 4), np.uint8)
+    pixels[~inside] = colour(theme.panel, 205).getRgb()
+    pixels[inside, :_MARKS] = colour(theme.accent).getRgb()
+    return _image(pixels)
+
+
 class Overview(QWidget):
     """The strip beside the listing. Its rows are binned by maximum, to keep peaks."""
 
-    def __init__(self, current: OpenFunction, preferences: Preferences, view: ListingView) -> None:
+    def __init__(
+        self, current: OpenFunction, preferences: Preferences, view: ListingView, sliced: Slice
+    ) -> None:
         super().__init__()
         self._current, self._preferences, self._view = current, preferences, view
-        self._rows = 1
+        self._rows, self._slice = 1, sliced
         self._marks: dict[str, NDArray[np.intp]] = {}
         self._lanes: Pixels | None = None
         self._picture = QPixmap()
@@ -57,7 +70,7 @@ class Overview(QWidget):
         self.setFixedWidth(_curve_left(1) + _MARKS)
         self.setAccessibleName("Overview of the function")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        for signal in (current.overlays_changed, current.layout_changed, preferences.changed):
+        for signal in (current.overlays_changed, current.layout_changed, preferences.changed, sliced.changed):
             signal.connect(self._fill)
         current.cursor.lit.connect(self.mark)
         current.cursor.moved.connect(lambda: self.update())
@@ -112,6 +125,10 @@ class Overview(QWidget):
                     box = QRectF(_curve_left(number) - _GAP / 2, height - 13, _CURVE + _GAP, 13)
                     painter.fillRect(box, colour(theme.panel, 220))
                     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name[:4])
+            if (mask := self._slice.mask) is not None:
+                painter.drawImage(
+                    QRectF(0, 0, self.width(), height), _veil(mask, self.width(), height, theme)
+                )
             painter.fillRect(QRectF(0, 0, 1, height), colour(theme.border))
         return self._picture
 
@@ -125,7 +142,7 @@ class Overview(QWidget):
             for ink, rows in self._marks.items():
                 for y in np.unique((rows * scale).astype(int) // 2 * 2).tolist():
                     painter.fillRect(QRectF(width - _MARKS - 4, y, width, 2), colour(ink))
-            first, last = layout.lines.row(shown[0]), layout.lines.row(shown[-1]) + 1
+            first, last = self._view.lines.row(shown[0]), self._view.lines.row(shown[-1]) + 1
             painter.setPen(colour(theme.accent))
             painter.setBrush(colour(theme.accent, 45))
             painter.drawRect(QRectF(1, first * scale, width - 2, max(4, (last - first) * scale - 1)))

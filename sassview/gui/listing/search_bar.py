@@ -1,11 +1,13 @@
 """The bar that searches the open function."""
 
 import bisect
+from collections.abc import Iterator
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
+from sassview.features.export.reading import Form
 from sassview.features.search import search
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.navigator import Navigator
@@ -14,6 +16,7 @@ from sassview.gui.state.preferences import Preferences
 from sassview.gui.widgets import boxes
 from sassview.gui.widgets.buttons import IconButton
 from sassview.gui.widgets.labels import ElidedLabel
+from sassview.model.pseudo.code import Code
 
 
 class SearchBar(QWidget):
@@ -24,6 +27,7 @@ class SearchBar(QWidget):
     def __init__(self, current: OpenFunction, preferences: Preferences, navigator: Navigator) -> None:
         super().__init__()
         self._current, self._navigator, self._job = current, navigator, Job(self)
+        self._form, self._searching = Form.SASS, False
         self.text = QLineEdit(placeholderText="Find in this function")
         self.text.setAccessibleName("Find")
         self.mode, self.outcome = QComboBox(), ElidedLabel("muted")
@@ -41,7 +45,14 @@ class SearchBar(QWidget):
         self.text.textChanged.connect(lambda: self._search(move=True))
         self.mode.currentIndexChanged.connect(lambda: self._search(move=True))
         current.layout_changed.connect(lambda: self._search(move=False))
+        current.names_changed.connect(lambda: self._search(move=False))
         current.cursor.moved.connect(self._count)
+
+    def set_form(self, form: Form) -> None:
+        """Text and patterns are found in what is shown."""
+        if form is not self._form:
+            self._form = form
+            self._search(move=False)
 
     def present(self) -> None:
         self.show()
@@ -59,28 +70,46 @@ class SearchBar(QWidget):
         self._navigator.step(self._navigator.hits, way)
 
     def _search(self, *, move: bool) -> None:
-        layout, text, mode = self._current.layout, self.text.text(), search.Mode(self.mode.currentText())
+        text, mode = self.text.text(), search.Mode(self.mode.currentText())
+        code, form, moved = self._current.code, self._form, not move
+
+        def work(code: Code) -> Iterator[list[int]]:
+            """All hits so far, since the pseudo-code of a large function takes seconds."""
+            by_text = mode in (search.Mode.TEXT, search.Mode.PATTERN)
+            rows = [] if by_text and form is Form.PSEUDO else search.find(code.analysis, text, mode)
+            yield rows
+            for more in search.in_pseudo_code(code, text, mode) if form is not Form.SASS else ():
+                yield (rows := sorted({*rows, *more}))
 
         def done(rows: list[int]) -> None:
+            nonlocal moved
             self._current.cursor.light(None)
             self._navigator.mark(rows)
-            if move and self._current.cursor.row not in rows:
+            if rows and not moved and self._current.cursor.row not in rows:
                 self.step(1)
+            moved |= bool(rows)
+            self._count()
+
+        def end() -> None:
+            self._searching = False
             self._count()
 
         def failed(error: Exception) -> None:
+            self._searching = False
             self._navigator.mark(())
             self.outcome.setText(str(error))
 
         self._job.cancel()
-        if layout and not self.isHidden():
-            self._job.run(lambda: search.find(layout.analysis, text, mode), done, failed)
+        if code and not self.isHidden():
+            self._searching = True
+            self._job.stream(lambda: work(code), done, failed, end)
 
     def _count(self) -> None:
         hits, row = self._navigator.hits, self._current.cursor.row
         at = bisect.bisect_left(hits, row)
         place = f"{at + 1:,} of " if at < len(hits) and hits[at] == row else ""
-        self.outcome.setText(f"{place}{len(hits):,} found" if self.text.text() else "")
+        more = " so far…" if self._searching else ""
+        self.outcome.setText(f"{place}{len(hits):,} found{more}" if self.text.text() else "")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QToolButton, QWidget
 
 from sassview.binary import names
 from sassview.errors import NeedsCuda12Error
+from sassview.features.export.reading import Form, Reading
 from sassview.graph.captions import count
 from sassview.gui.functions.function_model import shared_in_words, size_text
 from sassview.gui.functions.picker import Picker
@@ -17,12 +18,15 @@ from sassview.gui.graph.graph_view import GraphView
 from sassview.gui.listing.first_screen import FirstScreen
 from sassview.gui.listing.listing_pane import ListingPane
 from sassview.gui.listing.listing_view import ListingView
+from sassview.gui.listing.slice_bar import SliceBar
 from sassview.gui.shell.drawer import Drawer
 from sassview.gui.state.document import Document
 from sassview.gui.state.position import View
 from sassview.gui.state.preferences import Preferences
+from sassview.gui.state.slice import Slice
 from sassview.gui.widgets import boxes, escaping
 from sassview.gui.widgets.buttons import button
+from sassview.gui.widgets.form_switch import FormSwitch
 from sassview.gui.widgets.labels import ElidedLabel
 from sassview.gui.widgets.notice import Notice
 from sassview.model.units.code_unit import CodeUnit
@@ -48,7 +52,8 @@ def _peaks(layout: ListingLayout) -> str:
 class CodeArea(QWidget):
     """Switches between the listing, the graph, a comparison, PTX and the notice."""
 
-    mode_changed = Signal()
+    mode_changed = Signal()  # or the form or the slice, which the menus follow too
+    form_changed = Signal(object)
     line_chosen = Signal(object)  # the rows of a source line
 
     def __init__(self, document: Document, preferences: Preferences) -> None:
@@ -56,9 +61,14 @@ class CodeArea(QWidget):
         self._file, self._current, self._preferences = document.file, document.current, preferences
         self.mode, self.comparing = View.LISTING, False
         self.title, self.facts = ElidedLabel("title"), ElidedLabel("muted")
+        self.slice = Slice(self, document.current)
         self.listing, self.graph = (
-            ListingPane(document.current, preferences),
-            GraphPane(document.current, preferences),
+            ListingPane(document.current, preferences, self.slice),
+            GraphPane(document.current, preferences, self.slice),
+        )
+        self.slice_bar, self.forms = (
+            SliceBar(document.current, preferences, self.slice),
+            FormSwitch(preferences),
         )
         self.notice = Notice(document.cancel, document.retry)
         self.install = button("Install CUDA 12's tools", document.current.install_cuda12, "primary")
@@ -76,11 +86,19 @@ class CodeArea(QWidget):
         self.columns.setToolTip("Choose the figures that all views show")
         self.picker = Picker(document)
         self._bar = boxes.strip(
-            boxes.row(self.picker, self.title, self.facts, self.columns, spacing=12, stretch=self.facts)
+            boxes.row(
+                self.picker, self.title, self.facts, self.forms, self.columns, spacing=12, stretch=self.facts
+            )
         )
         self._bar.setMinimumHeight(self.fontMetrics().height() + 19)
         self._above_source = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
-        self._above_source.addWidget(self._stack)
+        with_bar = QWidget()
+        with_bar.setLayout(boxes.column(self._stack, self.slice_bar, stretch=self._stack))
+        self._above_source.addWidget(with_bar)
+        self.slice_bar.hide()
+        self._stack.currentChanged.connect(
+            lambda: self.slice_bar.setVisible(self._stack.currentWidget() is self._views)
+        )
         self.drawer = Drawer(preferences)
         self.drawer.closed.connect(self.focus_code)
         self._above_drawer = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
@@ -98,12 +116,38 @@ class CodeArea(QWidget):
             signal.connect(self._describe)
         for signal in (current.layout_changed, current.status_changed, current.chosen):
             signal.connect(self._show_page)
+        for signal in (self.mode_changed, preferences.changed):
+            signal.connect(self._show_form)
+        self.listing.view.pseudo.failed.connect(lambda error: document.file.said.emit(str(error)))
+        self.slice.changed.connect(self.mode_changed)
+        self.listing.view.form_changed.connect(self.mode_changed)
+        for view in (self.listing.view, self.graph.view):
+            view.clicked.connect(self.slice_bar.open_expression)
         self.set_mode(View(document.file.request.view))
 
     @property
     def active_view(self) -> ListingView | GraphView:
         in_graph = self.mode is View.GRAPH or (self.mode is View.BOTH and self.graph.view.hasFocus())
         return self.graph.view if in_graph else self.listing.view
+
+    @property
+    def form(self) -> Form:
+        """That of the view in sight. Until the user chooses one, it follows from the view's width."""
+        if self.mode is View.GRAPH:
+            return self.graph.reading.form
+        return self.compare.view.form if self.comparing else self.listing.view.form
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(self._current.code, self.form, self.slice.rows, self.slice.folding)
+
+    def next_form(self) -> None:
+        forms = list(Form)
+        self._preferences.set(code=forms[(forms.index(self.form) + 1) % len(forms)].value)
+
+    def _show_form(self) -> None:
+        self.forms.present(self.form)
+        self.form_changed.emit(self.form)
 
     @property
     def _text(self) -> QWidget:
@@ -134,6 +178,7 @@ class CodeArea(QWidget):
 
         pane = ComparePane(self._current, self._file, self._preferences)
         pane.changed.connect(self._show_changes)
+        pane.view.form_changed.connect(self.mode_changed)
         self._views.insertWidget(0, pane)
         pane.hide()
         return pane

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from sassview.features.export.reading import Form
 from sassview.gui.graph.graph_pane import GraphPane
 from sassview.gui.shell import command_handlers, welcome
 from sassview.gui.shell.tab import FileTab
@@ -88,6 +89,19 @@ def _choice(text: str, setting: str, value: str, *keys: str) -> Command:
         lambda window: window.preferences.set(**{setting: value}),
         keys,
         checked=lambda window: getattr(window.preferences.values, setting) == value,
+    )
+
+
+def _form(text: str, form: Form) -> Command:
+    return _on_tab(
+        text, lambda tab: tab.preferences.set(code=form.value), checked=lambda tab: tab.code.form is form
+    )
+
+
+def _in_slice(text: str, run: Callable[[FileTab], object], *keys: str) -> Command:
+    return replace(
+        _on_tab(text, run, *keys),
+        enabled=lambda window: bool(window.tab and window.tab.code.slice.rows is not None),
     )
 
 
@@ -194,6 +208,17 @@ MARKS = (
     _on_tab("Toggle &Bookmark", command_handlers.toggle_bookmark, "M"),
     _on_tab("Edit &Note…", command_handlers.edit_note, "N"),
 )
+SLICES = (
+    _on_tab("Where It Comes From", lambda tab: tab.code.slice.toggle(forward=False), "<", ","),
+    _on_tab("Where It Goes", lambda tab: tab.code.slice.toggle(forward=True), ">", "."),
+    replace(
+        _in_slice(
+            "Fold Rows outside the Slice", lambda tab: tab.code.slice.fold(not tab.code.slice.folding), "Z"
+        ),
+        checked=lambda window: bool(window.tab and window.tab.code.slice.folding),
+    ),
+    _in_slice("Clear the Slice\tEsc", lambda tab: tab.code.slice.clear()),
+)
 FOLDS = (
     _in_graph("Unfold Region", GraphPane.unfold, "]"),
     _in_graph("Fold Region", GraphPane.fold, "["),
@@ -242,6 +267,17 @@ MENUS: Mapping[str, Sequence[Command | None]] = {
         *MODES,
         SOURCE,
         SWITCH,
+        None,
+        _form("Code: SASS", Form.SASS),
+        _form("Code: SASS and Pseudo-code", Form.BOTH),
+        _form("Code: Pseudo-code", Form.PSEUDO),
+        _on_tab("Switch SASS and Pseudo-code", lambda tab: tab.code.next_form(), "E"),
+        Command(
+            "Hide Folded Rows",
+            lambda window: window.preferences.set(hide_folded=not window.preferences.values.hide_folded),
+            ("Shift+E",),
+            checked=lambda window: window.preferences.values.hide_folded,
+        ),
         None,
         _choice("Lanes: &Count", "lanes", "count", "1"),
         _choice("Lanes: &Narrow", "lanes", "narrow", "2"),
@@ -292,6 +328,10 @@ MENUS: Mapping[str, Sequence[Command | None]] = {
         _on_tab("Next Pane&l", FileTab.focus_next_panel, "F6"),
     ],
     "&Analyse": [
+        *SLICES,
+        _in_slice("Next Row of the Slice", lambda tab: tab.code.slice.step(1), "J"),
+        _in_slice("Previous Row of the Slice", lambda tab: tab.code.slice.step(-1), "K"),
+        None,
         TIMELINE,
         ACCESS,
         _on_tab("&Sweep…", lambda tab: tab.answers.show_sweep()),
@@ -331,6 +371,9 @@ MENUS: Mapping[str, Sequence[Command | None]] = {
 }
 # Other words by which the palette finds a command.
 SYNONYMS = {
+    "Code: Pseudo-code": "pseudocode decompile",
+    "Where It Comes From": "backward slice definition",
+    "Where It Goes": "forward slice uses",
     "Open…": "crash core dump profile report library",
     "Compare With…": "diff",
     "Compare with Function…": "diff",
@@ -363,6 +406,8 @@ TOOLBAR = (
     EXPORT,
 )
 CONTEXT_MENU = (
+    *SLICES,
+    None,
     COPY,
     COPY_LANES,
     None,

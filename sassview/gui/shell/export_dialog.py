@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from sassview.binary import file_names, names
 from sassview.binary.entry import Problem
 from sassview.errors import SassviewError
 from sassview.features.export import each_function, graph_text
+from sassview.features.export.reading import Reading
 from sassview.graph import folding
 from sassview.graph.folding import Folding
 from sassview.gui.shell.code_area import CodeArea
@@ -21,7 +23,9 @@ from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
 from sassview.gui.widgets import boxes, labels
 from sassview.gui.widgets.buttons import button
+from sassview.gui.widgets.form_switch import TITLES
 from sassview.model.function import Function
+from sassview.model.pseudo import kept
 from sassview.model.study import Study
 from sassview.paint.export import graph_export, pages, picture
 from sassview.paint.export.excerpt import Excerpt
@@ -63,6 +67,8 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export")
         self.what, self.format, self.scale, self.theme = QComboBox(), QComboBox(), QComboBox(), QComboBox()
         self.what.addItems(list(What))
+        self.form = QComboBox()
+        self.form.addItems(list(TITLES.values()))
         self.scale.addItems([*_SCALES, *_PRESETS])
         self.theme.addItems([name.title() for name in THEMES])
         self.title, self.legend = (
@@ -91,6 +97,7 @@ class ExportDialog(QDialog):
         form.setSpacing(10)
         fields = {
             "&What": self.what,
+            "C&ode": self.form,
             "&Format": self.format,
             "&Title": self.title,
             "Si&ze": self.scale,
@@ -106,7 +113,7 @@ class ExportDialog(QDialog):
         self.what.currentIndexChanged.connect(self._offer_formats)
         self.rejected.connect(self._job.cancel)
         self.finished.connect(self._preview_job.cancel)
-        for box in (self.what, self.scale, self.theme):
+        for box in (self.what, self.form, self.scale, self.theme):
             box.currentIndexChanged.connect(self._draw_preview)
         for signal in (self.title.textEdited, self.legend.toggled):
             signal.connect(self._draw_preview)
@@ -122,6 +129,7 @@ class ExportDialog(QDialog):
         self.title.setModified(False)
         self.theme.setCurrentText(self._preferences.theme.name.title())
         self.what.setCurrentText(What.ROWS if len(self._current.cursor.selection) > 1 else What.VIEW)
+        self.form.setCurrentText(TITLES[self._code.form])
         self.message.clear()
         self.open()
         self._draw_preview()
@@ -178,6 +186,7 @@ class ExportDialog(QDialog):
             None
             if self.what.currentText() in (What.PAGES, What.ROWS)
             else _PRESETS.get(self.scale.currentText()),
+            replace(self._code.reading, form=list(TITLES)[self.form.currentIndex()]),
         )
 
     def _excerpt(self) -> Excerpt:
@@ -188,10 +197,7 @@ class ExportDialog(QDialog):
         )
         assert view.listing_layout is not None
         if len(rows) == 1 and view.shown:
-            rows = range(
-                view.listing_layout.lines.row(view.shown[0]),
-                view.listing_layout.lines.row(view.shown[-1]) + 1,
-            )
+            rows = range(view.lines.row(view.shown[0]), view.lines.row(view.shown[-1]) + 1)
         return Excerpt(
             view.listing_layout,
             rows,
@@ -199,6 +205,7 @@ class ExportDialog(QDialog):
             values.columns,
             dict(view.notes),
             values.bar_colours == "groups",
+            values.hide_folded,
         )
 
     def _foldings(self, what: What, shown: Folding | None, row: int) -> list[Folding]:
@@ -245,13 +252,15 @@ class ExportDialog(QDialog):
         if path is None:
             return
 
+        def save_other(other: Study, to: Path) -> str:
+            reading = Reading(kept.code(other.analysis), options.reading.form)
+            return graph_export.save_graph(other, to, replace(options, reading=reading))
+
         def work() -> Iterator[str]:
             """Yields progress, and last the outcome."""
             if what is What.ALL:
                 failures, folded = [], 0
-                results = each_function.save_each(
-                    functions, path, suffix, lambda each, to: graph_export.save_graph(each, to, options)
-                )
+                results = each_function.save_each(functions, path, suffix, save_other)
                 for done, result in enumerate(results, 1):
                     if isinstance(result, Problem):
                         failures.append(f" {result.cubin}: {result.message}")

@@ -178,7 +178,9 @@ class FileTab(QSplitter):
         self.watcher.changed.connect(document.file.reload)
         self.watcher.vanished.connect(lambda: self.said.emit(f"{name} is gone. It reloads if it comes back."))
         self.search.closed.connect(code.focus_code)
-        for speaker in (document.file, self.navigator):
+        code.form_changed.connect(self.search.set_form)
+        self.search.set_form(code.form)
+        for speaker in (document.file, code.slice, self.navigator):
             speaker.said.connect(self.said)
         for source in (self.navigator, self.bookmarks):
             source.changed.connect(lambda: code.listing.mark(self.navigator.hits, self.bookmarks.by_row))

@@ -10,6 +10,7 @@ from PySide6.QtGui import QPainter
 from sassview.binary import names
 from sassview.errors import OutputError
 from sassview.features.export import graph_text, output
+from sassview.features.export.reading import AS_SASS, Reading
 from sassview.graph import captions, diagram, folding, layout
 from sassview.graph.folding import Folding
 from sassview.model.analysis import Analysis
@@ -34,6 +35,7 @@ class PictureOptions:
     legend: bool = True
     tint: Tint = LIVE
     fit: tuple[int, int] | None = None  # the most pixels across and down; it takes the place of `scale`
+    reading: Reading = AS_SASS
 
     def scale_for(self, picture: Picture) -> float:
         if self.fit:
@@ -52,16 +54,20 @@ def heading(analysis: Analysis, options: PictureOptions) -> tuple[str, list[str]
     if section.registers:
         facts.append(captions.count(section.registers, "register"))
     title = analysis.title(72) if options.title is None else names.printable(options.title)[:200]
+    if options.reading.sliced is not None:
+        facts.append(f"a slice of {len(options.reading.sliced):,}")
     return title, [" · ".join([*facts, names.printable(section.cubin)])]
 
 
 def graph_picture(graph: GraphPainter, options: PictureOptions, notes: Sequence[str] = ()) -> Picture:
     def draw(painter: QPainter) -> None:
-        graph.paint(painter, options.theme, QRectF(graph.bounds), options.tint)
+        graph.paint(painter, options.theme, QRectF(graph.bounds), options.tint, sliced=options.reading.sliced)
 
     shown, regions = graph.layout.diagram, graph.analysis.regions
     title, facts = heading(graph.analysis, options)
-    path = " › ".join(captions.title(regions, region) for region in shown.folding.focus.path())
+    path = " › ".join(
+        captions.title(regions, region, options.reading.wording) for region in shown.folding.focus.path()
+    )
     part = [f"Part: {path}"] if shown.folding.focus.parent else []
     key = graph.legend(options.theme, options.tint) if options.legend else []
     return Picture(
@@ -69,9 +75,11 @@ def graph_picture(graph: GraphPainter, options: PictureOptions, notes: Sequence[
     )
 
 
-def _laid_out(study: Study, choice: Folding) -> GraphPainter:
+def _laid_out(study: Study, choice: Folding, reading: Reading) -> GraphPainter:
     engine = study.analysis.section.unit.workspace.graphviz
-    return GraphPainter(study, layout.lay_out(study.analysis.regions, choice, engine))
+    return GraphPainter(
+        study, layout.lay_out(study.analysis.regions, choice, engine, reading.wording), reading
+    )
 
 
 def _legible_graph(study: Study, choices: list[Folding], options: PictureOptions) -> GraphPainter:
@@ -79,9 +87,9 @@ def _legible_graph(study: Study, choices: list[Folding], options: PictureOptions
     assert options.fit
     room, ways = options.fit[0] * options.fit[1] / _LEAST_FIT**2, folding.shrinking(choices)
     for pair in zip(ways, ways, strict=True):
-        boxes = diagram.build(study.analysis.regions, pair[0]).boxes
+        boxes = diagram.build(study.analysis.regions, pair[0], options.reading.wording).boxes
         if sum(box.width * box.height for box in boxes) < room:  # or else no layout could fit
-            graphs = [_laid_out(study, choice) for choice in pair]
+            graphs = [_laid_out(study, choice, options.reading) for choice in pair]
             scales = [options.scale_for(graph_picture(graph, options)) for graph in graphs]
             if max(scales) >= _LEAST_FIT:
                 return graphs[scales.index(max(scales))]
@@ -95,7 +103,7 @@ def fitting_graph(study: Study, choices: list[Folding], options: PictureOptions)
     if options.fit:
         return _legible_graph(study, choices, options)
     for choice in dict.fromkeys(choices):
-        graph = _laid_out(study, choice)
+        graph = _laid_out(study, choice, options.reading)
         if graph_picture(graph, options, ["Room for a page number"]).fits(options.scale or 1):
             break
     return graph
@@ -107,7 +115,7 @@ def save_graph(
     """Writes the format that the suffix names. Returns what the picture leaves out."""
     suffix = graph_text.format_of(path)
     if suffix in graph_text.SUFFIXES:
-        return graph_text.save(study.analysis, path, choices)
+        return graph_text.save(study.analysis, path, choices, options.reading)
     output.refuse_input(path, *output.origin(study.analysis.section))
     graph = fitting_graph(study, choices or folding.alternatives(study.analysis.regions.root), options)
     picture = graph_picture(graph, options)

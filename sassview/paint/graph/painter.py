@@ -8,16 +8,20 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from sassview.analysis.flow.control_flow import EdgeKind
-from sassview.graph.diagram import CHARACTER, HEADER, LINE, PADDING, Box, Frame, Link
+from sassview.features.export.reading import AS_SASS, Reading
+from sassview.graph.diagram import CHARACTER, HEADER, LINE, PADDING, Box, Frame, Line, Link
 from sassview.graph.layout import Layout
 from sassview.graph.regions import Shape
+from sassview.model.naming.subjects import Subject
 from sassview.model.overlays.overlay import Overlay
+from sassview.model.pseudo.line import Piece
 from sassview.model.study import Study
-from sassview.paint import code, legend
+from sassview.paint import code, legend, pseudo_text
 from sassview.paint.edges import Arrow
 from sassview.paint.graph import tints
 from sassview.paint.graph.tints import Figure, Shading, Tint, Tinting
-from sassview.paint.theme import Theme, blend, colour, ink_on
+from sassview.paint.pseudo_text import FOLDED, OUTSIDE_SLICE
+from sassview.paint.theme import Theme, blend, colour, faded, ink_on
 from sassview.sass import tokens
 from sassview.sass.tokens import Role
 
@@ -32,8 +36,13 @@ def _version(tint: Tint, study: Study) -> Hashable:
 class GraphPainter:
     """Paints the boxes, frames and arrows of one layout, and finds what lies at a point."""
 
-    def __init__(self, study: Study, layout: Layout) -> None:
-        self.analysis, self.layout = study.analysis, layout
+    def __init__(self, study: Study, layout: Layout, reading: Reading = AS_SASS) -> None:
+        """`reading` is the one that the layout was made for."""
+        self.analysis, self.layout, self.reading = study.analysis, layout, reading
+        self._sliced: tuple[frozenset[int] | None, set[Box | None]] = (
+            None,
+            set(),
+        )  # and the boxes with its rows
         self.study = study  # the window puts another of the same analysis in its place
         self.bounds = QRectF(0, 0, layout.width, layout.height)
         self.boxes = {box: QRectF(*place) for box, place in layout.boxes.items()}
@@ -77,23 +86,51 @@ class GraphPainter:
     def frame_at(self, point: QPointF) -> Frame | None:
         return next((frame for frame, place in reversed(self.frames.items()) if place.contains(point)), None)
 
-    def row_at(self, point: QPointF) -> int | None:
+    def _line_at(self, point: QPointF) -> Line | None:
         box = self.box_at(point)
         number = int((point.y() - self.boxes[box].top() - HEADER - 4) // LINE) if box else -1
-        return box.lines[number].row if box and 0 <= number < len(box.lines) else None
+        return box.lines[number] if box and 0 <= number < len(box.lines) else None
+
+    def row_at(self, point: QPointF) -> int | None:
+        line = self._line_at(point)
+        return line.row if line else None
+
+    def word_at(self, point: QPointF) -> Piece | tokens.Token | None:
+        """A piece of pseudo-code, or a token of SASS."""
+        box, line = self.box_at(point), self._line_at(point)
+        if box is None or line is None or line.row is None:
+            return None
+        column = (point.x() - self._code_x(self.boxes[box])) / CHARACTER
+        if line.pseudo and column >= box.pseudo_column and self.reading.code:
+            return pseudo_text.piece_at(self.reading.code.line(line.row), column - box.pseudo_column)
+        words = tokens.tokenize(line.text)
+        return next((each for each in words if each.column <= column < each.column + len(each.text)), None)
+
+    def cut_line_at(self, point: QPointF) -> str:
+        """All of the pseudo-code there, if its box shows only the start."""
+        line, source = self._line_at(point), self.reading.code
+        if line is None or line.row is None or source is None or not isinstance(self.word_at(point), Piece):
+            return ""
+        return "" if (whole := source.line(line.row).text) == line.pseudo else whole
+
+    def _code_x(self, place: QRectF) -> float:
+        return place.left() + PADDING + (self.analysis.listing.address_digits + 2) * CHARACTER
 
     def box_of_row(self, row: int) -> Box | None:
         return self.layout.diagram.box_of.get(self.analysis.flow.block_at(row))
 
     def place_of_row(self, row: int) -> QRectF | None:
-        """The line that shows a row, or the line or box that hides it."""
+        """The line that shows a row, or the line or box that hides it. A folded row is at the next line."""
         box = self.box_of_row(row)
         if box is None:
             return None
         place = self.boxes[box]
         if box.folded:
             return place
-        number = next(at for at, line in enumerate(box.lines) if row == line.row or row in line.hidden)
+        ends = (line.hidden.stop - 1 if line.row is None else line.row for line in box.lines)
+        number = next((at for at, end in enumerate(ends) if end >= row), None)
+        if number is None:
+            return QRectF(place.left(), place.top(), place.width(), HEADER)
         return QRectF(place.left(), place.top() + HEADER + 4 + number * LINE, place.width(), LINE)
 
     def paint(
@@ -106,8 +143,13 @@ class GraphPainter:
         zoom: float = 1,
         cursor: int = -1,
         hits: Sequence[int] = (),
+        sliced: frozenset[int] | None = None,
+        subject: Subject | None = None,
     ) -> None:
-        """Draws what lies in `area`, in the graph's own coordinates."""
+        """Draws what lies in `area`, in the graph's own coordinates. What is not `sliced` fades."""
+        if sliced is not None and sliced is not self._sliced[0]:
+            blocks = set(map(self.analysis.flow.block_at, sliced))
+            self._sliced = sliced, set(map(self.layout.diagram.box_of.get, blocks))
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(code.font_with_advance(CHARACTER))
@@ -131,13 +173,17 @@ class GraphPainter:
         for box, place in self.boxes.items():
             if place.adjusted(-8, -8, 8, 8).intersects(area):
                 heat, badge = figures.get(box, Figure())
-                fill = theme.heat_colour(heat) if heat else colour(theme.raised)
+                outside = sliced is not None and box not in self._sliced[1]
+                fill = theme.heat_colour(heat) if heat and not outside else colour(theme.raised)
+                ink = faded(theme.muted, theme, 0.3) if outside else ink_on(fill).name()
+                painter.setOpacity(0.45 if outside else 1)
                 _paint_box(painter, box, place, fill, theme, lit=box is current, far=zoom < _TEXT_ZOOM)
+                painter.setOpacity(1)
                 if zoom >= _TEXT_ZOOM:
-                    _set_header(typesetter, box, place, ink_on(fill).name(), badge)
-                    self._set_lines(painter, typesetter, box, place, area, theme)
+                    _set_header(typesetter, box, place, ink, badge)
+                    self._set_lines(painter, typesetter, box, place, area, theme, sliced, subject)
                 elif zoom >= _TITLE_ZOOM:
-                    _paint_large_title(painter, box, place, ink_on(fill), zoom)
+                    _paint_large_title(painter, box, place, colour(ink), zoom)
         self._paint_hits(painter, theme, area, hits, zoom)
         if current and not current.folded and (line := self.place_of_row(cursor)):
             painter.fillRect(line, colour(theme.accent, 60))
@@ -173,23 +219,58 @@ class GraphPainter:
         place: QRectF,
         area: QRectF,
         theme: Theme,
+        sliced: frozenset[int] | None,
+        subject: Subject | None,
     ) -> None:
-        listing, x, top = self.analysis.listing, place.left() + PADDING, place.top() + HEADER + 4
+        x, top = place.left() + PADDING, place.top() + HEADER + 4
         first = max(0, int((area.top() - top) // LINE))
-        for number, (text, row, _) in enumerate(
+        outside = OUTSIDE_SLICE if sliced is not None and box not in self._sliced[1] else 0
+        for number, line in enumerate(
             box.lines[first : max(0, int((area.bottom() - top) // LINE) + 1)], first
         ):
-            baseline = top + number * LINE + 12
-            if row is not None:
-                typesetter.text(x, baseline, listing.address_text(row), theme.muted)
-                typesetter.instruction(x + (listing.address_digits + 2) * CHARACTER, baseline, text)
+            band, text = QRectF(place.left() + 1, top + number * LINE, place.width() - 2, LINE), line.text
+            baseline = band.top() + 12
+            if line.row is not None:
+                self._set_row(painter, typesetter, box, line, band, theme, sliced, subject)
             elif box.folded:
-                typesetter.text(x, baseline, text, theme.roles[Role.OPCODE] if number else theme.text)
+                ink = theme.roles[Role.OPCODE] if number else theme.text
+                typesetter.text(x, baseline, text, faded(ink, theme, outside))
             else:
-                painter.fillRect(
-                    QRectF(place.left() + 1, baseline - 12, place.width() - 2, LINE), colour(theme.raised)
-                )
-                typesetter.text(place.center().x() - len(text) * CHARACTER / 2, baseline, text, theme.muted)
+                painter.fillRect(band, colour(theme.raised, 110 if outside else 255))
+                ink = faded(theme.muted, theme, outside * 0.8)
+                typesetter.text(place.center().x() - len(text) * CHARACTER / 2, baseline, text, ink)
+            if sliced and not outside and (line.row in sliced or not sliced.isdisjoint(line.hidden)):
+                painter.fillRect(QRectF(band.left(), band.top(), 3, LINE), colour(theme.accent))
+
+    def _set_row(
+        self,
+        painter: QPainter,
+        typesetter: code.Typesetter,
+        box: Box,
+        line: Line,
+        band: QRectF,
+        theme: Theme,
+        sliced: frozenset[int] | None,
+        subject: Subject | None,
+    ) -> None:
+        assert line.row is not None
+        pseudo = self.reading.code.line(line.row) if line.pseudo and self.reading.code else None
+        if sliced is not None:
+            fade = 0 if line.row in sliced else OUTSIDE_SLICE
+        else:
+            fade = FOLDED if pseudo and pseudo.folded else 0
+        x, baseline = self._code_x(self.boxes[box]), band.top() + 12
+        address = self.analysis.listing.address_text(line.row)
+        typesetter.text(band.left() - 1 + PADDING, baseline, address, faded(theme.muted, theme, fade * 0.8))
+        typesetter.instruction(x, baseline, line.text, fade)
+        if pseudo is None:
+            return
+        x, pseudo = x + box.pseudo_column * CHARACTER, pseudo_text.cut(pseudo, line.pseudo)
+        typesetter.pieces(x, baseline, pseudo_text.coloured(pseudo, theme, fade))
+        for piece in pseudo.pieces if subject else ():
+            if piece.subject == subject:
+                mention = QRectF(x + piece.column * CHARACTER, band.top(), len(piece.text) * CHARACTER, LINE)
+                pseudo_text.paint_mention(painter, mention, theme, written=piece.written)
 
 
 def _set_header(typesetter: code.Typesetter, box: Box, place: QRectF, ink: str, badge: str) -> None:

@@ -10,11 +10,14 @@ from PySide6.QtGui import QPainter
 
 from sassview.analysis.compare.alignment import Line, Mark
 from sassview.analysis.flow.control_flow import EdgeKind
+from sassview.features.export.reading import Form
 from sassview.paint.code import Typesetter
+from sassview.paint.listing import widths
 from sassview.paint.listing.heatmap import HeatmapPainter
 from sassview.paint.listing.lines import Lines
-from sassview.paint.listing.listing_layout import Emphasis, ListingLayout, indent
-from sassview.paint.listing.painter import ListingPainter
+from sassview.paint.listing.listing_layout import Emphasis, ListingLayout
+from sassview.paint.listing.painter import ListingPainter, Pseudo
+from sassview.paint.pseudo_text import Script
 from sassview.paint.style import Style
 from sassview.paint.theme import colour
 from sassview.sass.instruction import Instruction
@@ -48,6 +51,8 @@ class Side:
         other: ListingLayout,
         columns: Collection[str] = (),
         by_group: bool = False,
+        script: Script | None = None,
+        form: Form = Form.SASS,
     ) -> None:
         # The two sides must stay level line by line, so neither has label lines or branch arrows.
         layout = copy.copy(layout)
@@ -73,6 +78,12 @@ class Side:
         lane_width = HeatmapPainter.fitting_lane_width(layout, style, width - self._left, columns)
         levels = partial(layout.group_levels, theme=style.theme) if by_group and layout.has_kinds else None
         self.heatmap = HeatmapPainter(layout, style, lane_width, levels, columns)
+        if script and form is not Form.SASS:
+            shares = widths.of(layout, style, width - self.text.code_x, columns, lanes=True)
+            self._left = style.snap(max(self._left, self.text.code_x + shares.text))
+            lane_width = HeatmapPainter.fitting_lane_width(layout, style, width - self._left, columns)
+            self.heatmap = HeatmapPainter(layout, style, lane_width, levels, columns)
+            self.text = ListingPainter(layout, style, pseudo=Pseudo(script, form, shares.sass))
         self.overflow = max(0, self.heatmap.width - (width - self._left))
 
     def paint(
@@ -122,24 +133,25 @@ class Side:
         painter.setPen(colour(ink))
         painter.drawText(QPointF(band.left() + 3, band.top() + style.baseline), line.mark)
         instruction = self.layout.listing.instructions[row]
-        start = band.left() + self.text.code_x + indent(instruction.text) * style.character
+        pseudo = self.text.line_of(row)
+        end = (
+            self.text.pseudo_span(pseudo, 0, len(pseudo.text))
+            if pseudo
+            else self.text.sass_span(instruction.text, 0, len(instruction.text))
+        )
         if line.mark in (Mark.RETIMED, Mark.MOVED):
             remark = "// " + " ".join(self.layout.listing.control_text(row).split())
             if line.elsewhere is not None:
                 remark = f"moved {'from' if self._new else 'to'} {self._other.address_text(line.elsewhere)}"
             typesetter, x = (
                 Typesetter(theme, style.character),
-                start + (len(instruction.text) + 1) * style.character,
+                band.left() + sum(end) + style.character,
             )
             typesetter.text(x, band.top() + style.baseline, remark, ink)
             typesetter.flush(painter, band)
         for at, (column, length) in enumerate(_spans(instruction), -1):
-            if at in line.operands:
-                box = QRectF(
-                    start + column * style.character - 1,
-                    band.top() + 1,
-                    length * style.character + 2,
-                    band.height() - 2,
-                )
+            x, width = self.text.sass_span(instruction.text, column, length)
+            if at in line.operands and (self.text.form is Form.SASS or x + width < self.text.rule_x):
+                box = QRectF(band.left() + x - 1, band.top() + 1, width + 2, band.height() - 2)
                 painter.fillRect(box, colour(ink, 56))
                 painter.fillRect(QRectF(box.left(), box.bottom() - 1, box.width(), 2), colour(ink))

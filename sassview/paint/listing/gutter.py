@@ -1,5 +1,6 @@
 """Loop brackets and branch arrows, left of the instructions."""
 
+import copy
 from itertools import pairwise
 
 import numpy as np
@@ -30,8 +31,8 @@ class Gutter:
             track = next((number for number in range(_TRACKS) if not taken[number] & span), -1)
             if track >= 0:
                 taken[track] |= span
-            arrows.append((lines.of_row[row], lines.of_row[target], track, blocks in back))
-        self._arrows = np.array(arrows, np.int64).reshape(-1, 4)
+            arrows.append((row, target, track, blocks in back))
+        self._by_rows = np.array(arrows, np.int64).reshape(-1, 4)
         self._depths = min(_DEPTHS, max((loop.depth for loop in flow.loops), default=0))
         loop_of_row = np.zeros((self._depths, len(lines.of_row)), np.int32)
         for block, innermost in flow.innermost_loop.items():
@@ -42,9 +43,21 @@ class Gutter:
                         loop.header + 1
                     )
                 loop = loop.parent
-        self._loops = loop_of_row[:, lines.rows]
+        self._loop_of_row = loop_of_row
+        self._place(lines)
         tracks = sum(map(bool, taken))
         self.width = self._depths * _BRACKET + (tracks + 1) * _TRACK + _HEAD if arrows else 0
+
+    def _place(self, lines: Lines) -> None:
+        self._arrows = self._by_rows[lines.kept[self._by_rows[:, 0]]]
+        self._arrows[:, :2] = lines.of_row[self._arrows[:, :2]]
+        self._loops = self._loop_of_row[:, lines.rows]
+
+    def beside(self, lines: Lines) -> "Gutter":
+        """The same tracks for other lines. A hidden branch has no arrow."""
+        other = copy.copy(self)
+        other._place(lines)
+        return other
 
     def paint(
         self, painter: QPainter, theme: Theme, area: QRectF, shown: range, pitch: float, cursor: int

@@ -18,6 +18,7 @@ from sassview.paint.listing.listing_layout import Emphasis, ListingLayout
 from sassview.paint.listing.painter import shade_row
 from sassview.paint.style import Style
 from sassview.paint.theme import colour, ink_on
+from sassview.sass import tokens
 
 LANE_WIDTHS = (0.5, 0.75, 1, 1.5, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20)
 NARROW_WIDTH, WIDE_WIDTH = 10, 16
@@ -151,7 +152,10 @@ class HeatmapPainter:
                 painter.drawText(QPointF(centre - half, baseline), labels[number])
             painter.fillRect(QRectF(centre - 0.5, area.bottom() - 4, 1, 3), colour(theme.border))
 
-    def paint_header(self, painter: QPainter, area: QRectF, scroll: float, lane: int | None) -> None:
+    def paint_header(
+        self, painter: QPainter, area: QRectF, scroll: float, lane: int | None, value: str = ""
+    ) -> None:
+        """`value` names what the lit lane holds."""
         style, theme = self.style, self.style.theme
         painter.save()
         painter.setClipRect(area)
@@ -166,8 +170,11 @@ class HeatmapPainter:
         painter.setClipRect(area)
         if lane is not None and self.lane_width:
             name, (place, part) = self.layout.lanes.names[lane], self.lane_place(lane, area, scroll)
+            name = f"{name} {tokens.elided(value, 24)}".rstrip()
             width = len(name) * code.advance(style.small_font) + 8
-            left = max(part.left(), min(place.center().x() - width / 2, part.right() - width))
+            left = max(
+                area.left(), min(max(part.left(), place.center().x() - width / 2), part.right() - width)
+            )
             tag = QRectF(left, area.top() + style.pitch, width, style.pitch - 1)
             painter.fillRect(tag, colour(theme.accent))
             painter.setPen(ink_on(colour(theme.accent)))
@@ -191,7 +198,7 @@ class HeatmapPainter:
         for strip, origin, part in self._placed(area, scroll):
             painter.setClipRect(part)
             if strip.lane_width:
-                self._paint_lanes(painter, part, origin, strip, rows, is_label)
+                self._paint_lanes(painter, part, origin, strip, rows, is_label, emphasis.sliced)
             if strip.right > strip.left:
                 painter.fillRect(
                     QRectF(origin + strip.left, area.top(), 1, area.height()), colour(theme.border)
@@ -221,6 +228,10 @@ class HeatmapPainter:
                 painter.fillRect(QRectF(edge, lit.top(), 1, lit.height()), colour(theme.accent))
         painter.setClipRect(area)
         for row, top in bands:
+            if emphasis.sliced is not None and not emphasis.sliced[row]:
+                painter.fillRect(
+                    QRectF(area.left(), top, self.fixed_width, style.pitch), colour(theme.base, 185)
+                )
             shade_row(painter, QRectF(area.left(), top, area.width(), style.pitch), row, emphasis, style)
         painter.restore()
 
@@ -232,6 +243,7 @@ class HeatmapPainter:
         strip: Strip,
         rows: NDArray[np.int64],
         is_label: NDArray[np.bool_],
+        sliced: NDArray[np.bool_] | None,
     ) -> None:
         style, left, width = self.style, origin + strip.lanes_left, strip.lane_width
         skipped = max(0, int((area.left() - left) // width))
@@ -253,7 +265,12 @@ class HeatmapPainter:
             )
             dimmed = self.layout.alternation(above)[:, lanes.start : lanes.stop]
         size = math.ceil(width * style.ratio - 0.01), round(style.pitch * style.ratio)
-        picture = cells.image(shown, levels, style.theme, size, self._lettered, dimmed)
+        faint = None
+        if sliced is not None:
+            faint = np.ones(shown.shape, bool)
+            if strip.group.kind not in (LaneKind.SCOREBOARD, LaneKind.GSB):
+                faint = self.layout.outside(sliced, np.maximum(0, rows - is_label), lanes)
+        picture = cells.image(shown, levels, style.theme, size, self._lettered, dimmed, faint)
         # Lanes that are no whole number of pixels wide are blended, so that none drops out.
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, size[0] != width * style.ratio)
         painter.drawImage(

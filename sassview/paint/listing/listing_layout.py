@@ -1,5 +1,6 @@
 """What the listing and heatmap painters need of a function. Built off the GUI thread."""
 
+import copy
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sassview.analysis import next_use
-from sassview.analysis.lanes import WRITE
+from sassview.analysis.lanes import READ, WRITE
+from sassview.model.naming.subjects import Subject
 from sassview.model.overlays import registry
 from sassview.model.overlays.live import LIVE
 from sassview.model.overlays.overlay import Overlay, Place, Unknown
@@ -21,7 +23,7 @@ from sassview.paint.theme import HEAT_LEVELS, Theme
 from sassview.sass.listing import Listing
 
 FARTHEST_USE = 1000  # instructions; a use that is farther has the same colour
-_BINS, _STRIDE = 700, 256
+_BINS, _STRIDE, _WRITES_AT_ONCE = 700, 256, 8192
 _KINDS_AT_ONCE = 30_000  # rows; a larger function shows its pressure until its values are grouped
 GUARD_COLUMNS = 5  # guards are right-aligned, so that opcodes line up
 
@@ -40,6 +42,8 @@ class Emphasis:
     values: Mapping[int, str] = field(
         default_factory=dict
     )  # of a stopped thread, each after its sign for the margin
+    subject: Subject | None = None  # its mentions in the pseudo-code are lit
+    sliced: NDArray[np.bool_] | None = None  # by row; all the others fade
 
 
 def indent(text: str) -> int:
@@ -104,6 +108,30 @@ class ListingLayout(TextLayout):
         if self.has_kinds:
             self.compute_kinds()
 
+    def with_lines(self, lines: Lines) -> "ListingLayout":
+        """For painters that leave rows out. It shares the overlays, but keeps the study that it has now."""
+        other = copy.copy(self)
+        other.lines, other.gutter = lines, self.gutter and self.gutter.beside(lines)
+        return other
+
+    @cached_property
+    def writes(self) -> NDArray[np.int64]:
+        """Each written cell as lane × rows + row, sorted, after a -1. A job reads it first."""
+        count, lanes = self.lanes.cells.shape
+        found = []
+        for start in range(0, count, _WRITES_AT_ONCE):
+            at = np.flatnonzero(self.lanes.cells[start : start + _WRITES_AT_ONCE] & WRITE != 0)
+            found.append(at % lanes * count + at // lanes + start)
+        return np.sort(np.concatenate([[-1], *found]))
+
+    def outside(self, sliced: NDArray[np.bool_], rows: NDArray[np.int64], lanes: range) -> NDArray[np.bool_]:
+        """The cells that a slice does not mark, and whose bar does not start in one of its rows."""
+        first = np.arange(lanes.start, lanes.stop)[:, None] * len(sliced)
+        last = self.writes[np.searchsorted(self.writes, first + rows, "right") - 1]
+        held = ((last >= first) & sliced[last % len(sliced)]).T
+        marked = self.lanes.cells[rows, lanes.start : lanes.stop] & (READ | WRITE) != 0
+        return np.asarray(~(held | marked & sliced[rows, None]))
+
     def compute_kinds(self) -> None:
         """Not for the GUI thread."""
         _ = self.analysis.kinds, self.analysis.origins
@@ -118,6 +146,8 @@ class ListingLayout(TextLayout):
 
     def alternation(self, rows: NDArray[np.int64]) -> NDArray[np.uint8]:
         """1 in every other value of a general register, and the opposite in its neighbours."""
+        if len(gaps := np.flatnonzero(np.diff(rows) > _STRIDE)):  # rows are hidden
+            return np.concatenate([self.alternation(run) for run in np.split(rows, gaps + 1)])
         start, count = int(rows[0]) // _STRIDE * _STRIDE, self._flips.shape[1]
         since = np.bitwise_xor.accumulate(self.lanes.cells[start : rows[-1] + 1, :count])
         flips = (since[rows - start] ^ self._flips[start // _STRIDE]) & WRITE != 0
