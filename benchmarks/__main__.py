@@ -15,6 +15,7 @@ from benchmarks import (
     opening,
     png,
     profiles,
+    pseudo,
     report,
     window,
 )
@@ -24,6 +25,7 @@ GROUPS = {
     "png": png.rows,
     "window": window.rows,
     "frames": frames.rows,
+    "pseudo": pseudo.rows,
     "growth": growth.rows,
     "library": library.rows,
     "grep": grep.rows,

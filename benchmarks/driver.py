@@ -35,11 +35,12 @@ class Driver:
         """Whether the work that is done ahead has ended too."""
         return self.tab.settled and not any(job.busy for job in self.tab.findChildren(Job))
 
+    @staticmethod
+    def request(path: str, name: str) -> Request:
+        return Request(Path(path), name, arch=Architecture.parse(inputs.ARCH))
+
     def open(self, path: str, name: str) -> None:
-        self.time(
-            lambda: self.window.open(Request(Path(path), name, arch=Architecture.parse(inputs.ARCH))),
-            self.idle,
-        )
+        self.time(lambda: self.window.open(self.request(path, name)), self.idle)
         assert self.tab.document.current.layout, self.tab.document.current.status
 
     def time(self, action: Callable[[], object], done: Callable[[], object] | None = None) -> float:

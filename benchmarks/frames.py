@@ -9,6 +9,7 @@ from benchmarks.harness import Row
 from sassview.gui.state.position import View
 
 _FRAMES = 120
+_PAUSE = 0.008  # seconds between two frames, in which a job gets on
 
 
 def measure(path: str, name: str) -> dict[str, float]:
@@ -17,13 +18,15 @@ def measure(path: str, name: str) -> dict[str, float]:
     from benchmarks.driver import Driver
 
     driver = Driver()
+    driver.window.preferences.set(code="sass")
     driver.open(path, name)
     tab = driver.tab
     listing, graph = tab.code.listing.view, tab.code.graph.view
 
-    def percentile(step: Callable[[int], object]) -> float:
+    def percentile(step: Callable[[int], object], pause: float = 0) -> float:
         times = []
         for frame in range(_FRAMES):
+            time.sleep(pause)
             start = time.perf_counter()
             step(frame)
             driver.application.processEvents()
@@ -47,6 +50,11 @@ def measure(path: str, name: str) -> dict[str, float]:
 
     found = {"listing scroll": percentile(scroll)}
     found["lane zoom"] = percentile(lambda frame: listing.zoom(1 if frame // 4 % 2 else -1))
+    listing.fit()
+    driver.time(lambda: driver.window.preferences.set(code="both"))
+    found["scroll with pseudo-code being worked out"] = percentile(scroll, _PAUSE)
+    driver.time(lambda: None)
+    found["scroll with pseudo-code that is ready"] = percentile(scroll)
     driver.time(lambda: tab.code.set_mode(View.GRAPH), driver.idle)
     found["graph pan"] = percentile(pan)
     pan(_FRAMES // 2)

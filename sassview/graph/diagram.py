@@ -19,6 +19,7 @@ from sassview.sass.listing import Listing
 
 CHARACTER, LINE, HEADER, PADDING = 7.2, 16, 22, 10
 _LONG_BLOCK, _END_ROWS, _MOST_KEPT = 20, 2, 28
+_LONG_EXTRACT = 40  # rows of a slice or of pseudo-code alone, which has dropped the dull ones already
 _WIDEST_LINE, _WIDEST_SASS_BESIDE, _WIDEST_PSEUDO_BESIDE = 96, 36, 72
 _BADGE_COLUMNS = 11  # characters kept free in a header for the pressure
 _LARGE_SHARE = 0.07  # a folded region with this share of the code gets a size bar
@@ -169,7 +170,7 @@ def _block_box(regions: Regions, leaf: Region, folding: Folding, wording: Wordin
     if leaf not in folding.opened:
         if folding.brief and len(kept) > 2:
             kept = kept[-1:]
-        elif len(kept) > _LONG_BLOCK:
+        elif len(kept) > (_LONG_BLOCK if wording.sass and wording.only is None else _LONG_EXTRACT):
             notable = {*kept[:_END_ROWS], *_kept_rows(listing, block), *kept[-_END_ROWS:]}
             kept = [row for row in kept if row in notable]
     lines: list[Line] = []

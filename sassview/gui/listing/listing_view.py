@@ -352,7 +352,12 @@ class ListingView(QAbstractScrollArea):
         return pointing.at_word(analysis, row, self.text.piece_at(row, x) or self.text.token_at(row, x))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with self.pseudo.painting(), QPainter(self.viewport()) as painter:
+        self.pseudo.stand_back()
+        self._paint()
+        self.pseudo.go_on()
+
+    def _paint(self) -> None:
+        with QPainter(self.viewport()) as painter:
             width, height = self.viewport().width(), self.viewport().height()
             if self.text is None or self.heatmap is None:
                 painter.fillRect(0, 0, width, height, colour(self._preferences.theme.base))
@@ -376,8 +381,10 @@ class ListingView(QAbstractScrollArea):
             self.text.paint(painter, QRectF(0, top, left, height - top), self.shown, across, emphasis)
             header, named = QRectF(left, 0, width - left, top), self.names.by_lane
             value = named.get(lane, "") if lane is not None and not self._hover else ""
-            self.heatmap.paint_header(painter, header, scroll, lane, value)
-            lane_names.paint(painter, self.heatmap, header, scroll, self.names.row, named)
+            tags = lane_names.place(self.heatmap, header, scroll, self.names.row, named)
+            taken = tags[-1].left + tags[-1].width if tags else 0
+            self.heatmap.paint_header(painter, header, scroll, lane, value, taken)
+            lane_names.paint(painter, tags, self.text.style, 0)
             lanes = QRectF(left, top, width - left, height - top)
             self.heatmap.paint(painter, lanes, self.shown, scroll, emphasis)
             if self.registers:
@@ -386,6 +393,7 @@ class ListingView(QAbstractScrollArea):
                 lane_heads.paint(painter, self.heatmap, lanes, scroll, self.registers)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
+        self.pseudo.stand_back()
         self.refresh()
         self.scrolled.emit()
 

@@ -49,8 +49,8 @@ def _veil(sliced: NDArray[np.bool_], width: int, height: int, theme: Theme) -> Q
     starts = np.arange(max(1, height // 2)) * len(sliced) // max(1, height // 2)
     inside = np.logical_or.reduceat(sliced, starts)
     pixels = np.zeros((len(starts), width, 4), np.uint8)
-    pixels[~inside] = colour(theme.panel, 205).getRgb()
-    pixels[inside, :_MARKS] = colour(theme.accent).getRgb()
+    pixels[~inside] = np.array(colour(theme.panel, 205).getRgb())
+    pixels[inside, :_MARKS] = np.array(colour(theme.accent).getRgb())
     return _image(pixels)
 
 

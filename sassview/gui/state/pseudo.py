@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -65,14 +64,12 @@ class PseudoLines(QObject):
         assert self.code is not None
         return self.code.label_line(row)
 
-    @contextmanager
-    def painting(self) -> Iterator[None]:
-        """No block is begun meanwhile, since it would take the interpreter from the frame."""
+    def stand_back(self) -> None:
+        """No block is begun until `go_on`, since it would take the interpreter from a frame that is due."""
         self._not_painting.clear()
-        try:
-            yield
-        finally:
-            self._not_painting.set()
+
+    def go_on(self) -> None:
+        self._not_painting.set()
 
     def want(self, in_sight: Sequence[int], near: Sequence[int] = ()) -> None:
         """A block that is under way is finished, so that scrolling within a long one does not restart it."""
@@ -87,7 +84,8 @@ class PseudoLines(QObject):
     def _work(self, code: Code) -> Iterator[None]:
         last = time.monotonic()
         while (row := self._next(code)) is not None:
-            self._not_painting.wait(_LONGEST_PAINT)
+            if not self._not_painting.wait(_LONGEST_PAINT):
+                self.go_on()
             cancel.checkpoint()
             code.line(row)
             in_sight = self._wanted[0]

@@ -27,10 +27,11 @@ class FormSwitch(QFrame):
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self.setObjectName("segments")
-        self.buttons = {form: QToolButton(autoExclusive=True) for form in Form}
+        self.buttons = {form: QToolButton() for form in Form}
         for form, button in self.buttons.items():
             button.setText(TITLES[form])
             button.setCheckable(True)
+            button.setAutoExclusive(True)
             button.setToolTip(f"{_TIPS[form]} (E)")
             button.clicked.connect(partial(_choose, preferences, form))
         row = boxes.row(*self.buttons.values())

@@ -62,7 +62,9 @@ class Excerpt:
         rows, code = [row for row in self.rows if layout.lines.kept[row]], reading.code
         notes = {row: len(self.notes.get(row, "")) + len(layout.tags.get(row, "")) for row in rows}
         if code is None or reading.form is Form.SASS:
-            text = ListingPainter(layout, style, self.columns, None, code and Pseudo(code, Form.SASS))
+            text = ListingPainter(
+                layout, style, self.columns, None, Pseudo(code, Form.SASS) if code else None
+            )
             lengths = [layout.characters(row, layout.analysis.remarks) + notes[row] + 9 for row in rows]
         else:
             sass = min(_WIDEST_SASS_BESIDE, max(layout.characters(row, {}) for row in rows)) + 2

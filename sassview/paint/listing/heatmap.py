@@ -125,7 +125,9 @@ class HeatmapPainter:
         left = origin + strip.lanes_left + (lane - strip.group.lanes.start) * strip.lane_width
         return QRectF(left, area.top(), strip.lane_width, area.height()), part
 
-    def _paint_heading(self, painter: QPainter, strip: Strip, origin: float, area: QRectF) -> None:
+    def _paint_heading(
+        self, painter: QPainter, strip: Strip, origin: float, area: QRectF, taken: float
+    ) -> None:
         (group, left, start, width, right), style, theme = strip, self.style, self.style.theme
         digit, baseline = code.advance(style.small_font), area.top() + style.pitch + style.baseline - 2
         painter.fillRect(QRectF(origin + left, area.top(), 1, area.height()), colour(theme.border))
@@ -133,7 +135,7 @@ class HeatmapPainter:
         title = group.kind.name if fits else _SHORT_TITLES.get(group.kind, group.kind.name)
         x = max(origin + left, min(area.left(), origin + right - len(title) * digit - 2 * _GAP)) + _GAP - 1
         painter.setPen(colour(theme.text))
-        if area.left() <= x <= area.right() - len(title) * digit:
+        if max(area.left(), taken) <= x <= area.right() - len(title) * digit:
             painter.drawText(QPointF(x, area.top() + style.baseline + 1), title)
         painter.setPen(colour(theme.muted))
         if start - left > 2 * _GAP:
@@ -153,9 +155,15 @@ class HeatmapPainter:
             painter.fillRect(QRectF(centre - 0.5, area.bottom() - 4, 1, 3), colour(theme.border))
 
     def paint_header(
-        self, painter: QPainter, area: QRectF, scroll: float, lane: int | None, value: str = ""
+        self,
+        painter: QPainter,
+        area: QRectF,
+        scroll: float,
+        lane: int | None,
+        value: str = "",
+        taken: float = 0,
     ) -> None:
-        """`value` names what the lit lane holds."""
+        """`value` names what the lit lane holds. Left of `taken`, names stand in place of the titles."""
         style, theme = self.style, self.style.theme
         painter.save()
         painter.setClipRect(area)
@@ -166,7 +174,7 @@ class HeatmapPainter:
         for strip, origin, part in self._placed(area, scroll):
             if strip.right > strip.left and strip.group.lanes:
                 painter.setClipRect(part)
-                self._paint_heading(painter, strip, origin, part)
+                self._paint_heading(painter, strip, origin, part, taken)
         painter.setClipRect(area)
         if lane is not None and self.lane_width:
             name, (place, part) = self.layout.lanes.names[lane], self.lane_place(lane, area, scroll)
@@ -227,11 +235,10 @@ class HeatmapPainter:
             for edge in (lit.left(), lit.right() - 1):
                 painter.fillRect(QRectF(edge, lit.top(), 1, lit.height()), colour(theme.accent))
         painter.setClipRect(area)
+        for number in np.flatnonzero(~emphasis.sliced[rows]).tolist() if emphasis.sliced is not None else ():
+            figures = QRectF(area.left(), area.top() + number * style.pitch, self.fixed_width, style.pitch)
+            painter.fillRect(figures, colour(theme.base, 185))
         for row, top in bands:
-            if emphasis.sliced is not None and not emphasis.sliced[row]:
-                painter.fillRect(
-                    QRectF(area.left(), top, self.fixed_width, style.pitch), colour(theme.base, 185)
-                )
             shade_row(painter, QRectF(area.left(), top, area.width(), style.pitch), row, emphasis, style)
         painter.restore()
 

@@ -1,6 +1,7 @@
 """Writes the names of values over their lanes, as far as there is room."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter
@@ -8,69 +9,70 @@ from PySide6.QtGui import QPainter
 from sassview.analysis.lanes import READ, WRITE
 from sassview.paint import code
 from sassview.paint.listing.heatmap import HeatmapPainter
+from sassview.paint.style import Style
 from sassview.paint.theme import colour
 from sassview.sass import tokens
 
 _MOST_CHARACTERS, _GAP = 14, 7
-_MOST_SHIFT = 14  # pixels by which a name that the row does not use may stand off its lane
+_MOST_SHIFT = 12  # pixels by which a name that the row does not use may stand off its lane
 
 
-def spread(tags: Sequence[tuple[float, float]], left: float, right: float) -> list[float] | None:
-    """The left edges of tags with these sorted centres and widths, without overlap; None if none fit."""
-    edges, x = [], left
-    for centre, width in tags:
-        edges.append(max(x, centre - width / 2))
-        x = edges[-1] + width
+class Tag(NamedTuple):
+    """A name in the header."""
+
+    centre: float  # of its lane
+    width: float
+    text: str
+    marks: int  # READ and WRITE, in the cursor's row
+    left: float = 0
+
+
+def _spread(tags: Sequence[Tag], left: float, right: float) -> list[Tag]:
+    """Near their lanes and in their order, without overlap. Empty if they do not fit."""
+    placed, x = [], left
+    for tag in sorted(tags):
+        placed.append(tag._replace(left=max(x, tag.centre - tag.width / 2)))
+        x = placed[-1].left + tag.width
     x = right
-    for at in reversed(range(len(tags))):
-        x = edges[at] = min(edges[at], x - tags[at][1])
-    return edges if x >= left else None
+    for at, tag in reversed(list(enumerate(placed))):
+        x = min(tag.left, x - tag.width)
+        placed[at] = tag._replace(left=x)
+    return placed if x >= left else []
 
 
-def paint(
-    painter: QPainter,
-    heatmap: HeatmapPainter,
-    area: QRectF,
-    scroll: float,
-    row: int,
-    names: Mapping[int, str],
-) -> None:
-    """`area` is the header. `names` is by lane, with the most wanted first."""
-    style, theme, lanes = heatmap.style, heatmap.style.theme, heatmap.layout.lanes
-    general, digit = lanes.groups[0].lanes, code.advance(style.small_font)
-    if not (general and heatmap.lane_width and names):
-        return
+def place(
+    heatmap: HeatmapPainter, area: QRectF, scroll: float, row: int, names: Mapping[int, str]
+) -> list[Tag]:
+    """`area` is the header, and `names` is by lane, with the most wanted first.
+
+    Only those that the row uses may stand over other lanes than the general ones.
+    """
+    lanes, digit = heatmap.layout.lanes, code.advance(heatmap.style.small_font)
+    if not ((general := lanes.groups[0].lanes) and heatmap.lane_width and names):
+        return []
     first, part = heatmap.lane_place(general[0], area, scroll)
-    left = max(part.left(), first.left() - 4) + 1
-    right = min(part.right(), first.left() + len(general) * first.width() + 4)
-    placed: dict[int, tuple[float, float]] = {}
-    edges: list[float] = []
+    left, right = part.left() + 1, min(part.right(), first.left() + len(general) * first.width() + 4)
+    placed: list[Tag] = []
     for lane, name in names.items():
-        centre = first.left() + (lane + 0.5) * first.width()
+        centre, text = first.left() + (lane + 0.5) * first.width(), tokens.elided(name, _MOST_CHARACTERS)
         if lane in general and left <= centre <= right:
-            width = min(len(name), _MOST_CHARACTERS) * digit + _GAP
-            trial = dict(sorted({**placed, lane: (centre, width)}.items()))
-            found = spread(list(trial.values()), left, right)
-            if found and (
-                lanes.cells[row, lane] & (READ | WRITE)
-                or not placed
-                or all(
-                    abs(x + wide / 2 - middle) <= _MOST_SHIFT
-                    for x, (middle, wide) in zip(found, trial.values(), strict=True)
-                )
-            ):
-                placed, edges = trial, found
-    if not placed:
-        return
+            tag = Tag(centre, len(text) * digit + _GAP, text, int(lanes.cells[row, lane]) & (READ | WRITE))
+            found = _spread([*placed, tag], left, right)
+            if tag.marks or not placed:
+                placed = found or _spread([*placed, tag], left, area.right()) or placed
+            elif found and all(abs(t.left + t.width / 2 - t.centre) <= _MOST_SHIFT for t in found):
+                placed = found
+    return placed
+
+
+def paint(painter: QPainter, tags: Sequence[Tag], style: Style, top: float) -> None:
+    theme, baseline = style.theme, top + style.small_font.pixelSize() + 1
     painter.save()
-    painter.fillRect(QRectF(left, area.top(), right - left, style.pitch), colour(theme.panel))
     painter.setFont(style.small_font)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    baseline = area.top() + style.small_font.pixelSize() + 1
-    for x, (lane, (centre, width)) in zip(edges, placed.items(), strict=True):
-        cell = lanes.cells[row, lane]
-        painter.setPen(colour(theme.warning if cell & WRITE else theme.read if cell & READ else theme.muted))
-        painter.drawText(QPointF(x + _GAP / 2, baseline), tokens.elided(names[lane], _MOST_CHARACTERS))
-        foot = max(x + _GAP, min(centre, x + width - _GAP))
-        painter.drawLine(QLineF(foot, baseline + 3, centre, area.top() + style.pitch + 2))
+    for centre, width, text, marks, left in tags:
+        painter.setPen(colour(theme.warning if marks & WRITE else theme.read if marks else theme.muted))
+        painter.drawText(QPointF(left + _GAP / 2, baseline), text)
+        foot = max(left + _GAP, min(centre, left + width - _GAP))
+        painter.drawLine(QLineF(foot, baseline + 3, centre, top + style.pitch + 2))
     painter.restore()

@@ -69,7 +69,8 @@ class ListingPainter:
     ) -> None:
         """`widths` has the characters of a usual and of the longest line, with their remarks."""
         self.layout, self.style = layout, style
-        self.form, self._script = (pseudo.form, pseudo.script) if pseudo else (Form.SASS, None)
+        self.form = pseudo.form if pseudo else Form.SASS
+        self._script = pseudo.script if pseudo else None
         self._gutter_x = _MARGIN + (layout.listing.address_digits + 1) * style.character
         x = self._gutter_x + (layout.gutter.width + 4 if layout.gutter else 0)
         self._columns = []
@@ -166,7 +167,8 @@ class ListingPainter:
             if is_label:
                 if row in layout.listing.subroutines:
                     painter.fillRect(band, colour(theme.raised))
-                self._set_labels(typesetter, sass, row, line, left, baseline)
+                fade = OUTSIDE_SLICE if emphasis.sliced is not None and not emphasis.sliced[row] else 0
+                self._set_labels(typesetter, sass, row, line, QPointF(left, baseline), fade)
             else:
                 self._shade(painter, band, row, emphasis)
                 if emphasis.lane is not None and self.form is not Form.PSEUDO:
@@ -209,13 +211,21 @@ class ListingPainter:
         painter.setFont(style.font)
 
     def _set_labels(
-        self, typesetter: Typesetter, sass: Typesetter, row: int, line: Line | None, left: float, y: float
+        self,
+        typesetter: Typesetter,
+        sass: Typesetter,
+        row: int,
+        line: Line | None,
+        start: QPointF,
+        fade: float,
     ) -> None:
-        theme, text = self.style.theme, self.layout.lines.label_text(row)
+        theme, text, left, y = self.style.theme, self.layout.lines.label_text(row), start.x(), start.y()
         if line:
-            typesetter.pieces(left + self.pseudo_span(line, 0, 0)[0], y, pseudo_text.coloured(line, theme))
+            typesetter.pieces(
+                left + self.pseudo_span(line, 0, 0)[0], y, pseudo_text.coloured(line, theme, fade)
+            )
         if self.form is Form.SASS or (self.form is Form.BOTH and line and not line.text.startswith(text)):
-            sass.text(left + self.code_x, y, text, theme.roles[Role.LABEL])
+            sass.text(left + self.code_x, y, text, faded(theme.roles[Role.LABEL], theme, fade))
         if self.form is Form.SASS and self._script:
             chosen = filter(None, (self._script.chosen.get(Subject(k, row)) for k in (Kind.LABEL, Kind.LOOP)))
             x = left + self.code_x + (len(text) + 2) * self.style.character
