@@ -1,18 +1,22 @@
 """Warp roles: USETMAXREG gives the code that follows it a register budget of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sassview.analysis.flow.control_flow import ControlFlow
+from sassview.analysis.flow.control_flow import ControlFlow, reachable
 from sassview.sass.listing import Listing
+
+_FEWEST_ROWS = 32  # of a role; fewer are an early exit
 
 
 class Role(NamedTuple):
     """The code that runs under one register budget, and its peak of live registers."""
 
     budget: int
-    entry: int  # the row of its first USETMAXREG; 0 for the code before any
+    entry: (
+        int  # its first USETMAXREG, or its first row if it keeps its budget; 0 for the code before any role
+    )
     peak: int
     peak_row: int
 
@@ -23,6 +27,13 @@ class Roles:
 
     budgets: Sequence[int]  # by row; code that several roles run has the smallest of theirs
     roles: Sequence[Role]  # one for each budget, in the order of the listing
+
+
+def _kept_from(flow: ControlFlow, budgets: Sequence[int], changes: Collection[int]) -> int:
+    """Where the warps that keep the registers of the launch go their own way; 0 if there are none."""
+    before = set[int]().union(*(reachable(flow.block_at(row), flow.predecessors) for row in changes))
+    own = [each for each in flow.routines[0].blocks - before if budgets[flow.blocks[each][-1]] == budgets[0]]
+    return flow.blocks[min(own)].start if sum(len(flow.blocks[each]) for each in own) >= _FEWEST_ROWS else 0
 
 
 def find(listing: Listing, flow: ControlFlow, pressure: Sequence[int], allocated: int) -> Roles | None:
@@ -48,7 +59,9 @@ def find(listing: Listing, flow: ControlFlow, pressure: Sequence[int], allocated
     for row, budget in enumerate(budgets):
         if pressure[row] > pressure[peaks.setdefault(budget, row)]:
             peaks[budget] = row
-    entries = {budget: row for row, budget in reversed(changes.items())} | {budgets[0]: 0}
+    entries = {budget: row for row, budget in reversed(changes.items())} | {
+        budgets[0]: _kept_from(flow, budgets, changes)
+    }
     roles = [Role(budget, entries.get(budget, 0), pressure[row], row) for budget, row in peaks.items()]
     return Roles(budgets, sorted(roles, key=lambda role: role.entry))
 

@@ -6,12 +6,15 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from sassview.binary.cubin import call_graph
 from sassview.binary.cubin.cubin import Cubin, Symbol
 from sassview.binary.cubin.dependencies import Relocation
 
 _BANK = re.compile(r"\.nv\.constant([1-9]\d?)(?:\.(.+))?")
 _ROWS = {4: struct.Struct("<QIIq"), 9: struct.Struct("<QII")}  # by the type of a section of relocations
 FUNCTION, _SECTION = 2, 3  # a symbol's kind
+# The kinds of relocation that patch the target of a call: before sm_70, before sm_90, and since.
+CALLS = frozenset({42, 58, 75})
 _DATA = (".nv.global.init", ".nv.constant")
 
 
@@ -22,7 +25,7 @@ class SymbolTable:
         self.symbols: Sequence[Symbol] = cubin.symbols()
         self.by_name = {each.name: each for each in self.symbols if each.name and each.kind != _SECTION}
         self.section_names = [name for name, _ in cubin.sections()]
-        self.call_graph, self.linked = cubin.section(".nv.callgraph"), cubin.linked
+        self.callees = call_graph.callees(cubin) or {}
         self._banks: dict[tuple[int, str | None], int] = {}
         self._content: dict[int, bytes] = {}
         self._tables = defaultdict[int, list[tuple[struct.Struct, bytes]]](list)

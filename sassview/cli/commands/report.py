@@ -8,16 +8,16 @@ from sassview.binary.names import printable
 from sassview.cli import choice, console, launch_options
 
 if TYPE_CHECKING:
+    from sassview.model.function import Function
     from sassview.model.study import Study
     from sassview.sass.listing import Location
 
 _SHOWN = 12
 
 
-def _as_json(study: "Study") -> dict[str, Any]:
-    from sassview.analysis.registers import roles
+def _as_json(study: "Study", neighbours: "list[Function]") -> dict[str, Any]:
     from sassview.features.findings import ranking
-    from sassview.features.report import report, resource_facts, value_groups
+    from sassview.features.report import connections, report, resource_facts, value_groups
     from sassview.model.estimates import timing
 
     analysis = study.analysis
@@ -29,10 +29,7 @@ def _as_json(study: "Study") -> dict[str, Any]:
         "function": analysis.section.to_dict(),
         "resources": {fact.key: fact.value for fact in facts},
         "unknown": {fact.key: fact.explanation for fact in facts if fact.unknown},
-        "roles": [
-            {"budget": role.budget, "peak": role.peak, "address": listing.addresses[role.entry]}
-            for role in (roles.set_by_code(analysis.roles) if analysis.roles else ())
-        ],
+        **connections.as_json(analysis, neighbours),
         "peak": {
             "address": listing.addresses[row],
             "registers": analysis.life_ranges.pressure[row],
@@ -72,9 +69,9 @@ def _as_json(study: "Study") -> dict[str, Any]:
     }
 
 
-def _print(study: "Study") -> None:
+def _print(study: "Study", neighbours: "list[Function]") -> None:
     from sassview.features.findings import ranking
-    from sassview.features.report import hot_spots, report, resource_facts, value_groups
+    from sassview.features.report import connections, hot_spots, report, resource_facts, value_groups
     from sassview.model.estimates import timing, timing_text
     from sassview.model.scenario import words
 
@@ -130,6 +127,8 @@ def _print(study: "Study") -> None:
                 for loop in shown
             ),
         )
+    for text in connections.lines(analysis, neighbours):
+        print(text)
     findings = ranking.ranked(study)
     print("\nFindings" if findings else "\nNo findings.")
     for number, finding in enumerate(findings, 1):
@@ -159,7 +158,7 @@ def command(
     flags: choice.Flags = "",
     as_json: choice.Json = False,
 ) -> None:
-    """Show a function's resources, register peak, loops, spills and findings."""
+    """Show a function's resources, register peak, loops, spills, roles, waits, calls and findings."""
     from sassview.model.scenario import typed
 
     launch = typed.launch(
@@ -167,8 +166,9 @@ def command(
     )
     with choice.open_file(file, arch or launch.architecture, flags, raw, base) as binary:
         study = choice.Choice(function, index, arch, cubin, launch_number).study(binary, launch)
+        neighbours = binary.functions_in(study.analysis.section.unit)
         if as_json:
             problems = [asdict(problem) for problem in binary.problems]
-            console.print_json(_as_json(study) | {"problems": problems})
+            console.print_json(_as_json(study, neighbours) | {"problems": problems})
         else:
-            _print(study)
+            _print(study, neighbours)

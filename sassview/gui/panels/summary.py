@@ -12,13 +12,14 @@ from sassview.features.findings import ranking
 from sassview.features.report import hot_spots, report, resource_facts
 from sassview.graph import captions
 from sassview.graph.captions import count
-from sassview.gui.panels import explanations
+from sassview.gui.panels import explanations, purpose
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
 from sassview.gui.widgets.page import Html, Page, join
 from sassview.gui.widgets.page_view import PageView
 from sassview.model.analysis import Analysis
 from sassview.model.estimates import memory, timing, timing_text
+from sassview.model.pseudo.code import Code
 from sassview.model.scenario import words
 from sassview.model.study import Study
 
@@ -187,22 +188,26 @@ def _details(page: Page, study: Study) -> None:
             page.table(((use.capitalize(), *each) for use, each in counts.items()), ("", "stores", "loads"))
 
 
-SECTIONS = (
-    _crash,
-    _culprits,
-    _main_loop,
-    _cycles,
-    _peak,
-    _spills_and_occupancy,
-    _accesses,
-    _findings,
-    _details,
-)
-
-
-def _write(study: Study, page: Page) -> None:
-    for section in SECTIONS:
+def _write(study: Study, code: Code | None, page: Page) -> None:
+    """With `code`, it also tells what the function does: first, unless a run has more to tell."""
+    recording = study.recording
+    is_bare = not (study.measured or recording.faults or recording.threads_stopped_at)
+    _crash(page, study)
+    _culprits(page, study)
+    if code and is_bare:
+        purpose.roles(page, study)
+    _main_loop(page, study)
+    if code:
+        purpose.trip(page, study, code)
+    _cycles(page, study)
+    if code and is_bare:
+        purpose.writes_and_reads(page, study, code)
+    for section in (_peak, _spills_and_occupancy, _accesses, _findings):
         section(page, study)
+    if code and not is_bare and page.section("purpose", "What it does"):
+        purpose.roles(page, study)
+        purpose.writes_and_reads(page, study, code)
+    _details(page, study)
 
 
 def _draft(study: Study, page: Page) -> None:
@@ -219,12 +224,13 @@ class Summary(PageView):
         super().__init__("Summary", current, preferences, self._summary)
         self._written: Analysis | None = None
         current.study_changed.connect(self.refresh)
+        current.names_changed.connect(self.refresh)
 
     def _summary(self) -> Callable[[Page], None] | None:
         if self._current.layout is None:
             return None
         study = self._current.layout.study
         if len(study.listing) > _WORTH_A_DRAFT and study.analysis is not self._written:
-            self.draft = partial(_draft, study)
+            self.drafts = [partial(_draft, study), partial(_write, study, None)]
         self._written = study.analysis
-        return partial(_write, study)
+        return partial(_write, study, self._current.code)

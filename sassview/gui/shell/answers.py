@@ -20,10 +20,11 @@ if TYPE_CHECKING:
     from sassview.gui.recordings.debugger import Debugger
     from sassview.gui.recordings.profile_view import ProfileView
     from sassview.gui.recordings.stop_view import StopView
+    from sassview.gui.references.references_view import ReferencesView
 
 
 class Answers(QObject):
-    """The timeline, the access, the sweep, the profile, the crash and the debugger of one tab."""
+    """The references, timeline, access, sweep, profile, crash and debugger of one tab."""
 
     def __init__(self, document: Document, code: CodeArea, preferences: Preferences) -> None:
         super().__init__(document)
@@ -35,6 +36,20 @@ class Answers(QObject):
             signal.connect(self._show_values)
         if document.file.request.run is not None:
             document.file.opened.connect(self._run_as_asked, Qt.ConnectionType.SingleShotConnection)
+
+    @cached_property
+    def references(self) -> "ReferencesView":
+        from sassview.gui.references.references_view import ReferencesView
+
+        view = ReferencesView(self._document, self._preferences)
+        view.dismissed.connect(self._code.drawer.dismiss)
+        return view
+
+    def show_references(self, *, whole: bool = False) -> None:
+        """Of what the cursor points at, or of the `whole` function."""
+        (self.references.of_function if whole else self.references.of_cursor)()
+        self._code.present("Cross-references", self.references, self.references.controls)
+        self.references.setFocus()
 
     @cached_property
     def timeline(self) -> "Timeline":

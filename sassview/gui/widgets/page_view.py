@@ -34,9 +34,7 @@ class PageView(QTextBrowser):
         self._pause = QTimer(self, singleShot=True, interval=60)  # limits rewrites while a key is held
         self._pause.timeout.connect(self._resume)
         self._stale, self._keep_place = True, False
-        self.draft: Callable[[Page], None] | None = (
-            None  # `plan` may set this, to be shown until its page is ready
-        )
+        self.drafts: list[Callable[[Page], None]] = []  # `plan` may set some, to be shown before its page
         self.opened: set[str] = set()
         self.setAccessibleName(name)
         self.document().setDocumentMargin(10)
@@ -66,7 +64,7 @@ class PageView(QTextBrowser):
         blank = partial(
             Page, self._preferences.theme, layout.listing if layout else None, frozenset(self.opened)
         )
-        drafts, self.draft = [self.draft] if self.draft else [], None
+        drafts, self.drafts = self.drafts, []
 
         def work() -> Iterator[str]:
             for write in (*drafts, fill):

@@ -1,0 +1,1 @@
+"""Which warps run which code, and what releases each of their waits."""

@@ -1,0 +1,1 @@
+"""Cross-references: what belongs with a row, a name or a function."""
