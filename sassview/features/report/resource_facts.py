@@ -6,7 +6,8 @@ from sassview.binary import names
 from sassview.binary.cubin.resources import Resources
 from sassview.model import figures, parameters
 from sassview.model.analysis import Analysis
-from sassview.model.units.code_unit import CodeSection
+from sassview.model.naming import chosen, given
+from sassview.model.naming.subjects import WHOLE, Origin
 
 
 class Fact(NamedTuple):
@@ -52,23 +53,23 @@ def _bounds(resources: Resources) -> Fact:
     )
 
 
-def _parameters(section: CodeSection, resources: Resources) -> Fact:
-    typed = parameters.with_types(section, resources)
+def _parameters(analysis: Analysis, resources: Resources) -> Fact:
+    typed, own = parameters.with_types(analysis.section, resources), chosen.parameters(analysis)
+    renamed = {subject.at: name for name, subject in own.items() if subject.part == WHOLE}
     size = max((parameter.offset + parameter.size for parameter, _ in typed), default=0)
+    rows, texts = [], []
+    for number, ((parameter, signed), each) in enumerate(zip(typed, given.declared(analysis), strict=True)):
+        name = renamed.get(number) or (None if each.origin is Origin.PLACE else each.name)
+        kind = signed or each.spelled or None
+        rows.append(parameter._asdict() | {"type": kind, "name": name})
+        shown = parameters.short_type(kind) if kind else f"{parameter.size} B"
+        texts.append(f"{shown} {name}" if name else shown)
     return Fact(
         "parameters",
         "Parameters",
-        [parameter._asdict() | {"type": kind} for parameter, kind in typed],
+        rows,
         f"{len(typed)} in {size:,} bytes" if typed else "none",
-        names.clipped(
-            "Passed in constant bank 0: "
-            + (
-                ", ".join(parameters.short_type(kind) if kind else f"{p.size} B" for p, kind in typed)
-                or "nothing"
-            )
-            + ".",
-            200,
-        ),
+        names.clipped(f"Passed in constant bank 0: {', '.join(texts) or 'nothing'}.", 400),
     )
 
 
@@ -129,5 +130,5 @@ def facts(analysis: Analysis) -> list[Fact]:
         explanation = "Of a block's 16 named barriers. __syncthreads() uses one."
         found += [_constants(resources), _count("barriers", "Barriers", resources.barriers, "", explanation)]
     if resources and kernel:
-        found += [_bounds(resources), _parameters(section, resources)]
+        found += [_bounds(resources), _parameters(analysis, resources)]
     return found

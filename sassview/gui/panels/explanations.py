@@ -13,11 +13,13 @@ from sassview.analysis.schedule import groups, waits
 from sassview.analysis.schedule.scoreboards import GROUP_COUNTER
 from sassview.features.report import value_groups
 from sassview.graph.captions import count
+from sassview.gui.panels import row_page
 from sassview.gui.widgets.page import Html, Page, join
 from sassview.model.analysis import Analysis
 from sassview.model.overlays import registry
 from sassview.model.overlays.overlay import Adding, Place
 from sassview.model.overlays.values import measured
+from sassview.model.pseudo import kept
 from sassview.model.study import Study
 from sassview.sass import manual, registers
 from sassview.sass.semantics import text
@@ -100,13 +102,21 @@ def _results_of_groups(page: Page, analysis: Analysis, wait: waits.Wait) -> None
         page.paragraph(page.muted("These products write "), page.mono(registers.summary(results)))
 
 
-def instruction(page: Page, study: Study, row: int, columns: Collection[str] = ()) -> None:
+def instruction(
+    page: Page, study: Study, row: int, columns: Collection[str] = (), *, whole: bool = False
+) -> None:
+    """With `whole`, an access is also traced back to the parameters."""
     analysis = study.analysis
     listing, life = analysis.listing, analysis.life_ranges
     shown = listing.instructions[row]
-    page.heading(page.instruction(row))
+    code = kept.latest(analysis)
+    line = code.line(row)
+    if line.text:
+        page.heading(row_page.pseudo(page, line))
+    if line.folded and shown.writes:
+        page.paragraph(page.muted("It is folded into the lines that use its result."))
+    (page.paragraph if line.text else page.heading)(page.instruction(row))
     page.paragraph(manual.summary(shown.opcode, shown.modifiers) or "sassview does not know this opcode.")
-    page.paragraph(page.mono(text.of(shown.meaning)))
     if unknown := shown.meaning.unknown:
         page.paragraph(page.muted(f"sassview does not model {unknown}."))
     if row in analysis.doubts:
@@ -119,17 +129,19 @@ def instruction(page: Page, study: Study, row: int, columns: Collection[str] = (
         (page.mono("." + name), manual.modifier(shown.opcode, name) or page.muted("unknown"))
         for name in shown.modifiers
     ]
-    if ".reuse" in shown.text:
-        facts.append((page.mono(".reuse"), "keeps the operand in the reuse cache for the next instruction"))
-    if any(operand.endswith(".CC") for operand in shown.operands):
-        facts.append((page.mono(".CC"), "also sets the condition code"))
-    if row in analysis.remarks:
+    if (alone := text.of(shown.meaning)) != line.text:
+        facts.append((page.muted("By itself"), page.mono(alone)))
+    page.table(facts)
+    told, facts = row_page.operands(page, code, row), []
+    if whole:
+        row_page.expression(page, code, row)
+    if row in analysis.remarks and not shown.constants:
         facts.append((page.muted("Is about"), analysis.remarks[row]))
     if listing.sources[row]:
         facts.append(
             (page.muted("Source"), ", inlined at ".join(each.short for each in listing.sources[row]))
         )
-    for title, mask in (("Writes", life.writes[row]), ("Reads", life.reads[row])):
+    for title, mask in (("Also writes", life.writes[row] & ~told), ("Also reads", life.reads[row] & ~told)):
         facts += [(page.muted(title), _registers(page, analysis, mask))] if mask else []
     profiled = [each.name for each in registry.OVERLAYS if each.measured and study.measured]
     for overlay in registry.shown(Place.INSPECTOR, [*columns, *profiled]):
@@ -159,7 +171,9 @@ def instruction(page: Page, study: Study, row: int, columns: Collection[str] = (
         )
     if flow.jumps.get(row):
         facts.append((page.muted("Goes to"), page.addresses(flow.jumps[row], 64)))
-    page.table(facts)
+    if facts:
+        page.heading("Details")
+        page.table(facts)
 
 
 def waiting(page: Page, analysis: Analysis, row: int) -> None:
@@ -276,7 +290,10 @@ def lane(page: Page, analysis: Analysis, row: int, lane: int) -> None:
             page.paragraph("The stack pointer, reserved from its first write on.")
         written = join("by the caller " if value.from_caller else "", page.addresses(value.writes, 50))
         used = join(page.addresses(value.uses, 200), " kept for the caller" if value.to_caller else "")
+        source = which == ", as read here" or not life.writes[row] >> bit & 1
+        named = kept.latest(analysis).value(row, bit, source=source)
         facts: list[tuple[object, object]] = [
+            (page.muted("Name"), join(row_page.name(page, named), " ", page.muted(named.origin))),
             (page.muted("Written"), written or "never"),
             (page.muted("Used"), used or "never"),
             (page.muted("Lives"), count(value.length, "instruction")),
@@ -289,7 +306,7 @@ def lane(page: Page, analysis: Analysis, row: int, lane: int) -> None:
 
 def groups_at(page: Page, analysis: Analysis, row: int, most: int = value_groups.MOST_GROUPS) -> None:
     """Each is a link that lights its lanes."""
-    found = value_groups.at(analysis, row)
+    found = value_groups.at(analysis, row, kept.latest(analysis))
     shown = found if "groups" in page.opened or len(found) <= most + 1 else found[:most]
     lines = []
     for group in shown:

@@ -24,6 +24,7 @@ class Inspector(PageView):
         current.cursor.lit.connect(self.refresh)
         current.overlays_changed.connect(self.refresh)
         current.study_changed.connect(self.refresh)
+        current.names_changed.connect(self.refresh)
 
     def _explain(self) -> Callable[[Page], None] | None:
         layout, row, lane = self._current.layout, self._current.cursor.row, self._current.cursor.lane
@@ -40,7 +41,7 @@ class Inspector(PageView):
                 explanations.lane(page, analysis, row, lane)
             if at_peak:
                 explanations.live(page, analysis, row)
-            explanations.instruction(page, layout.study, row, columns)
+            explanations.instruction(page, layout.study, row, columns, whole=True)
             explanations.waiting(page, analysis, row)
             explanations.local_memory(page, analysis, row)
             explanations.variables(page, analysis, row)

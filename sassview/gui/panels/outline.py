@@ -1,8 +1,8 @@
-"""A tree of the function's bookmarks, subroutines and loops."""
+"""A tree of the function's bookmarks, named places, subroutines and loops."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QShowEvent
+from PySide6.QtWidgets import QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem
 
 from sassview.analysis.flow.loops import Loop
 from sassview.analysis.flow.purposes import Purpose
@@ -10,20 +10,25 @@ from sassview.binary import names
 from sassview.gui.state.bookmarks import Bookmarks
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.widgets import escaping
+from sassview.model.naming.subjects import Kind, Subject
 from sassview.model.overlays.overlay import Place
 from sassview.model.overlays.values import Values, rows_of
 
-_ROW = Qt.ItemDataRole.UserRole
+_ROW, _SUBJECT = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
 _OPEN_LOOPS = 60  # with more, inner loops start collapsed
 
 
 class Outline(QTreeWidget):
     """Bookmarks, subroutines and loops. A click moves the cursor there."""
 
+    rename_asked = Signal()
+
     def __init__(self, current: OpenFunction, bookmarks: Bookmarks) -> None:
         super().__init__()
         self._current, self._bookmarks = current, bookmarks
         self._loops: dict[Loop, QTreeWidgetItem] = {}
+        self._subjects: list[Subject] = []
+        self._items: dict[Subject, QTreeWidgetItem] = {}
         self._shown: tuple[object, ...] = ()
         self.setAccessibleName("Outline")
         self._set_headings([])
@@ -37,7 +42,35 @@ class Outline(QTreeWidget):
         bookmarks.changed.connect(self._fill)  # also sent whenever the function changes
         current.overlays_changed.connect(self._fill)
         current.study_changed.connect(self._fill)  # a profile decides which is the main loop
+        current.names_changed.connect(self._renamed)
         current.cursor.moved.connect(self._follow)
+
+    @property
+    def subject(self) -> Subject | None:
+        """What the current item stands for, if that can have a name."""
+        number = item.data(0, _SUBJECT) if (item := self.currentItem()) else None
+        return None if number is None else self._subjects[number]
+
+    def _renamed(self) -> None:
+        subject, place = self.subject, self.verticalScrollBar().value()
+        self._fill()
+        self.doItemsLayout()
+        self.verticalScrollBar().setValue(place)
+        if subject in self._items:
+            self.setCurrentItem(self._items[subject])
+
+    def _stands_for(self, item: QTreeWidgetItem, subject: Subject) -> None:
+        item.setData(0, _SUBJECT, len(self._subjects))
+        item.setToolTip(0, escaping.tooltip(item.text(0)))
+        self._subjects.append(subject)
+        self._items[subject] = item
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self.subject:
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.addAction("Rename…\tF2", self.rename_asked.emit)
+            menu.popup(event.globalPos())
 
     def showEvent(self, event: QShowEvent) -> None:
         self._fill()
@@ -64,10 +97,12 @@ class Outline(QTreeWidget):
         layout, notes = self._current.layout, self._bookmarks.by_row
         overlays = self._current.overlays(Place.OUTLINE)
         main = layout.study.main_loop if layout else None
-        if not self.isVisible() or self._shown == (layout, notes, overlays, main):
+        chosen = self._current.code.chosen if self._current.code else {}
+        if not self.isVisible() or self._shown == (layout, notes, overlays, main, chosen):
             return
-        self._shown, self._loops = (layout, notes, overlays, main), {}
         self.clear()
+        self._shown, self._loops = (layout, notes, overlays, main, chosen), {}
+        self._subjects, self._items = [], {}
         if layout is None:
             return
         listing, flow, root = layout.listing, layout.analysis.flow, self.invisibleRootItem()
@@ -79,6 +114,14 @@ class Outline(QTreeWidget):
 
         for row, text in sorted(notes.items()):
             self._add(root, row, f"★ {listing.address_text(row)}  {text or listing.instructions[row].text}")
+        for subject in sorted(chosen, key=lambda each: each.at):
+            if subject.kind in (Kind.LABEL, Kind.REGION):
+                rows = range(subject.at, subject.part + 1)
+                totals = (
+                    [f"{len(rows):,}", *(each.text(each.total(rows)) for each in overlays)] if rows else []
+                )
+                title = f"{listing.address_text(subject.at)} {chosen[subject]}"
+                self._stands_for(self._add(root, subject.at, title, *totals), subject)
         holder, bold = {}, self.font()
         bold.setBold(True)
         for routine in flow.routines:
@@ -93,11 +136,12 @@ class Outline(QTreeWidget):
                 flow.blocks[loop.header].start,
             )
             named = layout.analysis.loops[loop]
-            title = f"{listing.address_text(row)} {named.noun}" + (
+            subject = Subject(Kind.LOOP, row)
+            title = f"{listing.address_text(row)} {chosen.get(subject, named.noun)}" + (
                 f", {named.line.short}" if named.line else ""
             )
             self._loops[loop] = self._add(parent, row, title, *figures(loop.blocks))
-            self._loops[loop].setToolTip(0, escaping.tooltip(title))
+            self._stands_for(self._loops[loop], subject)
             if named is main:
                 self._loops[loop].setFont(0, bold)
             elif named.purpose is Purpose.SPIN:

@@ -49,7 +49,22 @@ def go_to(tab: FileTab) -> None:
                 suggest=partial(_candidates, candidates),
             )
 
-    tab.prompt.ask("Go to an address, a label, or kernel+0x1a0", go)
+    if named := tab.navigator.named_places():
+        tab.prompt.ask(
+            "Go to one of your names, an address, a label, or kernel+0x1a0",
+            go,
+            suggest=partial(_places, sorted(named)),
+        )
+    else:
+        tab.prompt.ask("Go to an address, a label, or kernel+0x1a0", go)
+
+
+def _places(known: list[str], words: str) -> list[tuple[str, str]]:
+    """What was typed comes first if it is a whole name, or starts like an address."""
+    typed = words.strip()
+    found = [each for each in known if typed.casefold() in each.casefold()][:_SUGGESTIONS]
+    ordered = [typed, *found] if typed in known or typed[:1].isdigit() else [*found, typed]
+    return [(each, each) for each in dict.fromkeys(ordered) if each]
 
 
 def _candidates(functions: list[Function], words: str) -> list[tuple[str, Function]]:

@@ -202,6 +202,7 @@ FORWARD = replace(
 )
 FIND = _on_tab("&Find", lambda tab: tab.search.present(), "Ctrl+F", "/", icon="search")
 FOLLOW = _on_tab("Follow Branch or &Call\tEnter", lambda tab: tab.navigator.follow())
+REFERENCES = _on_tab("Cross-references", lambda tab: tab.answers.show_references(), "X")
 SCRIPT = _on_tab("Stop Here in cuda-&gdb…", lambda tab: tab.side.panel("Debug").write_script())
 BREAKPOINT = _on_tab("Toggle Break&point", lambda tab: tab.answers.show_debugger().toggle_breakpoint(), "F9")
 MARKS = (
@@ -218,6 +219,16 @@ SLICES = (
         checked=lambda window: bool(window.tab and window.tab.code.slice.folding),
     ),
     _in_slice("Clear the Slice\tEsc", lambda tab: tab.code.slice.clear()),
+)
+RENAME = _on_tab("&Rename…", lambda tab: tab.renaming.begin(), "F2")
+RENAME_OTHER = _on_tab("Rename in T&his Row…", lambda tab: tab.renaming.begin(offer_all=True), "Shift+F2")
+UNDO = replace(
+    _on_tab("Un&do Renaming", lambda tab: tab.names.undo(), "Ctrl+Z"),
+    enabled=lambda window: bool(window.tab and window.tab.names.can_undo),
+)
+REDO = replace(
+    _on_tab("Red&o Renaming", lambda tab: tab.names.redo(), "Ctrl+Shift+Z", "Ctrl+Y"),
+    enabled=lambda window: bool(window.tab and window.tab.names.can_redo),
 )
 FOLDS = (
     _in_graph("Unfold Region", GraphPane.unfold, "]"),
@@ -249,6 +260,9 @@ MENUS: Mapping[str, Sequence[Command | None]] = {
         Command("&Quit", lambda window: window.close(), ("Ctrl+Q",)),
     ],
     "&Edit": [
+        UNDO,
+        REDO,
+        None,
         COPY,
         COPY_LANES,
         _on_tab("Select &All", FileTab.select_all, "Ctrl+A"),
@@ -258,6 +272,8 @@ MENUS: Mapping[str, Sequence[Command | None]] = {
         _on_tab("Find Ne&xt", lambda tab: tab.search.step(1), "F3"),
         _on_tab("Find &Previous", lambda tab: tab.search.step(-1), "Shift+F3"),
         None,
+        RENAME,
+        RENAME_OTHER,
         *MARKS,
         None,
         _on_tab("Filter F&unctions", _focus_filter, "Ctrl+L", needs_code=False),
@@ -307,12 +323,16 @@ MENUS: Mapping[str, Sequence[Command | None]] = {
         BACK,
         FORWARD,
         FOLLOW,
+        REFERENCES,
+        _on_tab(
+            "Cross-references of the Function", lambda tab: tab.answers.show_references(whole=True), "Shift+X"
+        ),
         None,
         _on_tab("F&unction…", command_handlers.quick_open, "Ctrl+P", needs_code=False),
         _on_tab("&Address or Label…", command_handlers.go_to, "G", "Ctrl+G"),
         MAIN_LOOP,
         PEAK,
-        _on_tab("Next Book&mark", lambda tab: tab.navigator.step(sorted(tab.bookmarks.by_row), 1), "F2"),
+        _on_tab("Next Book&mark", lambda tab: tab.navigator.step(sorted(tab.bookmarks.by_row), 1), "Ctrl+F2"),
         None,
         _in_comparison("Next Change", 1, "F7"),
         _in_comparison("Previous Change", -1, "Shift+F7"),
@@ -379,6 +399,8 @@ SYNONYMS = {
     "Compare with Function…": "diff",
     "Compare with Previous Build": "diff",
     "Export…": "save png svg picture",
+    "Rename…": "name variable value parameter label loop region",
+    "Address or Label…": "go to name",
     "Find": "search",
     "Find in File": "search grep",
     "Timeline": "timing cycles limit slow",
@@ -412,6 +434,8 @@ CONTEXT_MENU = (
     COPY_LANES,
     None,
     FOLLOW,
+    RENAME,
+    RENAME_OTHER,
     *MARKS,
     BREAKPOINT,
     SCRIPT,

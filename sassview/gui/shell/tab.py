@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from sassview.gui.functions.panel import FunctionsPanel
 from sassview.gui.listing.search_bar import SearchBar
+from sassview.gui.panels import row_page
 from sassview.gui.panels.inspector import Hover, Inspector
 from sassview.gui.panels.outline import Outline
 from sassview.gui.panels.summary import Summary
 from sassview.gui.shell.answers import Answers
 from sassview.gui.shell.arrangement import Arrangement
 from sassview.gui.shell.code_area import CodeArea
+from sassview.gui.shell.renaming import Renaming
 from sassview.gui.shell.side_panels import SidePanels
 from sassview.gui.shell.warning_bar import WarningBar
 from sassview.gui.source.compile_bar import CompileBar
@@ -22,6 +24,7 @@ from sassview.gui.state import jobs
 from sassview.gui.state.bookmarks import Bookmarks
 from sassview.gui.state.document import Document
 from sassview.gui.state.jobs import Job
+from sassview.gui.state.names import Names
 from sassview.gui.state.navigator import Navigator
 from sassview.gui.state.position import Position, View
 from sassview.gui.state.preferences import Preferences
@@ -61,6 +64,8 @@ class FileTab(QSplitter):
         self.code = CodeArea(document, preferences)
         self.answers = Answers(document, self.code, preferences)
         self.prompt = Prompt(self.code)
+        self.names = Names(current, self.bookmarks)
+        self.renaming = Renaming(current, self.names, self.prompt)
         self.search = SearchBar(current, preferences, self.navigator)
         self.code.body.insertWidget(1, self.search)
         self.warnings = WarningBar(current, self.bookmarks)
@@ -75,8 +80,8 @@ class FileTab(QSplitter):
         self.side = SidePanels(
             {
                 "Summary": self._summary,
-                "Inspector": lambda: Inspector(current, preferences),
-                "Outline": lambda: Outline(current, self.bookmarks),
+                "Inspector": self._inspector,
+                "Outline": self._outline,
                 "Occupancy": self._occupancy,
                 "Contents": self._contents,
                 "Debug": self._debug,
@@ -98,6 +103,16 @@ class FileTab(QSplitter):
         panel.followed.connect(self._follow_link)
         return panel
 
+    def _inspector(self) -> QWidget:
+        panel = Inspector(self.document.current, self.preferences)
+        panel.followed.connect(self._follow_link)
+        return panel
+
+    def _outline(self) -> QWidget:
+        panel = Outline(self.document.current, self.bookmarks)
+        panel.rename_asked.connect(lambda: self.renaming.begin(panel.subject))
+        return panel
+
     def _follow_link(self, kind: str, rest: str) -> None:
         if kind == "panel":
             self.side.turn_to(rest)
@@ -107,6 +122,8 @@ class FileTab(QSplitter):
             ]
             for function in sorted(named, key=lambda each: each.unit is not shown.unit)[:1]:
                 self.document.current.show(function)
+        elif kind == "rename":
+            self.renaming.begin(row_page.subject_in(rest))
         elif kind == "crash":
             self.document.cursor.jump(int(rest))
             self.answers.show_crash()
@@ -180,7 +197,7 @@ class FileTab(QSplitter):
         self.search.closed.connect(code.focus_code)
         code.form_changed.connect(self.search.set_form)
         self.search.set_form(code.form)
-        for speaker in (document.file, code.slice, self.navigator):
+        for speaker in (self.names, document.file, code.slice, self.navigator):
             speaker.said.connect(self.said)
         for source in (self.navigator, self.bookmarks):
             source.changed.connect(lambda: code.listing.mark(self.navigator.hits, self.bookmarks.by_row))

@@ -92,6 +92,7 @@ class MainWindow(QMainWindow):
             tab.document.file.binary_changed.connect(lambda: self.preferences.add_recent(str(request.path)))
         tab.document.current.layout_changed.connect(self.menus.refresh)
         tab.navigator.changed.connect(self.menus.refresh)
+        tab.names.changed.connect(self.menus.refresh)
         tab.code.mode_changed.connect(self.menus.refresh)
         tab.code.columns.setMenu(self.menus.columns)
         for view in (tab.code.listing.view, tab.code.graph.view):

@@ -77,6 +77,12 @@ class Bookmarks(QObject):
             self._unreadable = str(error)
             self.changed.emit()
 
+    def tell(self, remark: str) -> None:
+        """Another writer has set the file aside."""
+        self._set_aside = remark
+        self.reload()
+        self.changed.emit()
+
     def write(self, text: str | None) -> None:
         """Stores the note of the cursor's row. An empty one is a bookmark, and None removes it."""
         if self._current.layout:

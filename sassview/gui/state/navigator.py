@@ -12,6 +12,7 @@ from sassview.gui.state.document import Document
 from sassview.gui.state.jobs import Job
 from sassview.model import selection
 from sassview.model.function import Function
+from sassview.model.naming import places
 from sassview.sass.instruction import Flow
 
 _REMEMBERED = 200
@@ -98,10 +99,22 @@ class Navigator(QObject):
         elif instruction.flow in (Flow.JUMP, Flow.CALL, Flow.RETURN):
             self.said.emit("Its target is not known, or is not in this cubin.")
 
+    def named_places(self) -> dict[str, list[int]]:
+        """By each of the user's names, the rows at which things of that name start."""
+        found: dict[str, list[int]] = {}
+        if code := self._current.code:
+            for subject, text in code.chosen.items():
+                if (row := places.row_of(code.analysis, subject)) is not None:
+                    bisect.insort(found.setdefault(text, []), row)
+        return found
+
     def go_to(self, place: str) -> list[Function]:
         """If several functions have the place's name, it stays, and returns them for `go_into`."""
         layout, (name, address) = self._current.layout, search.split_place(place)
         if layout is None or self._current.function is None:
+            return []
+        if rows := self.named_places().get(place.strip()):
+            self.step(rows, 1)
             return []
         listing, here = layout.listing, self._current.function
         found = search.functions_named(self._functions.listed, name) if name else [here]

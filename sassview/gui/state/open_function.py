@@ -70,6 +70,7 @@ class OpenFunction(QObject):
         self.early: TextLayout | None = None  # the instructions, while the status is still busy
         self.previous: Study | None = None  # of the open function before the last reload
         self.previous_function: Function | None = None
+        self.rebuilt = False  # whether the open function is the successor of `previous`
         self._job, self._prefetch_job = Job(self), Job(self, awaited=False)
         self.columns: tuple[str, ...] = ()  # in the order in which they were chosen
         self._chosen_columns: Sequence[str] = ()
@@ -184,6 +185,7 @@ class OpenFunction(QObject):
             if self.function:  # its name changes with its parameters
                 self.scenarios.keep(function, self.scenarios.for_function(self.function))
             self._last_rows = {function: self.cursor.row}
+            self.rebuilt = True
             self._loaded(function, layout)
         else:
             self.clear(Status("Listing the functions…", busy=True))
@@ -253,6 +255,7 @@ class OpenFunction(QObject):
         if self.layout and self.function:
             self._last_rows[self.function] = self.cursor.row
         self.cursor.reset(0)
+        self.rebuilt = False
         self._update(function, None, status)
 
     def _update(self, function: Function | None, layout: ListingLayout | None, status: Status | None) -> None:

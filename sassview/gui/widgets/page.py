@@ -39,6 +39,9 @@ class Page:
     def warning(self, *pieces: object) -> Html:
         return self._span(f"color:{self.theme.warning}", pieces)
 
+    def inked(self, ink: str, *pieces: object) -> Html:
+        return self._span(f"color:{ink}", pieces)
+
     def bold(self, *pieces: object) -> Html:
         return self._span("font-weight:bold", pieces)
 
@@ -86,12 +89,12 @@ class Page:
     def paragraph(self, *pieces: object) -> None:
         self._parts.append(f'<p style="margin:3px 0">{join(*pieces)}</p>')
 
-    def table(self, rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> None:
-        """Integers are right-aligned, and the first column does not wrap."""
+    def table(self, rows: Iterable[Sequence[object]], header: Sequence[str] = (), gap: int = 1) -> None:
+        """Integers are right-aligned, and the first column does not wrap. `gap` pads each row."""
 
         def cell(at: int, value: object) -> str:
             side = ' align="right"' if isinstance(value, int) else ""
-            style = "padding:1px 10px 1px 0" + (";white-space:nowrap" if at == 0 else "")
+            style = f"padding:{gap}px 10px {gap}px 0" + (";white-space:nowrap" if at == 0 else "")
             return f'<td{side} style="{style}">{join(f"{value:,}" if side else value)}</td>'
 
         lines = [[self.muted(title) for title in header], *rows]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QPalette
 from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QListWidget, QWidget
 
 from sassview.binary.names import printable
@@ -22,13 +22,17 @@ class Prompt(QFrame):
         self.setObjectName("prompt")
         self._over = over
         self._title, self.hint = labels.label(name="title"), labels.label(name="warning", wrap=True)
+        self._note = labels.label(wrap=True)
+        self._note.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         self.text, self.choices = QLineEdit(), QListWidget()
         self.text.setAccessibleName("Prompt")
         self.choices.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.choices.setAccessibleName("Matches")
         self.choices.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.choices.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setLayout(layout := boxes.column(self._title, self.text, self.hint, self.choices, spacing=8))
+        self.setLayout(
+            layout := boxes.column(self._title, self.text, self._note, self.hint, self.choices, spacing=8)
+        )
         layout.setContentsMargins(14, 12, 14, 14)
         self._accept: Callable[[Any], object] = lambda _: None
         self._suggest: Suggest | None = None
@@ -42,13 +46,20 @@ class Prompt(QFrame):
         application.focusChanged.connect(self._focus_moved)
 
     def ask(
-        self, title: str, accept: Callable[[Any], object], text: str = "", suggest: Suggest | None = None
+        self,
+        title: str,
+        accept: Callable[[Any], object],
+        text: str = "",
+        suggest: Suggest | None = None,
+        note: str = "",
     ) -> None:
         """`accept` gets the text, or the value of a suggestion. If it raises, the prompt says why."""
         self._accept, self._suggest = accept, suggest
         if self.isHidden():
             self._came_from = self.window().focusWidget() or self._over
         self._title.setText(title)
+        self._note.setText(note)
+        self._note.setVisible(bool(note))
         self.text.setAccessibleName(title)
         self.text.setText(text)
         self.text.selectAll()

@@ -1,17 +1,21 @@
 """The names that the user has given to a function's parts. They are stored with its notes."""
 
+import unicodedata
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from sassview.binary import names
-from sassview.errors import InputError
+from sassview.errors import InputError, SelectionError
 from sassview.model.analysis import Analysis
-from sassview.model.naming import keys
-from sassview.model.naming.subjects import Chosen, Kind, Subject
+from sassview.model.naming import given, keys, places
+from sassview.model.naming.subjects import WHOLE, Chosen, Kind, Subject
+from sassview.sass import registers
 from sassview.storage import notes
 
 LONGEST = 80  # characters of a name
 _BETWEEN = " | "
+_RESERVED = {"RZ", "URZ", "PT", "UPT"}
+_RESERVED |= {f"{name}.{axis}" for name in ("threadIdx", "blockIdx", "blockDim", "gridDim") for axis in "xyz"}
 
 
 class Change(NamedTuple):
@@ -26,8 +30,27 @@ class Change(NamedTuple):
 
 
 def tidy(text: str) -> str:
-    """One line, with nothing that a terminal or a text layout would act on."""
-    return names.printable(" ".join(text.split()))
+    """One line, with nothing that cannot be seen or that a terminal or a text layout would act on."""
+    line = unicodedata.normalize("NFC", " ".join(text.split()))
+    return "".join(each if each.isprintable() else "\ufffd" for each in line)
+
+
+def checked(analysis: Analysis, chosen: Chosen, subject: Subject, text: str) -> str:
+    """The name as it is stored. Values may share one, since those that are live together get a suffix."""
+    name = tidy(text)
+    if len(name) > LONGEST:
+        raise SelectionError(f"A name has at most {LONGEST} characters. Give a shorter one.")
+    if name in registers.BIT_OF or name in _RESERVED:
+        raise SelectionError(f"{name} already means something else in the code. Give another name.")
+    taken = {
+        Subject(Kind.PARAMETER, number, part): field.name
+        for number, each in enumerate(given.declared(analysis))
+        for part, field in ((WHOLE, each), *each.fields.items())
+    } | dict(chosen)
+    for other, its in taken.items():
+        if its == name and other != subject and Kind.PARAMETER in (other.kind, subject.kind):
+            raise SelectionError(f"That is the name of {places.described(analysis, other)}. Give another.")
+    return name
 
 
 def digest(analysis: Analysis) -> str:

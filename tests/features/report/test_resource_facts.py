@@ -65,7 +65,7 @@ def test_figures_and_remarks_agree_with_the_compiler(built):
     check_figures(binary, said)
     tiled = binary.function("tiled")
     assert facts(tiled)["launch_bounds"]["max_threads"] == 128
-    assert [tuple(p.values()) for p in facts(tiled)["parameters"]] == [
+    assert [tuple(p.values())[:3] for p in facts(tiled)["parameters"]] == [
         (0, 1, "char"),
         (4, 8, "Pair"),
         (16, 8, "float*"),
