@@ -35,9 +35,12 @@ def test_255_registers_predicates_and_scoreboards_are_in_sight_on_a_laptop(qtbot
     tab = open_file(qtbot, window, tmp_path / "k", view=mode)
     view, lanes = tab.code.listing.view, tab.document.current.layout.lanes
     assert 3 * tab.code.width() >= 2 * window.width()
-    for name in ("R0", "R254", "P6", "SB0"):
-        place, part = view.lane_place(lanes.index[name])
-        assert part.left() <= place.left() < place.right() <= min(part.right(), view.viewport().width())
+    for form in ("", "sass"):
+        window.preferences.set(code=form)
+        for name in ("R0", "R254", "P6", "SB0"):
+            place, part = view.lane_place(lanes.index[name])
+            assert part.left() <= place.left() < place.right() <= min(part.right(), view.viewport().width())
+        assert form or view.text.pseudo_x + 40 * view.text.style.character < view.lane_place(0)[1].left()
     assert view.text.whole_width <= view.lane_place(0)[1].left()
 
 
