@@ -23,6 +23,7 @@ from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_file import OpenFile
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
+from sassview.gui.state.slice import Slice
 from sassview.gui.state.watcher import Watcher
 from sassview.gui.widgets import boxes, escaping, labels
 from sassview.gui.widgets.buttons import IconButton
@@ -107,7 +108,9 @@ class ComparePane(QWidget):
 
     changed = Signal(object)  # the open function's rows that differ; None when the comparison is closed
 
-    def __init__(self, current: OpenFunction, file: OpenFile, preferences: Preferences) -> None:
+    def __init__(
+        self, current: OpenFunction, file: OpenFile, preferences: Preferences, sliced: Slice
+    ) -> None:
         super().__init__()
         self._current, self._preferences, self._job = current, preferences, Job(self)
         self._file = file
@@ -118,7 +121,7 @@ class ComparePane(QWidget):
         self._retired: list[ComparedFile] = []  # the next job closes them, when no earlier one reads them
         self._cubins = UnpackedCubins()
         self.result: _Result | None = None
-        self.view, self.curves = CompareView(current.cursor, preferences), _Curves(enableMenu=False)
+        self.view, self.curves = CompareView(current.cursor, preferences, sliced), _Curves(enableMenu=False)
         self.verdict, self.facts = labels.label(name="title"), labels.label(name="muted", wrap=True)
         self._names = ElidedLabel(), ElidedLabel()
         self.curves.setFixedHeight(84)

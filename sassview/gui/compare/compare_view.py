@@ -12,13 +12,14 @@ from sassview.features.export.reading import Form
 from sassview.gui.state.cursor import Cursor
 from sassview.gui.state.preferences import Preferences
 from sassview.gui.state.pseudo import PseudoLines
+from sassview.gui.state.slice import Slice
 from sassview.gui.widgets import form_switch
 from sassview.gui.widgets.cursor_keys import key_steps
 from sassview.paint.listing.comparison import Side
-from sassview.paint.listing.listing_layout import ListingLayout
+from sassview.paint.listing.listing_layout import Emphasis, ListingLayout
 from sassview.paint.theme import colour
 
-_ROOM_FOR_BOTH = 84  # characters of one side, with its heatmap
+_ROOM_FOR_BOTH = 120  # characters of one side, with its heatmap
 _LINES_AHEAD = 60
 
 
@@ -27,9 +28,9 @@ class CompareView(QAbstractScrollArea):
 
     form_changed = Signal()
 
-    def __init__(self, cursor: Cursor, preferences: Preferences) -> None:
+    def __init__(self, cursor: Cursor, preferences: Preferences, sliced: Slice) -> None:
         super().__init__()
-        self._cursor, self._preferences = cursor, preferences
+        self._cursor, self._preferences, self._slice = cursor, preferences, sliced
         self._layouts: tuple[ListingLayout, ...] = ()
         self.form, self.pseudo = Form.SASS, (PseudoLines(self), PseudoLines(self))  # the old and the new
         self._sides: list[Side] = []
@@ -43,6 +44,7 @@ class CompareView(QAbstractScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         preferences.changed.connect(self._measure)
         cursor.moved.connect(self._follow)
+        sliced.changed.connect(self.viewport().update)
         for each in self.pseudo:
             each.arrived.connect(self.viewport().update)
         self.verticalScrollBar().valueChanged.connect(self._fetch_pseudo)
@@ -153,7 +155,9 @@ class CompareView(QAbstractScrollArea):
                     place,
                     lines,
                     self.horizontalScrollBar().value(),
-                    row if isinstance(row, int) else -1,
+                    Emphasis(
+                        row if isinstance(row, int) else -1, sliced=self._slice.mask if number else None
+                    ),
                 )
             painter.fillRect(QRectF(half - 1, 0, 2, area.height()), colour(theme.muted))
             painter.setFont(style.font)
@@ -180,5 +184,7 @@ class CompareView(QAbstractScrollArea):
         if event.key() in steps and self.shown:
             at = bisect.bisect_left(self.shown, self.current) + steps[event.key()]
             self.go(self.shown[max(0, min(at, len(self.shown) - 1))], unfold=event.key() == Qt.Key.Key_Return)
+        elif event.key() == Qt.Key.Key_Escape:
+            self._slice.clear()
         else:
             super().keyPressEvent(event)

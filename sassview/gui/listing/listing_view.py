@@ -382,7 +382,7 @@ class ListingView(QAbstractScrollArea):
             header, named = QRectF(left, 0, width - left, top), self.names.by_lane
             value = named.get(lane, "") if lane is not None and not self._hover else ""
             tags = lane_names.place(self.heatmap, header, scroll, self.names.row, named)
-            taken = tags[-1].left + tags[-1].width if tags else 0
+            taken = [(tag.left - 4, tag.left + tag.width) for tag in tags]
             self.heatmap.paint_header(painter, header, scroll, lane, value, taken)
             lane_names.paint(painter, tags, self.text.style, 0)
             lanes = QRectF(left, top, width - left, height - top)

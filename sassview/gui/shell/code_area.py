@@ -176,7 +176,7 @@ class CodeArea(QWidget):
     def compare(self) -> "ComparePane":
         from sassview.gui.compare.compare_pane import ComparePane
 
-        pane = ComparePane(self._current, self._file, self._preferences)
+        pane = ComparePane(self._current, self._file, self._preferences, self.slice)
         pane.changed.connect(self._show_changes)
         pane.view.form_changed.connect(self.mode_changed)
         self._views.insertWidget(0, pane)

@@ -87,10 +87,10 @@ class Side:
         self.overflow = max(0, self.heatmap.width - (width - self._left))
 
     def paint(
-        self, painter: QPainter, area: QRectF, lines: Sequence[Line | None], scroll: float, cursor: int
+        self, painter: QPainter, area: QRectF, lines: Sequence[Line | None], scroll: float, emphasis: Emphasis
     ) -> None:
-        """None stands for a line that the caller paints. `cursor` is a row of this side."""
-        style, scroll, emphasis = self.style, min(scroll, self.overflow), Emphasis(cursor)
+        """None stands for a line that the caller paints."""
+        style, scroll = self.style, min(scroll, self.overflow)
         left, lanes = area.left() + self._left, area.width() - self._left
         self.text.paint_header(painter, QRectF(area.left(), 0, self._left, style.header), 0)
         self.heatmap.paint_header(painter, QRectF(left, 0, lanes, style.header), scroll, None)
@@ -142,7 +142,9 @@ class Side:
         if line.mark in (Mark.RETIMED, Mark.MOVED):
             remark = "// " + " ".join(self.layout.listing.control_text(row).split())
             if line.elsewhere is not None:
-                remark = f"moved {'from' if self._new else 'to'} {self._other.address_text(line.elsewhere)}"
+                remark = (
+                    f"// moved {'from' if self._new else 'to'} {self._other.address_text(line.elsewhere)}"
+                )
             typesetter, x = (
                 Typesetter(theme, style.character),
                 band.left() + sum(end) + style.character,

@@ -30,6 +30,7 @@ _SHORT_TITLES: dict[LaneKind, str] = {
 }
 
 
+Spans = Collection[tuple[float, float]]  # each from left to right
 Levels = Callable[[NDArray[np.int64]], NDArray[np.uint8]]  # for some rows, a colour for each general lane
 
 
@@ -126,7 +127,7 @@ class HeatmapPainter:
         return QRectF(left, area.top(), strip.lane_width, area.height()), part
 
     def _paint_heading(
-        self, painter: QPainter, strip: Strip, origin: float, area: QRectF, taken: float
+        self, painter: QPainter, strip: Strip, origin: float, area: QRectF, taken: Spans
     ) -> None:
         (group, left, start, width, right), style, theme = strip, self.style, self.style.theme
         digit, baseline = code.advance(style.small_font), area.top() + style.pitch + style.baseline - 2
@@ -135,7 +136,8 @@ class HeatmapPainter:
         title = group.kind.name if fits else _SHORT_TITLES.get(group.kind, group.kind.name)
         x = max(origin + left, min(area.left(), origin + right - len(title) * digit - 2 * _GAP)) + _GAP - 1
         painter.setPen(colour(theme.text))
-        if max(area.left(), taken) <= x <= area.right() - len(title) * digit:
+        end = x + len(title) * digit
+        if area.left() <= x and end <= area.right() and not any(a < end and x < b for a, b in taken):
             painter.drawText(QPointF(x, area.top() + style.baseline + 1), title)
         painter.setPen(colour(theme.muted))
         if start - left > 2 * _GAP:
@@ -161,9 +163,9 @@ class HeatmapPainter:
         scroll: float,
         lane: int | None,
         value: str = "",
-        taken: float = 0,
+        taken: Spans = (),
     ) -> None:
-        """`value` names what the lit lane holds. Left of `taken`, names stand in place of the titles."""
+        """`value` names what the lit lane holds. A title gives way to the spans that are `taken`."""
         style, theme = self.style, self.style.theme
         painter.save()
         painter.setClipRect(area)

@@ -45,22 +45,16 @@ def place(
 ) -> list[Tag]:
     """`area` is the header, and `names` is by lane, with the most wanted first.
 
-    Only those that the row uses may stand over other lanes than the general ones.
+    A name that the row does not use is left out unless it can stand over its lane.
     """
     lanes, digit = heatmap.layout.lanes, code.advance(heatmap.style.small_font)
-    if not ((general := lanes.groups[0].lanes) and heatmap.lane_width and names):
-        return []
-    first, part = heatmap.lane_place(general[0], area, scroll)
-    left, right = part.left() + 1, min(part.right(), first.left() + len(general) * first.width() + 4)
-    placed: list[Tag] = []
-    for lane, name in names.items():
-        centre, text = first.left() + (lane + 0.5) * first.width(), tokens.elided(name, _MOST_CHARACTERS)
-        if lane in general and left <= centre <= right:
-            tag = Tag(centre, len(text) * digit + _GAP, text, int(lanes.cells[row, lane]) & (READ | WRITE))
-            found = _spread([*placed, tag], left, right)
-            if tag.marks or not placed:
-                placed = found or _spread([*placed, tag], left, area.right()) or placed
-            elif found and all(abs(t.left + t.width / 2 - t.centre) <= _MOST_SHIFT for t in found):
+    left, placed = area.left() + heatmap.fixed_width + 1, list[Tag]()
+    for lane, name in names.items() if heatmap.lane_width else ():
+        box, part = heatmap.lane_place(lane, area, scroll)
+        if part.left() <= (centre := box.center().x()) <= part.right():
+            text, marks = tokens.elided(name, _MOST_CHARACTERS), int(lanes.cells[row, lane]) & (READ | WRITE)
+            found = _spread([*placed, Tag(centre, len(text) * digit + _GAP, text, marks)], left, area.right())
+            if found and (marks or all(abs(t.left + t.width / 2 - t.centre) <= _MOST_SHIFT for t in found)):
                 placed = found
     return placed
 

@@ -80,3 +80,10 @@ def test_a_wrong_tint_gets_the_list_of_tints():
     result = run("cfg", "absent", "-o", "g.png", "--tint", "stals")
     assert result.status == 2
     assert "pressure, depth, none, live, spill, stall" in result.err
+
+
+def test_pseudo_code_takes_the_place_of_the_instructions(tmp_path, cubin):
+    assert run("cfg", cubin, "-f", "vector_add", "--pseudo", "-o", tmp_path / "g.dot").status == 0
+    text = (tmp_path / "g.dot").read_text()
+    assert "threadIdx.x" in text
+    assert "SR_TID" not in text

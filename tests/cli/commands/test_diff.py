@@ -149,3 +149,11 @@ def test_an_instruction_in_another_block_is_shown_as_moved(tmp_path):
         "diff", _pasted(tmp_path / "a", moved, *rest), _pasted(tmp_path / "b", *rest, moved), "-f", "listing"
     ).out
     assert ("moved to 0050" in out, "moved from 0010" in out, "\n- " in out) == (True, True, False)
+
+
+def test_the_aligned_listing_can_be_pseudo_code():
+    result = run("diff", cubin(), cubin("-DCALLEE=5"), "-f", "calls", "--pseudo")
+    [changed] = [line for line in result.out.splitlines() if line.startswith("~")]
+    assert "* 5" in changed.partition("│")[2]
+    assert "FMUL" not in result.out
+    assert run("diff", cubin(), cubin(), "--pseudo").status == 2
