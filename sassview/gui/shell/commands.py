@@ -393,6 +393,8 @@ MENUS: Mapping[str, Sequence[Command | None]] = {
 SYNONYMS = {
     "Code: Pseudo-code": "pseudocode decompile",
     "Where It Comes From": "backward slice definition",
+    "Cross-references": "xrefs uses barrier arrivals waits",
+    "Cross-references of the Function": "xrefs callers callees strings constants parameters roles",
     "Where It Goes": "forward slice uses",
     "Open…": "crash core dump profile report library",
     "Compare With…": "diff",
@@ -434,6 +436,7 @@ CONTEXT_MENU = (
     COPY_LANES,
     None,
     FOLLOW,
+    REFERENCES,
     RENAME,
     RENAME_OTHER,
     *MARKS,

@@ -96,6 +96,8 @@ class Navigator(QObject):
                 self.said.emit(f"This is the first of {len(rows):,} places that it can go to.")
         elif callees:
             self._current.show(callees[0], 0)
+        elif instruction.flow is Flow.CALL and not instruction.targets:
+            self.said.emit("It calls through a register. Press X for the functions that it may call.")
         elif instruction.flow in (Flow.JUMP, Flow.CALL, Flow.RETURN):
             self.said.emit("Its target is not known, or is not in this cubin.")
 
