@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from sassview.analysis import occupancy
@@ -50,10 +51,14 @@ def gpu_of(study: Study) -> machine.Machine:
     own = machine.of(study.listing.sm)
     device, assumed = study.launch.gpu.value, study.assumptions
     gpu = machine.of(device.architecture.sm, device.product) if device else own
-    if assumed.warps is not None and not 1 <= assumed.warps <= _most_warps(gpu):
+    if assumed.warps is not None and not (
+        isinstance(assumed.warps, Integral) and 1 <= assumed.warps <= _most_warps(gpu)
+    ):
         raise SelectionError(
             f"A scheduler of sm_{gpu.sm} holds 1 to {_most_warps(gpu)} warps. Give such a number."
         )
+    if not isinstance(assumed.latency or 0, Real):
+        raise SelectionError(f"{str(assumed.latency)[:40]!r} is no latency. Give it in cycles, from 0.")
     if min(assumed.latency or 0, assumed.spin) < 0:
         raise SelectionError("No latency is negative. Give it in cycles, from 0.")
     if gpu.sm != own.sm and any(each.opcode.endswith("GMMA") for each in study.listing.instructions):

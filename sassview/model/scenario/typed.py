@@ -14,6 +14,7 @@ from sassview.model.scenario.launch import Device, Launch, Origin
 
 Sizes = str | int | Sequence[int]
 _LARGEST_GRID, _MOST_IN_CLUSTER = (2**31 - 1, 65535, 65535), 16
+_DEEPEST_BLOCK, _FIRST_CLUSTER_SM = 64, 90
 
 
 def _sizes(given: Sizes | None, what: str, advice: str, most: Triple, total: float) -> Triple | None:
@@ -36,8 +37,8 @@ def _bytes(given: str | int | None) -> int | None:
     return int(text)
 
 
-def _parameter(text: str) -> tuple[str, Argument]:
-    name, _, value = text.partition("=")
+def _parameter(given: object) -> tuple[str, Argument]:
+    name, _, value = (text := str(given)).partition("=")
     if not (name.strip() and value.strip()):
         raise SelectionError(f"{text[:40]!r} gives no parameter. Write one as n=1024 or 2=0x400.")
     return name.strip(), arguments.parse(value)
@@ -45,7 +46,7 @@ def _parameter(text: str) -> tuple[str, Argument]:
 
 def launch(
     *,
-    gpu: str | None = None,
+    gpu: str | float | None = None,
     grid: Sizes | None = None,
     block: Sizes | None = None,
     cluster: Sizes | None = None,
@@ -56,8 +57,11 @@ def launch(
     """None, and an empty name of a GPU, is not given. Parameters are NAME=VALUE, or a mapping."""
     if isinstance(parameters, Mapping):
         parameters = [f"{name}={value}" for name, value in parameters.items()]
+    elif parameters is not None and (isinstance(parameters, str) or not isinstance(parameters, Iterable)):
+        parameters = [parameters]
+    device = None if gpu is None or not str(gpu) else Device(*products.choose(str(gpu)))
     grid_advice = "1024 or 64,64, with x below 2³¹, and y and z below 65,536"
-    block_advice = f"256 or 32,8, with 1 to {MAX_THREADS:,} threads"
+    block_advice = f"256 or 32,8, with 1 to {MAX_THREADS:,} threads, and z up to {_DEEPEST_BLOCK}"
     cluster_advice = f"2 or 2,2, with 1 to {_MOST_IN_CLUSTER} blocks"
     blocks = _sizes(grid, "grid", grid_advice, _LARGEST_GRID, math.inf)
     together = _sizes(cluster, "cluster", cluster_advice, _LARGEST_GRID, _MOST_IN_CLUSTER)
@@ -66,14 +70,19 @@ def launch(
             f"A grid of {triple.sizes_text(blocks)} cannot be made of clusters of "
             f"{triple.sizes_text(together)}. Give a multiple in each dimension."
         )
+    if device and together and max(together) > 1 and device.architecture.sm < _FIRST_CLUSTER_SM:
+        raise SelectionError(
+            f"{device.name} has no clusters. "
+            f"Leave the cluster out, or give a GPU from sm_{_FIRST_CLUSTER_SM} on."
+        )
     return Launch.of(
         Origin.TYPED,
-        gpu=Device(*products.choose(gpu)) if gpu else None,
+        gpu=device,
         grid=blocks,
-        block=_sizes(block, "block", block_advice, _LARGEST_GRID, most_threads),
+        block=_sizes(block, "block", block_advice, (*_LARGEST_GRID[:2], _DEEPEST_BLOCK), most_threads),
         cluster=together,
         dynamic_shared=_bytes(dynamic_shared),
-        parameters=map(_parameter, parameters or ()),
+        parameters=map(_parameter, () if parameters is None else parameters),
     )
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 import sassview
+from sassview.errors import SelectionError
 from sassview.model.estimates import simulation, timing, timing_text
 from sassview.model.estimates.simulation import WarpsFrom
 from sassview.model.scenario import typed
@@ -33,6 +34,12 @@ def plain():
 )
 def test_the_warps_of_a_scheduler_follow_from_the_launch(plain, launch, warps, source):
     assert simulation.resident(plain.study(typed.launch(**launch))) == (warps, source)
+
+
+@pytest.mark.parametrize("given", [{"warps": "4"}, {"warps": 1.5}, {"latency": "slow"}])
+def test_an_assumption_that_is_no_number_is_refused(plain, given):
+    with pytest.raises(SelectionError, match="Give"):
+        plain.timing(**given)
 
 
 def test_typed_warps_win_over_the_launch(plain):
