@@ -1,4 +1,6 @@
 // Loops whose cycles are only a lower bound, and advice that would be false.
+#include <cstdio>
+
 #define KERNEL extern "C" __global__ void
 #define T threadIdx.x
 #define ROLLED _Pragma("unroll 1")
@@ -23,6 +25,11 @@ KERNEL sometimes_calls(float* x, int n) {
     x[T] = sum;
 }
 KERNEL calls_a_pointer(float* x, float (*f)(float)) { x[T] = f(x[T]); }
+KERNEL prints(float* x, int n) {
+    float sum = x[T];
+    ROLLED for (int i = 0; i < n; i++) sum = sum * sum + 1;
+    printf("%f", sum);
+}
 KERNEL sometimes_fences(float* x, int n) {
     ROLLED for (int i = 0; i < n; i++)
         if (x[T] > i) __threadfence();

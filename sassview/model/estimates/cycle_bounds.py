@@ -6,6 +6,7 @@ from sassview.analysis.flow import slow_paths
 from sassview.analysis.flow.purposes import Purpose
 from sassview.analysis.memory import counting
 from sassview.analysis.timing import iteration
+from sassview.binary.cubin import call_graph
 from sassview.errors import InputError, SelectionError
 from sassview.model.analysis import Analysis
 from sassview.model.estimates import memory, simulation, timing
@@ -30,12 +31,19 @@ def _unseen_code(analysis: Analysis) -> str:
     if flow.unknown_jumps:
         row = flow.blocks[min(flow.unknown_jumps)][-1]
         return f"Where the code goes from {listing.address_text(row)} is not known, so loops may be missing."
-    if analysis.section.unit.is_cubin:  # it records its callees, which a gate judges by themselves
-        return ""
     others = (row for row in flow.abi_calls if flow.block_at(row) not in analysis.slow_blocks)
-    if calls := [row for row in others if not slow_paths.division(listing.instructions[row])]:
-        return f"The loops of what is called at {listing.address_text(calls[0])} cannot be seen."
-    return ""
+    calls, section = (
+        [row for row in others if not slow_paths.division(listing.instructions[row])],
+        analysis.section,
+    )
+    if section.unit.is_cubin:  # a gate judges the callees that have a name by themselves
+        calls = [row for row in calls if not listing.instructions[row].targets]
+        # The driver's functions, such as vprintf, are called through a register too, by absolute address.
+        # The call graph records the other absolute calls through a pointer, but no relative one.
+        callers = call_graph.pointer_callers(section.unit.cubin()) if calls else None
+        if callers is not None and section.code.name not in callers:
+            calls = [row for row in calls if "ABS" not in listing.instructions[row].modifiers]
+    return f"The loops of what is called at {listing.address_text(calls[0])} cannot be seen." if calls else ""
 
 
 def _unbounded(found: LoopTiming) -> str:

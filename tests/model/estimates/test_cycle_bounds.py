@@ -38,9 +38,19 @@ def test_a_lower_bound_never_passes(cubin, kernels, name, words):
     assert run("check", cubin, "-f", name, "--max-loop-cycles", ROOMY).status != 0
 
 
-@pytest.mark.parametrize("name", ["plain", "divides", "sines", "double_sines", "gathers"])
+@pytest.mark.parametrize("name", ["plain", "divides", "sines", "double_sines", "gathers", "prints"])
 def test_a_loop_that_has_a_bound_passes_a_roomy_limit(kernels, name):
     assert cycle_bounds.longest_iteration(kernels[name], ROOMY).cycles > 0
+
+
+def test_a_pointer_is_told_from_printf_in_relocatable_code_too():
+    with sassview.open(build.nvcc("unjudged.cu", "-cubin", "-rdc=true", "-arch=sm_90")) as binary:
+        pointer, prints = (
+            cycle_bounds.longest_iteration(binary.function(name).study(assumptions=FOUR), ROOMY)
+            for name in ("calls_a_pointer", "prints")
+        )
+    assert pointer.cycles is None
+    assert prints.cycles > 0
 
 
 def test_a_lower_bound_that_is_over_the_limit_is_a_figure(kernels):
