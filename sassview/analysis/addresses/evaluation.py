@@ -50,7 +50,7 @@ def _is_modest(factor: Value) -> bool:
     return bool(
         factor.cause
         or not factor.uniform
-        or np.all((factor.lanes + _LARGEST_STRIDE) & WORD < 2 * _LARGEST_STRIDE)
+        or not values.some((factor.lanes + _LARGEST_STRIDE) & WORD >= 2 * _LARGEST_STRIDE)
     )
 
 
@@ -72,6 +72,16 @@ def _from_numbers(bits: Any, kind: Type) -> Known:
     return tuple(found) if found[1:] else found[0]
 
 
+def _number(node: Expr) -> Known:
+    if node.type == PRED:
+        return TRUE if node.detail else FALSE
+    found = [
+        Value(word) if (word := node.detail >> first & WORD) else ZERO
+        for first in range(0, node.type.bits, 32)
+    ]
+    return tuple(found) if found[1:] else found[0]
+
+
 def _funnel(low: Value, high: Value, bits: int, with_sign: bool = False) -> Value:
     """The low word of the pair, shifted right by 0 to 64 bits."""
     if bits >= 32:
@@ -80,7 +90,7 @@ def _funnel(low: Value, high: Value, bits: int, with_sign: bool = False) -> Valu
 
 
 class Evaluation:
-    """The domain of one instruction at work. `active` is by warp and lane, or True for a lone thread."""
+    """One instruction at work. `active` is by warp and lane, or True for a lone thread."""
 
     def __init__(self, row: int, held: Registers, guard: Truth, inputs: Inputs, active: Lanes = True) -> None:
         self.row, self._held, self._guard, self._inputs, self._active = row, held, guard, inputs, active
@@ -96,27 +106,27 @@ class Evaluation:
         return self._held.get(bit) or values.undecided(Value(None, self._unfollowed))
 
     def of(self, tree: Expr) -> Known:
-        return evaluate(tree, self)
+        return evaluate(tree, _STEPS)(self)
 
-    def address(self, tree: Expr) -> Value:
-        """Its low word, which tells all that matters of its cost."""
+    def address(self, step: "Step") -> Value:
         self.mixed_by = None
-        return values.marked(self._low_word(tree), by=self.mixed_by)
+        return values.marked(step(self), by=self.mixed_by)
 
-    def _low_word(self, address: Expr) -> Value:
-        if address.op is Op.ADD:
-            return reduce(values.add, map(self._low_word, address.args))
-        return (
-            self.register(address.detail)
-            if address.op is Op.REGISTER and address.type.bits > 1
-            else words(self.of(address))[0]
-        )
+    def results(self, steps: "list[tuple[int, Step]]") -> Registers:
+        """What `sets` compute, word by word."""
+        found: Registers = {}
+        for bit, step in steps:
+            if isinstance(value := step(self), tuple):
+                found.update(enumerate(value, bit))
+            else:
+                found[bit] = value
+        if self.mixed_by:
+            for bit, each in found.items():
+                found[bit] = values.marked(each, by=self.mixed_by) if isinstance(each, Value) else each
+        return found
 
-    def apply(self, node: Expr, *args: Known) -> Known:
-        rule = _RULES.get(node.op)
-        found = rule(self, node, *args) if rule else None
-        if found is not None:
-            return found
+    def general(self, node: Expr, *args: Known) -> Known:
+        """Where no rule applies."""
         # Only the reciprocal of a division is followed, since the code corrects its last bit.
         inexact = node.op is Op.APPROXIMATE and node.detail != "rcp"
         inexact |= node.type.is_float and node.op in (Op.ADD, Op.MULTIPLY, Op.FMA)
@@ -144,18 +154,7 @@ class Evaluation:
 
     # Each rule gives None where it has nothing better than the general way.
 
-    def _number(self, node: Expr) -> Known:
-        if node.type == PRED:
-            return TRUE if node.detail else FALSE
-        found = [
-            Value(word) if (word := node.detail >> first & WORD) else ZERO
-            for first in range(0, node.type.bits, 32)
-        ]
-        return tuple(found) if found[1:] else found[0]
-
     def _register(self, node: Expr) -> Known:
-        if node.type.bits <= 32:
-            return self.predicate(node.detail) if node.type == PRED else self.register(node.detail)
         return tuple(self.register(node.detail + word) for word in range(node.type.words))
 
     def _special(self, node: Expr) -> Known:
@@ -163,8 +162,8 @@ class Evaluation:
         return low if node.type.words == 1 else (low, values.fresh(self._unfollowed))
 
     def _constant(self, node: Expr, offset: Value) -> Known:
-        if node.detail or offset.cause or not isinstance(offset.lanes, int):
-            cause = Cause(Origin.DATA if node.detail else Origin.PARAMETER, self.row)
+        if node.detail != 0 or offset.cause or not isinstance(offset.lanes, int):
+            cause = Cause(Origin.PARAMETER if node.detail == 0 else Origin.DATA, self.row)
             return self._each_word(
                 node.type, lambda: values.fresh(cause) if offset.uniform else Value(None, cause)
             )
@@ -299,7 +298,7 @@ class Evaluation:
         if any(each.type != PRED for each in node.args):
             return None
         flags = (
-            Value(None, test.cause._replace(origin=Origin.BOUNDS))
+            Value(None, test.cause.in_comparison)
             if test.cause and test.varying and not test.may_diverge
             else values.select(test, Value(1 << bit), ZERO)
             for bit, test in enumerate(pieces)
@@ -362,7 +361,6 @@ class Evaluation:
 
 
 _RULES: dict[Op, Callable[..., Known]] = {
-    Op.NUMBER: Evaluation._number,
     Op.REGISTER: Evaluation._register,
     Op.SPECIAL: Evaluation._special,
     Op.CONSTANT: Evaluation._constant,
@@ -390,16 +388,52 @@ _RULES: dict[Op, Callable[..., Known]] = {
 }
 
 
+Step = Callable[[Evaluation], Known]
+
+
+class _Steps:
+    """The domain that makes a function of a tree, since a walk evaluates each tree many times."""
+
+    def apply(self, node: Expr, *steps: Step) -> Step:
+        if node.op is Op.NUMBER:
+            number = _number(node)
+            return lambda _: number
+        if node.op is Op.REGISTER and node.type.bits <= 32:
+            read, bit = Evaluation.predicate if node.type == PRED else Evaluation.register, node.detail
+            return lambda run: read(run, bit)
+        if node.op is Op.PART and node.type.bits == node.args[0].type.bits >= 32:  # only the type changes
+            return steps[0]
+        rule: Callable[..., Known] = _RULES.get(node.op, Evaluation.general)
+
+        def step(run: Evaluation) -> Known:
+            args = [each(run) for each in steps]
+            return rule(run, node, *args) or run.general(node, *args)
+
+        return step
+
+
+_STEPS = _Steps()
+
+
+def low_word(address: Expr) -> Step:
+    """It tells all that matters of an access's cost."""
+    if address.op is Op.ADD:
+        terms = list(map(low_word, address.args))
+        return lambda run: reduce(values.add, [each(run) for each in terms])
+    if address.op is Op.REGISTER and address.type.bits > 1:
+        return lambda run: run.register(address.detail)
+    whole = evaluate(address, _STEPS)
+    return lambda run: words(whole(run))[0]
+
+
+def sets(meaning: Meaning) -> list[tuple[int, Step]]:
+    """What it computes from registers and constants alone, each with its first register."""
+    return [
+        (each.target.detail, evaluate(each.value, _STEPS))
+        for each in meaning.effects
+        if isinstance(each, Set) and each.target.op is Op.REGISTER
+    ]
+
+
 def results(run: Evaluation, meaning: Meaning) -> Registers:
-    """What it computes from registers and constants alone, word by word."""
-    found: Registers = {}
-    for effect in meaning.effects:
-        if isinstance(effect, Set) and effect.target.op is Op.REGISTER:
-            found.update(enumerate(words(run.of(effect.value)), effect.target.detail))
-    if run.mixed_by:
-        found |= {
-            bit: values.marked(each, by=run.mixed_by)
-            for bit, each in found.items()
-            if isinstance(each, Value)
-        }
-    return found
+    return run.results(sets(meaning))

@@ -58,6 +58,7 @@ def _effect(instruction: Instruction) -> tuple[int, int, int]:
 def of(listing: Listing, flow: ControlFlow, life: LifeRanges) -> Slice:
     code = listing.instructions
     effects = {each: _effect(each) for each in set(code)}
+    moving = {each for each in effects if each.moves_data}
     found = Slice([[] for _ in flow.blocks], [0] * len(flow.blocks))
     callers = {
         callee: [block for block in flow.calls if flow.calls[block] == callee]
@@ -78,7 +79,7 @@ def of(listing: Listing, flow: ControlFlow, life: LifeRanges) -> Slice:
                 if writes & needed:
                     needed = (needed & ~writes if instruction.guard == ALWAYS else needed) | reads | always
                     rows.append(row)
-                elif always or instruction.moves_data or instruction.flow is Flow.CALL:
+                elif always or instruction in moving or instruction.flow is Flow.CALL:
                     needed |= always
                     rows.append(row)
             found.rows[block] = rows[::-1]

@@ -17,7 +17,7 @@ from sassview.sass.numbers import operations
 WORD = (1 << 32) - 1
 _POINTER_BITS = 8  # pointers are taken to be aligned to 256 bytes
 _FAR_SHIFT, _NEAR = 24, 1 << 20  # lanes that lie this near each other are taken to agree in their upper bits
-_random = random.SystemRandom()
+_random = random.Random()
 
 Lanes = Any  # an integer or a bool for all threads, or an array of them by warp and lane
 
@@ -41,9 +41,16 @@ class Cause(NamedTuple):
     origin: Origin
     row: int
     name: str = ""  # by which the user can give it
+    compared: Origin = Origin.BOUNDS  # for a comparison, the origin of what it compares
+
+    @property
+    def in_comparison(self) -> "Cause":
+        if self.origin is Origin.BOUNDS:
+            return self
+        return Cause(Origin.BOUNDS, self.row, self.name, self.origin)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)  # never changed; a frozen one takes four times as long to make
 class Value:
     """With no `cause` it is exact. Where `lanes` is None, nothing is known of it."""
 
@@ -54,6 +61,9 @@ class Value:
     pointers: int = 0  # how many of its terms may be pointers; `aligned` leaves those out
     guarded: "tuple[Truth, Value] | None" = None  # what it is in the lanes that a guard let write
     mixed_by: Cause | None = None  # a check of bounds, which in the warp at the bound chose lane by lane
+
+    def under(self, guarded: "tuple[Truth, Value] | None") -> "Value":
+        return Value(self.lanes, self.cause, self.symbol, self.aligned, self.pointers, guarded, self.mixed_by)
 
     @property
     def uniform(self) -> bool:
@@ -140,14 +150,18 @@ FALSE = ~TRUE
 
 
 def worst(inputs: Iterable[Value | Truth]) -> Cause | None:
-    return max((each.cause for each in inputs if each.cause), default=None, key=lambda cause: cause.origin)
+    found = None
+    for each in inputs:
+        if each.cause and (found is None or each.cause.origin > found.origin):
+            found = each.cause
+    return found
 
 
-def fresh(cause: Cause, aligned: int = 0, lanes: Lanes = 0) -> Value:
+def fresh(cause: Cause, aligned: int = 0, lanes: Lanes = 0, pointers: int = 0) -> Value:
     return (
         Value(lanes)
         if aligned >= 32
-        else Value(lanes, cause, (_random.getrandbits(60) | 1) << aligned, aligned)
+        else Value(lanes, cause, (_random.getrandbits(60) | 1) << aligned, aligned, pointers)
     )
 
 
@@ -198,11 +212,9 @@ def add(a: Value, b: Value) -> Value:
 
 
 def negative(a: Value) -> Value:
-    return (
-        a
-        if a.lanes is None
-        else replace(_as_number(a), lanes=(WORD + 1 - a.lanes) & WORD, symbol=-a.symbol, guarded=None)
-    )
+    if a.lanes is None:
+        return a
+    return Value((WORD + 1 - a.lanes) & WORD, a.cause, -a.symbol, _as_number(a).aligned, mixed_by=a.mixed_by)
 
 
 def inverse(a: Value) -> Value:
@@ -232,7 +244,7 @@ def lanes_share_upper_bits(a: Value) -> bool:
     """Whether the lanes of each warp lie so close that their upper bits are taken to agree."""
     if not isinstance(a.lanes, np.ndarray):
         return a.lanes is not None
-    return bool((((a.lanes - a.lanes[:, :1] + _NEAR) & WORD) < 2 * _NEAR).all())
+    return not some(((a.lanes - a.lanes[:, :1] + _NEAR) & WORD) >= 2 * _NEAR)
 
 
 def shift_right(a: Value, bits: int, with_sign: bool = False) -> Value:
@@ -315,13 +327,18 @@ def logic(table: int, inputs: list[Value], row: int) -> Value:
 def same(a: Value, b: Value) -> bool:
     if a is b or a.lanes is None or b.lanes is None:
         return a is b
-    return a.symbol == b.symbol and bool(np.all(a.lanes == b.lanes))
+    return a.symbol == b.symbol and not some(a.lanes != b.lanes)
 
 
 def marked(value: Value, *inputs: Value, by: Cause | None = None) -> Value:
     """It is mixed if one of its inputs is."""
-    by = next((each.mixed_by for each in inputs if each.mixed_by), by)
-    return replace(value, mixed_by=by) if by and not value.mixed_by else value
+    if value.mixed_by:
+        return value
+    for each in reversed(inputs):
+        by = each.mixed_by or by
+    if by is None:
+        return value
+    return Value(value.lanes, value.cause, value.symbol, value.aligned, value.pointers, value.guarded, by)
 
 
 def either(a: Value, b: Value, cause: Cause, active: Lanes = True) -> Value:
@@ -336,19 +353,18 @@ def _either(a: Value, b: Value, cause: Cause, active: Lanes) -> Value:
         return Value(None, worst(each for each in (a, b) if each.lanes is None))
     gap = (b.lanes + (WORD + 1) - a.lanes) & WORD
     if isinstance(gap, np.ndarray):
-        active = np.broadcast_to(active, gap.shape)
-        first = np.take_along_axis(gap, active.argmax(1)[:, None], 1)
-        if (active & (gap != first)).any():
+        active = active if np.shape(active) == gap.shape else np.broadcast_to(active, gap.shape)
+        leaders = np.arange(len(gap)), active.argmax(1)
+        first = gap[leaders]
+        if some(active & (gap != first[:, None])):
             return Value(None, cause)
-        gap = first * active.any(1)[:, None]
+        gap = first * active[leaders]
     if a.pointers != b.pointers:
         a, b = _as_number(a), _as_number(b)
     aligned = min(a.aligned, b.aligned, zeros(gap), 31)
     loosest = min((each for each in (a, b) if each.cause), key=lambda each: each.aligned, default=None)
-    return replace(
-        fresh(loosest.cause or cause if loosest and loosest.aligned <= aligned else cause, aligned, a.lanes),
-        pointers=a.pointers,
-    )
+    why = loosest.cause or cause if loosest and loosest.aligned <= aligned else cause
+    return fresh(why, aligned, a.lanes, a.pointers)
 
 
 def select(test: Truth, a: Value, b: Value) -> Value:
@@ -356,9 +372,7 @@ def select(test: Truth, a: Value, b: Value) -> Value:
     found = _select(test, a, b)
     if found is a or found is b:
         return found
-    return marked(
-        found, a, b, by=test.cause._replace(origin=Origin.BOUNDS) if test.cause and test.varying else None
-    )
+    return marked(found, a, b, by=test.cause.in_comparison if test.cause and test.varying else None)
 
 
 def _select(test: Truth, a: Value, b: Value) -> Value:
@@ -371,7 +385,7 @@ def _select(test: Truth, a: Value, b: Value) -> Value:
     if test.cause:
         if test.may_diverge:
             return Value(None, test.cause)
-        why = test.cause._replace(origin=Origin.BOUNDS) if test.varying else test.cause
+        why = test.cause.in_comparison if test.varying else test.cause
         # Where the test is decided, both alternatives hold that lane's value.
         return either(select(Truth.of(test.yes), a, b), select(Truth.of(test.no), b, a), why)
     lanes = np.where(test.yes, np.asarray(a.lanes, np.uint64), np.asarray(b.lanes, np.uint64))
@@ -383,4 +397,4 @@ def _select(test: Truth, a: Value, b: Value) -> Value:
         a, b = _as_number(a), _as_number(b)
     if not is_uniform(test.yes):
         return Value(None, cause)
-    return replace(fresh(cause, min(a.aligned, b.aligned, 31), lanes), pointers=a.pointers)
+    return fresh(cause, min(a.aligned, b.aligned, 31), lanes, a.pointers)

@@ -12,17 +12,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sassview.analysis.addresses import evaluation, spaces, values
 from sassview.analysis.addresses import slice as slicing
-from sassview.analysis.addresses import spaces, values
-from sassview.analysis.addresses.evaluation import Evaluation, Registers, results, words
+from sassview.analysis.addresses.evaluation import Evaluation, Registers, words
 from sassview.analysis.addresses.initial_state import InitialState
 from sassview.analysis.addresses.values import FALSE, TRUE, Cause, Lanes, Origin, Truth, Value
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.flow.loops import Loop
 from sassview.analysis.registers.liveness import LifeRanges
 from sassview.sass import registers
-from sassview.sass.instruction import NEVER, Flow
+from sassview.sass.instruction import NEVER, Flow, Instruction
 from sassview.sass.listing import Listing
+from sassview.sass.semantics import build
 from sassview.sass.semantics.effects import Async, Branch, Load, Space, Store
 from sassview.sass.semantics.entry import Depends
 from sassview.toolchain.cancel import checkpoint
@@ -56,8 +57,28 @@ class _State:
     split_by: Cause | None = None  # the last branch that was not decided
     checks: frozenset[tuple[int, bool, Cause]] = frozenset()  # as `doubts`, for checks of bounds
 
+    @cached_property
+    def warps(self) -> Lanes:
+        return self.active.any(1)
+
+    def lanes_if(self, test: Truth) -> Lanes:
+        return self.active if test is TRUE else self.active & test.yes
+
 
 Pending = dict[int, _State]
+
+
+class _Plan:
+    """What the walk asks of an instruction, worked out once for all its visits."""
+
+    def __init__(self, instruction: Instruction) -> None:
+        meaning, self.moves_data = instruction.meaning, instruction.moves_data
+        self.effects, self.sets = meaning.effects, evaluation.sets(meaning)
+        self.writes = list(registers.bits(instruction.writes))
+        self.is_access = slicing.is_access(instruction)
+        self.addresses = (
+            [evaluation.low_word(each.address) for each in meaning.places] if self.is_access else []
+        )
 
 
 def _still_apart(sides: frozenset[tuple[int, bool, Cause]]) -> frozenset[tuple[int, bool, Cause]]:
@@ -73,6 +94,7 @@ def _merge(a: _State, b: _State, needed: int, cause: Cause) -> _State:
         if overlap
         else Truth.of(a.active)
     )
+    same_lanes = overlap and not parted and not values.some(a.active != b.active)
     held: Registers = {}
     for bit in a.held.keys() | b.held.keys():
         if needed >> bit & 1:
@@ -81,12 +103,12 @@ def _merge(a: _State, b: _State, needed: int, cause: Cause) -> _State:
                 held[bit] = x or y
             elif isinstance(x, Truth):
                 held[bit] = side & x | ~side & y
-            elif overlap and not parted and (a.active == b.active).all():
+            elif same_lanes:
                 held[bit] = values.either(x, y, cause, a.active)
             else:
                 held[bit] = values.select(side, x, y)
-            if checked and x and y and isinstance(x, Value) and not values.same(x, y):
-                held[bit] = values.marked(held[bit], by=checked._replace(origin=Origin.BOUNDS))
+            if checked and x and y and x is not y and isinstance(x, Value) and not values.same(x, y):
+                held[bit] = values.marked(held[bit], by=checked.in_comparison)
     checks = _still_apart(a.checks | b.checks)
     return _State(
         held, a.active | b.active, _still_apart(a.doubts | b.doubts), a.split_by or b.split_by, checks
@@ -98,6 +120,7 @@ class _Walk:
         self._code, self._flow, self._life, self._launch = listing.instructions, flow, life, launch
         self._slice = slicing.of(listing, flow, life)
         self._orders: dict[object, list[int | Loop]] = {}
+        self._plans: dict[Instruction, _Plan] = {}
         self._open: set[Loop] = set()  # the loops that cannot be run trip by trip
         self._widened_before: dict[Loop, dict[int, int]] = {}
         self._steps, self._calls = 0, list[int]()
@@ -192,6 +215,14 @@ class _Walk:
                 }
                 rejoins = inside if len(exits) == 1 else set()
                 state = replace(state, held=state.held | changed, doubts=state.doubts - rejoins)
+            elif checks := [each[2] for each in state.checks if self._flow.block_at(each[0]) in loop.blocks]:
+                before, why = next(iter(entries.values())).held, max(checks).in_comparison
+                changed = {
+                    bit: values.marked(each, by=why)
+                    for bit, each in state.held.items()
+                    if isinstance(each, Value) and each.cause and each is not before.get(bit)
+                }
+                state = replace(state, held=state.held | changed)
             self._send(pending, block, state)
 
     def _trip_by_trip(self, loop: Loop, pending: Pending) -> Pending | None:
@@ -277,7 +308,8 @@ class _Walk:
     def _block(self, block: int, state: _State, pending: Pending) -> None:
         needed = self._slice.needed[block]
         held = {bit: each for bit, each in state.held.items() if needed >> bit & 1}
-        state, last = replace(state, held=held), self._flow.blocks[block][-1]
+        state = _State(held, state.active, state.doubts, state.split_by, state.checks)
+        last = self._flow.blocks[block][-1]
         self._steps += len(self._slice.rows[block]) + 1
         for row in self._slice.rows[block]:
             if self._code[row].flow in (Flow.NEXT, Flow.CALL) and row not in self._flow.jumps:
@@ -296,7 +328,7 @@ class _Walk:
                 self._send(pending, successor, state)
             return
         taken = self._taken(last, state)
-        if taken.cause and np.any(state.active & taken.yes & taken.no):
+        if taken.cause and values.some(state.active & taken.yes & taken.no):
             state = replace(state, split_by=taken.cause)
             self._leave_open(block, successors)
         for successor in successors:
@@ -350,19 +382,22 @@ class _Walk:
 
     def _execute(self, row: int, state: _State) -> None:
         instruction, held = self._code[row], state.held
+        plan = self._plans.get(instruction) or self._plans.setdefault(instruction, _Plan(instruction))
         guard = self._guard(row, held)
         run = Evaluation(row, held, guard, self._launch, state.active)
-        writes, rest = instruction.writes, None
+        writes, rest = plan.writes, None
         if instruction.flow is Flow.CALL:
-            written, writes, rest = {}, self._life.writes[row], Value(None, Cause(Origin.UNFOLLOWED, row))
+            written, rest = {}, Value(None, Cause(Origin.UNFOLLOWED, row))
+            writes = list(registers.bits(self._life.writes[row]))
             self._call(row, replace(state, active=state.active & guard.yes))
-        elif instruction.moves_data:
-            written, rest = self._spilled(run), self._access(run, state, guard)
+        elif plan.moves_data:
+            written = self._spilled(run) if instruction.spill else {}
+            rest = self._access(run, plan, state, guard)
         else:
-            written = results(run, instruction.meaning)
-            if slicing.is_indexed_constant(instruction):
-                self._access(run, state, guard)
-        for bit in registers.bits(writes):
+            written = run.results(plan.sets)
+            if plan.is_access:
+                self._access(run, plan, state, guard)
+        for bit in writes:
             if bit not in written:
                 rest = rest or self._unfollowed(run)
                 if written and rest.cause and rest.lanes is not None:
@@ -375,9 +410,7 @@ class _Walk:
             elif isinstance(new, Truth):
                 held[bit] = guard & new | ~guard & old
             else:
-                held[bit] = replace(
-                    values.select(guard, new, old), guarded=(guard, replace(new, guarded=None))
-                )
+                held[bit] = values.select(guard, new, old).under((guard, new.under(None)))
 
     def _call(self, row: int, state: _State) -> None:
         callee = self._flow.calls.get(self._flow.block_at(row))
@@ -409,11 +442,9 @@ class _Walk:
             slots if isinstance(effect, Store) else (), Value(None, Cause(Origin.DATA, run.row))
         )
 
-    def _access(self, run: Evaluation, state: _State, guard: Truth) -> Value:
+    def _access(self, run: Evaluation, plan: _Plan, state: _State, guard: Truth) -> Value:
         """Notes the visit, and returns what a load gives."""
-        instruction = self._code[run.row]
-        effect = instruction.meaning.effects[0]
-        addresses = [run.address(each.address) for each in instruction.meaning.places]
+        effect, addresses = plan.effects[0], list(map(run.address, plan.addresses))
         when = (
             effect.when
             if isinstance(effect, Load)
@@ -421,7 +452,7 @@ class _Walk:
             if isinstance(effect, Async)
             else None
         )
-        reading = guard & run.of(when) if when else guard
+        reading = guard & run.of(when) if when and when != build.TRUE else guard
         doubt = max(state.doubts)[2] if state.doubts else reading.cause if reading.may_diverge else None
         writing = guard if isinstance(effect, Async) else reading
         reach = self._reaches.get(run.row)
@@ -430,9 +461,9 @@ class _Walk:
             Visit(
                 run.row,
                 addresses,
-                state.active.any(1),
-                state.active & writing.yes,
-                state.active & reading.yes,
+                state.warps,
+                state.lanes_if(writing),
+                state.lanes_if(reading),
                 doubt,
                 possible,
             )

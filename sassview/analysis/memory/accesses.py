@@ -203,7 +203,8 @@ def _access(row: int, instruction: Instruction, at: int, visits: list[Visit]) ->
     for visit, sample in zip(visits, samples, strict=True):
         involved = visit.addresses if bypasses else [sample.address]
         if space in (Space.SHARED, Space.GENERIC) and _differs_at_the_bound(sample):
-            return Access(row, space, width, rule, samples, None, sample.address.mixed_by, None, possible)
+            why = sample.address.cause if sample.address.lanes is None else sample.address.mixed_by
+            return Access(row, space, width, rule, samples, None, why, None, possible)
         if (found := _visit_bounds(instruction, visit, at, rule, width, sample)) is None:
             lost = values.worst(each for each in involved if each.lanes is None) or unfollowed
             return Access(row, space, width, rule, samples, None, lost, None, possible)

@@ -24,7 +24,6 @@ _DEPENDS_ON = {
     Origin.BLOCK: "{name}, read at {at}. Give it as a parameter to see one block",
     Origin.LOOP: "the trip of the loop at {at}, whose count is not known or too high to follow",
     Origin.PARAMETER: "the parameter {name}, read at {at}. Give its value",
-    Origin.BOUNDS: "a comparison with {name}, read at {at}",
     Origin.SHAPE: "the block's shape, read at {at}. Give the block",
     Origin.UNFOLLOWED: "the {opcode} at {at}, which is not followed",
     Origin.ARGUMENT: "an argument of this function, used at {at}",
@@ -108,17 +107,13 @@ class Cost:
                 if generic
                 else "no rule is known for how the hardware serves this pattern"
             )
-        phrase = (
-            _DEPENDS_ON[cause.origin]
-            if cause.name or cause.origin is not Origin.PARAMETER
-            else "a constant that is read at {at}"
+        compares = cause.origin is Origin.BOUNDS
+        origin = cause.compared if compares else cause.origin
+        unnamed = origin is Origin.PARAMETER and not cause.name
+        what = ("a constant that is read at {at}" if unnamed else _DEPENDS_ON[origin]).format(
+            name=cause.name, at=listing.place(cause.row), opcode=listing.instructions[cause.row].opcode
         )
-        what = phrase.format(
-            name=cause.name or "a variable",
-            at=listing.place(cause.row),
-            opcode=listing.instructions[cause.row].opcode,
-        )
-        return f"it depends on {what}"
+        return f"it depends on {'a comparison with ' * compares}{what}"
 
     @property
     def pattern(self) -> str:

@@ -53,3 +53,35 @@ def test_a_guessed_block_tells_nothing_of_its_second_dimension():
     assert memory.of(plain)[0].transactions is None
     shaped = plain.under(scenario.build(plain.analysis.section, typed.launch(block="8,4")))
     assert memory.of(shaped)[0].transactions == 4  # the warp has four rows, all on one bank
+
+
+@pytest.mark.parametrize(
+    ("bound", "words"),
+    [
+        ("S2R R4, SR_CTAID.X", "a comparison with blockIdx.x, read at 0010. Give it as a parameter"),
+        ("LDS R4, [RZ]", "data that is loaded at 0010"),
+    ],
+)
+def test_a_comparison_keeps_the_cause_and_the_remedy_of_what_it_compares(bound, words):
+    code = study(
+        f"S2R R0, SR_TID.X\n{bound}\nISETP.LT.AND P0, PT, R0, R4, PT\n"
+        "SEL R2, RZ, 0x80, P0\nSTS [R2], RZ\nEXIT"
+    )
+    assert words in memory.of(code)[-1].reason
+
+
+def test_lanes_that_leave_a_loop_in_different_trips_make_no_broadcast():
+    code = study("""S2R R0, SR_TID.X
+        S2R R4, SR_CTAID.X
+        IADD3 R4, R4, R0, RZ
+        MOV R2, RZ
+        MOV R3, RZ
+        .L_x_0:
+        IADD3 R2, R2, 0x80, RZ
+        IADD3 R3, R3, 0x1, RZ
+        ISETP.LT.AND P0, PT, R3, R4, PT
+        @P0 BRA `(.L_x_0)
+        STS [R2], RZ
+        EXIT""")
+    [cost] = memory.of(code)  # each lane has a word of its own on bank 0
+    assert (cost.transactions, "a comparison with" in cost.reason) == (None, True)
