@@ -1,7 +1,8 @@
 """In how many functions is every instruction modelled? `python -m benchmarks.census [LIBRARY...]`
 
 Encodings that differ only in their registers, guards, scheduling bits and the middle of an immediate are one
-form, and nvdisasm names one example of each. Textures, surfaces and tcgen05 are left out.
+form, and nvdisasm names one example of each. The operands of relocatable code are not all in its words, so
+that is listed in full. Textures, surfaces and tcgen05 are left out.
 """
 
 import sys
@@ -13,8 +14,9 @@ import numpy as np
 
 import sassview
 from benchmarks.gpu.form_search import disassembled
+from sassview.model.binary import Binary
 from sassview.model.units.code_unit import CodeUnit
-from sassview.sass.instruction import decode
+from sassview.sass.instruction import Instruction, decode
 from sassview.sass.text import unlisted
 from support import libraries, nvidia
 
@@ -46,12 +48,15 @@ def _functions(units: Sequence[CodeUnit], examples: dict[int, int]) -> Iterator[
             yield keys
 
 
-def _lacking(word: int, text: str | None, sm: int) -> str:
-    instruction = (
+def _decoded(word: int, text: str | None, sm: int) -> Instruction:
+    return (
         decode(text, sm, literal=word >> 32 & 0xFFFFFFFF)
         if text
         else unlisted.instruction(word.to_bytes(16, "little"), 0, sm)
     )
+
+
+def _lacking(instruction: Instruction) -> str:
     return (
         ""
         if instruction.modelled or instruction.entry.hardware
@@ -59,16 +64,28 @@ def _lacking(word: int, text: str | None, sm: int) -> str:
     )
 
 
-def count(units: Sequence[CodeUnit], sm: int, missing: Counter[str]) -> tuple[int, int]:
-    """The functions that are wholly modelled, and all of them."""
+def _lacking_in_words(units: Sequence[CodeUnit], sm: int) -> list[set[str]]:
     examples: dict[int, int] = {}
     functions = list(_functions(units, examples))
     texts = disassembled(examples.values(), f"SM{sm}{'a' * (sm >= 90)}", str(nvidia.tool("nvdisasm")))
-    lacking = {key: why for key, word in examples.items() if (why := _lacking(word, texts.get(word), sm))}
+    named = {key: _decoded(word, texts.get(word), sm) for key, word in examples.items()}
+    lacking = {key: why for key, each in named.items() if (why := _lacking(each))}
     wanted = np.array(list(lacking), np.uint64)
-    reasons = [{lacking[key] for key in keys[np.isin(keys, wanted)].tolist()} for keys in functions]
+    return [{lacking[key] for key in keys[np.isin(keys, wanted)].tolist()} for keys in functions]
+
+
+def count(binary: Binary, sm: int, missing: Counter[str]) -> tuple[int, int]:
+    """The functions that are wholly modelled, and all of them."""
+    functions = [each for each in binary.functions() if each.unit.is_cubin and each.section.arch.sm == sm]
+    linked = list(dict.fromkeys(each.unit for each in functions if each.unit.linked))
+    reasons = _lacking_in_words(linked, sm) if linked else []
+    reasons += [
+        set(map(_lacking, set(each.listing.instructions))) - {""}
+        for each in functions
+        if not each.unit.linked
+    ]
     missing.update(why for each in reasons for why in each)
-    return reasons.count(set()), len(functions)
+    return reasons.count(set()), len(reasons)
 
 
 def main(names: Sequence[str]) -> None:
@@ -77,11 +94,7 @@ def main(names: Sequence[str]) -> None:
     print("|---|" + "--:|" * len(ARCHITECTURES))
     for name in names:
         with sassview.open(libraries.library(name) if name in LIBRARIES else name) as binary:
-            cubins = [each for each in binary.units if each.is_cubin]
-            found = [
-                count([each for each in cubins if each.entry.arch.sm == sm], sm, missing)
-                for sm in ARCHITECTURES
-            ]
+            found = [count(binary, sm, missing) for sm in ARCHITECTURES]
         print(f"| {Path(name).name} |", *(f"{whole:,} of {every:,} |" for whole, every in found), flush=True)
     for why, functions in missing.most_common(20):
         print(f"{functions:7,} functions have {why}")

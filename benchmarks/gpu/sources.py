@@ -24,6 +24,7 @@ BLOCKS, THREADS, ROWS = 16, 128, 256
 _TYPES = {"u8": 0, "u16": 1, "u32": 2, "f32": 7}
 _SWIZZLES = {0: 0, 32: 1, 64: 2, 128: 3}
 _SECONDS = 20
+_GROUP_PRODUCTS, _SPARSE, _REGOFFSET = (0x9F0, 0x9F1, 0x9F3, 0xDF0, 0xDF1, 0xDF3), 1 << 73, 1 << 74
 
 
 class Map(NamedTuple):
@@ -58,13 +59,18 @@ MAPS = [
 ]
 
 
-def with_load_predicates(cubin: bytes) -> bytes:
-    """Each guarded LDG of sm_90 runs in all threads, with its guard as its last operand."""
+def patched(cubin: bytes) -> bytes:
+    """Each guarded LDG of sm_90 runs in all threads, with its guard as its last operand.
+
+    Each sparse product of a group gains .REGOFFSET.
+    """
     data = bytearray(cubin)
     for at in range(0, len(data) - 15, 16):
         word = int.from_bytes(data[at : at + 16], "little")
         if word & 0xFFF == 0x981 and (guard := word >> 12 & 15) != 7:
             data[at : at + 16] = (word & ~(15 << 12) | 7 << 12 | (guard ^ 7) << 64).to_bytes(16, "little")
+        elif word & 0xFFF in _GROUP_PRODUCTS and word & _SPARSE:
+            data[at : at + 16] = (word | _REGOFFSET).to_bytes(16, "little")
     return bytes(data)
 
 
@@ -109,7 +115,7 @@ def used_rows(outputs: np.ndarray) -> np.ndarray:
 
 def record(path: Path) -> dict[str, np.ndarray]:
     """A kernel that faults or hangs ends its process, and is left out."""
-    cubin = with_load_predicates(path.read_bytes()) if path.name.startswith("patched") else path.read_bytes()
+    cubin = patched(path.read_bytes()) if path.name.startswith("patched") else path.read_bytes()
     context, found, done = multiprocessing.get_context("fork"), {}, 0
     while True:
         (child := context.Process(target=_run, args=(cubin, done, results := context.Queue()))).start()

@@ -11,7 +11,7 @@ _REGISTER = re.compile(r"([-~]?)(\|?)(U?R)(\d+|Z)\|?((?:\.\w+)*)\|?")
 _PREDICATE = re.compile(r"(!?)(U?P)([\dT])")
 _INTEGER = re.compile(r"([-~]?)(0x[0-9a-f]+)((?:\.\w+)*)")
 _FLOAT = re.compile(r"[-+]?(?:\d+(?:\.\d*)?(?:e[-+]?\d+)?|INF|[QS]NAN)")
-_CONSTANT = re.compile(r"([-~]?)(\|?)cx?\[(\w+)\] ?\[([^\]]*)\]\|?((?:\.\w+)*)\|?")
+_CONSTANT = re.compile(r"([-~]?)(\|?)cx?(?:\[(\w+)\] ?)?\[([^\]]*)\]\|?((?:\.\w+)*)\|?")
 _MEMORY = re.compile(r"(?:desc\[(\w+)\](?=\[)|(\w*))\[([^\]]*)\]((?:\.\w+)*)")
 _LABEL = re.compile(r"(?:(U?R(?:\d+|Z)) +)?(?:`\((.*)\)|(-?0x[0-9a-f]+)|(\d+@\w+\(.*\)))")
 _TERM = re.compile(r"(U?R(?:\d+|Z))((?:\.\w+)*)|(-?0x[0-9a-f]+)")
@@ -90,11 +90,12 @@ class Memory(Operand):
 class Constant(Operand):
     """A word of a constant bank."""
 
-    bank: int | None  # None where a uniform register names it
+    bank: int | None  # None where a uniform register names it, or the linker chooses it
     address: Memory
     sign: str
     absolute: bool
     suffixes: tuple[str, ...]
+    relocated: bool = False  # the address's symbol gives the bank too
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,8 +153,10 @@ def _memory(text: str, prefix: str, inside: str, tail: str = "") -> Memory | Non
 def _bracketed(text: str) -> Constant | Memory | None:
     if match := _CONSTANT.fullmatch(text):
         sign, bar, bank, inside, tail = match.groups()
-        if (address := _memory(inside, "c", inside)) is None:
+        if (address := _memory(inside, "c", inside)) is None or not (bank or address.symbol):
             return None
+        if not bank:
+            return Constant(text, address.mentions, None, address, sign, bool(bar), _suffixes(tail), True)
         number = int(bank, 16) if re.fullmatch("0x[0-9a-f]+", bank) else None
         mentions = _mentions(bank, (), "cx") + address.mentions
         return Constant(text, mentions, number, address, sign, bool(bar), _suffixes(tail))

@@ -86,6 +86,8 @@ class _Issue:
     def bulk(self) -> None:
         kind = (self._work.reduction and self._work.reduction.type) or U8
         offsets = np.arange(0, int(self._inputs["bytes"][0]), kind.bits // 8)
+        if "byte_mask" in self._inputs:
+            offsets = offsets[int(self._inputs["byte_mask"][0]) >> offsets % 16 & 1 == 1]
         if self._work.kind is Work.FILL:
             values = np.zeros(len(offsets), np.uint32)
         else:

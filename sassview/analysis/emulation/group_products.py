@@ -11,6 +11,7 @@ from sassview.sass.numbers import products
 from sassview.sass.numbers.formats import Array
 from sassview.sass.numbers.lanes import WARP
 from sassview.sass.semantics.effects import Async, Space
+from sassview.sass.semantics.tensor import OWN_SPARSITY
 
 _SWIZZLES = np.array([16, 128, 64, 32])  # bytes, by a descriptor's top bits; 16 is none
 _CORE = 8  # rows that lie together
@@ -53,5 +54,7 @@ def multiply(state: State, work: Async, _: list[Array], inputs: Mapping[str, Arr
         state, leaders, inputs["b_descriptor"], np.arange(product.n), size, bits, product.transposed[1]
     )
     c = words("c") * state.of(leaders, inputs["adds"])[:, None, None]
-    d = products.accumulate(product, a, b, c, words("sparsity")[..., 0] if "sparsity" in inputs else None)
+    own = OWN_SPARSITY in work.options
+    kept = products.kept_columns(product, words("sparsity")[..., 0], own) if "sparsity" in inputs else None
+    d = products.accumulate(product, a, b, c, kept)
     state.set(target, state.spread(threads, products.as_value(d, target.type)))

@@ -20,6 +20,9 @@ _SHT_SYMTAB, _SHT_NOBITS, _SHT_SYMTAB_SHNDX, _SHN_XINDEX = 2, 8, 18, 0xFFFF
 _STT_FUNC, _STO_KERNEL = 2, 0x10
 _SHT_INFO, _SHT_SHARED, _SHF_EXECINSTR, _ET_EXEC = 0x70000000, 0x7000000A, 4, 2
 _ET_REL = 1
+_SHT_GLOBAL, _SHT_LOCAL, _SHT_RESERVED_SHARED = 0x70000007, 0x70000009, 0x70000015
+# These have a size and take no room in the file. The linker makes the others NOBITS too.
+_WITHOUT_BYTES = frozenset({_SHT_NOBITS, _SHT_GLOBAL, _SHT_LOCAL, _SHT_SHARED, _SHT_RESERVED_SHARED})
 _ACCELERATED = 0x09  # the id of an .nv.compat record
 _MOST_REGISTERS = 255
 _UNKNOWN_STACK = 0xFFFFFFFF
@@ -135,7 +138,7 @@ class Cubin:
         return self._sections[index]
 
     def _content(self, section: Section) -> bytes:
-        return b"" if section.type == _SHT_NOBITS else self._bytes(section.offset, section.size)
+        return b"" if section.type in _WITHOUT_BYTES else self._bytes(section.offset, section.size)
 
     @property
     def headers(self) -> Mapping[str, Section]:

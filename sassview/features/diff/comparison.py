@@ -66,7 +66,8 @@ def _data(analysis: Analysis, cubins: UnpackedCubins) -> object:
             read += filter(None, [tables.dependencies.constant(_USER_BANK)])
         own = tables.dependencies.own(analysis.section.code.symbol)
         return [] if own == ([], []) and not read else [own, read]
-    return None if places or analysis.flow.abi_calls or any("@" in each.text[1:] for each in code) else []
+    relocated = any("@" in each.text[1:] or any(word.relocated for word in each.constants) for each in code)
+    return None if places or analysis.flow.abi_calls or relocated else []
 
 
 def _code(analysis: Analysis) -> Code:

@@ -73,18 +73,23 @@ def accumulator_places(product: Product) -> tuple[Array, Array]:
     return _GROUP + 8 * (element >> 1 & 1), 2 * _IN_GROUP + (element & 1) + 8 * (element >> 2)
 
 
-def kept_columns(product: Product, sparsity: Array) -> Array:
-    """For each stored element of a sparse A, its column. Two bits choose each unit of 8 or 16 bits."""
+def kept_columns(product: Product, sparsity: Array, own: bool = False) -> Array:
+    """For each stored element of a sparse A, its column. Two bits choose each unit of 8 or 16 bits.
+
+    With `own`, those bits lie as the units lie in A's fragment, and the selector picks a half of the word.
+    """
     unit, row = 16 if product.container >= 16 else 8, np.arange(16)[:, None]
     per_row = product.k * product.container // unit // 2
     choice = np.arange(per_row)
-    if unit == 16:
-        lanes, lane, shift = per_row // 8, choice // 8, 16 * (row // 8) + 2 * (choice % 8)
+    selector, together = product.sparse or 0, 32 // unit
+    if own:
+        register = 2 * (choice // (4 * together)) + row // 8
+        lane, shift = choice // together % 4, 16 * selector + 2 * (register * together + choice % together)
+    elif unit == 16:
+        lane, shift = selector * per_row // 8 + choice // 8, 16 * (row // 8) + 2 * (choice % 8)
     else:
-        lanes, lane, shift = per_row // 8, 2 * (choice // 16) + row // 8, 2 * (choice % 16)
-    units = 4 * (choice // 2) + (
-        sparsity[:, 4 * (row % 8) + (product.sparse or 0) * lanes + lane] >> shift & 3
-    )
+        lane, shift = selector * per_row // 8 + 2 * (choice // 16) + row // 8, 2 * (choice % 16)
+    units = 4 * (choice // 2) + (sparsity[:, 4 * (row % 8) + lane] >> shift & 3)
     if product.container > unit:
         return units[..., ::2] // 2
     each = unit // product.container
@@ -142,14 +147,11 @@ def multiply(product: Product, a: Array, b: Array, c: Array, scales: Array = Non
 
 
 def accumulate(
-    product: Product, a: Array, b: Array, c: Array, sparsity: Array = None, scales: Array = None
+    product: Product, a: Array, b: Array, c: Array, kept: Array = None, scales: Array = None
 ) -> Array:
     """`a` is warps × m × k and `b` warps × n × k. `c` and the result are words, as `by_lane` gives them."""
     rows, columns = accumulator_places(product)
-    if sparsity is None:
-        b = b[:, None]
-    else:
-        b = np.take_along_axis(b[:, None], kept_columns(product, sparsity)[:, :, None].astype(np.intp), -1)
+    b = b[:, None] if kept is None else np.take_along_axis(b[:, None], kept[:, :, None].astype(np.intp), -1)
     d = multiply(product, a[:, :, None], b, _matrix(unpacked(c, product.c.bits), rows, columns), scales)
     return _packed(d[:, rows, columns], product.d.bits)
 
@@ -182,7 +184,7 @@ def _scales(product: Product, of_a: Array, of_b: Array) -> Array:
     (kind, count), row = product.scales, np.arange(16)
     a, b = (formats.widened(unpacked(each, 8)[..., :count], kind) for each in (of_a, of_b))
     both = np.abs(a[:, 4 * (row % 8) + row // 8, None] * b[:, None, 4 * row[:8]])
-    return np.repeat(both, product.k // count, -1)
+    return np.repeat(both, product.k // count // (1 if product.sparse is None else 2), -1)
 
 
 def as_value(words: Array, kind: Type) -> Array:
@@ -199,8 +201,8 @@ def of_warp(node: Expr) -> Operation:
         if product.step is not None:
             return as_value(_step(product, a, b, c), node.type)
         factors = factor(a, product.container, product.m), factor(b, product.container, 8)
-        if product.scales:
-            return as_value(accumulate(product, *factors, c, scales=_scales(product, *more)), node.type)
-        return as_value(accumulate(product, *factors, c, *(each[..., 0] for each in more)), node.type)
+        kept = None if product.sparse is None else kept_columns(product, more[0][..., 0])
+        scales = _scales(product, *more[-2:]) if product.scales else None
+        return as_value(accumulate(product, *factors, c, kept, scales), node.type)
 
     return apply

@@ -7,7 +7,21 @@ from sassview.sass.semantics.effects import Set
 from sassview.sass.semantics.entry import Category, Entry, Modifiers
 from sassview.sass.semantics.reader import Reader, require
 from sassview.sass.semantics.tree import Expr, Mode, Op, Rounding
-from sassview.sass.semantics.types import B8, B32, F16, F32, F64, FLOATS, INTEGERS, S32, TF32, Type
+from sassview.sass.semantics.types import (
+    B8,
+    B32,
+    BF16,
+    F16,
+    F32,
+    F64,
+    FLOATS,
+    INTEGERS,
+    S32,
+    TF32,
+    U16,
+    U32,
+    Type,
+)
 
 _TO_WHOLE = {"ROUND": Rounding.NEAREST, "FLOOR": Rounding.DOWN, "CEIL": Rounding.UP, "TRUNC": Rounding.ZERO}
 _PACKINGS = ("PACK_AB", "PACK_B", "MERGE_C", "PACK_AB_MERGE_C", "UNPACK_B", "UNPACK_B_MERGE_C")
@@ -175,6 +189,14 @@ def _container(kind: Type) -> Type:
     return B8 if kind.bits == 6 else kind
 
 
+def _rounded_at_random(value: Expr, random: Expr) -> Expr:
+    """To what a bfloat16 holds. It goes away from zero if the random bits carry out of the lower half."""
+    total = build.add(build.typed(value, U32), build.convert(random, U32))
+    return build.select(
+        floating.is_nan(value), value, build.typed(build.both(total, number(0xFFFF0000)), F32)
+    )
+
+
 @Entry(
     "F2FP",
     "Converts floats to or from a narrow format; most forms pack two values.",
@@ -186,6 +208,7 @@ def _container(kind: Type) -> Type:
     },
     modifiers={
         "MERGE_C": "converts one source, and fills the rest from the last",
+        "RS": "rounds at random, by the bits of a further source",
         "E8": "a power of two, in eight bits",
     },
 )
@@ -198,13 +221,18 @@ def _pack_floats(r: Reader) -> list[Set]:
     require((source == F32) != ("UNPACK" in packing) and source != result)
     require(packing != "UNPACK_B" or result == F16 or r.sm >= 100)
     count = 2 if "_AB" in packing else 1
-    sources = r.positions(count + ("MERGE" in packing))
+    at_random = r.take("RS")
+    # The PTX manual does not say how the random bits meet those of a subnormal or of a narrower result.
+    require(not at_random or (result, packing) == (BF16, "PACK_AB"), "stochastic rounding to this type")
+    sources = r.positions(count + ("MERGE" in packing) + at_random)
     if "UNPACK" in packing:
         step = _container(source).bits
         pair = r.narrow(sources[0], types.untyped(2 * step))
         values = [build.part(pair, first, source) for first in (0, step)]
     else:
         values = [r.value(at, source) for at in reversed(sources[:count])]
+    if at_random:
+        values = list(map(_rounded_at_random, values, build.parts(r.value(sources[2], B32), U16)))
     if r.take("RELU"):
         values = [_positive(each, Mode(keeps_nan=True)) for each in values]
     packed = [build.join(_converted(each, result, how), kind=_container(result)) for each in values]

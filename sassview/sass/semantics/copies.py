@@ -151,6 +151,7 @@ def _bulk_bytes(value: Expr) -> Expr:
     "UBLKCP",
     "Starts copying a run of bytes; the modifiers name the destination, then the source.",
     _bulk_layout,
+    modifiers={"DST_G_BYTE_MASK": "writes only those of each 16 bytes that a mask names"},
 )
 @_entry(
     "UBLKRED",
@@ -158,7 +159,7 @@ def _bulk_bytes(value: Expr) -> Expr:
     _bulk_layout,
 )
 def _bulk_copy(r: Reader) -> list[Effect]:
-    """The last source has the size in its lower half, and the blocks of a multicast in its upper."""
+    """The last source has the size in its lower half, and a mask of blocks or of bytes in its upper."""
     sources, spaces = _without_cache_hint(r), [r.choose({"S": Space.SHARED, "G": Space.GLOBAL}) for _ in "ts"]
     require(len(sources) == 3, "this number of operands")
     source = Place(spaces[1], r.address(sources[1], U64 if spaces[1] is Space.GLOBAL else U32), 0)
@@ -171,6 +172,8 @@ def _bulk_copy(r: Reader) -> list[Effect]:
     inputs = {"bytes": _bulk_bytes(size)} | (
         {"blocks": build.part(size, 16, U16)} if r.take("MULTICAST") else {}
     )
+    if spaces[0] is Space.GLOBAL and r.form.opcode == "UBLKCP" and r.take("DST_G_BYTE_MASK"):
+        inputs["byte_mask"] = build.part(size, 16, U16)
     if r.form.opcode == "UBLKRED":
         reduction = Reduction(r.named(*atomics.REDUCTIONS), memory.element_type(r))
         r.take("RN")
@@ -269,7 +272,9 @@ def _store_and_release(r: Reader) -> list[Effect]:
         return [Store(target, (r.value(r.positions(2)[1], memory.data_type(r)),))]
     name, kind = r.named(*atomics.REDUCTIONS), memory.element_type(r)
     require(kind.bits == 8 * target.size)
-    return [Atomic(target, atomics.combined(name, Expr(Op.OLD, kind), r.value(r.positions(2)[1], kind)))]
+    value = r.value(r.positions(2)[1], kind)
+    stored = atomics.combined(name, Expr(Op.OLD, kind), value)
+    return [Atomic(target, stored, reduction=Reduction(name, kind), operands=(value,))]
 
 
 @_entry("UMEMSETS", "Fills a range of shared memory.", memory.command_layout, None, category=Category.OTHER)

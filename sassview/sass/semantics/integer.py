@@ -7,7 +7,7 @@ from sassview.sass.semantics.build import number
 from sassview.sass.semantics.effects import Set
 from sassview.sass.semantics.entry import Entry, Modifiers
 from sassview.sass.semantics.reader import Reader, require
-from sassview.sass.semantics.tree import Expr, Op, Relation
+from sassview.sass.semantics.tree import Expr, Mode, Op, Relation
 from sassview.sass.semantics.types import PRED, S8, S16, S32, S64, U8, U16, U32, U64, Type
 
 _PACKED = {"S16x2": S16, "U16x2": U16, "16x2": U16, "S8x4": S8, "U8x4": U8}
@@ -130,10 +130,24 @@ def _elements(r: Reader, kind: Type) -> list[list[Expr]]:
     return list(map(list, zip(*by_source, strict=True)))
 
 
-@Entry("VIADD", "Adds two integers, or the narrower ones packed in them.", "alu", uniform=True)
+@Entry(
+    "VIADD",
+    "Adds two integers, or the narrower ones packed in them.",
+    "alu",
+    uniform=True,
+    modifiers={"ISAT": "clamps the sum to its type's range"},
+)
 def _packed_add(r: Reader) -> list[Set]:
-    r.positions(2)
-    return r.set(build.join(*(build.add(*each) for each in _elements(r, r.choose(_PACKED | _WHOLE, U32)))))
+    sources, kind = r.positions(2), r.choose(_PACKED | _WHOLE, U32)
+    if not r.take("ISAT"):
+        return r.set(build.join(*(build.add(*each) for each in _elements(r, kind))))
+    require(kind.bits <= 32 and "~" not in map(r.sign, sources))
+    terms = (
+        [r.signed(at, build.convert(each, S64)) for each in build.parts(r.bare(at, U32), kind)]
+        for at in sources
+    )
+    sums = map(build.add, *terms)
+    return r.set(build.join(*(Expr(Op.CONVERT, kind, (each,), Mode(finite=True)) for each in sums)))
 
 
 def _extremes(r: Reader, kind: Type, elements: list[list[Expr]]) -> list[Expr]:

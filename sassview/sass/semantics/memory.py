@@ -13,6 +13,7 @@ from sassview.sass.semantics.tree import Expr, Op
 from sassview.sass.semantics.types import B32, FLOATS, PRED, S8, S16, S32, S64, U8, U16, U32, U64, Type
 
 _NARROW = {"U8": U8, "S8": S8, "U16": U16, "S16": S16}
+_DATA_TYPES = _NARROW | {name: types.untyped(min(128, int(name))) for name in ("32", "64", "128", "256")}
 _BYTES = {"U8": 1, "S8": 1, "U16": 2, "S16": 2, "64": 8, "S64": 8, "U64": 8, "F64": 8}
 _BYTES |= {"96": 12, "128": 16, "256": 32}
 _VECTOR = re.compile(r"(B?F16|F32|E\dM\d)x(\d\d?)")
@@ -71,8 +72,7 @@ def command_layout(form: Form) -> None:
 
 def data_type(r: Reader) -> Type:
     """Of one operand."""
-    wide = {name: types.untyped(min(128, int(name))) for name in ("32", "64", "128", "256")}
-    return r.choose(_NARROW | wide, B32)
+    return r.choose(_DATA_TYPES, B32)
 
 
 def element_type(r: Reader) -> Type:
@@ -245,6 +245,10 @@ def _query_space(r: Reader) -> list[Set]:
     command_layout,
     depends=Depends.ANYTHING,
     before_volta=True,
+    modifiers={
+        "PML2": "prefetches into L2, to be evicted last",
+        "DML2": "gives a line of L2 the normal priority again",
+    },
 )
 @Entry(
     "CCTLL",
@@ -264,6 +268,7 @@ def _query_space(r: Reader) -> list[Set]:
 )
 def _control_cache(r: Reader) -> list[Effect]:
     names = {"PF1": "prefetch_l1", "PF2": "prefetch_l2", "IV": "invalidate_line", "IVALL": "invalidate_cache"}
-    name, kind = r.choose(names | {"WB": "write_back", "RML2": "discard_l2"}), U64 if r.take("E") else U32
+    names |= {"WB": "write_back", "RML2": "discard_l2", "PML2": "prefetch_l2_evict_last"}
+    name, kind = r.choose(names | {"DML2": "evict_normal_l2"}), U64 if r.take("E") else U32
     r.take("C", "LDCU", "DEEP")
     return [Hint(name, tuple(r.address(at, kind) for at in r.sources))]

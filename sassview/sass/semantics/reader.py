@@ -124,7 +124,7 @@ class Reader:
                 return build.number(value, kind)
             case Immediate() if kind.is_float:
                 return build.number(self._float_bits(operand.value, kind, shift), kind)
-            case Constant(bank=int()):
+            case Constant(bank=int()) | Constant(relocated=True):
                 offset = self._sum(at, operand.address, U32)
                 word = Expr(Op.CONSTANT, kind if kind.bits >= 32 else types.B32, (offset,), operand.bank)
                 return build.typed(word, kind)
@@ -156,7 +156,8 @@ class Reader:
             return build.typed(self.value(at, F32), kind)  # packed floats are printed as one
         if kind.bits >= 32 or isinstance(operand, Immediate):
             return self.value(at, kind)
-        first = _PARTS.get(self.suffixes(at), 32)
+        # A suffix that is a number says how many of the low bits count.
+        first = 0 if self.suffixes(at) == (str(kind.bits),) else _PARTS.get(self.suffixes(at), 32)
         require(first + kind.bits <= 32, f"the operand {self.form.operands[at].text}")
         return self.signed(at, build.part(self.bare(at, types.B32), first, kind))
 

@@ -26,6 +26,8 @@ from sassview.sass.semantics.types import (
     Type,
 )
 
+OWN_SPARSITY = "own_sparsity"  # each lane holds the sparsity data of its own part of A
+_GROUP_MODIFIERS = {"REGOFFSET": "each lane holds the sparsity data of its own part of A"}
 _SHAPE = r"(\d{1,3})x(\d{1,3})x(\d{1,3})", r"(16|8)(8)(\d{1,3})"
 # A whole product has the work of HMMA.16816: 16 × 8 × 16 elements of 16 bits.
 # A sparse one does half of its shape's.
@@ -103,19 +105,32 @@ def _product(r: Reader) -> Product:
         return found._replace(a=F16, b=F16, c=c, d=d, step=int(step[1]))
     a = r.choose(FLOATS, F16)
     # A row takes one or two registers of four lanes.
-    require(found.k * found.container // (2 if "SP" in r.left else 1) in (128, 256))
+    stored = found.k // (2 if "SP" in r.left else 1)
+    require(stored * found.container in (128, 256))
     require(d == F32 or a.exponent <= F16.exponent)
     found = found._replace(a=a, b=a if family == "H" else r.choose(FLOATS), c=c, d=d)
     if r.take("SF"):
-        found = found._replace(
-            scales=(r.choose({"E8": E8, "UE4M3": E4M3}), 4 if r.take("4X") else found.k // 32)
-        )
+        count = 4 if r.take("4X") else stored // 32
+        found = found._replace(scales=(r.choose({"E8": E8, "UE4M3": E4M3}), count))
     return found
 
 
 def _fragment(r: Reader, at: int) -> Expr:
     """Without its sign."""
     return r.bare(at, types.untyped(32 * r.form.widths.get(at, 1)))
+
+
+def _chosen_scale(value: Expr, selector: Expr, first: int, lanes: int) -> Expr:
+    """Brings the scales to the first bytes of the first `lanes` lanes of each four.
+
+    From bit `first`, the selector has two bits for the byte, and then the number of the lane or pair.
+    """
+    if selector.number == 0:
+        return value
+    byte = build.both(build.shift_right(selector, build.number(first)), build.number(3))
+    lane = build.both(build.shift_right(selector, build.number(first + 3 - lanes)), build.number(4 - lanes))
+    shifted = build.shift_right(build.typed(value, U32), build.multiply(byte, build.number(8)))
+    return build.node(Op.SHUFFLE, shifted, build.either(build.special("SR_LANEID"), lane))
 
 
 def _result(r: Reader) -> Type:
@@ -173,11 +188,11 @@ def _result(r: Reader) -> Type:
 def _warp_product(r: Reader) -> list[Set]:
     """After A, B and C come the sparsity data and its selector, or the two scales and their selector.
 
+    With both, the sparsity data and A's scale are a pair, and the selector of that data comes last.
     A last predicate says whether C is added.
     """
     product, sparse = _product(r), r.take("SP")
-    require(not (sparse and product.scales))
-    a, b, c, *more = r.positions(5 if sparse else 6 if product.scales else 3)
+    a, b, c, *more = r.positions(6 + sparse if product.scales else 3 + 2 * sparse)
     orders = [set(r.suffixes(at)) for at in (a, b)]
     transposed = orders[0] == {"COL"}, orders[1] == {"ROW"}
     require(orders[0] | orders[1] <= {"ROW", "COL"} and (product.step is not None or not any(transposed)))
@@ -186,12 +201,14 @@ def _warp_product(r: Reader) -> list[Set]:
     require(not any(signs) or (product.a.is_float and "~" not in signs))
     product = product._replace(transposed=transposed, negated=tuple(map(bool, signs)))
     values = [_fragment(r, at) for at in (a, b, c)]
+    if more:
+        values += build.parts(r.value(more[0], B64 if sparse and product.scales else B32), B32)
     if sparse:
-        values.append(r.value(more[0], B32))
-        product = product._replace(sparse=r.whole(more[1]))
-    elif product.scales:
-        values += [r.value(at, B32) for at in more[:2]]
-        require(r.value(more[2], U32).number == 0, "a choice among the scales")
+        product = product._replace(sparse=r.whole(more[-1]))
+    if product.scales:
+        selector = r.value(more[2], U32)
+        values[-1] = _chosen_scale(values[-1], selector, 0, 2)
+        values.append(_chosen_scale(r.value(more[1], B32), selector, 3, 1))
     values[2] = build.select(r.test(0, build.TRUE), values[2], build.number(0, values[2].type))
     return r.set(Expr(Op.MMA, _result(r), tuple(values), product))
 
@@ -210,6 +227,7 @@ def _group_layout(form: Form) -> None:
     _group_layout,
     Category.TENSOR,
     Depends.ANYTHING,
+    modifiers=_GROUP_MODIFIERS,
 )
 @Entry(
     "IGMMA",
@@ -218,6 +236,7 @@ def _group_layout(form: Form) -> None:
     _group_layout,
     Category.TENSOR,
     Depends.ANYTHING,
+    modifiers=_GROUP_MODIFIERS,
 )
 @Entry(
     "QGMMA",
@@ -226,6 +245,7 @@ def _group_layout(form: Form) -> None:
     _group_layout,
     Category.TENSOR,
     Depends.ANYTHING,
+    modifiers=_GROUP_MODIFIERS,
 )
 @Entry(
     "BGMMA",
@@ -262,7 +282,11 @@ def _group_product(r: Reader) -> list[Effect]:
     if sparse:
         inputs["sparsity"] = r.value(sparsity[0], B32)
         product = product._replace(sparse=r.whole(sparsity[1]) if sparsity[1:] else 0)
-    return [Async(Work.PRODUCT, inputs, (), (r.target(_result(r)),), ("commits",) * commits, product=product)]
+    options: tuple[str, ...] = ("commits",) * commits
+    if sparse and r.take("REGOFFSET"):
+        require(product.sparse in ((0, 1) if product.container >= 16 else (0,)), "this selector")
+        options += (OWN_SPARSITY,)
+    return [Async(Work.PRODUCT, inputs, (), (r.target(_result(r)),), options, product=product)]
 
 
 def _move_layout(form: Form) -> None:

@@ -1,5 +1,6 @@
 """The types of values. A type says how an operation takes a value's bits; registers have none."""
 
+import functools
 from typing import NamedTuple
 
 
@@ -32,6 +33,7 @@ class Type(NamedTuple):
         return self.kind == "s"
 
 
+@functools.cache
 def integer(bits: int, signed: bool) -> Type:
     kind = "s" if signed else "u"
     return Type(f"{kind}{bits}", kind, bits)
@@ -41,6 +43,7 @@ def vector(words: int) -> Type:
     return Type(f"b32x{words}", "v", 32 * words)
 
 
+@functools.cache
 def untyped(bits: int) -> Type:
     """Past 64 bits, that is a vector."""
     return Type(f"b{bits}", "b", bits) if bits <= 64 else vector(bits // 32)

@@ -45,8 +45,10 @@ def test_outputs_equal_the_gpus(name, arch, request):
     assert unequal_rows(cubin) == {}
 
 
-def test_a_load_whose_own_predicate_is_false_gives_zeros(tmp_path):
+def test_forms_that_no_ptx_gives_equal_the_gpus(tmp_path):
     built = build.nvcc("meanings/patched.cu", "-cubin", "-arch=sm_90a")
-    (cubin := tmp_path / "patched.cubin").write_bytes(sources.with_load_predicates(built.read_bytes()))
+    (cubin := tmp_path / "patched.cubin").write_bytes(sources.patched(built.read_bytes()))
     assert unequal_rows(cubin) == {}
-    assert unequal_rows(built) == {"load_or_zero": [0]}
+    unpatched = unequal_rows(built)
+    assert unpatched["load_or_zero"] == [0]
+    assert unpatched["sparsity_from_all_lanes"]

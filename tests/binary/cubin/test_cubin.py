@@ -3,6 +3,7 @@ import pytest
 import sassview
 from sassview.binary.cubin.cubin import Cubin
 from support import build, tools
+from support.cli import run
 
 
 @pytest.mark.parametrize("arch", ["sm_90", "sm_90a", "sm_100", "sm_100a", "sm_100f"])
@@ -22,6 +23,15 @@ def test_a_cubin_from_ptxas_12_gives_the_figures_of_cuobjdump(flags):
     path = build.cuda12("basic.cu", *flags)
     found = [(code.name, code.registers, code.stack, code.shared) for code in Cubin(path.read_bytes()).code()]
     tools.assert_same_usage(found, path)
+
+
+def test_variables_that_the_linker_places_take_no_room_in_the_file():
+    path = build.nvcc("relocated.cu", "-cubin", "-rdc=true", "-arch=sm_90")
+    cubin = Cubin(path.read_bytes())
+    assert cubin.headers[".nv.shared.looks_up"].size > len(cubin.data)
+    assert cubin.section(".nv.shared.looks_up") == b""
+    other = build.nvcc("relocated.cu", "-cubin", "-rdc=true", "-arch=sm_90", "-lineinfo")
+    assert "2 identical" in run("diff", path, other).out
 
 
 @pytest.mark.parametrize(("kind", "devices"), [("-cubin", []), ("-dc", ["scramble(int, int)"])])

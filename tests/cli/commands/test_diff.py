@@ -103,6 +103,12 @@ def test_text_is_identical_to_its_cubin_and_says_what_it_lacks(tmp_path, command
     assert "constant data" in run("diff", cubin(), tmp_path / "text", "-f", "reads_table").out
 
 
+def test_text_lacks_the_constants_that_the_linker_places_too(tmp_path):
+    (tmp_path / "text").write_text("S2R R0, SR_TID.X ;\nULDC UR4, c[`(count)] ;\nEXIT ;\n")
+    (tmp_path / "same").write_text((tmp_path / "text").read_text())
+    assert "constant data" in run("diff", tmp_path / "text", tmp_path / "same").out
+
+
 def test_registers_renamed_in_text_without_encodings_are_renamed(tmp_path):
     (tmp_path / "text").write_text(tools.output("nvdisasm", "-c", cubin()).replace("R5", "R99"))
     assert differing(cubin(), tmp_path / "text", "-f", "scales") == {"scales": "renamed"}

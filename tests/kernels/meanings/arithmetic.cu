@@ -166,3 +166,37 @@ KERNEL(narrow_floats) {
     t.put(plain_pair(nv_bfloat162(__nv_cvt_e8m0x2_to_bf162raw(bytes))));
     t.put(__nv_fp8x4_e4m3(float4{x.x, x.y, -x.x, 3 * x.y}), __nv_fp4x4_e2m1(float4{x.x, x.y, -x.x, 3 * x.y}));
 }
+
+#ifndef VOLTA
+KERNEL(saturated_integers) {
+    int a = t.a<int>(), b = t.b<int>(), c = t.c<int>(), x;
+    asm("add.sat.s32 %0, %1, %2;" : "=r"(x) : "r"(a), "r"(b));
+    t.put(x);
+    asm("sub.sat.s32 %0, %1, %2;" : "=r"(x) : "r"(a), "r"(b));
+    t.put(x);
+#define NARROWED(type) asm("cvt.pack.sat." type ".s32.b32 %0, %1, %2, %3;" : "=r"(x) : "r"(a), "r"(b >> 28), "r"(c)); t.put(x);
+    NARROWED("u4") NARROWED("s4") NARROWED("u2") NARROWED("s2")
+}
+#endif
+
+// Only sm_100 rounds at random. For sm_90 that is spelled out as the PTX manual defines it.
+#if __CUDA_ARCH__ == 900 || __CUDA_ARCH_SPECIFIC__ == 1000
+__device__ __forceinline__ u32 at_random(float value, u32 random, bool clamps) {
+    u32 bits = as<u32>(value), kept = (bits >> 16 & 0x7fff) + ((bits & 0xffff) + random > 0xffff);
+    if (value != value) return 0x7fff;
+    return clamps ? bits >> 31 ? 0 : min(kept, 0x7f7f) : kept | bits >> 31 << 15;
+}
+
+KERNEL(stochastic_rounding) {
+    float a = t.a<float>(), b = t.b<float>();
+    u32 random = t.random(), x, y;
+#if __CUDA_ARCH__ == 900
+    x = at_random(a, random >> 16, false) << 16 | at_random(b, random & 0xffff, false);
+    y = at_random(a, random >> 16, true) << 16 | at_random(b, random & 0xffff, true);
+#else
+    asm("cvt.rs.bf16x2.f32 %0, %1, %2, %3;" : "=r"(x) : "f"(a), "f"(b), "r"(random));
+    asm("cvt.rs.relu.satfinite.bf16x2.f32 %0, %1, %2, %3;" : "=r"(y) : "f"(a), "f"(b), "r"(random));
+#endif
+    t.put(x, y);
+}
+#endif

@@ -158,3 +158,29 @@ ANY_KERNEL(multicasts, __cluster_dims__(2, 1, 1)) {
 }
 #endif
 #endif
+
+// Blackwell copies only some of each 16 bytes. For sm_90 that is spelled out as the PTX manual defines it.
+KERNEL(masked_copy) {
+    __shared__ uint4 rows[THREADS];
+    uint4 *target = (uint4 *)scratch + blockIdx.x * THREADS;
+    u32 mask = in[blockIdx.x * PER_KIND * WORDS + 32] & 0xffff;
+    rows[threadIdx.x] = t.a<uint4>();
+    target[threadIdx.x] = t.b<uint4>();
+    asm volatile("fence.proxy.async;" ::: "memory");
+    __syncthreads();
+#if __CUDA_ARCH__ == 900
+    for (int at = 0; at < 16; ++at)
+        if (mask >> at & 1) ((char *)(target + threadIdx.x))[at] = ((char *)(rows + threadIdx.x))[at];
+#else
+    if (threadIdx.x == 0)
+        asm volatile("cp.async.bulk.global.shared::cta.bulk_group.cp_mask [%0], [%1], 2048, %2;"
+                     "cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;" ::"l"(target), "r"(in_shared(rows)), "h"((unsigned short)mask) : "memory");
+#endif
+    __syncthreads();
+    t.put(__ldcg(target + threadIdx.x));
+}
+
+KERNEL(cache_priorities) {
+    asm volatile("prefetch.global.L2::evict_last [%0]; applypriority.global.L2::evict_normal [%0], 128;" ::"l"(in + 32 * threadIdx.x) : "memory");
+    t.put(in[32 * threadIdx.x]);
+}

@@ -4,9 +4,8 @@
 #include <cuda_fp16.h>
 #include <cuda_fp8.h>
 
-#include "samples.cuh"
+#include "products.cuh"
 
-__device__ __forceinline__ u32 mixed(const Thread &t, int salt) { return (t.random(salt & 3) + salt) * 0x9e3779b9u >> 7; }
 __device__ __forceinline__ float small(const Thread &t, int salt) { return (int)(mixed(t, salt) % 7) - 3; }
 
 template <class T, int N> struct Fragment {
@@ -28,13 +27,6 @@ template <int N> struct Bits {
     }
 };
 
-// Sparsity data: each four bits name two places in rising order, or for TF32 one of two pairs.
-__device__ __forceinline__ u32 sparsity(const Thread &t, bool pairs) {
-    u32 found = 0;
-    for (int at = 0; at < 8; ++at) found |= (pairs ? mixed(t, at) & 1 ? 0x4 : 0xe : 0x489cde >> 4 * (mixed(t, at) % 6) & 15) << 4 * at;
-    return found;
-}
-
 #define OUT2 "+r"(c.r[0]), "+r"(c.r[1])
 #define OUT4 OUT2, "+r"(c.r[2]), "+r"(c.r[3])
 #define IN "r"(a.r[0]), "r"(a.r[1]), "r"(a.r[2]), "r"(a.r[3]), "r"(b.r[0]), "r"(b.r[1]), "r"(b.r[2]), "r"(b.r[3]), "r"(e)
@@ -45,7 +37,6 @@ __device__ __forceinline__ u32 sparsity(const Thread &t, bool pairs) {
 #define B2 "{%8,%9}"
 #define B4 "{%8,%9,%10,%11}"
 #define C2 "{%0,%1}"
-#define C4 "{%0,%1,%2,%3}"
 #define PRODUCT(name, C, D, A, B, more) { Fragment<C, 4> c(t, 3); asm volatile("mma" name " " D ", " A ", " B ", " D more ";" : OUT4 : IN); c.put(t); }
 #define DENSE(name, C, D, A, B) PRODUCT(".sync.aligned." name, C, D, A, B, "")
 #define SPARSE(name, C, D, A, B, selector) PRODUCT(".sp::ordered_metadata.sync.aligned." name, C, D, A, B, ", %12, " #selector)
@@ -214,34 +205,58 @@ KERNEL(scaled_products) {
     SCALED("m16n8k32.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", powers)
 #endif
 }
+
+// A sparse A, where two bits of `e` place each byte, with scales from the lanes and bytes that selectors name.
+template <int BITS, int SCALES, class Element, class Scale>
+__device__ __forceinline__ void sparse(Thread &t, const u32 *a, const u32 *b, u32 e, u32 of_a, u32 of_b, int4 from, Element element, Scale scale) {
+    Fragment<float, 4> c(t, 3);
+#pragma unroll
+    for (int at = 0; at < 4; ++at) {
+        int group = threadIdx.x % 32 / 4, column = threadIdx.x % 4 * 2 + at % 2;
+        u32 row_scales = __shfl_sync(~0u, of_a, 4 * group + 2 * from.y + at / 2) >> 8 * from.x;
+        u32 column_scales = __shfl_sync(~0u, of_b, 4 * column + from.w) >> 8 * from.z;
+#pragma unroll 1
+        for (int stored = 0; stored < 32; ++stored) {
+            int k = stored / 2 * 4 + (__shfl_sync(~0u, e, 4 * group + stored / 16 * 2 + at / 2) >> stored % 16 * 2 & 3);
+            u32 x = __shfl_sync(~0u, stored < 16 ? a[at / 2] : a[2 + at / 2], 4 * group + stored / 4 % 4) >> stored % 4 * 8;
+            u32 y = __shfl_sync(~0u, stored < 8 ? b[0] : stored < 16 ? b[1] : stored < 24 ? b[2] : b[3], 4 * column + k / 4 % 4) >> k % 4 * 8;
+            int byte = 8 * (k * SCALES / 64);
+            for (int bit = 0; bit < 8; bit += BITS)
+                c.f[at] += element(x >> bit) * element(y >> bit) * scale(row_scales >> byte & 255) * scale(column_scales >> byte & 255);
+        }
+    }
+    c.put(t);
+}
+
+KERNEL(sparse_scaled_products) {
+    Bits<4> a(t, 1), b(t, 2);
+    u32 e = sparsity(t, false);
+    u32 powers[] = {0x7e7e7e7e + (t.random() & 0x03010103), 0x7d7d7d7d + (t.random(1) & 0x03010301)};
+    u32 floats[] = {0x30303030 + (t.random(2) & 0x0c0c0c0c), 0x38383838 + (t.random(3) & 0x04040404)};
+#if __CUDA_ARCH__ == 900
+    auto power = [](u32 bits) { return as<float>(bits << 23); };
+    auto e4m3 = [](u32 bits) { return (float)as<__nv_fp8_e4m3>((unsigned char)bits); };
+    auto padded = [](u32 bits) { return fp4(bits >> 2); };
+    sparse<4, 2>(t, a.r, b.r, e, powers[0], powers[1], {2, 0, 0, 3}, fp4, power);
+    sparse<4, 4>(t, a.r, b.r, e, floats[0], floats[1], {0, 1, 0, 1}, fp4, e4m3);
+    sparse<8, 1>(t, a.r, b.r, e, powers[0], powers[1], {0, 0, 0, 0}, padded, power);
+    sparse<8, 1>(t, a.r, b.r, e, powers[0], powers[1], {3, 1, 1, 2}, padded, power);
+#else
+#define SPARSE_SCALED(name, scales, of_a, of_b) \
+    { Fragment<float, 4> c(t, 3); \
+      asm volatile("mma.sp::ordered_metadata.sync.aligned." name " " C4 ", " A4 ", " B4 ", " C4 ", %12, 0, %13, " of_a ", %14, " of_b ";" \
+                   : OUT4 : IN, "r"(scales[0]), "r"(scales[1])); c.put(t); }
+    SPARSE_SCALED("m16n8k128.row.col.kind::mxf4.block_scale.f32.e2m1.e2m1.f32.ue8m0", powers, "{2, 0}", "{0, 3}")
+    SPARSE_SCALED("m16n8k128.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue4m3", floats, "{0, 1}", "{0, 1}")
+    for (int at = 0; at < 4; ++at) a.r[at] &= 0x3c3c3c3c, b.r[at] &= 0x3c3c3c3c;
+    SPARSE_SCALED("m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", powers, "{0, 0}", "{0, 0}")
+    SPARSE_SCALED("m16n8k64.row.col.kind::mxf8f6f4.block_scale.f32.e2m1.e2m1.f32.ue8m0", powers, "{3, 1}", "{1, 2}")
+#endif
+}
 #endif
 #endif
 
 #if __CUDA_ARCH_SPECIFIC__ == 900 || defined(__CUDA_ARCH_FEAT_SM90_ALL)
-__device__ __forceinline__ u64 descriptor(u32 address, u32 leading, u32 stride, u64 swizzle) {
-    return (address >> 4 & 0x3fff) | leading >> 4 << 16 | (u64)(stride >> 4) << 32 | swizzle << 62;
-}
-
-#define D8 "{%0,%1,%2,%3,%4,%5,%6,%7}"
-#define GROUP(name, D, A, more) \
-    { u32 c[8]; \
-      _Pragma("unroll") for (int at = 0; at < 8; ++at) c[at] = t.c<u32>(at); \
-      asm volatile("{ .reg .pred p; setp.ne.u32 p, %15, 0; wgmma.fence.sync.aligned; wgmma.mma_async" name " " D ", " A ", %9, " more ";" \
-                   "wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0; }" \
-                   : "+r"(c[0]), "+r"(c[1]), "+r"(c[2]), "+r"(c[3]), "+r"(c[4]), "+r"(c[5]), "+r"(c[6]), "+r"(c[7]) \
-                   : "l"(a), "l"(b), "r"(x.x), "r"(x.y), "r"(x.z), "r"(x.w), "r"(e), "r"(adds) : "memory"); \
-      _Pragma("unroll") for (u32 word : c) t.put(word); }
-#define WHOLE(name, D, A, more) GROUP(".sync.aligned." name, D, A, more)
-#define HELD "{%10,%11,%12,%13}"
-
-__device__ __forceinline__ u32 filled(const u32 *in) {
-    __shared__ __align__(1024) u32 words[8192];
-    for (int at = threadIdx.x; at < 8192; at += THREADS) words[at] = in[(blockIdx.x * PER_KIND + at / 32) * WORDS + at % 32];
-    asm volatile("fence.proxy.async;" ::: "memory");
-    __syncthreads();
-    return in_shared(words);
-}
-
 KERNEL(group_product_types) {
     u32 start = filled(in), e = sparsity(t, false), adds = 1;
     u64 a = descriptor(start, 128, 512, 0), b = descriptor(start + 16384, 128, 512, 0);

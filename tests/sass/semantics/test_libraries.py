@@ -4,6 +4,7 @@ import pytest
 
 import sassview
 from sassview.sass.semantics import effects, text
+from sassview.sass.semantics.tree import Op
 from support import build, libraries
 
 
@@ -39,8 +40,19 @@ def test_a_quarter_of_nvjpeg_is_modelled(arch):
 def test_every_family_of_instructions_is_modelled(flags):
     with sassview.open(build.nvcc("families.cu", "-cubin", *f"-arch={flags}".split())) as binary:
         # BMOV switches lanes on for a texture's gradients.
-        assert unmodelled(binary.functions()) <= {
-            "BMOV.32",
-            "BMOV.32.PQUAD",
-            "OMMA.SF.SP.168128.F32.E2M1.E2M1.E8",
-        }
+        assert unmodelled(binary.functions()) <= {"BMOV.32", "BMOV.32.PQUAD"}
+
+
+@pytest.mark.parametrize("arch", ["sm_75", "sm_90", "sm_120"])
+def test_constants_that_the_linker_places_are_modelled_without_a_bank(arch):
+    with sassview.open(build.nvcc("relocated.cu", "-cubin", "-rdc=true", f"-arch={arch}")) as binary:
+        code = [each for function in binary.functions() for each in function.listing.instructions]
+        costs = {each.space: each for each in binary.function("looks_up").memory()}
+    assert [each.text for each in code if not each.modelled] == []
+    words = [node for each in code for node in each.meaning.nodes() if node.op is Op.CONSTANT]
+    symbols = {
+        node.detail for word in words if word.detail is None for node in word.nodes() if node.op is Op.SYMBOL
+    }
+    assert {"count", "(table + 0x8)"} <= symbols
+    assert costs["constant"].transactions == 8  # distinct addresses
+    assert "data that is loaded" in costs["shared"].reason  # and no parameter

@@ -21,6 +21,9 @@ NOT_MODELLED = """
 90 | FADD -R0, R1, R2 | the operand -R0
 90 | IABS R0, |R1| | this form
 90 | MOV R0, cx[UR4][0x0] | the operand cx[UR4][0x0]
+90 | MOV R0, c[R2+0x4] | the operand c[R2+0x4]
+100 | F2FP.F16.F32.PACK_AB.RS R4, R0, R5, R4 | stochastic rounding to this type
+90 | IGMMA.SP.REGOFFSET.64x8x64.S8.S8 R24, gdesc[UR4], R24, R48, 0x1 | this selector
 90 | DADD R0, R3, R4 | a pair that starts at R3
 90 | LDG.E.128 R252, [R2] | this width
 90 | LDS R0, [R2.X3] | the operand [R2.X3]
@@ -46,7 +49,6 @@ NOT_MODELLED = """
 90 | VABSDIFF R0, P0, R1, R2, R3 | this form
 120 | IMNMX.S64 P0, PT, R0, R2, R4, PT, !PT | this form
 120 | IMNMX.S64 PT, PT, R0, R2, R4, PT, P1 | this form
-120 | QMMA.SF.16832.F32.E4M3.E4M3.E8 R0, R4, R8, R0, R10, R11, UR4 | a choice among the scales
 90 | TLD.LZ RZ, R0, R2, UR4, 1D, 0x1 | textures and surfaces
 100 | LDTM.x2 R4, tmem[UR4] | the values in tensor memory
 90 | WHATEVER R0, R1 | WHATEVER
