@@ -128,9 +128,7 @@ def writes_of(variable: Variable, listing: Listing) -> list[int]:
     mask = 1 << BIT_OF[variable.register] if variable.register in BIT_OF else 0
     first = code[rows.start]
     replaces = first.writes & mask and not (first.meaning.copied and first.reads & mask)
-    return [
-        row for row in range(max(0, rows.start - (not replaces)), rows.stop - 1) if code[row].writes & mask
-    ]
+    return [row for row in range(max(0, rows.start - (not replaces)), rows.stop) if code[row].writes & mask]
 
 
 def variables(section: CodeSection, listing: Listing) -> list[Variable]:

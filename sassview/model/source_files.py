@@ -39,7 +39,8 @@ def _candidates(name: str, beside: Path) -> Iterator[Path]:
 
 
 def find(analysis: Analysis, name: str) -> Path | None:
-    beside = analysis.section.unit.workspace.inputs[0].parent
+    unit = analysis.section.unit
+    beside = (*unit.workspace.inputs, unit.entry.span.path)[0].parent
     return next((path for path in _candidates(name, beside) if os.path.isfile(path)), None)
 
 

@@ -64,3 +64,10 @@ extern "C" __global__ void traps(const int *in, int *out, int n)
     int first = tile[n], second = tile[n + 5];
     out[threadIdx.x] = first ^ second;
 }
+
+// Has the parameters of a Triton kernel, with the two scratch pointers at the end.
+extern "C" __global__ void twice(float *x, int n, void *, void *)
+{
+    x[n] =
+        x[threadIdx.x];
+}

@@ -10,6 +10,8 @@ import pytest
 import sassview
 from released import surface
 from sassview.gui.shell.window import MainWindow
+from sassview.model.naming import chosen
+from sassview.model.naming.subjects import Kind, Subject
 from sassview.storage import notes, settings
 from support import build, cli
 from support.store import ROOT
@@ -124,6 +126,21 @@ def test_the_window_comes_back_as_version_1_left_it_with_its_notes(qtbot):
     assert (window.preferences.theme.name, tab.code.mode, tab.document.cursor.row) == ("dark", "both", 7)
     assert tab.side.title == "Outline"
     assert tab.bookmarks.by_row == {1: "", 10: "核 first load"}
+
+
+def test_names_and_notes_share_a_file_of_version_1():
+    """Earlier releases refuse a higher version, and write back the keys that they do not know."""
+    [sample] = STORED.glob("names-1/*")
+    before = install(sample, notes.path(sample.stem))
+    with sassview.open(ADD) as binary:
+        analysis = binary.functions()[0].analyse()
+        assert {(kind, at, part): text for (kind, at, part), text in chosen.load(analysis).items()} == {
+            ("value", 10, 6): "left",
+            ("region", 1, 4): "index",
+        }
+        chosen.save(analysis, chosen.Change(Subject(Kind.LABEL, 2), "", "here"))
+    assert json.loads(notes.path(sample.stem).read_text()) == before | {"name of label 0x20": "here"}
+    assert notes.load(sample.stem) == {0x10: "", 0xA0: "核 first load"}
 
 
 def test_budgets_of_version_1():

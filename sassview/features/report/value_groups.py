@@ -91,7 +91,7 @@ def _add_names(code: Code, row: int, groups: list[Group]) -> None:
     analysis, suggested = code.analysis, given.suggested(code.analysis)
     named = {each.part + word for each in code.chosen if each.kind in _VALUES for word in (0, 1)}
     for group in groups:
-        own, other = [], []
+        own, other = list[str](), list[str]()
         for lane in group.lanes:
             source = not analysis.life_ranges.writes[row] >> lane & 1
             if lane in named and (subject := code.value(row, lane, source=source).subject) in code.chosen:

@@ -18,23 +18,23 @@ _ARGUMENTS: dict[Op, tuple[str, ...]] = {
     Op.CARRY: ("term of the sum",),
     Op.MULTIPLY: ("factor",),
     Op.MULTIPLY_WIDE: ("factor",),
-    Op.FMA: ("factor", "factor", "added to the product"),
-    Op.MINIMUM: ("one of the values, of which the least is kept",),
-    Op.MAXIMUM: ("one of the values, of which the greatest is kept",),
+    Op.FMA: ("factor", "factor", "term added to the product"),
+    Op.MINIMUM: ("candidate for the minimum",),
+    Op.MAXIMUM: ("candidate for the maximum",),
     Op.COMPARE: (
         "left side of the comparison",
         "right side of the comparison",
         "outcome for the lower words",
     ),
     Op.CONVERT: ("value to convert",),
-    Op.AND: ("combined by AND",),
-    Op.OR: ("combined by OR",),
-    Op.XOR: ("combined by XOR",),
+    Op.AND: ("test that is combined by AND",),
+    Op.OR: ("test that is combined by OR",),
+    Op.XOR: ("test that is combined by XOR",),
     Op.LOGIC: ("input a of the truth table", "input b of the truth table", "input c of the truth table"),
     Op.SELECT: (
         "selector: true takes the first value",
-        "taken if the selector is true",
-        "taken if it is false",
+        "value if the selector is true",
+        "value if the selector is false",
     ),
     Op.SHIFT_LEFT: _SHIFTED,
     Op.SHIFT_RIGHT: _SHIFTED,
@@ -45,21 +45,21 @@ _ARGUMENTS: dict[Op, tuple[str, ...]] = {
     Op.SHUFFLE: ("value that the lanes exchange", "lane to take it from"),
     Op.SOURCE_LANE: _LANE,
     Op.IN_RANGE: _LANE,
-    Op.BALLOT: ("this thread's vote",),
-    Op.VOTE: ("this thread's vote",),
+    Op.BALLOT: ("thread's vote",),
+    Op.VOTE: ("thread's vote",),
     Op.HARD_DIVISION: ("dividend", "divisor"),
     Op.MMA: (
-        "this thread's part of A",
-        "its part of B",
-        "its part of C, which is added",
+        "thread's part of A",
+        "thread's part of B",
+        "thread's part of C, which is added",
         "sparsity or scales",
     ),
 }
 _INPUTS = {
     "when": "condition",
-    "a": "this thread's part of A",
-    "c": "its part of C, which is added",
-    "adds": "whether to add to the accumulator; false overwrites it",
+    "a": "thread's part of A",
+    "c": "thread's part of C, which is added",
+    "adds": "selector: true adds to the accumulator, false overwrites it",
     "a_descriptor": "descriptor of A in shared memory",
     "b_descriptor": "descriptor of B in shared memory",
     "shape": "descriptor of the product's shape and types",
@@ -70,6 +70,9 @@ _INPUTS = {
     "bytes": "number of bytes",
     "registers": "registers for each thread",
     "lanes": "mask of lanes",
+    "at": "where the threads meet again",
+    "state": "first state of the barrier",
+    "sparsity": "where any sparsity data lie",
     "blocks": "mask of the cluster's blocks",
 }
 _PLACES: dict[object, tuple[str, ...]] = {
@@ -88,6 +91,9 @@ _SUFFIXES = {
     "H0": "its lower half",
     "H1": "its upper half",
     "F32": "one 32-bit float",
+    "F32x2": "two floats",
+    "HI_LO": "in their own order",
+    "LO_HI": "swapped",
     "ROW": "a matrix by rows",
     "COL": "a matrix by columns",
     "CC": "also sets the condition code",
@@ -96,15 +102,24 @@ _SUFFIXES = {
     **{f"B{byte}": f"its byte {byte}" for byte in range(4)},
 }
 _FLOATS = {"f16": "half", "bf16": "bfloat16", "f32": "float", "f64": "double"}
+_KEYWORDS = {
+    r"B\d+": "convergence barrier: the threads that are to meet again",
+    r"SB\d": "scoreboard",
+    r"gsb\d": "counter of the groups of products that still run",
+    "SRZ": "zero",
+    r"SR_.*": "special register",
+    "U?PR": "all predicates, as bits",
+}
+_BY_SIGN = (Op.COMPARE, Op.CONVERT, Op.MULTIPLY_WIDE, Op.SHIFT_RIGHT, Op.MINIMUM, Op.MAXIMUM)
 _MOST_ROLES = 3
 
 
-def _type(kind: Type) -> str:
+def _type(kind: Type, sign_matters: bool) -> str:
     if kind.is_float:
         return _FLOATS.get(kind.name, kind.name)
-    return {"s": f"signed {kind.bits}-bit", "u": f"{kind.bits}-bit", "b": f"{kind.bits} bits"}.get(
-        kind.kind, ""
-    )
+    if kind.is_signed or (sign_matters and kind.kind == "u"):
+        return f"{'signed' if kind.is_signed else 'unsigned'} {kind.bits}-bit"
+    return f"{kind.bits} bits" if kind.kind in "ub" else ""
 
 
 def _address(use: Use) -> str:
@@ -123,6 +138,8 @@ def _source(use: Use) -> str:
     if use.place:
         return "index into the constant bank" if use.place not in places(use.effect) else _address(use)
     if use.input:
+        if use.input.startswith("SB"):
+            return _INPUTS["remaining"]
         return _INPUTS.get(use.input) or re.sub(r"coordinate\d+", "coordinates", use.input).replace("_", " ")
     if isinstance(use.effect, Store | Atomic):
         return "value to store" if isinstance(use.effect, Store) else "value for the atomic operation"
@@ -132,6 +149,12 @@ def _source(use: Use) -> str:
         return "source"
     if use.operation.op in (Op.ADD, Op.CARRY) and use.leaf.type == PRED:
         return "carry in: adds 1 if true"
+    if (
+        use.operation.op is Op.SELECT
+        and not use.argument
+        and any(e.op is Op.MINIMUM for e in use.operation.args[1].nodes())
+    ):
+        return "selector: true takes the minimum, false the maximum"
     titles = _ARGUMENTS.get(use.operation.op, ("source",))
     return titles[min(use.argument, len(titles) - 1)]
 
@@ -147,38 +170,43 @@ def _destination(use: Use) -> str:
 def _unused(usage: Usage) -> str:
     operand = usage.operand
     if usage.bracket == "desc":
-        return "descriptor: the cache policy of the access, and no part of its address"
-    if isinstance(operand, Predicate | Register) and not usage.registers:
-        constant = "zero" if isinstance(operand, Register) else "false" if operand.negated else "true"
-        return "a result that is thrown away" if usage.written else f"always {constant}"
+        return "descriptor of the cache policy"
     if isinstance(operand, Label):
         return "a place in the code or the data"
     if isinstance(operand, Immediate | Constant):
         return "constant"
     if isinstance(operand, Memory):
-        return "address" if not operand.prefix else "descriptor" if "desc" in operand.prefix else "source"
-    if usage.registers & registers.BARRIER.mask:
-        return "convergence barrier: the threads that are to meet again"
-    return "destination" if usage.written and usage.registers else "source" if usage.registers else "option"
+        return "descriptor" if "desc" in operand.prefix else "source" if operand.prefix else "address"
+    if usage.written:
+        return "destination" if usage.registers else "a result that is thrown away"
+    return "source" if usage.registers or isinstance(operand, Register | Predicate) else "option"
 
 
-def role(usage: Usage) -> str:
+def roles(usage: Usage) -> list[str]:
+    """Several only for brackets that hold a vector of registers."""
+    operand = usage.operand
     if usage.table:
-        return "truth table"
+        return ["truth table"]
+    if keyword := next(
+        (words for each, words in _KEYWORDS.items() if re.fullmatch(each, operand.text)), None
+    ):
+        return [keyword]
     uses = () if usage.bracket == "desc" else usage.uses
     titles = list(dict.fromkeys(map(_destination if usage.written else _source, uses)))
-    if isinstance(usage.operand, Immediate):
-        titles = titles[:1]
-    return "; ".join(titles[:_MOST_ROLES]) or _unused(usage)
+    return titles[: _MOST_ROLES if usage.bracket is not None else 1] or [_unused(usage)]
 
 
 def kind(usage: Usage) -> str:
     """Its type as the instruction takes it, and its registers if it has several."""
     count, use = usage.registers.bit_count(), next(iter(usage.uses), None)
     span = registers.summary(usage.registers) if count > 1 else ""
-    if use is None or usage.bracket == "desc":
+    if not (count or usage.written) and isinstance(operand := usage.operand, Register | Predicate):
+        return "always " + (
+            "zero" if isinstance(operand, Register) else "false" if operand.negated else "true"
+        )
+    if use is None or usage.bracket == "desc" or isinstance(usage.operand, Label):
         return span
-    taken, several = use.type, len({(each.input, each.place) for each in usage.uses}) > 1
+    taken = use.type
     product = use.effect.product if isinstance(use.effect, Async) else None
     if use.operation and use.operation.op is Op.MMA:
         product = use.operation.detail
@@ -187,9 +215,13 @@ def kind(usage: Usage) -> str:
         taken = product.d if usage.written else getattr(product, use.input)
     elif isinstance(use.effect, Load | Store) and not use.place and count > 1:
         return f"{use.effect.place.size} bytes in {span}" if not use.effect.matrices else span
-    packed = 32 * count // taken.bits if product or (usage.written and use.leaf.type.kind == "b") else 1
-    title = "" if several and usage.bracket is not None else _type(taken)
-    if packed > 1 and title and (product or taken.is_float):
+    parts = {each.operation for each in usage.uses if each.operation and each.operation.op is not Op.COMPARE}
+    is_pair = len(parts) > 1 or (usage.written and use.leaf.type.kind == "b")
+    packed = 32 * count // taken.bits if product or is_pair else 1
+    if usage.bracket is not None and taken.words < count:
+        return span
+    title = _type(taken, bool(use.operation and use.operation.op in _BY_SIGN and not usage.written))
+    if packed > 1 and title and (taken.is_float or (product and use.input != "shape")):
         title = f"{packed} × {title}"
     return " in ".join(filter(None, (title, span)))
 
@@ -220,7 +252,7 @@ def constant(usage: Usage) -> str:
             for each, name in zip(usage.table.args, "abc", strict=True)
         ]
         return text.expression(usage.table._replace(args=tuple(named)))
-    if not isinstance(usage.operand, Immediate):
+    if not isinstance(usage.operand, Immediate) or re.fullmatch(r"0x\d", usage.operand.text):
         return ""
     if not usage.uses:
         return f"{usage.operand.value:,}" if isinstance(usage.operand.value, int) else ""

@@ -75,7 +75,7 @@ def _parameter(page: Page, code: Code, number: int, within: int) -> Html:
     parts = [f"parameter {number}", *([declared.spelled] if declared and declared.spelled else [])]
     parts += ["its upper word"] * (declared is not None and within - max(0, start) == 4)
     named = code.name(Subject(Kind.PARAMETER, number, start))
-    return join(name(page, named), " ", page.muted(names.clipped(", ".join(parts), 80)))
+    return join(name(page, named), page.muted(": ", names.clipped(", ".join(parts), 80)))
 
 
 def _constant(page: Page, code: Code, row: int, operand: Constant) -> list[Html]:
@@ -109,15 +109,18 @@ def _spelling(each: Usage) -> str:
     if each.bracket is None or not each.registers:
         return each.operand.text.replace(".reuse", "")
     first = registers.NAMES[next(registers.bits(each.registers))]
-    return f"{'' if each.bracket == 'c' else each.bracket}[{first}]"
+    width = ".64" * (f"{first}.64" in each.operand.text)
+    return f"{'' if each.bracket == 'c' else each.bracket}[{first}{width}]"
 
 
 def _lines(page: Page, code: Code, row: int, each: Usage) -> list[object]:
     operand, listing = each.operand, code.analysis.listing
     kind, number = operand_words.kind(each), operand_words.constant(each)
-    lines: list[object] = [join(operand_words.role(each), page.muted(", ", kind) if kind else "")]
+    lines: list[object] = [*operand_words.roles(each)]
     if number and number != operand.text:
-        lines.append(page.mono(number))
+        lines.append(join(page.mono(number), page.muted(" as ", kind) if kind else ""))
+    elif kind:
+        lines.append(page.muted(kind))
     if each.registers:
         lines.append(_value(page, code, row, each.registers, written=each.written))
     elif isinstance(operand, Constant):
@@ -154,9 +157,9 @@ def operands(page: Page, code: Code, row: int) -> int:
     if (guard := instruction.guard) != ALWAYS:
         told = 0 if guard == NEVER else 1 << (guard >> 1)
         where = f"guard: only threads in which it is {'false' if guard & 1 else 'true'} run this"
-        lines = [where, _value(page, code, row, told, written=False)] if told else ["guard: it never runs"]
+        words = [where, _value(page, code, row, told, written=False)] if told else ["guard: it never runs"]
         rows.append(
-            (_lit(page, code, told, instruction.text.partition(" ")[0]), join(*lines, separator=_BREAK))
+            (_lit(page, code, told, instruction.text.partition(" ")[0]), join(*words, separator=_BREAK))
         )
     for each in usage.of(instruction):
         told |= each.registers

@@ -1,8 +1,12 @@
 """The names that the user has given to a function's parts. They are stored with its notes."""
 
+import hashlib
+import json
+import os
 import unicodedata
 from collections.abc import Mapping
-from typing import NamedTuple
+from contextlib import suppress
+from typing import NamedTuple, TypeVar
 
 from sassview.binary import names
 from sassview.errors import InputError, SelectionError
@@ -12,6 +16,7 @@ from sassview.model.naming.subjects import WHOLE, Chosen, Kind, Subject
 from sassview.sass import registers
 from sassview.storage import notes
 
+T = TypeVar("T")
 LONGEST = 80  # characters of a name
 _BETWEEN = " | "
 _RESERVED = {"RZ", "URZ", "PT", "UPT"}
@@ -57,6 +62,34 @@ def digest(analysis: Analysis) -> str:
     return analysis.remember(digest, lambda: keys.digest_of(analysis.listing))
 
 
+def _kernel_digest(analysis: Analysis) -> str | None:
+    """Names a kernel by its file and its declaration, so that parameters keep their names in any build."""
+
+    def of() -> str | None:
+        paths, declared = analysis.section.unit.workspace.inputs[:1], given.declared(analysis)
+        name = names.without_hashes(analysis.section.demangled)
+        parts = [
+            [os.path.realpath(each) for each in paths],
+            name,
+            [(each.name, each.size) for each in declared],
+        ]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:40] if paths and declared else None
+
+    return analysis.remember(_kernel_digest, of)
+
+
+def _of_parameters(stored: Mapping[str, T]) -> dict[str, T]:
+    return {key: text for key, text in stored.items() if key.startswith(Kind.PARAMETER)}
+
+
+def _stored(analysis: Analysis) -> dict[str, str]:
+    inherited: dict[str, str] = {}
+    if kernel := _kernel_digest(analysis):
+        with suppress(InputError):  # it only has copies
+            inherited = _of_parameters(notes.load_names(kernel))
+    return inherited | notes.load_names(digest(analysis))
+
+
 def _both(first: str, second: str) -> str:
     return _BETWEEN.join(dict.fromkeys(filter(None, [*first.split(_BETWEEN), *second.split(_BETWEEN)])))
 
@@ -72,7 +105,7 @@ def _chosen(analysis: Analysis, stored: Mapping[str, str]) -> dict[Subject, str]
 
 def load(analysis: Analysis) -> Chosen:
     """Raises an `InputError` if the notes cannot be read. Not for the GUI thread."""
-    return _chosen(analysis, notes.load_names(digest(analysis)))
+    return _chosen(analysis, _stored(analysis))
 
 
 def save(analysis: Analysis, *changes: Change) -> str:
@@ -80,9 +113,9 @@ def save(analysis: Analysis, *changes: Change) -> str:
 
     Returns what the user should be told about the file, if anything. Not for the GUI thread.
     """
+    found: dict[str, str | None] = {}
 
     def to(stored: dict[str, str]) -> dict[str, str | None]:
-        found: dict[str, str | None] = {}
         now, subjects = (
             dict(_chosen(analysis, stored)),
             {key: keys.subject_of(analysis, key) for key in stored},
@@ -90,18 +123,20 @@ def save(analysis: Analysis, *changes: Change) -> str:
         for subject, old, new in changes:
             other = now.get(subject, "")
             now[subject] = new if other in ("", old) else _both(other, new)
-            found |= {key: None for key, each in subjects.items() if each == subject}
+            found.update({key: None for key, each in subjects.items() if each == subject})
             found[keys.key_of(analysis.listing, subject)] = now[subject] or None
         return found
 
-    return notes.save_names(digest(analysis), to)
+    remark = notes.save_names(digest(analysis), to)
+    if (copies := _of_parameters(found)) and (kernel := _kernel_digest(analysis)):
+        notes.save_names(kernel, lambda _: copies)
+    return remark
 
 
 def parameters(analysis: Analysis) -> dict[str, Subject]:
     """The names of parameters and their fields. Notes that cannot be read have none."""
     try:
-        stored = notes.load_names(digest(analysis))
+        own = _of_parameters(_stored(analysis))
     except InputError:
         return {}
-    own = {key: text for key, text in stored.items() if key.startswith(Kind.PARAMETER)}
     return {text: subject for subject, text in _chosen(analysis, own).items()}

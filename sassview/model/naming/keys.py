@@ -43,9 +43,9 @@ def subject_of(analysis: Analysis, key: str) -> Subject | None:
     """None if the function has no such thing. Any write of a variable stands for all of it."""
     listing, used = analysis.listing, analysis.section.resources
     if match := _PARAMETER.fullmatch(key):
-        number, part = int(match[1]), int(match[2] or WHOLE)
-        fits = used and number < len(used.parameters) and part < used.parameters[number].size
-        return Subject(Kind.PARAMETER, number, part) if fits else None
+        number, within = int(match[1]), int(match[2] or WHOLE)
+        fits = used and number < len(used.parameters) and within < used.parameters[number].size
+        return Subject(Kind.PARAMETER, number, within) if fits else None
     match = _IN_CODE.fullmatch(key)
     if match is None or (row := listing.row_at(listing.base + int(match[2], 16))) is None:
         return None

@@ -24,7 +24,11 @@ def parameters(text: str, kernel: str, line: int) -> list[str]:
     for node in _nodes(text):
         if not isinstance(node, ast.FunctionDef) or node.name != kernel:
             continue
-        if min(each.lineno for each in (node, *node.decorator_list)) <= line <= (node.end_lineno or 0):
+        if (
+            (node.decorator_list[0].lineno if node.decorator_list else node.lineno)
+            <= line
+            <= (node.end_lineno or 0)
+        ):
             every = (*node.args.posonlyargs, *node.args.args)
             return [a.arg for a in every if not (a.annotation and "constexpr" in ast.dump(a.annotation))]
     return []

@@ -13,8 +13,9 @@ from sassview.sass.instruction import Instruction
 from sassview.sass.shape import ordered_shape
 
 
-def _type(parameter: Declared) -> object:
-    return parameter.size, parameter.spelled
+def _differ(a: Declared, b: Declared) -> bool:
+    pairs = ((a.size, b.size), (a.type, b.type), (a.pointer, b.pointer))
+    return any(x != y and None not in (x, y) for x, y in pairs)
 
 
 def _parameter(old: Analysis, new: Analysis, subject: Subject) -> Subject | None:
@@ -25,7 +26,7 @@ def _parameter(old: Analysis, new: Analysis, subject: Subject) -> Subject | None
         number = named[was.name]
     elif (
         number >= len(after)
-        or any(_type(a) != _type(b) for a, b in zip(before, after, strict=False))
+        or any(map(_differ, before, after))
         or (after[number].origin is not Origin.PLACE and after[number].name in (e.name for e in before))
     ):
         return None

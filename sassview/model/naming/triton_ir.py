@@ -122,7 +122,7 @@ def _assignment(name: str, operations: list[_Operation]) -> Assignment:
 def statements(text: str) -> dict[Location, Assignment | None]:
     """Every operation of a statement carries the name that it assigns, and the last gives the result."""
     found: dict[Location, Assignment | None] = {}
-    for name, group in itertools.groupby(_operations(text), lambda each: each and each.name):
+    for name, group in itertools.groupby(_operations(text), lambda each: each.name if each else ""):
         if name and (operations := list(filter(None, group))):
             assignment = _assignment(name, operations)
             for place in {each.place for each in operations}:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,9 @@ import sassview
 from sassview.analysis.flow.purposes import Purpose
 from sassview.analysis.registers import values
 from sassview.features.report import value_groups
+from sassview.model.analysis import Analysis
 from sassview.model.study import Study
+from sassview.sass.listing import Location
 from support import build, libraries
 from support.cli import run
 from support.sass import analyse
@@ -44,6 +48,15 @@ def test_each_sort_of_value_is_named():
         "1 held through the loop": [20],
         "1 stack pointer": [1],
     }
+
+
+def test_an_accumulator_is_one_group_while_it_is_scaled_between_products_of_two_lines():
+    product = "HMMA.16816.F32 R4, R8, R12, R4"
+    scaled = "\n".join(f"FMUL R{n}, R{n}, 2" for n in range(4, 8))
+    plain = analyse(f"{product}\n{scaled}\n{product}\nSTS.128 [RZ], R4\nEXIT")
+    lines = [(Location("k.cu", row + 1),) for row in range(len(plain.listing))]
+    found = value_groups.at(Analysis(plain.section, replace(plain.listing, sources=lines)), 2)
+    assert [each.lanes for each in found if "accumulator" in each.label] == [[4, 5, 6, 7]]
 
 
 def test_a_last_touch_in_the_previous_iteration_is_marked():
