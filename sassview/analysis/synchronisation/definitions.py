@@ -45,7 +45,9 @@ class Node:
 class Definitions:
     """The graph of one function, which grows as it is asked. It is for one thread."""
 
-    def __init__(self, variables: Variables) -> None:
+    def __init__(self, variables: Variables, *, by_thread: bool = False) -> None:
+        """With `by_thread`, a number that does not follow from threadIdx.x is unknown at once."""
+        self.by_thread = by_thread
         self.listing, self.flow, self._variables = variables.listing, variables.flow, variables
         self._nodes: dict[Hashable, Node] = {}
         self._results: dict[tuple[int, int], Node] = {}
@@ -59,7 +61,13 @@ class Definitions:
         self._depth += 1
         try:
             if tree.op is not Op.REGISTER:
-                return self._node(tree, *[self.of(row, each) for each in tree.args])
+                args = []
+                for each in tree.args:
+                    args.append(self.of(row, each))
+                    is_open = not args[-1].by_thread and args[-1].detail != _RANK
+                    if self.by_thread and is_open and (tree.type, each.type) != (PRED, PRED):
+                        return Node(Source.UNKNOWN, tree.type)
+                return self._node(tree, *args)
             words = [self._before(row, tree.detail + word) for word in range(tree.type.words)]
             halves = (build.register(tree.detail, B32),) * 2
             return self._node(Expr(Op.JOIN, tree.type, halves), *words) if words[1:] else words[0]
@@ -159,8 +167,12 @@ class Definitions:
                 for store in (effect for effect in each.meaning.effects if isinstance(effect, Store)):
                     words = [part for value in store.values for part in build.parts(value, B32)]
                     for at, word in enumerate(words):
-                        found[offset + 4 * at].append((row, word.detail if word.op is Op.REGISTER else None))
-        return {at: stores for at, stores in found.items() if all(bit is not None for _, bit in stores)}
+                        found[offset + 4 * at].append((row, word))
+        return {
+            at: [(row, word.detail) for row, word in stores]
+            for at, stores in found.items()
+            if all(word.op is Op.REGISTER for _, word in stores)
+        }
 
 
 def _type_of(bit: int) -> Type:

@@ -87,21 +87,22 @@ def _deeds(instruction: Instruction) -> Iterator[Deed]:
             yield Deed.TMA_LOAD if effect.places[0].space is Space.SHARED else Deed.TMA_STORE
         elif effect.kind in _BY_KIND:
             yield _BY_KIND[effect.kind]
-    if polling.is_floating(instruction) and meaning.operation is not Op.NUMBER:
-        yield Deed.FLOAT
     for node in meaning.nodes():
         if node.op is Op.MMA:
             yield Deed.MMA
         elif node.op is Op.APPROXIMATE and "ex" in node.detail:
             yield Deed.EXPONENTIAL
-        elif node.op is Op.MAXIMUM and node.type.is_float:
+        elif node.op in (Op.MAXIMUM, Op.MINIMUM) and node.type.is_float:
             yield Deed.MAXIMUM
 
 
 def deeds(code: Iterable[Instruction]) -> Counter[Deed]:
-    found = Counter[Deed]()
+    """They follow from the mnemonic, so one line of each is looked at."""
+    found, by_mnemonic = Counter[Deed](), dict[tuple[str, ...], list[Deed]]()
     for instruction, times in Counter(code).items():
-        for deed in _deeds(instruction):
+        if (key := (instruction.opcode, *instruction.modifiers)) not in by_mnemonic:
+            by_mnemonic[key] = list(_deeds(instruction))
+        for deed in by_mnemonic[key] + [Deed.FLOAT] * polling.is_floating(instruction):
             found[deed] += times
     return found
 

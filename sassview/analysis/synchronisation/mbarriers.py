@@ -61,6 +61,9 @@ def _site(reach: Reach, row: int, address: Expr, state: Expr | None = None, with
             addresses.add((base, offset))
     if reach.listing.sm >= _FIRST_WITH_TESTS and (len(addresses) > 1 or arrays):
         addresses.discard((frozenset(), 0))  # the system's own memory
+    if any(not base for base, _ in addresses):  # a row serves one array, whatever else its register once held
+        addresses = {each for each in addresses if not each[0]}
+        arrays = {each for each in arrays if not each[0][0]}
     first_word = frozenset(reach.amounts(row, build.part(state, 0, B32))) if state else None
     return Site(row, frozenset(addresses), frozenset(arrays), first_word)
 
@@ -153,8 +156,15 @@ def find(reach: Reach, polls: Callable[[], Collection[int]]) -> tuple[list[Link]
     if not (waits or arrivals):
         return [], lambda one, other: True
     is_old = reach.listing.sm < _FIRST_WITH_TESTS
-    waits += _polling(reach, polls()) if is_old else ()
-    named = {address for each in (*waits, *arrivals) for address in (*each.addresses, *dict(each.arrays))}
+    polled = polls() if is_old else ()
+    waits += _polling(reach, polled) if is_old else ()
+    named = {address for each in (*waits, *arrivals) for address in each.addresses}
+    named |= {
+        (base, offset + stage * step)
+        for each in (*waits, *arrivals)
+        for (base, offset), step in each.arrays
+        for stage in range(_MOST_STAGES)
+    }
     inits = [
         _site(reach, row, each.places[0].address, each.inputs["state"])
         for row, each in reach.of_kind(Sync.MBARRIER_INIT)
@@ -170,4 +180,4 @@ def find(reach: Reach, polls: Callable[[], Collection[int]]) -> tuple[list[Link]
         for group in (waits, arrivals, inits)
     ]
     found = (_link(wait, *beside(wait, arrivals, inits)) for wait in waits)
-    return [each for each in found if each.arrivals or not is_old], together
+    return [each for each in found if each.arrivals or not is_old or each.waits[0] in polled], together

@@ -95,10 +95,11 @@ def _across_lanes(node: Node, value: Amount) -> Amount:
 
 
 class PossibleValues:
-    """Of one function. With `by_thread`, only what follows from threadIdx.x is worked out, which is quick."""
+    """Of one function. It is for one thread."""
 
-    def __init__(self, definitions: Definitions, warps: int, literal: Literal, *, by_thread: bool) -> None:
-        self.definitions, self._warps, self._literal, self._by_thread = definitions, warps, literal, by_thread
+    def __init__(self, definitions: Definitions, warps: int, literal: Literal) -> None:
+        self.definitions, self._warps, self._literal = definitions, warps, literal
+        self._by_thread = definitions.by_thread
         self._cases: dict[Node, list[Case]] = {}
         self._merged = defaultdict[Node, dict[tuple[object, Amount], None]](dict)
         self._wide: dict[Node, Amount] = {}
@@ -231,10 +232,6 @@ class PossibleValues:
         return amounts.applied(node, args) if node.op in operations.PER_THREAD else [unknown(node)]
 
     @cached_property
-    def _everything(self) -> "PossibleValues":
-        return PossibleValues(self.definitions, self._warps, self._literal, by_thread=False)
-
-    @cached_property
     def _fixed_stores(self) -> list[tuple[int, Store, int]]:
         """The row, the store and the shared address of each that always writes the same place."""
         return [
@@ -246,7 +243,7 @@ class PossibleValues:
             )
             for store in instruction.meaning.effects
             if isinstance(store, Store) and (node := self.definitions.of(row, store.place.address)).by_thread
-            if len(cases := self._everything.of_node(node)) == 1 and cases[0].amount.number is not None
+            if len(cases := self.of_node(node)) == 1 and cases[0].amount.number is not None
         ]
 
     def _stored_byte(self, address: int) -> list[Amount]:
@@ -255,7 +252,7 @@ class PossibleValues:
         for row, store, start in self._fixed_stores:
             if start <= address < start + store.place.size:
                 each = [byte for value in store.values for byte in build.parts(value, B8)]
-                found += [case.amount for case in self._everything.of(row, each[address - start])]
+                found += [case.amount for case in self.of(row, each[address - start])]
         return found
 
     def _merge(self, node: Node, cases: list[Case]) -> list[Case]:

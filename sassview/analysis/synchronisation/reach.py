@@ -15,6 +15,13 @@ if TYPE_CHECKING:
     from sassview.analysis.synchronisation.amounts import Amount
     from sassview.analysis.synchronisation.possible_values import PossibleValues
 
+_OF_PIPELINES = (
+    Sync.REGISTERS,
+    Sync.MBARRIER_TEST,
+    Sync.MBARRIER_ARRIVE,
+    Sync.MBARRIER_AFTER_COPIES,
+    Work.TENSOR_READ,
+)
 _MOST_ROWS = 30_000  # of a function whose only sign of roles is its numbered barriers
 
 
@@ -26,7 +33,7 @@ class Reach:
     ) -> None:
         """`warps` is the most that a block can have. `literal` reads a bank, an offset and a size."""
         self.listing, self.flow, self.everyone = variables.listing, variables.flow, (1 << warps) - 1
-        self.definitions, self._warps, self._literal = Definitions(variables), warps, literal
+        self._variables, self._warps, self._literal = variables, warps, literal
 
     @cached_property
     def events(self) -> list[links.Event]:
@@ -37,14 +44,14 @@ class Reach:
 
     @cached_property
     def may_have_roles(self) -> bool:
-        if self.of_kind(Sync.REGISTERS, Sync.MBARRIER_TEST, Sync.MBARRIER_ARRIVE, Sync.MBARRIER_AFTER_COPIES):
+        if self.of_kind(*_OF_PIPELINES):
             return True
         return len(self.listing) <= _MOST_ROWS and any(is_named_barrier(each) for _, each in self.events)
 
     def _possible_values(self, *, by_thread: bool) -> "PossibleValues":
         from sassview.analysis.synchronisation.possible_values import PossibleValues  # with NumPy
 
-        return PossibleValues(self.definitions, self._warps, self._literal, by_thread=by_thread)
+        return PossibleValues(Definitions(self._variables, by_thread=by_thread), self._warps, self._literal)
 
     @cached_property
     def values(self) -> "PossibleValues":

@@ -13,6 +13,7 @@ from sassview.analysis.synchronisation.links import Kind, Link
 from sassview.analysis.synchronisation.reach import Reach, is_named_barrier
 from sassview.sass.semantics.effects import Async, Sync
 
+_FEWEST_COPIES = 8  # fewer loads and shared stores only pass on a tile's number
 _SLIGHT = (Duty.LOADS, Duty.STORES, Duty.SIGNALS, Duty.OTHER)
 
 
@@ -67,7 +68,8 @@ class _Search:
         done = self.deeds(shared)
         parts = [] if duties.HEAVY & done.keys() else self.inside(mask)
         alike = len({each.duty for each in parts}) == 1 and (shared & self.polling or done[Deed.FLOAT])
-        if not parts or alike or duties.of(done) is Duty.ARITHMETIC:
+        copies = min(done[Deed.LOAD], done[Deed.SHARED_STORE]) >= _FEWEST_COPIES
+        if not parts or alike or copies or duties.of(done) is Duty.ARITHMETIC:
             return [whole]
         left = mask & ~reduce(or_, (each.warps or 0 for each in parts))
         if left and (setting := shared & self.setting):

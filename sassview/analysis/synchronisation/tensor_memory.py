@@ -19,6 +19,7 @@ class _Columns(NamedTuple):
     bases: frozenset[frozenset[object]]
     starts: frozenset[int]
     mask: int  # with a bit for each column; 0 if unknown
+    indexed: bool  # it may also be at any other column
 
 
 def _width(reach: Reach, row: int, work: Async | Barrier) -> int:
@@ -35,12 +36,13 @@ def _width(reach: Reach, row: int, work: Async | Barrier) -> int:
 
 def _columns(reach: Reach, row: int, work: Async | Barrier) -> _Columns:
     amounts = reach.amounts(row, work.places[0].address)
-    bases = frozenset(frozenset[object](term for term in each.terms if term[1] & _COLUMN) for each in amounts)
+    terms = [[term for term in each.terms if term[1] & _COLUMN] for each in amounts]
+    bases = frozenset(frozenset[object](term for term in each if term[1] & 1) for each in terms)
     starts, mask = frozenset(each.lanes[0] & _COLUMN for each in amounts), 0
-    if len(bases) == 1 and all(len(each) <= 1 for each in bases) and max(starts) < _COLUMNS:
+    if len(bases) == 1 and max(starts) < _COLUMNS:
         for start in starts:
             mask |= (1 << _width(reach, row, work)) - 1 << start
-    return _Columns(row, bases, starts, mask)
+    return _Columns(row, bases, starts, mask, any(not factor & 1 for each in terms for _, factor in each))
 
 
 def find(reach: Reach, together: Callable[[int, int], bool]) -> Iterator[Link]:
@@ -51,7 +53,8 @@ def find(reach: Reach, together: Callable[[int, int], bool]) -> Iterator[Link]:
         near = [each for each in fills if together(read.row, each.row)]
         comparable = [each for each in near if read.mask and each.mask and each.bases == read.bases]
         sure = links.rows(each.row for each in comparable if each.mask & read.mask)
-        possible = links.rows(each.row for each in near if each not in comparable)
+        unsure = (each.row for each in near if each not in comparable or each.indexed or read.indexed)
+        possible = links.rows(row for row in unsure if row not in sure)
         doubt = None if sure else Doubt.WHICH if possible else Doubt.NONE_FOUND
         yield Link(
             Kind.TENSOR, (read.row,), sure, (), possible, links.rows(read.starts if sure else ()), doubt

@@ -37,6 +37,7 @@ def _as_json(study: "Study", neighbours: "list[Function]") -> dict[str, Any]:
                 {
                     "label": each.label,
                     "registers": each.registers,
+                    "names": each.names,
                     "source": each.source and each.source._asdict(),
                 }
                 for each in value_groups.at(analysis, row)
@@ -73,6 +74,8 @@ def _print(study: "Study", neighbours: "list[Function]") -> None:
     from sassview.features.findings import ranking
     from sassview.features.report import connections, hot_spots, report, resource_facts, value_groups
     from sassview.model.estimates import timing, timing_text
+    from sassview.model.naming.subjects import Kind, Subject
+    from sassview.model.pseudo import kept
     from sassview.model.scenario import words
 
     analysis = study.analysis
@@ -97,8 +100,9 @@ def _print(study: "Study", neighbours: "list[Function]") -> None:
     groups = "; ".join(each.label for each in value_groups.at(analysis, row))
     print(textwrap.fill(printable(groups), 100, initial_indent="  ", subsequent_indent="  "))
     if main := study.main_loop:
+        name = kept.code(analysis).chosen.get(Subject(Kind.LOOP, main.row), f"the {main.noun}")
         print(
-            printable(f"Main loop: the {main.noun} at {listing.address_text(main.row)}")
+            printable(f"Main loop: {name} at {listing.address_text(main.row)}")
             + (printable(f" ({main.line.short})") if main.line else "")
         )
     if estimated := timing.of_main_loop(study):

@@ -59,7 +59,7 @@ def callers_of_subroutine(code: Code, entry: int) -> Group:
 def callers(code: Code, neighbours: Sequence[Function]) -> Group:
     if code.analysis.section.kind == "kernel":
         return Group("Callers", "A kernel is launched, and not called.")
-    if (found := calls.callers(code.analysis, neighbours)) is None:
+    if (found := calls.callers(code.analysis, neighbours, _SEARCHED_AT_ONCE)) is None:
         return Group("Callers", "Unknown: only a cubin records them.")
     remarks = {Route.DIRECT: "", Route.TABLE: "through a table", Route.VIRTUAL: "through a virtual table"}
     listed = [

@@ -43,11 +43,12 @@ def of_row(code: Code, row: int, neighbours: Sequence[Function]) -> Iterator[Gro
         yield values.of_jump(code, row)
     elif instruction.flow is Flow.CALL and (call := calls.of(analysis).get(row)):
         yield functions.of_call(code, call, neighbours)
-        yield from (
-            functions.callers_of_subroutine(code, each.row)
-            for each in call.callees[:1]
-            if each.row in analysis.listing.subroutines and not call.callees[1:]
-        )
+        if (
+            len(call.callees) == 1
+            and (entry := call.callees[0].row)
+            and entry in analysis.listing.subroutines
+        ):
+            yield functions.callers_of_subroutine(code, entry)
     elif instruction.flow is Flow.RETURN:
         entries = (
             flow.blocks[each.entry].start for each in flow.routines if flow.block_at(row) in each.blocks

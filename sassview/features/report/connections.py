@@ -58,12 +58,12 @@ def _roles(analysis: Analysis) -> Iterator[dict[str, Any]]:
         return
     for each in budgets.set_by_code(analysis.roles):
         parts = [role for role in found if budget(analysis, role) == each.budget]
-        working = [role.duty for role in parts if role.duty is not Duty.IDLE] or [Duty.IDLE]
+        working = [role.duty.value for role in parts if role.duty is not Duty.IDLE]
         warps = [words.warp_numbers(role) for role in parts]
         yield {
             "budget": each.budget,
             "peak": each.peak,
-            "name": ", ".join(dict.fromkeys(working)),
+            "name": ", ".join(dict.fromkeys(working)) or (Duty.IDLE if parts else Duty.OTHER).value,
             "warps": sorted({warp for own in warps for warp in own or ()})
             if parts and None not in warps
             else None,

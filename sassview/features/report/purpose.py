@@ -18,7 +18,7 @@ from sassview.sass.semantics.entry import Category
 from sassview.sass.semantics.tree import Op
 
 _OUTSIDE = (Space.GLOBAL, Space.GENERIC)
-_MOST_PHRASES = 6
+_MOST_PHRASES, _TILE_BYTES, _TRIP_BITS = 6, 1024, 3
 _FUNCTIONS = {
     "ex2": "exponential",
     "lg2": "logarithm",
@@ -74,9 +74,15 @@ def accesses(analysis: Analysis) -> Sequence[Access]:
 
 
 def by_weight(analysis: Analysis, found: Sequence[Access]) -> list[Access]:
-    """Tiles first, and then the most bytes."""
-    code = analysis.listing.instructions
-    return sorted(found, key=lambda each: -sum(code[row].access_bytes or 1 << 10 for row in each.rows))
+    """The most bytes first. A tile counts as many, and a loop as several trips."""
+    code, flow = analysis.listing.instructions, analysis.flow
+
+    def weight(row: int) -> int:
+        return (code[row].access_bytes or _TILE_BYTES) << _TRIP_BITS * min(
+            3, flow.loop_depth(flow.block_at(row))
+        )
+
+    return sorted(found, key=lambda each: -sum(map(weight, each.rows)))
 
 
 def kinds_of_write(analysis: Analysis, access: Access) -> list[list[int]]:

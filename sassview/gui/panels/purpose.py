@@ -1,9 +1,13 @@
 """The summary's lines on what a function does: its roles, its main loop, its writes and its reads."""
 
+from collections.abc import Sequence
+from itertools import accumulate
+
 from sassview.analysis.synchronisation.duties import Duty
 from sassview.binary import names
 from sassview.features.references import words
 from sassview.features.report import purpose
+from sassview.features.report.purpose import Access
 from sassview.graph.captions import count
 from sassview.gui.widgets.page import Html, Page, join
 from sassview.model.pseudo.code import Code
@@ -12,7 +16,8 @@ from sassview.model.references import synchronisation
 from sassview.model.study import Study
 from sassview.paint import pseudo_text
 
-_FIRST_WRITES, _MOST_WRITES, _FIRST_READS, _LONGEST_LINE = 2, 24, 6, 170
+_FIRST_WRITES, _MOST_WRITES = 3, 24
+_NAMES_WIDTH, _LONGEST_LINE, _ROOM = 36, 150, 120  # characters
 
 
 def _line(page: Page, line: Line, row: int, most: int) -> Html:
@@ -27,11 +32,12 @@ def _line(page: Page, line: Line, row: int, most: int) -> Html:
 
 
 def roles(page: Page, study: Study) -> None:
-    if not (found := synchronisation.of(study.analysis).roles):
+    found = synchronisation.of(study.analysis).roles
+    if len(found) < 2:
         return
     page.heading(page.explained("Named by what their code does. Warps are counted by threadIdx.x.", "Roles"))
     lines = []
-    for role in found:
+    for role in sorted(found, key=lambda each: (each.warps or 0) & -(each.warps or 0)):
         loop = next((each for each in study.ranked_loops if each.loop.header in role.blocks), None)
         name = page.link(f"row:{role.entry}", page.muted(role.duty) if role.duty is Duty.IDLE else role.duty)
         lines.append(
@@ -54,43 +60,45 @@ def trip(page: Page, study: Study, code: Code) -> None:
         page.paragraph("Each trip: ", join(*links, separator="; "), ".")
 
 
-def _write(page: Page, code: Code, rows: list[int]) -> None:
+def _write(page: Page, code: Code, rows: list[int]) -> int:
+    """Returns its length."""
     found, key = code.expression(rows[0]), f"where-{rows[0]}"
     alike = page.muted(f"  and {len(rows) - 1:,} alike") if rows[1:] else ""
     is_cut = bool(found.where) or len(found.line.text) > _LONGEST_LINE
-    more = page.link(f"open:{key}", " ▾ where" if key in page.opened else " ▸ where") if is_cut else ""
+    more = page.link(f"open:{key}", " ▾\xa0where" if key in page.opened else " ▸\xa0where") if is_cut else ""
     page.paragraph(
         _line(page, found.line, rows[0], 4000 if key in page.opened else _LONGEST_LINE), alike, more
     )
     if key in page.opened:
         page.table((page.address(row), _line(page, line, row, 4000)) for row, line in found.where)
+    return len(found.line.text)
+
+
+def _pointers(page: Page, code: Code, found: Sequence[Access], key: str) -> Html:
+    """As many as fit on a line."""
+    texts = [words.roots(code, each.roots) or "an unknown pointer" for each in found]
+    fitting = sum(end <= _NAMES_WIDTH for end in accumulate(len(each) + 2 for each in texts))
+    shown = len(texts) if key in page.opened or fitting + 1 == len(texts) else max(1, fitting)
+    links = [page.link(f"row:{each.rows[0]}", text) for each, text in zip(found[:shown], texts, strict=False)]
+    more = [page.link(f"open:{key}", f"+{len(texts) - shown:,}")] if texts[shown:] else []
+    return join(*links, *more, separator=", ")
 
 
 def writes_and_reads(page: Page, study: Study, code: Code) -> None:
-    analysis = study.analysis
-    found = purpose.by_weight(analysis, purpose.accesses(analysis))
-
-    def pointers(writes: bool) -> Html:
-        own = [each for each in found if each.writes == writes]
-        key = f"pointers-{writes}"
-        shown = own if key in page.opened else own[:_FIRST_READS]
-        links = [
-            page.link(f"row:{each.rows[0]}", words.roots(code, each.roots) or "an unknown pointer")
-            for each in shown
-        ]
-        more = [page.link(f"open:{key}", f"and {len(own) - len(shown):,} more")] if own[len(shown) :] else []
-        return join(*links, *more, separator=", ")
-
-    if written := [purpose.kinds_of_write(analysis, each) for each in found if each.writes]:
-        page.heading("Writes ", pointers(True))
-        kinds = [each[0] for each in written] + [rows for each in written for rows in each[1:]]
-        for rows in kinds[: _MOST_WRITES if "writes" in page.opened else _FIRST_WRITES]:
-            _write(page, code, rows)
-        if (left := len(kinds) - _FIRST_WRITES) > 0:
+    found = purpose.by_weight(study.analysis, purpose.accesses(study.analysis))
+    if written := [each for each in found if each.writes]:
+        page.heading("Writes ", _pointers(page, code, written, "written"))
+        by_pointer = [purpose.kinds_of_write(study.analysis, each) for each in written]
+        kinds = [each[0] for each in by_pointer] + [rows for each in by_pointer for rows in each[1:]]
+        shown, room = 0, 1 if synchronisation.of(study.analysis).roles else _ROOM
+        while kinds[shown:] and room > 0 and shown < _FIRST_WRITES:
+            shown, room = shown + 1, room - _write(page, code, kinds[shown])
+        if rest := kinds[shown:]:
+            is_open = "writes" in page.opened
             page.paragraph(
-                page.link(
-                    "open:writes", "▾ " if "writes" in page.opened else "▸ ", count(left, "other write")
-                )
+                page.link("open:writes", "▾ " if is_open else "▸ ", count(len(rest), "other write"))
             )
-    if any(not each.writes for each in found):
-        page.heading("Reads ", pointers(False))
+            for rows in rest[:_MOST_WRITES] if is_open else ():
+                _write(page, code, rows)
+    if read := [each for each in found if not each.writes]:
+        page.heading("Reads ", _pointers(page, code, read, "read"))

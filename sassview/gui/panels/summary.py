@@ -19,18 +19,21 @@ from sassview.gui.widgets.page import Html, Page, join
 from sassview.gui.widgets.page_view import PageView
 from sassview.model.analysis import Analysis
 from sassview.model.estimates import memory, timing, timing_text
+from sassview.model.naming.subjects import Kind, Subject
+from sassview.model.pseudo import kept
 from sassview.model.pseudo.code import Code
 from sassview.model.scenario import words
 from sassview.model.study import Study
 
 _GUESS = "Chosen by a profile's samples, or else by its instructions and its depth."
-_WORTH_A_DRAFT = 1500  # instructions
+_WORTH_A_DRAFT, _DESCRIBED_AT_ONCE = 1500, 30_000  # instructions
 _FIRST_FINDINGS, _FIRST_GROUPS, _MOST_LOOPS = 3, 4, 40
 
 
 def loop_link(page: Page, analysis: Analysis, loop: NamedLoop) -> Html:
     place = loop.line.short if loop.line else analysis.listing.address_text(loop.row)
-    return page.link(f"row:{loop.row}", f"{loop.noun} at {place}")
+    name = kept.latest(analysis).chosen.get(Subject(Kind.LOOP, loop.row), loop.noun)
+    return page.link(f"row:{loop.row}", f"{name} at {place}")
 
 
 def _crash(page: Page, study: Study) -> None:
@@ -189,23 +192,26 @@ def _details(page: Page, study: Study) -> None:
 
 
 def _write(study: Study, code: Code | None, page: Page) -> None:
-    """With `code`, it also tells what the function does: first, unless a run has more to tell."""
+    """With `code`, it tells what the function does: first, unless a run tells more or that takes long."""
     recording = study.recording
     is_bare = not (study.measured or recording.faults or recording.threads_stopped_at)
+    leading = code if is_bare and len(study.listing) <= _DESCRIBED_AT_ONCE else None
     _crash(page, study)
     _culprits(page, study)
-    if code and is_bare:
+    if leading:
         purpose.roles(page, study)
     _main_loop(page, study)
-    if code:
-        purpose.trip(page, study, code)
+    if leading:
+        purpose.trip(page, study, leading)
     _cycles(page, study)
-    if code and is_bare:
-        purpose.writes_and_reads(page, study, code)
-    for section in (_peak, _spills_and_occupancy, _accesses, _findings):
+    if leading:
+        purpose.writes_and_reads(page, study, leading)
+    figures = _peak, _spills_and_occupancy, _accesses
+    for section in (_findings, *figures) if is_bare else (*figures, _findings):
         section(page, study)
-    if code and not is_bare and page.section("purpose", "What it does"):
+    if code and not leading and page.section("purpose", "What it does"):
         purpose.roles(page, study)
+        purpose.trip(page, study, code)
         purpose.writes_and_reads(page, study, code)
     _details(page, study)
 

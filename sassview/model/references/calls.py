@@ -18,7 +18,7 @@ from sassview.sass.semantics.types import U32
 
 _FUNCTIONS_BANK = 2  # without relocatable code, a pointer is the offset of a word there
 _VIRTUAL_TABLE, _FIRST_SLOT = "_ZTV", 16
-_MOST_CODE = 512 << 10  # bytes of other functions that are disassembled to find their calls
+_MOST_CODE = 64 << 10  # bytes of other functions that are disassembled to find their calls
 
 
 class Route(Enum):
@@ -185,14 +185,16 @@ def analysed(function: Function) -> Analysis:
     return Analysis(function.section, function.disassembler.listing(function.section))
 
 
-def callers(analysis: Analysis, neighbours: Sequence[Function]) -> list[Caller] | None:
+def callers(
+    analysis: Analysis, neighbours: Sequence[Function], budget: int = _MOST_CODE
+) -> list[Caller] | None:
     """Among the functions of its cubin. None where there is no cubin to tell."""
     if analysis.section.kind == "kernel":
         return []  # it is launched
     table, name = analysis.section.unit.symbol_table, analysis.section.name
     if table is None:
         return None
-    found, budget = [], _MOST_CODE
+    found = []
     for function in neighbours:
         section = table.by_name[function.name].section if function.name in table.by_name else 0
         patched = (each for each in table.relocations(section).values() if each.kind in symbol_table.CALLS)

@@ -14,7 +14,7 @@ from sassview.model import parameters
 from sassview.model.analysis import Analysis
 from sassview.model.naming import given
 from sassview.model.references import data, synchronisation
-from sassview.sass.semantics import effects
+from sassview.sass.semantics import build, effects
 from sassview.sass.semantics.effects import Load, Set, Space
 from sassview.sass.semantics.tree import Expr, Op
 from sassview.sass.semantics.types import U32
@@ -30,6 +30,11 @@ class Root(NamedTuple):
     indirect: bool = False  # the pointer is loaded from where this one points
 
 
+class _Word(NamedTuple):
+    variable: Variable  # the upper word of an address
+    indirect: bool
+
+
 def _upper_words(tree: Expr) -> Iterator[Expr]:
     """The leaves that are added to the upper word of a pair, or to a single word."""
     if tree.op in (Op.REGISTER, Op.CONSTANT, Op.SYMBOL):
@@ -40,12 +45,23 @@ def _upper_words(tree: Expr) -> Iterator[Expr]:
             yield from _upper_words(each)
 
 
+def _word_of(effect: Set, bit: int) -> Expr:
+    """One load of constants may fill several pointers."""
+    value = effect.value
+    if value.op is not Op.CONSTANT or value.type.words <= 2:
+        return value
+    return value._replace(
+        type=U32, args=(build.add(value.args[0], build.number(4 * (bit - effect.target.detail))),)
+    )
+
+
 class Pointers:
     """Of one function. It is for one thread."""
 
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self._used = analysis, analysis.section.resources
-        self._roots: dict[tuple[Variable, bool], frozenset[Root]] = {}
+        self._roots: dict[frozenset[Root | _Word], frozenset[Root]] = {}
+        self._feeding: dict[_Word, set[Root | _Word]] = {}
 
     @cached_property
     def _reach(self) -> Reach:
@@ -65,7 +81,9 @@ class Pointers:
             offset = leaf.args[0].number if leaf.args else None
             found = data.constant(self._analysis, leaf.detail, offset) if offset is not None else None
             found = data.symbol(self._analysis, leaf.detail) if leaf.op is Op.SYMBOL else found
-            yield from [Root(None, 0, found.name)] if found and found.is_address else ()
+            yield from (
+                [Root(None, 0, found.name)] if found and found.is_address and found.text is None else ()
+            )
         elif (offset := leaf.args[0].number) is None:
             yield from (
                 Root(each.parameter, each.within & ~7)
@@ -79,65 +97,61 @@ class Pointers:
         """Each tree that the register comes from, and whether it is what that points to."""
         for effect in self._analysis.listing.instructions[row].meaning.effects:
             if any(each.registers >> bit & 1 for each in effects.targets(effect)):
-                if isinstance(effect, Set) and effect.value.op is Op.CONSTANT and effect.value.type.words > 2:
-                    offset = effect.value.args[0].number
-                    word = None if offset is None else offset + 4 * (bit - effect.target.detail)
-                    yield (
-                        effect.value._replace(
-                            type=U32, args=(Expr(Op.NUMBER, U32, (), word),) if word else effect.value.args
-                        ),
-                        False,
-                    )
-                elif isinstance(effect, Set):
-                    yield effect.value, False
+                if isinstance(effect, Set):
+                    yield _word_of(effect, bit), False
                 elif isinstance(effect, Load) and effect.place.space in (Space.GLOBAL, Space.GENERIC):
                     yield effect.place.address, True
 
-    def of_address(self, row: int, address: Expr) -> frozenset[Root]:
-        """Empty if unknown, and several if the code chooses among them."""
-        checkpoint()
-        found, pending, seen = set[Root](), [(row, address, False)], set[tuple[Variable, bool]]()
-        first = []
-        for at, tree, indirect in pending:
-            for leaf in _upper_words(tree):
-                if leaf.op is not Op.REGISTER:
-                    found.update(each._replace(indirect=indirect) for each in self._constant(at, leaf))
-                    continue
-                bit = leaf.detail + leaf.type.words - 1
-                key = self._analysis.dataflow.before(at, bit), indirect
-                first += [key] if tree is address else []
-                if key in self._roots:
-                    found |= self._roots[key]
-                elif key not in seen:
-                    seen.add(key)
-                    pending += [
-                        (write, source, indirect or loaded)
-                        for write in key[0].writes
-                        for source, loaded in self._of_write(write, bit)
-                    ]
-        declared = given.declared(self._analysis)
-        roots = frozenset(
-            each
-            for each in found
-            if each.parameter is None
-            or declared[each.parameter].fields.get(each.within, declared[each.parameter]).pointer is not False
-            or (
-                declared[each.parameter].size > data.ADDRESS_BYTES
-                and each.within not in declared[each.parameter].fields
-            )
-        )
-        if len(first) == 1 and address.op is Op.REGISTER:
-            self._roots[first[0]] = roots
+    def _sources(self, row: int, tree: Expr, indirect: bool) -> Iterator[Root | _Word]:
+        for leaf in _upper_words(tree):
+            if leaf.op is Op.REGISTER:
+                yield _Word(self._analysis.dataflow.before(row, leaf.detail + leaf.type.words - 1), indirect)
+            else:
+                found = (each._replace(indirect=indirect) for each in self._constant(row, leaf))
+                yield from filter(self._may_point, found)
+
+    def _may_point(self, root: Root) -> bool:
+        if root.parameter is None:
+            return True
+        whole = given.declared(self._analysis)[root.parameter]
+        known = whole.fields.get(root.within, whole if whole.size <= data.ADDRESS_BYTES else None)
+        return known is None or known.pointer is not False
+
+    def _of_words(self, first: frozenset[Root | _Word]) -> frozenset[Root]:
+        seen, pending = set(first), [each for each in first if isinstance(each, _Word)]
+        for word in pending:
+            if word not in self._feeding:
+                checkpoint()
+                self._feeding[word] = {
+                    each
+                    for write in word.variable.writes
+                    for tree, loaded in self._of_write(write, word.variable.bit)
+                    for each in self._sources(write, tree, word.indirect or loaded)
+                }
+            fresh = self._feeding[word] - seen
+            seen |= fresh
+            pending += (each for each in fresh if isinstance(each, _Word))
+        roots = frozenset(each for each in seen if isinstance(each, Root))
         # A 64-bit index that is loaded looks like a pointer, unless a real one is there too.
         return frozenset(each for each in roots if not each.indirect) or roots
 
+    def of_address(self, row: int, address: Expr) -> frozenset[Root]:
+        """Empty if unknown, and several if the code chooses among them."""
+        first = frozenset(self._sources(row, address, False))
+        if first not in self._roots:
+            self._roots[first] = self._of_words(first)
+        return self._roots[first]
+
+    def _is_before_parameters(self, word: Node) -> bool:
+        if (word.op, word.detail) != (Op.CONSTANT, 0) or word.args[0].op is not Op.NUMBER or not self._used:
+            return False
+        return bool(word.args[0].detail < (self._used.parameter_base or 0))
+
     def of_tensor_map(self, row: int, address: Expr) -> frozenset[Root]:
         """A map among the parameters is at an offset from their address, which bank 0 holds before them."""
-        found, base = set[Root](), self._used.parameter_base or 0 if self._used else 0
+        found = set[Root]()
         for amount in self._reach.values.where_it_runs(row, address, self._reach.everyone):
             terms = [name for name, factor in amount.terms if factor & U32.mask]
-            word = terms[0] if len(terms) == 1 else None
-            is_launch_word = isinstance(word, Node) and (word.op, word.detail) == (Op.CONSTANT, 0)
-            if is_launch_word and word.args[0].op is Op.NUMBER and word.args[0].detail < base:
+            if len(terms) == 1 and isinstance(terms[0], Node) and self._is_before_parameters(terms[0]):
                 found.update(self._in_parameters(amount.lanes[0] & U32.mask))
         return frozenset(found) or self.of_address(row, address)

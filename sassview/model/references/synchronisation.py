@@ -58,8 +58,9 @@ def _find(analysis: Analysis) -> Synchronisation:
     )
     found += meetings.of_block(shared, together)
     found += meetings.of_cluster(shared, together)
-    found += groups.of_copies(shared, analysis.scoreboards)
-    found += groups.of_products(shared, analysis.scoreboards)
+    if shared.of_kind(Sync.COMMIT_COPIES, Sync.COMMIT_BULK, Sync.PRODUCTS_WAIT):
+        found += groups.of_copies(shared, analysis.scoreboards)
+        found += groups.of_products(shared, analysis.scoreboards)
     found += tensor_memory.find(shared, together)
     found = links.merged(found)
     return Synchronisation(
