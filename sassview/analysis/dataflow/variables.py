@@ -69,7 +69,8 @@ class Variables:
             return False
         return instruction.guard != ALWAYS or instruction.flow is Flow.CALL or not life.reads[row] >> bit & 1
 
-    def _rows(self, block: int, bit: int) -> list[int]:
+    def touches(self, block: int, bit: int) -> list[int]:
+        """The rows of a block that read or write a register."""
         if not self._touched[block] >> bit & 1:
             return []
         if block not in self._touches:
@@ -85,7 +86,7 @@ class Variables:
         if not self._touched[block] >> bit & 1:
             return []
         if (block, bit) not in self._cuts:
-            written = (row for row in self._rows(block, bit) if self.life.writes[row] >> bit & 1)
+            written = (row for row in self.touches(block, bit) if self.life.writes[row] >> bit & 1)
             self._cuts[block, bit] = [row for row in written if not self.survives(row, bit)]
         return self._cuts[block, bit]
 
@@ -112,7 +113,7 @@ class Variables:
 
     def _accesses(self, bit: int, stretch: Stretch) -> Iterator[tuple[int, bool]]:
         block, number = stretch
-        if not (rows := self._rows(block, bit)):
+        if not (rows := self.touches(block, bit)):
             return
         ends = self._ends(block, bit)
         first, last = ends[number - 1] if number else -1, ends[number] if number < len(ends) else rows[-1] + 1

@@ -1,12 +1,24 @@
 """A function's pseudo-code under one set of names. Each block is worked out when it is first asked for."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from sassview.binary import names
 from sassview.model.analysis import Analysis
-from sassview.model.naming import given
 from sassview.model.naming.subjects import Chosen, Kind, Named, Origin, Subject
-from sassview.model.pseudo.line import Expression, Line, Piece
-from sassview.sass import registers, tokens
-from sassview.sass.semantics import text
+from sassview.model.pseudo import loops
+from sassview.model.pseudo.line import Expression, Line
+from sassview.model.pseudo.marks import Marks
+from sassview.sass.tokens import Role
+from sassview.toolchain import cancel
+
+if TYPE_CHECKING:
+    from sassview.model.pseudo.writing import Writing
+
+_LONGEST_LABEL = 80
 
 
 class Code:
@@ -15,6 +27,22 @@ class Code:
     def __init__(self, analysis: Analysis, chosen: Chosen | None = None) -> None:
         self.analysis, self.chosen = analysis, dict(chosen or {})
         self._lines: dict[int, Line] = {}
+        self._lock = analysis.remember(Code, threading.Lock)
+        self._writing: Writing | None = None
+
+    @cached_property
+    def _braces(self) -> loops.Braces:
+        return self.analysis.remember(
+            loops.Braces, lambda: loops.of(self.analysis.listing, self.analysis.flow)
+        )
+
+    @contextmanager
+    def writing(self) -> Iterator["Writing"]:
+        from sassview.model.pseudo.writing import Writing
+
+        with cancel.holding(self._lock):
+            self._writing = self._writing or Writing(self.analysis, self.chosen, self._braces)
+            yield self._writing
 
     def ready(self, row: int) -> Line | None:
         """None until `line` has been called for a row of its block."""
@@ -22,36 +50,41 @@ class Code:
 
     def line(self, row: int) -> Line:
         if row not in self._lines:
-            flow = self.analysis.flow
-            for each in flow.blocks[flow.block_at(row)]:
-                shown = text.of(self.analysis.listing.instructions[each].meaning)
-                self._lines[each] = Line(shown, tuple(Piece(*token) for token in tokens.tokenize(shown)))
+            with self.writing() as writing:
+                if row not in self._lines:
+                    self._lines |= writing.lines(self.analysis.flow.block_at(row))
         return self._lines[row]
 
     def label_line(self, row: int) -> Line:
         """For a row in `listing.labels_by_row`: its labels, and the start of any loop there."""
-        shown = "  ".join(names.printable(each) + ":" for each in self.analysis.listing.labels_by_row[row])
-        return Line(shown, (Piece(tokens.Role.LABEL, shown, 0, Subject(Kind.LABEL, row)),))
+        marks, subject, opens = Marks(), Subject(Kind.LABEL, row), row in self._braces.ends
+        own = (
+            names.shorten(names.demangle(each), _LONGEST_LABEL)
+            for each in self.analysis.listing.labels_by_row[row]
+        )
+        labels = [self.chosen[subject]] if subject in self.chosen else own
+        text = "  ".join(f"{marks.mark(Role.LABEL, each, subject)}:" for each in labels) + "  do {" * opens
+        if title := self.chosen.get(loop := Subject(Kind.LOOP, row)):
+            text += f"  // {marks.mark(Role.LABEL, title, loop)}"
+        return marks.line(text)._replace(depth=self._braces.at(row)[0] - opens)
 
     def value(self, row: int, bit: int, *, source: bool = False) -> Named:
         """What the register holds after the row, or with `source` before it. A pair is one value."""
-        found = self.analysis.dataflow
-        variable = found.before(row, bit) if source else found.after(row, bit)
-        subject = Subject(Kind.VALUE if variable.writes else Kind.INPUT, variable.first, bit)
-        if subject in self.chosen:
-            return Named(subject, self.chosen[subject], Origin.USER)
-        return Named(subject, registers.NAMES[bit], Origin.PLACE)
+        with self.writing() as writing:
+            return writing.value(row, bit, source)
 
     def name(self, subject: Subject) -> Named:
-        """Its text is empty for a loop or a region that the user has not named."""
-        if subject in self.chosen:
-            return Named(subject, self.chosen[subject], Origin.USER)
+        """Its text is empty for a label, a loop or a region that the user has not named."""
         if subject.kind in (Kind.VALUE, Kind.INPUT):
             return self.value(subject.at, subject.part, source=subject.kind is Kind.INPUT)
         if subject.kind is Kind.PARAMETER:
-            return Named(subject, given.declared(self.analysis)[subject.at].name, Origin.PLACE)
-        return Named(subject, "", Origin.PLACE)
+            with self.writing() as writing:
+                return writing.constants.named(subject)
+        return Named(
+            subject, self.chosen.get(subject, ""), Origin.USER if subject in self.chosen else Origin.PLACE
+        )
 
     def expression(self, row: int, bit: int | None = None, *, source: bool = False) -> Expression:
         """Of the whole row, or of what one register holds after it, or with `source` before it."""
-        return Expression(self.line(row))
+        with self.writing() as writing:
+            return writing.expression(row, bit, source)

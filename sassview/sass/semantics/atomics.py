@@ -2,7 +2,7 @@
 
 from sassview.sass.semantics import build, memory, types
 from sassview.sass.semantics.build import number
-from sassview.sass.semantics.effects import Atomic, Barrier, Effect, Place, Set, Space, Sync
+from sassview.sass.semantics.effects import Atomic, Barrier, Effect, Place, Reduction, Set, Space, Sync
 from sassview.sass.semantics.entry import Action, Category, Depends, Entry
 from sassview.sass.semantics.reader import Reader, require
 from sassview.sass.semantics.tree import Expr, Mode, Op
@@ -120,7 +120,8 @@ def _update(r: Reader) -> list[Effect]:
         results = r.set(build.flag(_equal(old, values[0]), 1, whole), when)
     else:
         results = r.set(None, _equal(old, values[0]))
-    return [Atomic(where, stored, tuple(results), None if when == build.TRUE else when, merged)]
+    made = Reduction("ADD" if merged else name, element), (number(1),) if merged else tuple(values)
+    return [Atomic(where, stored, tuple(results), None if when == build.TRUE else when, merged, *made)]
 
 
 Entry(

@@ -1,6 +1,6 @@
 """What an instruction does. All of its effects see the state from before it, and happen together."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
@@ -90,6 +90,8 @@ class Atomic(NamedTuple):
     results: tuple[Set, ...] = ()
     when: Expr | None = None  # if that is false, memory is left alone
     merged: bool = False  # lanes with one address are served together
+    reduction: Reduction | None = None  # with `operands`, what `stored` was made from
+    operands: tuple[Expr, ...] = ()
 
 
 class Branch(NamedTuple):
@@ -220,6 +222,46 @@ def inputs(effect: Effect) -> Iterator[Expr]:
             yield from effect.inputs.values()
         case Hint():
             yield from effect.inputs
+
+
+def mapped(effect: Effect, value: Callable[[Expr], Expr], target: Callable[[Expr], Expr]) -> Effect:
+    """With `value` of each tree that it evaluates, and `target` of each that it assigns."""
+
+    def maybe(change: Callable[[Expr], Expr], tree: Expr | None) -> Expr | None:
+        return tree and change(tree)
+
+    def place(own: Place) -> Place:
+        return own._replace(address=value(own.address))
+
+    match effect:
+        case Set():
+            return Set(target(effect.target), value(effect.value))
+        case Load():
+            assigned = tuple(maybe(target, each) for each in effect.targets)
+            return effect._replace(
+                targets=assigned, place=place(effect.place), when=maybe(value, effect.when)
+            )
+        case Store():
+            return effect._replace(place=place(effect.place), values=tuple(map(value, effect.values)))
+        case Atomic():
+            results = tuple(Set(target(each.target), value(each.value)) for each in effect.results)
+            changed = effect._replace(
+                stored=value(effect.stored), operands=tuple(map(value, effect.operands))
+            )
+            return changed._replace(
+                place=place(effect.place), results=results, when=maybe(value, effect.when)
+            )
+        case Branch():
+            return effect._replace(when=value(effect.when), target=maybe(value, effect.target))
+        case Barrier() | Async():
+            return effect._replace(
+                inputs={name: value(each) for name, each in effect.inputs.items()},
+                places=tuple(map(place, effect.places)),
+                targets=tuple(maybe(target, each) for each in effect.targets),
+            )
+        case Hint():
+            return effect._replace(inputs=tuple(map(value, effect.inputs)))
+    return effect
 
 
 class Meaning(NamedTuple):

@@ -23,7 +23,7 @@ class Op(StrEnum):
     SYMBOL = auto()  # ; what the loader fills in, or a label
     NEXT = auto()  # the address of the following instruction
     OLD = auto()  # in an atomic, what memory held
-    CONSTANT = auto()  # offset; the bank
+    CONSTANT = auto()  # offset; the bank, or None where the linker chooses it
 
     # For integers and floats alike. With floats, the detail is a `Mode`.
     ADD = auto()  # any number of terms
@@ -83,6 +83,14 @@ class Op(StrEnum):
         auto()
     )  # a generic address; global, shared, local, or cluster for the shared memory of any block
     BARRIER_RESULT = auto()  # of the last BAR.RED
+
+    # Only in expressions that span several instructions
+    VALUE = auto()  # ; what an instruction has written
+    DIVIDE = auto()  # integers are rounded towards zero
+    REMAINDER = auto()
+    FUNCTION = auto()  # its arguments; its name in CUDA
+    EACH = auto()  # pairs of floats; the node, with no arguments, that is applied to each half
+    LOADED = auto()  # address; the `Load`
 
 
 WARP_OPS = frozenset({Op.SHUFFLE, Op.BALLOT, Op.VOTE, Op.MATCH, Op.REDUCE, Op.FIRST, Op.ELECTED})

@@ -18,9 +18,9 @@ def _recipes() -> dict[int, Recipe]:
     seen, found = {0, 0xFF, *_INPUTS}, dict[int, Recipe]()
     while len(seen) < 256:
         made = [(each ^ 0xFF, (Op.NOT, each, each)) for each in by_cost[-1]]
-        for cost in range(len(by_cost) - 1):
-            for a, b in itertools.product(by_cost[cost], by_cost[len(by_cost) - 2 - cost]):
-                made += [(apply(a, b), (op, a, b)) for op, apply in _APPLY.items()]
+        for (op, apply), cost in itertools.product(_APPLY.items(), range(len(by_cost) - 1)):
+            pairs = itertools.product(by_cost[cost], by_cost[len(by_cost) - 2 - cost])
+            made += [(apply(a, b), (op, a, b)) for a, b in pairs]
         by_cost.append([])
         for table, recipe in made:
             if table not in seen:
@@ -52,11 +52,6 @@ def _built(table: int, inputs: tuple[Expr, ...]) -> Expr:
     )
 
 
-def spelled_out(node: Expr) -> Expr:
-    """The same value, without `Op.LOGIC`."""
-    args = tuple(map(spelled_out, node.args))
-    return (
-        _built(_without_constants(node.detail, args), args)
-        if node.op is Op.LOGIC
-        else node._replace(args=args)
-    )
+def spelled_out_once(node: Expr) -> Expr:
+    """The same value as this `Op.LOGIC`, over the same inputs."""
+    return _built(_without_constants(node.detail, node.args), node.args)

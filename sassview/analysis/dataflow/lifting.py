@@ -1,0 +1,287 @@
+"""Each row's meaning over the values that it reads. A row is lifted when it is first asked for."""
+
+import bisect
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sassview.analysis.dataflow import idioms, simplify, straight, terms, wide
+from sassview.analysis.dataflow.values import Value, look
+from sassview.analysis.dataflow.variables import Variable, Variables
+from sassview.sass import control, registers
+from sassview.sass.instruction import ALWAYS, NEVER, Flow
+from sassview.sass.semantics import build, effects, types
+from sassview.sass.semantics.effects import Atomic, Effect, Load, Meaning, Opaque, Set
+from sassview.sass.semantics.tree import WARP_OPS, Expr, Op
+from sassview.sass.semantics.types import B32, PRED, Type
+
+ENTERING = -1  # the row of a value that is in its register when its block starts
+_STEADY = ("SR_TID", "SR_CTAID", "SR_NTID", "SR_LANEID", "SR_Cga", "SR_SWIN", "SR_LWIN", "SR_SMEMSZ")
+
+
+class Lifted(NamedTuple):
+    """One row. Its effects have values for registers."""
+
+    guard: Expr
+    results: tuple[Value, ...]  # those that depend only on their trees, and so can be computed anywhere
+    effects: tuple[Effect, ...]
+    words: dict[int, Value]  # all that it writes, by register
+    merges: bool = False  # whether some result's tree chooses between a new value and the register's old one
+    held: tuple[Value, ...] = ()  # those that must be in their own registers here
+    otherwise: Expr | None = None  # the number that a guarded load leaves in its registers
+    operands: tuple[Expr, ...] = ()  # what an instruction that is not modelled reads
+
+
+def _stays(node: Expr) -> bool:
+    """Whether it has another value at another row, even with the same arguments."""
+    if node.op is Op.SPECIAL:
+        return not (node.detail.startswith(_STEADY) or node.detail.endswith("MASK"))
+    return node.op in WARP_OPS or node.op in (Op.BARRIER_RESULT, Op.NEXT)
+
+
+def kind_of(bit: int) -> Type:
+    return PRED if registers.PREDICATES >> bit & 1 else B32
+
+
+def closed(tree: Expr) -> Expr:
+    """A fixed tree without any values in it."""
+    return simplify.rewritten(tree, lambda leaf: closed(leaf.detail.tree), Op.VALUE)
+
+
+class Lifter:
+    """Not for two threads at once."""
+
+    def __init__(self, variables: Variables) -> None:
+        self.variables, self.listing = variables, variables.listing
+        self.flow, self.life = variables.flow, variables.life
+        self._rows: dict[int, Lifted] = {}
+        self._entering: dict[tuple[int, int], Value] = {}
+        self._blocks: dict[Value, int] = {}  # of the entering values
+        self._writers: dict[tuple[int, int], list[int]] = {}
+
+    def row(self, row: int) -> Lifted:
+        """What it reads is lifted first, and without recursion, since such chains can be long."""
+        if row not in self._rows:
+            pending, begun = [(row, self._sources(row))], {row}
+            while pending:
+                at, sources = pending[-1]
+                source = next(
+                    (each for each in sources if each not in self._rows and each not in begun), None
+                )
+                if source is None:
+                    self._rows[pending.pop()[0]] = self._lift(at)
+                else:
+                    begun.add(source)
+                    pending.append((source, self._sources(source)))
+        return self._rows[row]
+
+    def writer(self, block: int, row: int, bit: int) -> int | None:
+        """The last row of the block before this one that writes the register."""
+        if (block, bit) not in self._writers:
+            code, writes = self.listing.instructions, self.life.writes
+            rows = self.variables.touches(block, bit)
+            self._writers[block, bit] = [
+                at for at in rows if writes[at] >> bit & 1 and code[at].guard != NEVER
+            ]
+        rows = self._writers[block, bit]
+        return rows[at - 1] if (at := bisect.bisect_left(rows, row)) else None
+
+    def read(self, block: int, row: int, bit: int) -> Value:
+        """What a register holds before a row, which may be the one after the block's end."""
+        writer = self.writer(block, row, bit)
+        return self._enter(block, bit) if writer is None else self.row(writer).words[bit]
+
+    def block_of(self, value: Value) -> int:
+        if value.row != ENTERING:
+            return self.flow.block_at(value.row)
+        return self._blocks.get(value.words[0] if value.words else value, -1)
+
+    def variable(self, word: Value) -> Variable:
+        if word.row == ENTERING:
+            return self.variables.before(self.flow.blocks[self._blocks[word]].start, word.bit)
+        return self.variables.after(word.row, word.bit)
+
+    def _only_write(self, variable: Variable) -> int | None:
+        """The row whose result every use sees. With several, all must write the same number."""
+        code = self.listing.instructions
+        if variable.enters or self.flow.unknown_jumps or code[variable.first].flow is Flow.CALL:
+            return None
+        first, *others = variable.writes
+        if others:
+            trees = (self.listing.instructions[at].meaning.value_of(variable.bit) for at in variable.writes)
+            tree = next(trees)
+            if tree is None or tree.op is not Op.NUMBER or tree.type.words > 1:
+                return None
+            if any(each is None or each.type.words > 1 or each.number != tree.number for each in trees):
+                return None
+            return next((at for at in variable.writes if not self.variables.survives(at, variable.bit)), None)
+        return None if self.listing.instructions[first].guard == NEVER else first
+
+    def is_fixed(self, variable: Variable) -> bool:
+        """Whether other blocks write out its value in place of its name."""
+        row = None if variable.passed else self._only_write(variable)
+        return row is not None and self.row(row).words[variable.bit].fixed
+
+    def _needs(self, row: int) -> int:
+        instruction, life = self.listing.instructions[row], self.life
+        may_keep = instruction.guard != ALWAYS or instruction.flow is Flow.CALL or instruction.doubt
+        return instruction.reads | life.reads[row] | (life.writes[row] if may_keep else 0)
+
+    def _sources(self, row: int) -> Iterator[int]:
+        block = self.flow.block_at(row)
+        for bit in registers.bits(self._needs(row)):
+            writer = self.writer(block, row, bit)
+            if writer is None and (block, bit) not in self._entering:
+                writer = self._only_write(self.variables.before(row, bit))
+            if writer is not None:
+                yield writer
+
+    def _enter(self, block: int, bit: int) -> Value:
+        if (block, bit) not in self._entering:
+            start = self.flow.blocks[block].start
+            row = self._only_write(self.variables.before(start, bit))
+            if row is None or not self.life.before[start] >> bit & 1:
+                value = Value(ENTERING, bit, kind_of(bit))
+            elif (origin := self.row(row).words[bit]).fixed:
+                value = Value(ENTERING, bit, origin.type, closed(origin.leaf()))
+            else:
+                value = origin.stand_in(ENTERING)
+            self._entering[block, bit], self._blocks[value] = value, block
+        return self._entering[block, bit]
+
+    def keeps_old(self, block: int, row: int, bit: int) -> bool:
+        """Whether a read may see what the register held before this guarded write."""
+        code, life, variables = self.listing.instructions, self.life, self.variables
+        if not variables.survives(row, bit):
+            return False
+        guard, rows = code[row].guard, variables.touches(block, bit)
+        for at in rows[bisect.bisect_right(rows, row) :]:
+            if life.writes[at] >> bit & 1 and not (life.reads[at] >> bit & 1 or variables.survives(at, bit)):
+                return False
+            if code[at].guard != guard or (self.writer(block, at, guard >> 1) or 0) >= row:
+                return True
+        return bool(life.after[self.flow.blocks[block][-1]] >> bit & 1)
+
+    def _lift(self, row: int) -> Lifted:
+        return _Row(self, row).lifted()
+
+
+class _Row:
+    def __init__(self, lifter: Lifter, row: int) -> None:
+        self.lifter, self.row, self.block = lifter, row, lifter.flow.block_at(row)
+        self.instruction = lifter.listing.instructions[row]
+        self.words: dict[int, Value] = {}
+
+    def _read(self, bit: int) -> Value:
+        return self.lifter.read(self.block, self.row, bit)
+
+    def _recognise(self, tree: Expr) -> Expr | None:
+        return idioms.recognised(tree, lambda value: self.lifter.block_of(value) == self.block)
+
+    def _operand(self, register: Expr) -> Expr:
+        words = [self._read(register.detail + at) for at in range(register.type.words)]
+        found = straight.operand(words)
+        if found.op is Op.JOIN and len(words) == 2 and all(each.tree is not None for each in words):
+            if meant := self._recognise(found):
+                return wide.paired(*words, meant).leaf()
+        return found
+
+    def _value(self, tree: Expr) -> Expr:
+        return simplify.rewritten(tree, self._operand, Op.REGISTER)
+
+    def _write(self, target: Expr, tree: Expr | None = None) -> Value:
+        kind = target.type if target.type == PRED else types.untyped(target.type.bits)
+        whole = Value(self.row, target.detail, tree.type if tree else kind, tree)
+        self.words.update(enumerate(straight.split(whole), target.detail))
+        return whole
+
+    def _target(self, target: Expr) -> Expr:
+        return self._write(target).leaf(target.type) if target.op is Op.REGISTER else target
+
+    def _kept(self, written: int) -> list[int]:
+        if self.instruction.guard == ALWAYS:
+            return []
+        return [bit for bit in registers.bits(written) if self.lifter.keeps_old(self.block, self.row, bit)]
+
+    def lifted(self) -> Lifted:
+        lifter, instruction, row = self.lifter, self.instruction, self.row
+        if instruction.guard == NEVER:
+            return Lifted(build.FALSE, (), (), {})
+        meaning, life = with_addresses(lifter, row), lifter.life
+        guard, results, others, merges = self._value(meaning.guard), list[Value](), list[Effect](), False
+        live = [each for each in meaning.effects if not _is_unused(each, life.after[row])] or meaning.effects
+        pure = 0
+        for each in live:
+            if isinstance(each, Set) and each.target.op is Op.REGISTER and not meaning.unknown:
+                if not any(map(_stays, each.value.nodes())):
+                    tree, pure = self._value(each.value), pure | each.target.registers
+                    meant = self._recognise(tree)
+                    if self._kept(each.target.registers):
+                        old, merges = self._operand(each.target), True
+                        tree = terms.select(guard, tree, old)
+                        meant = self._recognise(tree) or (meant and terms.select(guard, meant, old))
+                    results.append(self._write(each.target, tree))
+                    results[-1].tree = meant or tree
+                    continue
+            if isinstance(each, Atomic):  # its operands say it all
+                each = each._replace(stored=Expr(Op.OLD, each.stored.type), when=None)  # noqa: PLW2901
+            others.append(effects.mapped(each, self._value, self._target))
+            if isinstance(each, Load) and each.type.kind == "u" and not self._kept(life.writes[row]):
+                for word in self.words.values():
+                    word.bound = min(word.bound, each.type.mask)
+        for bit in registers.bits(life.writes[row]):
+            self.words.setdefault(bit, Value(row, bit, kind_of(bit)))
+        held = [self._read(bit) for bit in self._kept(life.writes[row] & ~pure)]
+        found = Lifted(guard, tuple(results), tuple(others), self.words, merges, tuple(held))
+        return self._with_unseen(found, meaning)
+
+    def _with_unseen(self, found: Lifted, meaning: Meaning) -> Lifted:
+        """Adds what the effects do not tell: a call's arguments, an unknown instruction's operands."""
+        instruction, life, row = self.instruction, self.lifter.life, self.row
+        if instruction.flow is Flow.CALL and row not in self.lifter.flow.jumps:
+            passed = (
+                life.reads[row] & ~instruction.reads | life.writes[row] & life.after[row]
+            ) & life.before[row]
+            return found._replace(held=tuple(map(self._read, registers.bits(passed))))
+        if meaning.unknown and all(isinstance(each, Opaque) for each in found.effects):
+            named = instruction.reads & ~meaning.guard.registers
+            unsure = life.writes[row] & life.before[row] & life.after[row] if instruction.doubt else 0
+            operands = tuple(straight.word(self._read(bit)) for bit in registers.bits(named))
+            return found._replace(
+                operands=operands, held=(*found.held, *map(self._read, registers.bits(unsure)))
+            )
+        olds = {look(each.leaf()).number for each in found.held}
+        if len(olds) == 1 and None not in olds and [type(each) for each in found.effects] == [Load]:
+            return found._replace(held=(), otherwise=build.number(olds.pop() or 0, B32))
+        return found
+
+
+def _is_unused(effect: Effect, live: int) -> bool:
+    return isinstance(effect, Set) and effect.target.op is Op.REGISTER and not effect.target.registers & live
+
+
+def with_addresses(lifter: Lifter, row: int) -> Meaning:
+    """The row's meaning, with the address of the following instruction as a number."""
+    listing = lifter.listing
+    meaning = listing.instructions[row].meaning
+    if listing.instructions[row].opcode not in ("LEPC", "ULEPC", "BRX", "BRXU"):
+        return meaning
+    following = listing.addresses[row] + control.instruction_size(listing.sm)
+
+    def placed(tree: Expr) -> Expr:
+        return simplify.rewritten(tree, lambda node: build.number(following, node.type), Op.NEXT)
+
+    return meaning._replace(
+        effects=tuple(effects.mapped(each, placed, lambda x: x) for each in meaning.effects)
+    )
+
+
+def trees(lifted: Lifted) -> Iterator[tuple[Expr, bool]]:
+    """What its effects evaluate, each with whether it is an address."""
+    if lifted.effects:
+        yield lifted.guard, False
+    for each in lifted.effects:
+        places = effects.places(each)
+        yield from ((tree, at < len(places)) for at, tree in enumerate(effects.inputs(each)))
+        if isinstance(each, Atomic):
+            yield from ((tree, False) for tree in each.operands)
+    yield from ((tree, False) for tree in lifted.operands)

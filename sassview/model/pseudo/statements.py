@@ -1,0 +1,351 @@
+"""Writes one row of pseudo-code."""
+
+from sassview.analysis.dataflow import folding, lifting, simplify, terms, values
+from sassview.analysis.dataflow.folding import Statement
+from sassview.analysis.dataflow.purposes import Purpose
+from sassview.binary import names
+from sassview.model.pseudo import addresses, descriptors
+from sassview.model.pseudo.line import Line
+from sassview.model.pseudo.loops import Braces
+from sassview.model.pseudo.operands import Context, Operands
+from sassview.model.references import calls, data
+from sassview.sass import control, registers, tokens
+from sassview.sass.semantics import build, effects
+from sassview.sass.semantics.effects import (
+    Async,
+    Barrier,
+    Branch,
+    Effect,
+    Flow,
+    Hint,
+    Load,
+    Opaque,
+    Set,
+    Store,
+    Sync,
+    Work,
+)
+from sassview.sass.semantics.expression_text import UNARY, Text, call, cast, choice, signed_sum
+from sassview.sass.semantics.tree import Expr, Mode, Op, Relation
+from sassview.sass.semantics.types import B32, B64, F32, U32
+
+_BOOKKEEPING = (Sync.REJOIN_BEGIN, Sync.REJOIN, Sync.REJOIN_LEAVE)
+_IDLE = ("nop", "yield", "endcollective")
+_SET_UP = ("stack_top", "memory_descriptor")
+_MOST_CASES, _LONGEST_CALLEE = 6, 48
+_EXACT = ("sqrtf", "sqrt")
+
+
+def _flushes(nodes: list[Expr]) -> bool:
+    """Whether all its work on single floats takes subnormal ones as zero."""
+    modes = [
+        (each.detail.detail if each.op is Op.EACH else each.detail)
+        for each in nodes
+        if each.args and (each.op is Op.EACH or each.args[0].type == F32)
+    ]
+    flags = {each.flush for each in modes if isinstance(each, Mode | Relation)}
+    return flags == {True}
+
+
+class Writer(Operands):
+    """For one line."""
+
+    def __init__(self, context: Context, row: int, braces: Braces | None = None) -> None:
+        super().__init__(context)
+        self.row, self.braces, self.remarks = row, braces, list[str]()
+        self.instruction = context.analysis.listing.instructions[row]
+        self.statement: Statement | None = None
+
+    # Assignments
+
+    def target(self, node: Expr) -> str:
+        self.writing = True
+        text = self.text(node).text
+        self.writing = False
+        return text
+
+    def is_same(self, a: Expr, b: Expr) -> bool:
+        words = [each.args if each.op is Op.JOIN else (each,) for each in (a, terms.bare(b))]
+        keys = [[word.op is Op.VALUE and word.detail.name[:2] for word in each] for each in words]
+        return keys[0] == keys[1] and all(keys[0])
+
+    def overlaps(self, target: Expr, value: Expr) -> bool:
+        return bool(
+            {each.name[:2] for each in values.leaves(target)}
+            & {each.name[:2] for each in values.leaves(value)}
+        )
+
+    def _step(self, target: Expr, value: Expr) -> str | None:
+        """Of a pointer, in its elements."""
+        total, size = addresses.of(value), self._element_size(target)
+        at = next(
+            (
+                at
+                for at, (factor, term) in enumerate(total.terms)
+                if factor == 1 and self.is_same(target, term)
+            ),
+            None,
+        )
+        if size is None or at is None or value.op is not Op.ADD:
+            return None
+        if (index := total.without(at).divided(size[0])) is None:
+            return self.assigned([target], self.text(value).text)
+        addends = self._addends(index)
+        if len(addends) == 1 and addends[0][0]:
+            return self.assigned([target], addends[0][1].text, "-=")
+        return self.assigned([target], signed_sum(addends).text, "+=")
+
+    def assignment(self, target: Expr, value: Expr) -> str:
+        role, value = self.role(target), terms.bare(value)
+        if value.op is Op.SELECT:
+            test, a, b = value.args
+            for when, new, old in ((test, a, b), (terms.invert(test), b, a)):
+                if self.is_same(target, old):
+                    return self.guarded(when, [self.assignment(target, new)])
+        if role.type and role.type.bits == value.type.bits and value.op is not Op.MMA:
+            value = terms.typed(value, role.type)
+        elif value.type.kind == "b" and role.purpose not in (
+            Purpose.UNKNOWN,
+            Purpose.FLOAT,
+            Purpose.FRAGMENT,
+            Purpose.ACCUMULATOR,
+        ):
+            value = terms.integer(value)
+        if value.op is Op.NUMBER and value.detail == self._return_address():
+            return self.assigned([target], "return_address")
+        return self._step(target, value) or super().assignment(target, value)
+
+    def _return_address(self) -> int | None:
+        """That of a call at the end of this row's block."""
+        analysis = self.context.analysis
+        block, listing = analysis.flow.block_at(self.row), analysis.listing
+        if block not in analysis.flow.calls:
+            return None
+        return (
+            listing.addresses[analysis.flow.blocks[block][-1]]
+            - listing.base
+            + control.instruction_size(listing.sm)
+        )
+
+    # Memory
+
+    def loaded(self, load: Load) -> Text:
+        if load.matrices or load.reduction:
+            return super().loaded(load)
+        target = next(filter(None, load.targets), build.number(0))
+        kind = self.data_type(target, load.place.size)
+        kind = load.type if load.type.bits < 32 and not kind.is_float else kind
+        value = self.access(load.place, kind)
+        said = (
+            kind.is_float
+            or kind.name in value.text.partition("[")[0]
+            or self.is_declared_as(load.place, kind)
+        )
+        return value if load.type.bits >= 32 or said else cast(kind, value)
+
+    def _loaded(self, node: Expr) -> Text:
+        load: Load = node.detail
+        whole = node.type.bits == 8 * load.place.size and node.type.is_float
+        place = load.place._replace(address=node.args[0])
+        return self.access(place, node.type) if whole else self.loaded(load._replace(place=place, targets=()))
+
+    def _store(self, store: Store) -> str:
+        if store.matrices:
+            return super()._store(store)
+        kind, pointer = self.data_type(store.values[0], store.place.size), self._place(store.place)
+        stored = []
+        for each in map(terms.bare, store.values):
+            own = pointer.declared if pointer else None
+            if (
+                each.op is Op.PART
+                and not each.detail
+                and (kind.is_float or (own and own.bits == each.type.bits))
+            ):
+                stored.append(terms.typed(each.args[0], B32) if each.args[0].type.bits == 32 else each)
+            elif each.op in (Op.NUMBER, Op.SELECT) and own and own.bits == each.type.bits:
+                stored.append(terms.typed(each, own))
+            else:
+                stored.append(each)
+        return (
+            f"{self.access(store.place, kind).text} = {', '.join(each.text for each in self.texts(stored))}"
+        )
+
+    # Tensor cores and barriers
+
+    def argument(self, work: Barrier | Async, name: str, value: Expr) -> str:
+        if name.endswith("descriptor") and (upper := terms.part(value, 32, U32).number) is not None:
+            if fields := descriptors.layout(upper):
+                return call("tile", [self.text(terms.part(value, 0, U32)), *map(Text, fields)]).text
+        if name == "shape" and isinstance(work, Async) and descriptors.product(work):
+            return ""
+        if (
+            name == "sparsity"
+            and isinstance(work, Async)
+            and "sparse" not in (descriptors.product(work) or "sparse")
+        ):
+            return ""
+        if name == "state" and (count := descriptors.arrivals(value.number or 0)):
+            return f"count={count}"
+        if name == "bytes" and work.kind is Work.COPY and value.number == work.places[0].size:
+            return f"{value.number}"
+        return super().argument(work, name, value)
+
+    def operation_name(self, work: Barrier | Async) -> str:
+        if isinstance(work, Async) and (shape := descriptors.product(work)):
+            return "_".join((work.kind, shape, *work.options[1:]))
+        return super().operation_name(work)
+
+    # Control
+
+    def _callee(self, branch: Branch) -> str:
+        analysis = self.context.analysis
+        assert branch.target is not None
+        if branch.target.op is Op.SYMBOL:
+            return self.text(branch.target).text
+        found = calls.of(analysis).get(self.row)
+        if found and found.route is calls.Route.DIRECT and found.callees:
+            title = names.shorten(data.title(found.callees[0].symbol), _LONGEST_CALLEE)
+            return self.marks.mark(tokens.Role.LABEL, title)
+        return f"(*{self.text(branch.target).text})"
+
+    def _call(self, branch: Branch) -> str:
+        assert self.statement is not None
+        arguments, back = list[Expr](), self._return_address()
+        for each in self.statement.operands:
+            held = values.look_far(each)
+            is_link = each.detail.bit in (1, 20, 21) and self.row in self.context.analysis.flow.abi_calls
+            if not (is_link or each.detail.bit == 1 or (back is not None and held.number == back)):
+                arguments.append(each)
+        shown = [self.text(self._passed(each)) for each in _grouped(arguments)]
+        made = f"{self._callee(branch)}({', '.join(each.text for each in shown)})"
+        return self.assigned(_grouped(list(self.statement.results)), made)
+
+    @staticmethod
+    def _passed(argument: Expr) -> Expr:
+        """A string or a number is shown in place of the register that holds it."""
+        words = [each.detail.origin for each in argument.args or (argument,)]
+        if all(each.fixed for each in words):
+            trees = [lifting.closed(each.leaf()) for each in words]
+            return simplify.reduced(folding.together(trees)) if trees[1:] else trees[0]
+        return argument
+
+    def jump(self, branch: Branch) -> str:
+        flow, listing = self.context.analysis.flow, self.context.analysis.listing
+        targets = flow.jumps.get(self.row)
+        if branch.flow is Flow.RETURN:
+            return "return"
+        if branch.flow is Flow.EXIT and not branch.traps:
+            return (
+                "return"
+                if listing.kernel and flow.block_at(self.row) in flow.routines[0].blocks
+                else "exit()"
+            )
+        if targets is None:
+            return self._call(branch) if branch.flow is Flow.CALL else super().jump(branch)
+        assert branch.target is not None
+        if branch.target.op is Op.SYMBOL:
+            return f"goto {self.text(branch.target).text}"
+        labels = (Expr(Op.SYMBOL, U32, (), each) for each in self.instruction.targets[:_MOST_CASES])
+        cases = ", ".join(each.text for each in self.texts(labels)) + ", …" * (len(targets) > _MOST_CASES)
+        self.remarks += [f"one of {cases}"] if cases else []
+        return f"goto *{self.text(branch.target).within(UNARY)}"
+
+    def _control(self, guard: Expr, branch: Branch) -> str:
+        when, text = terms.bitwise(Op.AND, guard, branch.when), self.jump(branch)
+        if self.braces and self.row in self.braces.starts:
+            self.remarks.append(text)
+            return f"}} while ({self.text(when).text})"
+        end = self.braces.at(self.row)[1] if self.braces else None
+        if end is not None and self.context.analysis.flow.jumps.get(self.row) == (end + 1,):
+            self.remarks.append(text)
+            text = "break"
+        return self.guarded(when, [text])
+
+    # The whole row
+
+    def _unknown(self, statement: Statement) -> str:
+        name = self.marks.mark(tokens.Role.OPCODE, self.instruction.mnemonic)
+        made = f"{name}({', '.join(each.text for each in self.texts(statement.operands))})"
+        self.remarks.append("not modelled")
+        return self.assigned(statement.results, made)
+
+    def _is_idle(self, effect: Effect) -> bool:
+        """Whether it is the machine's own business, and none of the program's."""
+        if isinstance(effect, Set) and effect.target.op is not Op.SPECIAL:
+            value = terms.bare(effect.value)
+            is_set_up = (
+                value.op is Op.CONSTANT
+                and value.detail == 0
+                and self.context.constants.launch.get(value.args[0].number or 0) in _SET_UP
+            )
+            touches_barrier = (self.instruction.reads | self.instruction.writes) & registers.BARRIER.mask
+            is_link = value.op is Op.NUMBER and value.detail == self._return_address()
+            return bool(is_set_up or touches_barrier or is_link or self.is_same(effect.target, value))
+        return (isinstance(effect, Barrier) and effect.kind in _BOOKKEEPING) or (
+            isinstance(effect, Hint) and effect.name in _IDLE
+        )
+
+    def _body(self, statement: Statement) -> str:
+        guard, own = (
+            statement.meaning.guard,
+            [each for each in statement.meaning.effects if not isinstance(each, Opaque)],
+        )
+        if not own and statement.meaning.effects:
+            return self.guarded(guard, [self._unknown(statement)])
+        if len(own) == 1 and isinstance(own[0], Branch):
+            return self._control(guard, own[0])
+        if statement.otherwise and isinstance(load := own[0], Load):
+            kind = self.data_type(next(filter(None, load.targets)), 4)
+            other = self.text(terms.typed(statement.otherwise, kind if kind.bits == 32 else B32))
+            value = self.loaded(load)
+            value = choice(self.text(load.when), value, Text("0")) if load.when else value
+            return self.assigned(load.targets, choice(self.text(guard), value, other).text)
+        return self.guarded(guard, self.steps(own) or ["nothing"])
+
+    def line(self, statement: Statement) -> Line:
+        self.statement, meaning = statement, statement.meaning
+        nodes = [*meaning.nodes(), *meaning.guard.nodes()]
+        self.flush_is_said = _flushes(nodes)
+        text = "; ".join([*map(self.effect, statement.copies), self._body(statement)])
+        if any(
+            (each.op is Op.DIVIDE and each.type.is_float)
+            or each[::3] in ((Op.FUNCTION, name) for name in _EXACT)
+            for each in nodes
+        ):
+            self.remarks.append("fast path")
+        ordered = any(
+            isinstance(each, Load | Store) and effects.places(each)[0].ordered for each in meaning.effects
+        )
+        self.remarks += (
+            ["ftz"] * self.flush_is_said + ["volatile"] * ordered + ["spill"] * self.instruction.spill
+        )
+        text += f"  // {', '.join(self.remarks)}" if self.remarks else ""
+        is_idle = all(map(self._is_idle, meaning.effects)) and not statement.copies
+        return self.marks.line(text, self.instruction.category)._replace(folded=statement.folded or is_idle)
+
+
+def _grouped(words: list[Expr]) -> list[Expr]:
+    """With the two words of a pair as one."""
+    found: list[Expr] = []
+    for each in words:
+        last = found[-1] if found else each
+        if (
+            last.op is Op.VALUE
+            and each.detail.bit == last.detail.bit + 1
+            and each.detail.bit % 2
+            and _is_upper(last, each)
+        ):
+            found[-1] = Expr(Op.JOIN, B64, (last, each))
+        else:
+            found.append(each)
+    return found
+
+
+def _is_upper(low: Expr, high: Expr) -> bool:
+    if high.detail.name.lower == low.detail.bit:
+        return True
+    trees = [values.look_far(each) for each in (low, high)]
+    is_loaded = all(each.op is Op.CONSTANT and each.detail == 4 for each in trees)
+    return is_loaded or any(
+        whole.words == (low.detail.origin, high.detail.origin) for whole in low.detail.origin.wholes
+    )

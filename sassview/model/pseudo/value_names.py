@@ -1,0 +1,163 @@
+"""Each variable's name: the user's, else one from the function's files, else that of its role and register."""
+
+import re
+from typing import NamedTuple
+
+from sassview.analysis.dataflow import lifting
+from sassview.analysis.dataflow.folding import Name
+from sassview.analysis.dataflow.lifting import Lifter
+from sassview.analysis.dataflow.purposes import Purpose, Purposes, Role
+from sassview.analysis.dataflow.values import fingerprint
+from sassview.analysis.dataflow.variables import Variable
+from sassview.binary.cubin import launch_bank
+from sassview.model.analysis import Analysis
+from sassview.model.naming import given
+from sassview.model.naming.subjects import Chosen, Kind, Named, Origin, Subject
+from sassview.sass import registers
+from sassview.sass.semantics import build
+from sassview.sass.semantics.tree import Expr, Op
+from sassview.sass.semantics.types import BF16, F16, F64, U32
+
+_PREFIXES = {
+    Purpose.POINTER: "ptr",
+    Purpose.SHARED_ADDRESS: "smem",
+    Purpose.INDEX: "idx",
+    Purpose.ACCUMULATOR: "acc",
+    Purpose.FRAGMENT: "frag",
+}
+_FLOATS = {F64: "d", F16: "h", BF16: "bf"}
+_AUTOMATIC = re.compile(r"(u?(ptr|smem|idx|acc|frag|wide|[ijkfdh]|bf)|U?[RP]|B)\d+(_\w+)?|sp|shared")
+_MOST_WRITES = 8
+
+
+class _Plain(NamedTuple):
+    """A name before it is told apart from equal ones."""
+
+    text: str
+    origin: Origin
+
+
+def subject_of(variable: Variable, role: Role) -> Subject:
+    head = role.pair[0] if role.pair else variable
+    return Subject(Kind.VALUE if head.writes else Kind.INPUT, head.first, head.bit)
+
+
+def _number(bit: int) -> int:
+    return bit - registers.FILE_OF[bit].base
+
+
+def _by_role(variable: Variable, role: Role) -> str:
+    """It ends with the register's number, so no two that are live together are equal."""
+    low, high = role.pair or (variable, variable)
+    number = str(_number(low.bit)) + (
+        f"_{_number(high.bit)}" if high.bit not in (low.bit, low.bit + 1) else ""
+    )
+    if role.purpose is Purpose.STACK_POINTER:
+        return "sp"
+    if role.purpose is Purpose.COUNTER:
+        prefix = "ijk"[min(role.depth, 3) - 1]
+    elif role.purpose is Purpose.FLOAT:
+        prefix = _FLOATS.get(role.type, "f") if role.type else "f"
+    else:
+        prefix = _PREFIXES.get(role.purpose, "wide" if "_" in number else "")
+    return prefix and "u" * (registers.FILE_OF[low.bit] is registers.UGPR) + prefix + number
+
+
+def _well_known(sm: int) -> dict[int, str]:
+    """By fingerprint."""
+    offsets, found = {name: at for at, name in launch_bank.words(sm).items()}, {}
+    for axis in "xyz":
+        thread, block = (build.special(f"SR_{name}.{axis.upper()}") for name in ("TID", "CTAID"))
+        if (offset := offsets.get(f"blockDim.{axis}")) is not None:
+            size = Expr(Op.CONSTANT, U32, (build.number(offset),), 0)
+            found[fingerprint(build.add(build.multiply(block, size), thread))] = f"global_{axis}"
+    thread = build.special("SR_TID.X")
+    found[fingerprint(build.both(thread, build.number(31)))] = "lane"
+    found[fingerprint(build.shift_right(thread, build.number(5)))] = "warp"
+    return found
+
+
+class ValueNames:
+    """Not for two threads at once."""
+
+    def __init__(self, analysis: Analysis, lifter: Lifter, purposes: Purposes, chosen: Chosen) -> None:
+        self._analysis, self._lifter, self.purposes, self._chosen = analysis, lifter, purposes, chosen
+        self._suggested, self._known = given.suggested(analysis), _well_known(analysis.listing.sm)
+        self._parameters = {
+            chosen.get(Subject(Kind.PARAMETER, at), each.name)
+            for at, each in enumerate(given.declared(analysis))
+        }
+        self._plain: dict[Variable, _Plain | None] = {}
+        self._found: dict[Variable, tuple[Name, Named]] = {}
+
+    def role(self, variable: Variable) -> Role:
+        return self.purposes.of(variable)
+
+    def _given(self, variable: Variable) -> _Plain | None:
+        if variable not in self._plain:
+            self._plain[variable] = self._look_up(variable)
+        return self._plain[variable]
+
+    def _look_up(self, variable: Variable) -> _Plain | None:
+        role = self.role(variable)
+        if text := self._chosen.get(subject_of(variable, role)):
+            return _Plain(text, Origin.USER)
+        head = role.pair[0] if role.pair else variable
+        if not self._suggested:
+            return None
+        found = {each for row in head.writes[:_MOST_WRITES] if (each := self._suggested.get((row, head.bit)))}
+        if len(found) != 1:
+            return None
+        if self._lifter.is_fixed(head):  # a copy of a parameter goes by that name
+            if lifting.closed(self._lifter.row(head.first).words[head.bit].leaf()).op is Op.CONSTANT:
+                return None
+        return _Plain(*found.pop())
+
+    def _half(self, variable: Variable) -> str:
+        pair = self.role(variable).pair
+        return "" if pair is None else "lo" if pair[0] == variable else "hi"
+
+    def _is_taken(self, variable: Variable, text: str) -> bool:
+        """Whether it is set while another of that name is live."""
+        if text in self._parameters or text in self._known.values() or _AUTOMATIC.fullmatch(text):
+            return True
+        variables, half = self._lifter.variables, self._half(variable)
+        for row in variable.writes or (variable.first,):
+            live = variables.life.after[row] if variable.writes else variables.life.before[row]
+            for bit in registers.bits(live & ~(1 << variable.bit)):
+                other = (variables.after if variable.writes else variables.before)(row, bit)
+                found = self._given(other)
+                if found and found.text == text and {half, self._half(other)} != {"lo", "hi"}:
+                    return True
+        return False
+
+    def _name(self, variable: Variable) -> tuple[Name, Named]:
+        role, half = self.role(variable), self._half(variable)
+        low = role.pair[0].bit if role.pair else variable.bit
+        if plain := self._given(variable):
+            text, origin = plain
+            text += f"_{registers.NAMES[low].lower()}" if self._is_taken(variable, text) else ""
+        elif text := self._famous(variable) or _by_role(variable, role):
+            origin = Origin.ROLE
+        else:
+            text, origin, half = registers.NAMES[variable.bit], Origin.PLACE, ""
+        shown = plain is not None or role.purpose is Purpose.ACCUMULATOR
+        name = Name(text, half, variable, shown, low if low != variable.bit else None)
+        title = registers.NAMES[low] if origin is Origin.PLACE else text
+        return name, Named(subject_of(variable, role), title, origin)
+
+    def _famous(self, variable: Variable) -> str:
+        """Equal values may share a name."""
+        if len(variable.writes) != 1 or variable.enters or variable.passed or self.role(variable).pair:
+            return ""
+        lifted = self._lifter.row(variable.first)
+        word = lifted.words.get(variable.bit)
+        return self._known.get(word.fingerprint, "") if word and lifted.guard == build.TRUE else ""
+
+    def both(self, variable: Variable) -> tuple[Name, Named]:
+        if variable not in self._found:
+            self._found[variable] = self._name(variable)
+        return self._found[variable]
+
+    def name(self, variable: Variable) -> Name:
+        return self.both(variable)[0]

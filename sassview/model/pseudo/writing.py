@@ -1,0 +1,62 @@
+"""Joins the folding of blocks, the names and the text. It is loaded only when pseudo-code is asked for."""
+
+from functools import cached_property
+
+from sassview.analysis.dataflow import folding
+from sassview.analysis.dataflow.folding import Statement
+from sassview.analysis.dataflow.lifting import Lifter
+from sassview.analysis.dataflow.purposes import Purposes
+from sassview.model.analysis import Analysis
+from sassview.model.naming.subjects import Chosen, Named
+from sassview.model.pseudo.constants import Constants
+from sassview.model.pseudo.expansion import Expansion
+from sassview.model.pseudo.line import Expression, Line
+from sassview.model.pseudo.loops import Braces
+from sassview.model.pseudo.operands import Context
+from sassview.model.pseudo.statements import Writer
+from sassview.model.pseudo.value_names import ValueNames
+
+
+class Writing:
+    """Not for two threads at once, nor for two of one function, since they share its lifted rows."""
+
+    def __init__(self, analysis: Analysis, chosen: Chosen, braces: Braces) -> None:
+        self.analysis, self.chosen, self._braces = analysis, chosen, braces
+        self.lifter = analysis.remember(Lifter, lambda: Lifter(analysis.dataflow))
+        self._purposes = analysis.remember(Purposes, lambda: Purposes(analysis.dataflow))
+        self.constants = Constants(analysis, self._purposes, chosen)
+
+    @cached_property
+    def names(self) -> ValueNames:
+        return ValueNames(self.analysis, self.lifter, self._purposes, self.chosen)
+
+    def _line(self, row: int, statement: Statement, braces: Braces | None = None) -> Line:
+        return Writer(Context(self.analysis, self.chosen, self.names, self.constants), row, braces).line(
+            statement
+        )
+
+    def statements(self, block: int) -> list[Statement]:
+        return folding.statements(self.lifter, block, self.names.name)
+
+    def lines(self, block: int) -> dict[int, Line]:
+        flow, braces, found = self.analysis.flow, self._braces, {}
+        for row, statement in zip(flow.blocks[block], self.statements(block), strict=True):
+            line = self._line(row, statement, braces)
+            depth = braces.at(row)[0] - (row in braces.starts)
+            found[row] = line._replace(depth=depth, folded=line.folded or block == flow.padding)
+        return found
+
+    def value(self, row: int, bit: int, source: bool) -> Named:
+        variables = self.analysis.dataflow
+        return self.names.both((variables.before if source else variables.after)(row, bit))[1]
+
+    def expression(self, row: int, bit: int | None, source: bool) -> Expression:
+        lifter, expansion = self.lifter, Expansion(self.lifter, self.names.name)
+        words, at = lifter.row(row).words, row
+        if bit is None or (bit in words and not source):
+            statement = expansion.row(row, None if bit is None else words[bit])
+        else:
+            statement, at = expansion.held(self.analysis.flow.block_at(row), row, bit), -1
+        found = expansion.with_definitions(at, statement)
+        where = tuple((each, self._line(each, own)._replace(folded=False)) for each, own in found.where)
+        return Expression(self._line(row, found.statement)._replace(folded=False), where)
