@@ -14,6 +14,7 @@ from sassview.sass.listing import Location
 
 MOST_GROUPS, _MOST_NAMES = 20, 3
 _MOST_WRITES, _VALUES = 4, (subjects.Kind.VALUE, subjects.Kind.INPUT)
+_MOST_ROWS_TO_FOLLOW = 8000  # in more, finding all writes of every live register takes a second
 _PLAIN = {
     Kind.ENTERING: "value[s] from the caller",
     Kind.COUNTER: "loop counter[s]",
@@ -72,11 +73,11 @@ def _group(analysis: Analysis, kind: Kind, cause: int, variable: str | None) -> 
     return Group(kind, what, cause, line, [])
 
 
-def _joined_accumulators(analysis: Analysis, members: dict[int, Group]) -> None:
+def _join_products(analysis: Analysis, kind: Kind, members: dict[int, Group]) -> None:
     """Products that write the same registers work on one accumulator, though they stand on several lines."""
     found: list[tuple[int, set[object], list[int]]] = []
     for lane, group in members.items():
-        if group.kind is Kind.ACCUMULATOR and group.row is not None:
+        if group.kind is kind and group.row is not None:
             held, titles, lanes = analysis.listing.instructions[group.row].writes, {group.key}, [lane]
             for other in [each for each in found if each[0] & held or each[1] & titles]:
                 found.remove(other)
@@ -86,7 +87,7 @@ def _joined_accumulators(analysis: Analysis, members: dict[int, Group]) -> None:
         members.update(dict.fromkeys(lanes, min((members[each] for each in lanes), key=lambda e: e.row or 0)))
 
 
-def _add_names(code: Code, row: int, groups: list[Group]) -> None:
+def _add_names(code: Code, row: int, causes: list[int], groups: list[Group]) -> None:
     """The user's come first. Roles are left out, since the group itself tells the role."""
     analysis, suggested = code.analysis, given.suggested(code.analysis)
     named = {each.part + word for each in code.chosen if each.kind in _VALUES for word in (0, 1)}
@@ -97,7 +98,10 @@ def _add_names(code: Code, row: int, groups: list[Group]) -> None:
             if lane in named and (subject := code.value(row, lane, source=source).subject) in code.chosen:
                 own.append(code.chosen[subject])
             elif suggested and not analysis.variables and group.kind is not Kind.STACK_POINTER:
-                writes = analysis.dataflow.after(row, lane).writes[-_MOST_WRITES:]
+                is_small = len(analysis.listing) < _MOST_ROWS_TO_FOLLOW
+                writes = (
+                    analysis.dataflow.after(row, lane).writes[-_MOST_WRITES:] if is_small else (causes[lane],)
+                )
                 said = {each.name for at in writes if (each := suggested.get((at, lane)))}
                 other += said if len(said) == 1 else ()
         group.names = list(dict.fromkeys(own + other))
@@ -116,12 +120,13 @@ def at(analysis: Analysis, row: int, code: Code | None = None) -> list[Group]:
         lane: _group(analysis, Kind(kinds[0, lane]), int(causes[0, lane]), variables.get(f"R{lane}"))
         for lane in np.flatnonzero(cells[0]).tolist()
     }
-    _joined_accumulators(analysis, members)
+    for kind in (Kind.ACCUMULATOR, Kind.TILE):
+        _join_products(analysis, kind, members)
     for lane, group in members.items():
         groups.setdefault(group.key, group).lanes.append(lane)
     found = sorted(groups.values(), key=lambda group: (group.kind is Kind.STACK_POINTER, -len(group.lanes)))
     if found[MOST_GROUPS:]:
         rest = sorted(lane for group in found[MOST_GROUPS - 1 :] for lane in group.lanes)
         found[MOST_GROUPS - 1 :] = [Group(Kind.RESULT, "other value[s]", None, None, rest)]
-    _add_names(code or kept.code(analysis), row, found)
+    _add_names(code or kept.code(analysis), row, causes[0].tolist(), found)
     return found

@@ -11,6 +11,7 @@ from sassview.analysis.registers import values
 from sassview.analysis.registers.values import Touch
 from sassview.analysis.schedule import groups, waits
 from sassview.analysis.schedule.scoreboards import GROUP_COUNTER
+from sassview.features.references import words
 from sassview.features.report import value_groups
 from sassview.graph.captions import count
 from sassview.gui.panels import row_page
@@ -122,7 +123,7 @@ def instruction(
     if row in analysis.doubts:
         page.paragraph(page.warning("⚠ Inexact. ", analysis.doubts[row]))
     if row in analysis.flow.abi_calls:
-        page.paragraph(page.warning("The callee cannot be seen, so the calling convention is assumed."))
+        page.paragraph(page.muted(words.call(analysis, row)))
     elif analysis.flow.block_at(row) in analysis.flow.unreachable:
         page.paragraph(page.muted("No path reaches this instruction."))
     facts: list[tuple[object, object]] = [

@@ -1,4 +1,6 @@
-"""A tree of the function's bookmarks, named places, subroutines and loops."""
+"""A tree of the function's bookmarks, named places, subroutines, roles of warps and loops."""
+
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QShowEvent
@@ -8,8 +10,10 @@ from sassview.analysis.flow.loops import Loop
 from sassview.analysis.flow.purposes import Purpose
 from sassview.binary import names
 from sassview.gui.state.bookmarks import Bookmarks
+from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.widgets import escaping
+from sassview.model.analysis import Analysis
 from sassview.model.naming.subjects import Kind, Subject
 from sassview.model.overlays.overlay import Place
 from sassview.model.overlays.values import Values, rows_of
@@ -29,6 +33,9 @@ class Outline(QTreeWidget):
         self._loops: dict[Loop, QTreeWidgetItem] = {}
         self._subjects: list[Subject] = []
         self._items: dict[Subject, QTreeWidgetItem] = {}
+        self._roles: list[tuple[str, int, frozenset[int]]] = []  # each one's title, first row and blocks
+        self._roles_of: object = None
+        self._job = Job(self)
         self._shown: tuple[object, ...] = ()
         self.setAccessibleName("Outline")
         self._set_headings([])
@@ -42,7 +49,7 @@ class Outline(QTreeWidget):
         bookmarks.changed.connect(self._fill)  # also sent whenever the function changes
         current.overlays_changed.connect(self._fill)
         current.study_changed.connect(self._fill)  # a profile decides which is the main loop
-        current.names_changed.connect(self._renamed)
+        current.names_changed.connect(self._refill)
         current.cursor.moved.connect(self._follow)
 
     @property
@@ -51,7 +58,7 @@ class Outline(QTreeWidget):
         number = item.data(0, _SUBJECT) if (item := self.currentItem()) else None
         return None if number is None else self._subjects[number]
 
-    def _renamed(self) -> None:
+    def _refill(self) -> None:
         subject, place = self.subject, self.verticalScrollBar().value()
         self._fill()
         self.doItemsLayout()
@@ -93,6 +100,26 @@ class Outline(QTreeWidget):
             item.setTextAlignment(column, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         return item
 
+    def _find_roles(self, analysis: Analysis | None) -> None:
+        def work(analysis: Analysis) -> list[tuple[str, int, frozenset[int]]]:
+            from sassview.features.references import words
+            from sassview.model.references import synchronisation
+
+            roles = synchronisation.of(analysis).roles
+            return [
+                (f"{each.duty}, {words.warps(analysis, each)}", each.entry, each.blocks) for each in roles
+            ]
+
+        def done(roles: list[tuple[str, int, frozenset[int]]]) -> None:
+            if roles:
+                self._roles, self._shown = roles, ()
+                self._refill()
+
+        self._roles_of, self._roles = analysis, []
+        self._job.cancel()
+        if analysis:
+            self._job.run(partial(work, analysis), done)
+
     def _fill(self) -> None:
         layout, notes = self._current.layout, self._bookmarks.by_row
         overlays = self._current.overlays(Place.OUTLINE)
@@ -100,6 +127,8 @@ class Outline(QTreeWidget):
         chosen = self._current.code.chosen if self._current.code else {}
         if not self.isVisible() or self._shown == (layout, notes, overlays, main, chosen):
             return
+        if (analysis := layout.analysis if layout else None) is not self._roles_of:
+            self._find_roles(analysis)
         self.clear()
         self._shown, self._loops = (layout, notes, overlays, main, chosen), {}
         self._subjects, self._items = [], {}
@@ -130,6 +159,13 @@ class Outline(QTreeWidget):
             item = self._add(root, row, name if row else "Function", *figures(routine.blocks))
             item.setExpanded(True)
             holder.update(dict.fromkeys(routine.blocks, item))
+        own = holder.get(0, root)
+        for title, row, blocks in self._roles:
+            item = self._add(own, row, title, *figures(blocks))
+            item.setToolTip(0, escaping.tooltip(title))
+            item.setExpanded(True)
+            others = (each for _, at, each in self._roles if at != row)
+            holder.update(dict.fromkeys(blocks.difference(*others), item))
         for loop in sorted(flow.loops, key=lambda loop: (loop.depth, loop.header)):
             parent, row = (
                 self._loops[loop.parent] if loop.parent else holder.get(loop.header, root),

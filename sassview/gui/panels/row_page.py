@@ -16,6 +16,7 @@ from sassview.sass.semantics import text
 from sassview.sass.usage import Usage
 
 _MOST_NAMES, _MOST_PLACES, _WIDEST_OPERAND, _LONGEST_LINE = 4, 5, 14, 600
+_SHORT_LINE = 30  # characters that fit beside an operand in a narrow panel
 _BREAK = Html("<br>")
 
 
@@ -54,9 +55,10 @@ def _writers(code: Code, row: int, bit: int) -> tuple[int, ...]:
 
 def _value(page: Page, code: Code, row: int, held: int, *, written: bool) -> Html:
     bits = list(registers.bits(held))
-    named = list(dict.fromkeys(code.value(row, bit, source=not written) for bit in bits[:_MOST_NAMES]))
+    ends = (bits[0], bits[-1]) if bits[_MOST_NAMES:] else bits
+    named = dict.fromkeys(code.value(row, bit, source=not written) for bit in ends)
     shown = [name(page, each) for each in named if each.origin is not Origin.PLACE]
-    title = join(*shown, *["…"] * bool(shown and bits[_MOST_NAMES:]), separator=", ")
+    title = join(*shown, separator=" … " if bits[_MOST_NAMES:] else ", ")
     if written:
         found = {at for bit in bits[:_MOST_NAMES] for at in code.analysis.dataflow.after(row, bit).uses}
         rows, verb = sorted(found, key=lambda at: (at <= row, at)), "used at " if found else "never used"
@@ -119,6 +121,8 @@ def _lines(page: Page, code: Code, row: int, each: Usage) -> list[object]:
     lines: list[object] = [*operand_words.roles(each)]
     if number and number != operand.text:
         lines.append(join(page.mono(number), page.muted(" as ", kind) if kind else ""))
+    elif kind and len(f"{lines[-1]}, {kind}") <= _SHORT_LINE:
+        lines[-1] = join(lines[-1], page.muted(", ", kind))
     elif kind:
         lines.append(page.muted(kind))
     if each.registers:

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from sassview.binary import names
 from sassview.gui.panels.outline import Outline
 from sassview.gui.state.cursor import Pointed
 from sassview.gui.state.jobs import Job
@@ -13,8 +12,10 @@ from sassview.model.naming import places
 from sassview.model.naming.subjects import WHOLE, Kind, Named, Origin, Subject
 from sassview.model.pseudo.code import Code
 from sassview.sass import registers
+from sassview.sass.semantics.entry import Category
 
-_MOST_REGISTERS = 16  # of an operand that is a whole tile
+_MOST_REGISTERS = 8  # of one row that are offered singly
+Target = tuple[Named, ...]  # one subject, or all registers of a tile
 
 
 def _values(code: Code, row: int, held: int, *, source: bool) -> list[Named]:
@@ -22,32 +23,52 @@ def _values(code: Code, row: int, held: int, *, source: bool) -> list[Named]:
     return list(dict.fromkeys(code.value(row, bit, source=source) for bit in bits))
 
 
-def _offered(code: Code, rows: range, row: int) -> list[Named]:
-    analysis, life = code.analysis, code.analysis.listing.instructions[row]
+def _tiles(code: Code, row: int) -> list[Target]:
+    """The operands of a tensor instruction that span several registers, the result first."""
+    instruction = code.analysis.listing.instructions[row]
+    mentions = instruction.form().mentions() if instruction.category is Category.TENSOR else ()
+    found = []
+    for _, held, written in mentions:
+        if (held & registers.GPR.mask).bit_count() > 1:
+            own = (code.value(row, bit, source=not written).subject for bit in registers.bits(held))
+            chained = (each for subject in own for each in places.along_products(code.analysis, subject))
+            found.append(tuple(dict.fromkeys(map(code.name, chained))))
+    return list({frozenset(each): each for each in reversed(found)}.values())[::-1]
+
+
+def _offered(code: Code, rows: range, row: int) -> list[Target]:
+    analysis, instruction = code.analysis, code.analysis.listing.instructions[row]
     shown = [piece.subject for piece in code.line(row).pieces if piece.subject]
     read = [each.parameter for each in places.words_read(analysis).get(row, ())]
     wholes = [each.at for each in shown if each.kind is Kind.PARAMETER] + read
-    wider = places.around(analysis, rows)
-    first = wider[:1] if len(rows) > 1 else []
-    found = [
-        *map(code.name, first),
-        *_values(code, row, life.writes, source=False),
+    wider = [(code.name(each),) for each in places.around(analysis, rows)]
+    own = [
+        *_values(code, row, instruction.writes, source=False),
         *map(code.name, shown),
-        *_values(code, row, life.reads, source=True),
+        *_values(code, row, instruction.reads, source=True),
         *(code.name(Subject(Kind.PARAMETER, each, WHOLE)) for each in wholes if each is not None),
-        *map(code.name, wider),
     ]
-    return list({each.subject: each for each in found}.values())
+    return list(
+        dict.fromkeys([*wider[: len(rows) > 1], *_tiles(code, row), *((each,) for each in own), *wider])
+    )
 
 
-def _meant(code: Code, rows: range, row: int, register: Pointed | None) -> list[Named]:
+def _meant(code: Code, rows: range, row: int, pointed: Subject | Pointed | None) -> list[Target]:
     """The one that was pointed at, or else the row's result. Several where that is not plain."""
-    if register:
-        return [code.value(register.row, register.bit, source=register.source)]
-    results = _values(code, row, code.analysis.listing.instructions[row].writes, source=False)
-    results = [each for each in results if not registers.PREDICATES >> each.subject.part & 1] or results
-    is_plain = len(rows) == len(results) == 1 and row not in code.analysis.listing.labels_by_row
-    return results if is_plain else _offered(code, rows, row)
+    tiles, writes = _tiles(code, row), code.analysis.listing.instructions[row].writes
+    if isinstance(pointed, Pointed):
+        pointed = code.value(pointed.row, pointed.bit, source=pointed.source).subject
+    if pointed:
+        named = code.name(pointed)
+        return [next((each for each in tiles if named in each), (named,))]
+    results = _values(code, row, writes & ~registers.PREDICATES or writes, source=False)
+    found = [each for each in tiles if results and results[0] in each][:1] or [(each,) for each in results]
+    is_plain = len(rows) == len(found) == 1 and row not in code.analysis.listing.labels_by_row
+    return found if is_plain else _offered(code, rows, row)
+
+
+def _described(code: Code, target: Target) -> str:
+    return places.all_described(code.analysis, [each.subject for each in target])
 
 
 class Renaming:
@@ -72,18 +93,13 @@ class Renaming:
             register = Pointed(cursor.row, lit, not code.analysis.life_ranges.writes[cursor.row] >> lit & 1)
         rows, row = cursor.selection, cursor.row
 
-        def work() -> list[Named]:
-            if offer_all:
-                return _offered(code, rows, row)
-            return [code.name(subject)] if subject else _meant(code, rows, row, register)
+        def work() -> list[Target]:
+            return _offered(code, rows, row) if offer_all else _meant(code, rows, row, subject or register)
 
         self._job.run(work, partial(self._choose, code), lambda error: self._names.said.emit(str(error)))
 
-    def _choose(self, code: Code, offered: list[Named]) -> None:
-        titles = [
-            (f"{each.text}   {places.described(code.analysis, each.subject)}".strip(), each)
-            for each in offered
-        ]
+    def _choose(self, code: Code, offered: list[Target]) -> None:
+        titles = [(f"{each[0].text}   {_described(code, each)}".strip(), each) for each in offered]
         if len(offered) == 1:
             self._ask(code, offered[0])
         elif offered:
@@ -95,17 +111,14 @@ class Renaming:
         else:
             self._names.said.emit("This row has nothing to name. Click a value, or select some rows.")
 
-    def _ask(self, code: Code, named: Named) -> None:
-        subject, seen = named.subject, code.chosen.get(named.subject, "")
+    def _ask(self, code: Code, target: Target) -> None:
+        seen, first = {each.subject: code.chosen.get(each.subject, "") for each in target}, target[0]
+        own = seen[first.subject]
 
         def accept(text: str) -> None:
-            if text != (seen or named.text):
-                self._names.rename(code.analysis, subject, seen, text)
+            if own or text != first.text:
+                self._names.rename(code.analysis, seen, text)
 
-        origin = f"It is named {named.origin}. " if named.text and named.origin is not Origin.PLACE else ""
-        self._prompt.ask(
-            f"Rename {places.described(code.analysis, subject)}",
-            accept,
-            names.printable(seen or named.text),
-            note=origin + ("An empty name brings back the automatic one." if seen else ""),
-        )
+        origin = f"It is named {first.origin}. " if first.text and first.origin is not Origin.PLACE else ""
+        note = origin + ("An empty name brings back the automatic one." if own else "")
+        self._prompt.ask(f"Rename {_described(code, target)}", accept, own or first.text, note=note)

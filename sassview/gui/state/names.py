@@ -1,6 +1,7 @@
 """The names that the user has given in the open function, and the history of their changes."""
 
 from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -13,8 +14,10 @@ from sassview.gui.state.open_function import OpenFunction
 from sassview.model.analysis import Analysis
 from sassview.model.naming import chosen, places
 from sassview.model.naming.chosen import Change
-from sassview.model.naming.subjects import Chosen, Subject
+from sassview.model.naming.subjects import Chosen
 from sassview.model.pseudo import kept
+
+Step = list[Change]  # what one Undo takes back
 
 
 def _identity(analysis: Analysis) -> object:
@@ -37,7 +40,7 @@ class Names(QObject):
         super().__init__(current)
         self._current, self._bookmarks = current, bookmarks
         self._poll_job, self._carry_job = Job(self, awaited=False), Job(self)
-        self._histories = defaultdict[str, tuple[list[Change], list[Change]]](lambda: ([], []))
+        self._histories = defaultdict[str, tuple[list[Step], list[Step]]](lambda: ([], []))
         self._named: dict[str, Analysis] = {}  # by digest, the functions that had names when last seen
         self._damaged = False
         bookmarks.timer.timeout.connect(self._poll)
@@ -45,7 +48,7 @@ class Names(QObject):
         current.names_changed.connect(self._note)
 
     @property
-    def _history(self) -> tuple[list[Change], list[Change]]:
+    def _history(self) -> tuple[list[Step], list[Step]]:
         code = self._current.code
         return self._histories[chosen.digest(code.analysis)] if code else ([], [])
 
@@ -133,7 +136,7 @@ class Names(QObject):
         assert self._current.code is not None
         return [Change(subject, "", text) for subject, text in self._current.code.chosen.items()]
 
-    def _store(self, *changes: Change) -> None:
+    def _store(self, *changes: Change) -> Chosen:
         assert self._current.code is not None
         analysis, shown = self._current.code.analysis, self._all()
         self._poll_job.cancel()
@@ -141,44 +144,47 @@ class Names(QObject):
             changed = {each.subject for each in changes}
             chosen.save(analysis, *(each for each in shown if each.subject not in changed))
             self._bookmarks.tell(remark)
-        self._current.set_names(chosen.load(analysis))
+        self._current.set_names(now := chosen.load(analysis))
+        return now
 
-    def rename(self, analysis: Analysis, subject: Subject, seen: str, text: str) -> None:
-        """`seen` is the user's name that it had when they began to type. Raises if it cannot be stored."""
+    def rename(self, analysis: Analysis, seen: Chosen, text: str) -> None:
+        """`seen` has the subjects, each with the user's name when they began to type. Raises if it fails."""
         code = self._current.code
         if code is None or chosen.digest(code.analysis) != chosen.digest(analysis):
             raise SelectionError(
                 "The code has changed meanwhile. Press Esc, and choose what to rename again."
             )
-        if (new := chosen.checked(analysis, code.chosen, subject, text)) == seen:
+        new = chosen.checked(analysis, code.chosen, next(iter(seen)), text)
+        if not (changes := [Change(subject, old, new) for subject, old in seen.items() if old != new]):
             return
-        old = chosen.load(analysis).get(subject, "") if code.chosen.get(subject, "") != seen else seen
-        self._store(Change(subject, seen, new))
-        assert self._current.code is not None
+        before: Chosen = {}
+        with suppress(SassviewError):  # storing sets a damaged file aside, or says what is wrong
+            before = chosen.load(analysis)
+        now = self._store(*changes)
+        step = [
+            Change(each, before.get(each, code.chosen.get(each, "")), now.get(each, ""))
+            for each, _, _ in changes
+        ]
         done, undone = self._history
-        done.append(Change(subject, old, now := self._current.code.chosen.get(subject, "")))
+        done.append(step)
         undone.clear()
-        if now != new:
-            self.said.emit(f"Another window has named it too, so it is now {_title(now)}.")
+        if step[0].new != new:
+            self.said.emit(f"Another window has named it too, so it is now {_title(step[0].new)}.")
         self.changed.emit()
 
-    def _retrace(self, verb: str, source: list[Change], other: list[Change]) -> None:
+    def _retrace(self, verb: str, source: list[Step], other: list[Step]) -> None:
         if not (source and (code := self._current.code)):
             return
-        change = source[-1].reversed()
+        step = [each.reversed() for each in source[-1]]
         try:
-            self._store(change)
+            now = self._store(*step).get(step[0].subject, "")
         except SassviewError as error:
             self._fail(error)
             return
         source.pop()
-        other.append(change)
-        assert self._current.code is not None
-        now, what = (
-            self._current.code.chosen.get(change.subject, ""),
-            places.described(code.analysis, change.subject),
-        )
-        self.said.emit(f"{verb}: {what} has gone from {_title(change.old)} to {_title(now)}.")
+        other.append(step)
+        what = places.all_described(code.analysis, [each.subject for each in step])
+        self.said.emit(f"{verb}: {what} has gone from {_title(step[0].old)} to {_title(now)}.")
         self.changed.emit()
 
     def undo(self) -> None:

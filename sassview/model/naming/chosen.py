@@ -116,14 +116,11 @@ def save(analysis: Analysis, *changes: Change) -> str:
     found: dict[str, str | None] = {}
 
     def to(stored: dict[str, str]) -> dict[str, str | None]:
-        now, subjects = (
-            dict(_chosen(analysis, stored)),
-            {key: keys.subject_of(analysis, key) for key in stored},
-        )
+        now, changed = _chosen(analysis, stored), {each.subject for each in changes}
+        found.update({key: None for key in stored if keys.subject_of(analysis, key) in changed})
         for subject, old, new in changes:
             other = now.get(subject, "")
             now[subject] = new if other in ("", old) else _both(other, new)
-            found.update({key: None for key, each in subjects.items() if each == subject})
             found[keys.key_of(analysis.listing, subject)] = now[subject] or None
         return found
 

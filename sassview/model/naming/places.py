@@ -1,9 +1,13 @@
 """Says in words what a subject is and where, and which subjects a row has."""
 
+from collections.abc import Sequence
+
 from sassview.model import parameters
 from sassview.model.analysis import Analysis
+from sassview.model.naming import keys
 from sassview.model.naming.subjects import WHOLE, Kind, Subject
 from sassview.sass import registers
+from sassview.sass.semantics.entry import Category
 
 
 def described(analysis: Analysis, subject: Subject) -> str:
@@ -19,6 +23,27 @@ def described(analysis: Analysis, subject: Subject) -> str:
         case Kind.REGION:
             return f"the region from {address(at)} to {address(part)}"
     return f"the {kind} at {address(at)}"
+
+
+def all_described(analysis: Analysis, subjects: Sequence[Subject]) -> str:
+    """Several are the registers of a tile."""
+    if len(subjects) == 1:
+        return described(analysis, subjects[0])
+    return f"the tile in {registers.summary(sum({1 << each.part for each in subjects}))}"
+
+
+def along_products(analysis: Analysis, subject: Subject) -> list[Subject]:
+    """The value, with those that a chain of products makes of it in the same register, or made it from."""
+    code, bit, found = analysis.listing.instructions, subject.part, [subject]
+    for each in found:
+        variable = (analysis.dataflow.after if each.kind is Kind.VALUE else analysis.dataflow.before)(
+            each.at, bit
+        )
+        for row in (*variable.writes, *variable.uses):
+            if code[row].category is Category.TENSOR and (code[row].reads & code[row].writes) >> bit & 1:
+                sides = {keys.value_at(analysis, row, bit, source=side) for side in (True, False)}
+                found += sorted(sides.difference(found))
+    return found
 
 
 def words_read(analysis: Analysis) -> dict[int, list[parameters.Word]]:

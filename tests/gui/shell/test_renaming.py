@@ -100,3 +100,18 @@ def test_parameter_names_follow_a_rebuild_even_of_a_function_out_of_sight(qtbot,
     assert names(settle(qtbot, tab)) == {number: "sums"}
     assert names(show("traps")) == {number: "count"}
     assert names(show("twice")) == {}
+
+
+def test_a_tile_is_named_whole_and_along_its_chain_of_products(qtbot, window, tmp_path):
+    product = "HMMA.16816.F32 R4, R8, R12, "
+    rows = [product + "RZ", product + "R4", "STS.128 [RZ], R4", "MOV R4, R0", "STS [RZ], R4", "EXIT"]
+    (path := tmp_path / "k.sass").write_text(
+        "".join(f"  /*{16 * n:04x}*/ {each} ;\n" for n, each in enumerate(rows))
+    )
+    tab = open_file(qtbot, window, path)
+    rename(qtbot, tab, "scores")
+    assert names(tab) == {Subject(Kind.VALUE, row, bit): "scores" for row in (0, 1) for bit in range(4, 8)}
+    code = tab.document.current.code
+    assert len({code.value(1, bit).text for bit in range(4, 8)}) == 4
+    command(window, "Undo Renaming")
+    assert names(tab) == {}
