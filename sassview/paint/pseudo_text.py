@@ -24,7 +24,7 @@ class Script(Protocol):
     @property
     def chosen(self) -> Chosen: ...
     def ready(self, row: int) -> Line | None: ...
-    def label_line(self, row: int) -> Line: ...
+    def label_line(self, row: int) -> Line | None: ...
 
 
 def indent(line: Line) -> int:
@@ -32,6 +32,8 @@ def indent(line: Line) -> int:
 
 
 def ink(piece: Piece, theme: Theme) -> str:
+    if piece.role is Role.PUNCTUATION:  # operators say more here than commas do in SASS
+        return faded(theme.text, theme, 0.25)
     return (theme.opcodes.get(piece.category) if piece.category else None) or theme.roles[piece.role]
 
 

@@ -121,10 +121,8 @@ class SliceBar(QWidget):
             return "", ""
         if here.value and here.start.bit is not None:
             when = "before" if here.start.source else "after"
-            register = registers.NAMES[here.start.bit]
-            return self._name(
-                here
-            ), f"{register} {when} {self._address(here.start.row)}, named {here.value.origin}"
+            place = f"{registers.NAMES[here.start.bit]} {when} {self._address(here.start.row)}"
+            return self._name(here), f"{place}, named {here.value.origin}  ·  {here.line.text}"
         return self._address(here.start.row), (here.expression.line if here.expression else here.line).text
 
     def _fill(self) -> None:

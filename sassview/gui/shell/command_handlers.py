@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QTextEdit
 
 from sassview.binary import names
 from sassview.errors import OutputError
-from sassview.features.export import listing_text
+from sassview.features.export import copied_text, listing_text
 from sassview.features.search import query, search
 from sassview.gui.shell.tab import FileTab
 from sassview.model.function import Function
@@ -34,10 +34,8 @@ def copy(tab: FileTab, *, lanes: bool = False) -> None:
     options = listing_text.TextOptions(
         form, "encoding" in values.columns, "control" in values.columns, columns=values.columns
     )
-    tab.job.run(
-        lambda: "".join(line + "\n" for line in listing_text.lines(layout.study, rows, options)),
-        QGuiApplication.clipboard().setText,
-    )
+    lines = copied_text.lines(layout.study, rows, tab.code.reading, options, hide_folded=values.hide_folded)
+    tab.job.run(lambda: "".join(line + "\n" for line in lines), QGuiApplication.clipboard().setText)
 
 
 def go_to(tab: FileTab) -> None:

@@ -60,9 +60,9 @@ class PseudoLines(QObject):
         line = self.code.ready(row) if self.code else None
         return line or (self._older.ready(row) if self._older else None)
 
-    def label_line(self, row: int) -> Line:
-        assert self.code is not None
-        return self.code.label_line(row)
+    def label_line(self, row: int) -> Line | None:
+        """It comes with its block, since the first one has to find the function's loops."""
+        return self.code.label_line(row) if self.code and self.ready(row) else None
 
     def stand_back(self) -> None:
         """No block is begun until `go_on`, since it would take the interpreter from a frame that is due."""

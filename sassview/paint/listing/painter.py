@@ -27,7 +27,7 @@ _MARGIN = 14
 _REMARK = 18  # characters of room after the longest instruction
 _OUTLIER = 30  # characters; a line that is longer than usual by more does not take room from the lanes
 PSEUDO_CHARACTERS, _LONGEST_PSEUDO = 72, 200  # of a usual line, and as far as one can be scrolled
-_AMPLE_SASS = 44  # characters
+_AMPLE_SASS = 42  # characters
 _GAP = 9  # pixels on each side of the rule between SASS and pseudo-code
 
 

@@ -10,7 +10,7 @@ from sassview.paint.style import Style
 
 _HEATMAP_SHARE, _SASS_SHARE = 0.32, 0.34
 _AMPLE_LANE = 6  # pixels
-_LEAST_FOR_BOTH, _MOST_SASS, _LEAST_PSEUDO = 60, 54, 58  # characters
+_LEAST_FOR_BOTH, _MOST_SASS, _LEAST_PSEUDO = 60, 54, 68  # characters
 
 
 class Shares(NamedTuple):

@@ -16,7 +16,9 @@ def test_selected_rows_are_copied_whole(qtbot, window, tab):
     qtbot.mouseClick(view.viewport(), LEFT, Qt.KeyboardModifier.ShiftModifier, view.point_of(3))
     command(window, "Copy")
     settle(qtbot, tab)
-    copied = [line.split("*/")[1].strip(" ;") for line in QGuiApplication.clipboard().text().splitlines()]
+    copied = [
+        line.split("*/")[1].split(";")[0].strip() for line in QGuiApplication.clipboard().text().splitlines()
+    ]
     assert copied == [i.text for i in tab.document.current.layout.listing.instructions[1:4]]
 
 
