@@ -39,7 +39,7 @@ def _as_wait(code: Code, row: int, link: Link) -> Iterator[Group]:
     if link.setup:
         yield group(set_up, link.setup)
     if others := [each for each in link.waits if each != row and each not in link.arrivals]:
-        yield group("Likewise", others, closed=True)
+        yield group("Other waits for the same", others, closed=True)
 
 
 def of_row(code: Code, row: int) -> Iterator[Group]:

@@ -1,7 +1,8 @@
 """What a function does, in a few lines: what it writes and reads, and what a trip of a loop consists of."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sassview.analysis.flow.purposes import NamedLoop
@@ -19,6 +20,8 @@ from sassview.sass.semantics.tree import Op
 
 _OUTSIDE = (Space.GLOBAL, Space.GENERIC)
 _MOST_PHRASES, _TILE_BYTES, _TRIP_BITS = 6, 1024, 3
+_FEW_STORES, _SHORT_INDEX = 4, 12
+_FRACTION = re.compile(r"\b\d+\.\d+")
 _FUNCTIONS = {
     "ex2": "exponential",
     "lg2": "logarithm",
@@ -85,8 +88,30 @@ def by_weight(analysis: Analysis, found: Sequence[Access]) -> list[Access]:
     return sorted(found, key=lambda each: -sum(map(weight, each.rows)))
 
 
-def kinds_of_write(analysis: Analysis, access: Access) -> list[list[int]]:
+def indices(text: str) -> list[slice]:
+    """What stands in the outermost square brackets of a line of pseudo-code, unless it is short."""
+    found, depth, start = [], 0, 0
+    for at, letter in enumerate(text):
+        depth += (letter == "[") - (letter == "]")
+        if letter == "[" and depth == 1:
+            start = at + 1
+        elif letter == "]" and not depth and at - start > _SHORT_INDEX:
+            found.append(slice(start, at))
+    return found
+
+
+def _by_formula(code: Code, rows: list[int]) -> Iterable[list[int]]:
+    """A few stores, such as a pixel's, may differ in their constants."""
+    groups = defaultdict(list)
+    for row in rows:
+        text = code.expression(row).line.text if 1 < len(rows) <= _FEW_STORES else ""
+        groups[tuple(_FRACTION.findall(text))].append(row)
+    return groups.values()
+
+
+def kinds_of_write(pseudo: Code, access: Access) -> list[list[int]]:
     """Its rows, with those together that store the same kind of result, as an unrolled loop's do."""
+    analysis = pseudo.analysis
     code, groups = analysis.listing.instructions, defaultdict(list)
     for row in access.rows:
         stored = (
@@ -98,7 +123,9 @@ def kinds_of_write(analysis: Analysis, access: Access) -> list[list[int]]:
         bits = [node.detail for value in stored for node in value.nodes() if node.op is Op.REGISTER]
         writers = analysis.dataflow.before(row, bits[0]).writes if bits else ()
         groups[code[row].mnemonic, frozenset(code[each].opcode for each in writers)].append(row)
-    return sorted(groups.values(), key=len, reverse=True)
+    return sorted(
+        (each for rows in groups.values() for each in _by_formula(pseudo, rows)), key=len, reverse=True
+    )
 
 
 def _work(instruction: Instruction) -> tuple[int, str] | None:
@@ -107,7 +134,7 @@ def _work(instruction: Instruction) -> tuple[int, str] | None:
     for effect in meaning.effects:
         if isinstance(effect, Async) and effect.kind in (Work.PRODUCT, Work.TENSOR_PRODUCT):
             shape = effect.product
-            return 0, f"{f'{shape.m}×{shape.n}×{shape.k} ' if shape else ''}matrix product"
+            return 0, f"matrix product of {shape.m}×{shape.n}×{shape.k}" if shape else "matrix product"
         if isinstance(effect, Async) and effect.kind is Work.TENSOR_READ:
             return 2, "read of tensor memory"
         if isinstance(effect, Load | Store | Atomic) and effect.place.space is Space.SHARED:
@@ -116,7 +143,7 @@ def _work(instruction: Instruction) -> tuple[int, str] | None:
             return 5, "block barrier"
     for node in meaning.nodes():
         if node.op is Op.MMA:
-            return 0, f"{node.detail.m}×{node.detail.n}×{node.detail.k} matrix product"
+            return 0, f"matrix product of {node.detail.m}×{node.detail.n}×{node.detail.k}"
         if node.op is Op.APPROXIMATE:
             return 1, _FUNCTIONS.get(node.detail, node.detail)
         if node.op in (Op.SHUFFLE, Op.REDUCE):

@@ -1,10 +1,9 @@
 """The summary's lines on what a function does: its roles, its main loop, its writes and its reads."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from sassview.analysis.synchronisation.duties import Duty
-from sassview.binary import names
 from sassview.features.references import words
 from sassview.features.report import purpose
 from sassview.features.report.purpose import Access
@@ -17,17 +16,21 @@ from sassview.model.study import Study
 from sassview.paint import pseudo_text
 
 _FIRST_WRITES, _MOST_WRITES = 3, 24
-_NAMES_WIDTH, _LONGEST_LINE, _ROOM = 36, 150, 120  # characters
+_NAMES_WIDTH, _LONGEST_LINE, _ROOM = 36, 130, 280  # characters
 
 
-def _line(page: Page, line: Line, row: int, most: int) -> Html:
-    """In its colours, as a link."""
-    pieces, end = list[object](), 0
-    for ink, column, text in pseudo_text.coloured(
-        pseudo_text.cut(line, names.clipped(line.text, most)), page.theme
-    ):
-        pieces += [" " * (column - end), page.inked(ink, text)]
-        end = column + len(text)
+def _line(page: Page, line: Line, row: int, *, whole: bool = True) -> Html:
+    """In its colours, as a link. A long one loses its indices first, since the value tells more."""
+    inks = [page.theme.text] * len(line.text)
+    for ink, column, text in pseudo_text.coloured(line, page.theme):
+        inks[column : column + len(text)] = [ink] * len(text)
+    shown = list(zip(inks, line.text, strict=False))
+    if not whole and len(shown) > _LONGEST_LINE:
+        for span in reversed(purpose.indices(line.text)):
+            shown[span] = [(page.theme.muted, "…")]
+        shown[_LONGEST_LINE:] = [(page.theme.muted, "…")] * (len(shown) > _LONGEST_LINE)
+    runs = groupby(shown, lambda each: each[0])
+    pieces = (page.inked(ink, "".join(letter for _, letter in run)) for ink, run in runs)
     return page.link(f"row:{row}", page.mono(*pieces))
 
 
@@ -66,12 +69,10 @@ def _write(page: Page, code: Code, rows: list[int]) -> int:
     alike = page.muted(f"  and {len(rows) - 1:,} alike") if rows[1:] else ""
     is_cut = bool(found.where) or len(found.line.text) > _LONGEST_LINE
     more = page.link(f"open:{key}", " ▾\xa0where" if key in page.opened else " ▸\xa0where") if is_cut else ""
-    page.paragraph(
-        _line(page, found.line, rows[0], 4000 if key in page.opened else _LONGEST_LINE), alike, more
-    )
+    page.paragraph(_line(page, found.line, rows[0], whole=key in page.opened), alike, more)
     if key in page.opened:
-        page.table((page.address(row), _line(page, line, row, 4000)) for row, line in found.where)
-    return len(found.line.text)
+        page.table((page.address(row), _line(page, line, row)) for row, line in found.where)
+    return min(len(found.line.text), _LONGEST_LINE)
 
 
 def _pointers(page: Page, code: Code, found: Sequence[Access], key: str) -> Html:
@@ -88,7 +89,7 @@ def writes_and_reads(page: Page, study: Study, code: Code) -> None:
     found = purpose.by_weight(study.analysis, purpose.accesses(study.analysis))
     if written := [each for each in found if each.writes]:
         page.heading("Writes ", _pointers(page, code, written, "written"))
-        by_pointer = [purpose.kinds_of_write(study.analysis, each) for each in written]
+        by_pointer = [purpose.kinds_of_write(code, each) for each in written]
         kinds = [each[0] for each in by_pointer] + [rows for each in by_pointer for rows in each[1:]]
         shown, room = 0, 1 if synchronisation.of(study.analysis).roles else _ROOM
         while kinds[shown:] and room > 0 and shown < _FIRST_WRITES:

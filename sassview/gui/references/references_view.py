@@ -185,7 +185,9 @@ class ReferencesView(QTreeWidget):
         self.outcome.setText(str(error))
 
     def _add(self, group: Group) -> None:
-        text = "   ".join(filter(None, [group.title, f"{group.total:,}" if group.total else "", group.note]))
+        text = "   ".join(
+            filter(None, [group.title, f"({group.total:,})" if group.total else "", group.note])
+        )
         item = _Item(group, [text])
         item.setToolTip(0, escaping.tooltip(text))
         self.addTopLevelItem(item)

@@ -13,7 +13,7 @@ def test_a_wait_leads_to_its_copy_and_back(qtbot, window):
     tab = open_file(qtbot, window, nvcc("pipelines.cu", "-cubin", "-arch=sm_90"), "fixed_stages")
     summary = tab.side.panel("Summary").toPlainText()
     assert summary.startswith("Roles")
-    assert "Each trip: waits for the consumer (arithmetic)" in summary
+    assert "signals the consumer (arithmetic)" in summary
     copy = row_of(tab, "UBLKCP")
     tab.document.cursor.move(copy)
     command(window, "Cross-references")
