@@ -1,5 +1,7 @@
 """A row as code: its pseudo-code, each of its operands, and what it comes to in terms of the parameters."""
 
+from itertools import accumulate
+
 from sassview.binary import names
 from sassview.gui.panels import operand_words
 from sassview.gui.widgets.page import Html, Page, join
@@ -17,6 +19,7 @@ from sassview.sass.usage import Usage
 
 _MOST_NAMES, _MOST_PLACES, _WIDEST_OPERAND, _LONGEST_LINE = 4, 5, 14, 600
 _SHORT_LINE = 30  # characters that fit beside an operand in a narrow panel
+_FIRST_DEFINITIONS = 300  # characters; more would push the row's details out of sight
 _BREAK = Html("<br>")
 
 
@@ -183,4 +186,8 @@ def expression(page: Page, code: Code, row: int) -> None:
     if found.where or found.line.text != code.line(row).text:
         page.heading("From the parameters")
         page.paragraph(pseudo(page, found.line))
-        page.table((page.address(at), pseudo(page, line)) for at, line in found.where)
+        lengths = accumulate(len(line.text) for _, line in found.where)
+        count = sum("where" in page.opened or each <= _FIRST_DEFINITIONS for each in lengths)
+        page.table((page.address(at), pseudo(page, line)) for at, line in found.where[:count])
+        if rest := len(found.where) - count:
+            page.paragraph(page.link("open:where", f"Define its {'other ' * bool(count)}names ({rest:,})"))
