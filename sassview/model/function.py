@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Protocol
 
 from sassview.binary import names
+from sassview.errors import SelectionError
 from sassview.model.recent import RecentAnalyses
 from sassview.model.units.code_unit import CodeSection, CodeUnit
 from sassview.model.units.disassembler import Disassembler
@@ -118,6 +119,25 @@ class Function:
     @property
     def life_ranges(self) -> "LifeRanges":
         return self.analyse().life_ranges
+
+    @property
+    def pseudo(self) -> list[str]:
+        """What each row computes, as `sassview sass --pseudo` gives it."""
+        from sassview.model.pseudo import kept
+
+        code = kept.code(self.analyse())
+        return [code.line(row).text for row in range(len(code.analysis.listing))]
+
+    def slice(self, address: int, register: str | None = None, forward: bool = False) -> list[int]:
+        """The addresses of the rows that a register's value, or a whole row's, comes from or goes to."""
+        from sassview.model.pseudo import slicing
+
+        analysis = self.analyse()
+        if (row := analysis.listing.row_at(address)) is None:
+            raise SelectionError(f"No instruction starts at {address:#x}. Give one of `listing.addresses`.")
+        row, bit, source = slicing.start(analysis, row, register)
+        found = slicing.rows(analysis, row, bit, source=source, forward=forward)
+        return [analysis.listing.addresses[each] for each in sorted(found)]
 
     def timing(
         self,

@@ -1,4 +1,4 @@
-"""Division by a constant, which the compiler turns into a product and shifts. Each case is proven, not looked up."""
+"""Division by a constant, which the compiler turns into a product and shifts. Each case is proven."""
 
 from typing import NamedTuple
 
@@ -39,10 +39,9 @@ def _upper_word(whole: Expr) -> _Scaled | None:
     value, factor = found
     if not others:
         return _Scaled(value, factor, 32)
-    if others[0].op is Op.JOIN and others[0].args[0].number == 0 and value.type.is_signed:
-        # A factor of 33 bits
-        if same(others[0].args[1], value if factor < 0 else terms.negate(value)):
-            return _Scaled(value, factor + (1 << 32 if factor < 0 else -1 << 32), 32)
+    is_above = others[0].op is Op.JOIN and others[0].args[0].number == 0 and value.type.is_signed
+    if is_above and same(others[0].args[1], value if factor < 0 else terms.negate(value)):
+        return _Scaled(value, factor + (1 << 32 if factor < 0 else -1 << 32), 32)  # a factor of 33 bits
     if is_extension(others[0]) and not value.type.is_signed and not others[0].args[0].type.is_signed:
         lower = _scaled(others[0].args[0], _DEEPEST)  # a factor of 64 bits
         if lower and lower.shift == 32 and lower.value.type == value.type and same(lower.value, value):
@@ -69,9 +68,13 @@ def _scaled(tree: Expr, depth: int = 0) -> _Scaled | None:
         for half, rest in (node.args, node.args[::-1]):  # ((x - t) >> 1) + t has a factor of one more bit
             if (moved := look(half)).op is Op.SHIFT_RIGHT and moved.args[1].number == 1:
                 inner, bits = _scaled(rest, depth + 1), node.type.bits
-                if inner and inner.shift == bits and not (moved.type.is_signed or inner.value.type.is_signed):
-                    if same(moved.args[0], terms.add([inner.value, terms.negate(integer(rest))])):
-                        return _Scaled(inner.value, inner.factor + (1 << bits), bits + 1)
+                if (
+                    inner
+                    and inner.shift == bits
+                    and not (moved.type.is_signed or inner.value.type.is_signed)
+                    and same(moved.args[0], terms.add([inner.value, terms.negate(integer(rest))]))
+                ):
+                    return _Scaled(inner.value, inner.factor + (1 << bits), bits + 1)
     elif node.op is Op.SELECT and node.type.bits == 64:
         return _signed_high_product(node, depth)
     return None
@@ -104,9 +107,15 @@ def _divisor(scaled: _Scaled, largest: int, *, negative: bool = False) -> int | 
 
 def _quotient(value: Expr, divisor: int) -> Expr:
     inner = look(value)
-    if not value.type.is_signed and inner.op is Op.SHIFT_RIGHT and inner.type == value.type:
-        if (by := inner.args[1].number) and divisor << by <= value.type.mask and value.op is Op.VALUE:
-            value, divisor = typed(inner.args[0], value.type), divisor << by
+    if (
+        not value.type.is_signed
+        and inner.op is Op.SHIFT_RIGHT
+        and inner.type == value.type
+        and (by := inner.args[1].number)
+        and divisor << by <= value.type.mask
+        and value.op is Op.VALUE
+    ):
+        value, divisor = typed(inner.args[0], value.type), divisor << by
     return Expr(Op.DIVIDE, value.type, (value, number(divisor, value.type)))
 
 

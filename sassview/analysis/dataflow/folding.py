@@ -73,6 +73,14 @@ def together(words: list[Expr]) -> Expr:
     return words[0] if len(words) == 1 else Expr(Op.JOIN, types.untyped(32 * len(words)), tuple(words))
 
 
+def _nesting(whole: Value) -> int:
+    """Of the pairs of one row, a copy comes before what it copies."""
+    inner = (
+        (each for each in leaves(whole.tree) if each.words and each.row == whole.row) if whole.tree else ()
+    )
+    return 1 + max(map(_nesting, inner), default=0)
+
+
 class _Block:
     def __init__(self, lifter: Lifter, block: int, name: Callable[[Variable], Name]) -> None:
         self.lifter, self.block, self.rows = lifter, block, lifter.flow.blocks[block]
@@ -80,6 +88,7 @@ class _Block:
         self._namer, self._names = name, dict[Value, Name]()
         self.uses, self.data_uses = Counter[Value](), set[Value]()  # the latter: not only in addresses
         self.needed = defaultdict[int, list[Value]](list)  # by row, each after those that name it
+        self.elements: set[Value] = set()  # of vectors, which read best as a list of names
         self.shown: set[Value] = set()
         self.inlined: set[Value] = set()
         self.rooted: set[Value] = set()  # words that must be in their own registers at some row
@@ -115,7 +124,9 @@ class _Block:
             if low is None and upper.op is Op.PART and upper.detail == 32 and upper.args[0].type.bits == 64:
                 low = by_print.get(fingerprint(upper.args[0], 32))
             if low is not None and low is not high and low.type.bits == high.type.bits == 32:
-                wide.joined(low.leaf(), high.leaf())
+                whole = wide.joined(low.leaf(), high.leaf())
+                if whole.op not in (Op.VALUE, Op.JOIN) and lower is not None and low.tree and high.tree:
+                    wide.paired(low, high, whole)
 
     def find_roots(self) -> None:
         lifter, written = self.lifter, {bit for each in self.lifted.values() for bit in each.words}
@@ -129,6 +140,8 @@ class _Block:
                 self._root(list(each.held))
 
     def _mention(self, tree: Expr, is_address: bool = False) -> None:
+        for vector in (each for each in tree.nodes() if each.op is Op.JOIN and each.type.kind == "v"):
+            self.elements.update(each.detail for each in vector.args if each.op is Op.VALUE)
         for each in leaves(tree):
             self.uses[each] += 1
             if not is_address:
@@ -144,14 +157,18 @@ class _Block:
             for each in whole.words
         )
 
+    def _is_named(self, whole: Value) -> bool:
+        low, high = map(self.name, (whole.words[0], whole.words[-1]))
+        return high.lower == whole.bit and (not high.half or (low.text, low.half) == (high.text, "lo"))
+
     def _claim(self, whole: Value, waiting: set[Value]) -> None:
         """From its row on, a whole that is needed anyway provides its words."""
         wanted = [each for each in whole.words if self.uses[each] or each in waiting]
+        is_named = self._is_named(whole)
         is_whole = whole.tree is not None and look(whole.tree).op not in (Op.NUMBER, Op.CONSTANT, Op.JOIN)
-        is_whole |= self.name(whole.words[-1]).lower is not None or all(
-            each in waiting for each in whole.words
-        )
+        is_whole |= is_named or all(each in waiting for each in whole.words)
         needed = self.uses[whole] or (len(wanted) == len(whole.words) and is_whole)
+        needed = needed and (is_named or whole in self.lifted[whole.row].results)
         if whole.tree is None or (needed and self._is_in_place(whole)):
             self.placed.add(whole)
             if whole.fixed and not any(each in waiting for each in wanted):
@@ -169,6 +186,7 @@ class _Block:
                 each for word in lifted.words.values() for each in word.wholes if each.row == row
             )
             pairs = [each for each in wholes if each.tree is not None and each not in lifted.results]
+            pairs.sort(key=_nesting, reverse=True)
             natives = [each for each in wholes if each not in pairs]
             for each in pairs:
                 self._claim(each, waiting)
@@ -235,7 +253,9 @@ class _Block:
                 most = most if value in self.data_uses else _REPEATED_ADDRESS
                 if value.fixed and not self._keeps_name(value):
                     self.inlined.add(value)
-                    sizes[value] = min(sizes[value], _SIZES[Op.SPECIAL])
+                    sizes[value] = min(sizes[value], _REPEATED)
+                elif value in self.elements and sizes[value] > _SIZES[Op.VALUE] + 1:
+                    self.shown.add(value)
                 elif value not in self.shown and (self.uses[value] == 1 or sizes[value] <= most):
                     self.inlined.add(value)
                 else:
@@ -248,13 +268,7 @@ class _Block:
         for value in leaves(tree):
             if self._is_inlined(value, at):
                 assert value.tree is not None
-                if not value.fixed:
-                    yield from self._reads(value.tree, value.row, (*through, value))
-                elif value.row != ENTERING:
-                    yield from (
-                        each._replace(through=(*through, value, *each.through))
-                        for each in self._reads(value.tree, value.row)
-                    )
+                yield from self._reads(value.tree, value.row, (*through, value))
             elif not value.words or value in self.placed or value.row == ENTERING:
                 yield from (_Read(each, through) for each in value.words or (value,))
 
@@ -357,8 +371,11 @@ class _Block:
             lifter.read(self.block, row, bit)
             for bit in registers.bits(lifter.listing.instructions[row].reads)
         }
-        for value in self.needed[row]:
+        tests = [each for each in lifted.results if each.type == PRED and len(lifted.results) == 1]
+        for value in (*self.needed[row], *tests):
             assert value.tree is not None
+            if len(value.words) == 2 and value not in lifted.results and not self._is_named(value):
+                continue
             far = (word for each in leaves(value.tree) if each.row != row for word in each.words or (each,))
             if not (lifted.merges and look(value.tree).op is Op.SELECT) and not read.issuperset(far):
                 words = [named(each, self.name(each)) for each in value.words or (value,)]

@@ -126,12 +126,14 @@ IDIOMS = (
     Idiom(
         (F32,),
         _function("sqrtf"),
-        "MUFU.RSQ R4, R0; FMUL.FTZ R3, R0, R4; FMUL.FTZ R4, R4, 0.5; FFMA R0, -R3, R3, R0; FFMA R4, R0, R4, R3",
+        """MUFU.RSQ R4, R0; FMUL.FTZ R3, R0, R4; FMUL.FTZ R4, R4, 0.5; FFMA R0, -R3, R3, R0
+        FFMA R4, R0, R4, R3""",
     ),
     Idiom(
         (F64, F64),
         _operator(Op.DIVIDE),
-        f"MOV R10, 0x1; {_DOUBLE_RECIPROCAL} DMUL R12, R0, R10; DFMA R14, -R2, R12, R0; DFMA R10, R10, R14, R12",
+        f"""MOV R10, 0x1; {_DOUBLE_RECIPROCAL} DMUL R12, R0, R10; DFMA R14, -R2, R12, R0
+        DFMA R10, R10, R14, R12""",
     ),
     Idiom((F64,), _reciprocal, f"MOV R2, R0; MOV R3, R1; IADD3 R10, R3, 0x300402, RZ; {_DOUBLE_RECIPROCAL}"),
     Idiom(
@@ -162,7 +164,8 @@ IDIOMS = (
         FFMA R9, R6, R9, 0.20012299716472625732; FFMA R9, R6, R9, -0.24999669194221496582
         FFMA R9, R6, R9, 0.33333182334899902344; FFMA R9, R6, R9, -0.5; FMUL R9, R6, R9; FFMA R9, R6, R9, R6
         FFMA R4, R4, 0.69314718246459960938, R9; ISETP.GE.U32.AND P1, PT, R0, 0x7f800000, PT
-        MOV R7, 0x7f800000; @P1 FFMA R4, R0, R7, +INF; FSETP.NEU.AND P0, PT, R0, RZ, PT; FSEL R4, R4, -INF, P0""",
+        MOV R7, 0x7f800000; @P1 FFMA R4, R0, R7, +INF; FSETP.NEU.AND P0, PT, R0, RZ, PT
+        FSEL R4, R4, -INF, P0""",
     ),
     Idiom(
         (F32,),
@@ -263,12 +266,12 @@ class _Candidates:
         wanted, nodes = list(map(look, _operands(outline, look))), list(map(look_far, operands))
         for each in wanted:
             is_word = each.op is Op.PART and look(each.args[0]).op is Op.VALUE
-            if each.args and not _passes_through(each) and not is_word:
-                # With a number for an input, the compiler has done some of the steps itself.
-                if not any([self.fits(each, node) for node in nodes]) and not self._may_be_folded(
-                    each, nodes
-                ):
-                    return False
+            if not each.args or _passes_through(each) or is_word:
+                continue
+            fitting = [node for node in nodes if self.fits(each, node)]  # each yields candidates
+            # With a number for an input, the compiler has done some of the steps itself.
+            if not fitting and not self._may_be_folded(each, nodes):
+                return False
         for each in wanted:
             if each.op is Op.VALUE and each.detail in self.holes:
                 self.found[each.detail] += [one for one in operands if one.type.bits == each.type.bits]
@@ -327,7 +330,8 @@ def recognised(tree: Expr, is_here: Callable[[Value], bool]) -> Expr | None:
     for number in _ending_with(node.op):
         if found := _match(number, tree, node, is_here):
             return typed(found, tree.type)
-    if node.op is Op.FMA and node.type == F32:  # the compiler fuses an idiom's last product with a sum
-        if found := recognised(Expr(Op.MULTIPLY, F32, node.args[:2], node.detail), is_here):
-            return typed(simplify.reduced(Expr(Op.ADD, F32, (found, node.args[2]), node.detail)), tree.type)
-    return None
+    if node.op is not Op.FMA or node.type != F32:
+        return None
+    # The compiler fuses an idiom's last product with a sum.
+    found = recognised(Expr(Op.MULTIPLY, F32, node.args[:2], node.detail), is_here)
+    return found and typed(simplify.reduced(Expr(Op.ADD, F32, (found, node.args[2]), node.detail)), tree.type)

@@ -1,6 +1,7 @@
 """Each row's meaning over the values that it reads. A row is lifted when it is first asked for."""
 
 import bisect
+import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,14 +9,16 @@ from sassview.analysis.dataflow import idioms, simplify, straight, terms, wide
 from sassview.analysis.dataflow.values import Value, look
 from sassview.analysis.dataflow.variables import Variable, Variables
 from sassview.sass import control, registers
-from sassview.sass.instruction import ALWAYS, NEVER, Flow
+from sassview.sass.instruction import ALWAYS, NEVER, Flow, Instruction
 from sassview.sass.semantics import build, effects, types
 from sassview.sass.semantics.effects import Atomic, Effect, Load, Meaning, Opaque, Set
-from sassview.sass.semantics.tree import WARP_OPS, Expr, Op
+from sassview.sass.semantics.tree import LANE_OPS, WARP_OPS, Expr, Op
 from sassview.sass.semantics.types import B32, PRED, Type
 
 ENTERING = -1  # the row of a value that is in its register when its block starts
 _STEADY = ("SR_TID", "SR_CTAID", "SR_NTID", "SR_LANEID", "SR_Cga", "SR_SWIN", "SR_LWIN", "SR_SMEMSZ")
+_UNIFORM_SPECIALS = ("SR_CTAID", "SR_NTID", "SR_Cga", "SR_SWIN", "SR_SMEMSZ")
+_UNIFORM_REGISTERS, _MOST_FOR_UNIFORM = registers.UGPR.mask | registers.UPRED.mask, 64
 
 
 class Lifted(NamedTuple):
@@ -35,7 +38,7 @@ def _stays(node: Expr) -> bool:
     """Whether it has another value at another row, even with the same arguments."""
     if node.op is Op.SPECIAL:
         return not (node.detail.startswith(_STEADY) or node.detail.endswith("MASK"))
-    return node.op in WARP_OPS or node.op in (Op.BARRIER_RESULT, Op.NEXT)
+    return node.op in WARP_OPS or node.op in LANE_OPS or node.op in (Op.BARRIER_RESULT, Op.NEXT)
 
 
 def kind_of(bit: int) -> Type:
@@ -148,18 +151,29 @@ class Lifter:
             self._entering[block, bit], self._blocks[value] = value, block
         return self._entering[block, bit]
 
-    def keeps_old(self, block: int, row: int, bit: int) -> bool:
+    def keeps_old(self, row: int, bit: int) -> bool:
         """Whether a read may see what the register held before this guarded write."""
-        code, life, variables = self.listing.instructions, self.life, self.variables
-        if not variables.survives(row, bit):
-            return False
-        guard, rows = code[row].guard, variables.touches(block, bit)
-        for at in rows[bisect.bisect_right(rows, row) :]:
-            if life.writes[at] >> bit & 1 and not (life.reads[at] >> bit & 1 or variables.survives(at, bit)):
+        return self.variables.survives(row, bit) and self.variables.is_read_unguarded(row, bit)
+
+    def is_uniform(self, tree: Expr) -> bool:
+        """Whether all lanes that run its row are known to have the same value."""
+        pending, seen = [tree], set[Value]()
+        for node in pending:
+            if node.op is Op.SPECIAL and not node.detail.startswith(_UNIFORM_SPECIALS):
                 return False
-            if code[at].guard != guard or (self.writer(block, at, guard >> 1) or 0) >= row:
-                return True
-        return bool(life.after[self.flow.blocks[block][-1]] >> bit & 1)
+            if node.op is not Op.VALUE:
+                pending += node.args
+            elif (value := node.detail) not in seen and not _UNIFORM_REGISTERS >> max(0, value.bit) & 1:
+                seen.add(value)
+                if len(seen) > _MOST_FOR_UNIFORM:
+                    return False
+                if value.tree is not None:
+                    pending.append(value.tree)
+                elif value.origin is not None and not self.flow.loop_depth(self.block_of(value.origin)):
+                    pending.append(value.origin.leaf())  # lanes may leave a loop at different trips
+                else:
+                    return False
+        return True
 
     def _lift(self, row: int) -> Lifted:
         return _Row(self, row).lifted()
@@ -170,6 +184,7 @@ class _Row:
         self.lifter, self.row, self.block = lifter, row, lifter.flow.block_at(row)
         self.instruction = lifter.listing.instructions[row]
         self.words: dict[int, Value] = {}
+        self.guard = build.TRUE
 
     def _read(self, bit: int) -> Value:
         return self.lifter.read(self.block, self.row, bit)
@@ -180,13 +195,17 @@ class _Row:
     def _operand(self, register: Expr) -> Expr:
         words = [self._read(register.detail + at) for at in range(register.type.words)]
         found = straight.operand(words)
-        if found.op is Op.JOIN and len(words) == 2 and all(each.tree is not None for each in words):
-            if meant := self._recognise(found):
-                return wide.paired(*words, meant).leaf()
-        return found
+        is_computed = found.op is Op.JOIN and len(words) == 2 and all(each.tree for each in words)
+        meant = self._recognise(found) if is_computed else None
+        return wide.paired(words[0], words[1], meant).leaf() if meant else found
 
     def _value(self, tree: Expr) -> Expr:
-        return simplify.rewritten(tree, self._operand, Op.REGISTER)
+        """An operand that was chosen by the row's own guard has only one outcome here."""
+        if self.guard is build.TRUE:
+            return simplify.rewritten(tree, self._operand, Op.REGISTER)
+        return simplify.rewritten(
+            tree, lambda x: terms.decided(self.guard, self._operand(x), True), Op.REGISTER
+        )
 
     def _write(self, target: Expr, tree: Expr | None = None) -> Value:
         kind = target.type if target.type == PRED else types.untyped(target.type.bits)
@@ -200,39 +219,66 @@ class _Row:
     def _kept(self, written: int) -> list[int]:
         if self.instruction.guard == ALWAYS:
             return []
-        return [bit for bit in registers.bits(written) if self.lifter.keeps_old(self.block, self.row, bit)]
+        return [bit for bit in registers.bits(written) if self.lifter.keeps_old(self.row, bit)]
+
+    def _plain(self, effect: Effect) -> Expr | None:
+        """The tree of a result that depends on nothing else."""
+        if (
+            not isinstance(effect, Set)
+            or effect.target.op is not Op.REGISTER
+            or self.instruction.meaning.unknown
+        ):
+            return None
+        if effect.value.op is Op.FIRST:  # of a value that all lanes share, that is a copy
+            tree = self._value(effect.value.args[0])
+            return tree if self.lifter.is_uniform(tree) and self.lifter.is_uniform(self.guard) else None
+        return None if any(map(_stays, effect.value.nodes())) else self._value(effect.value)
+
+    def _result(self, target: Expr, tree: Expr) -> Value:
+        meant = self._recognise(tree)
+        if self._kept(target.registers):
+            old = self._operand(target)
+            tree = terms.select(self.guard, tree, old)
+            meant = self._recognise(tree) or (meant and terms.select(self.guard, meant, old))
+        result = self._write(target, tree)
+        result.tree = meant or tree
+        return result
+
+    def _effect(self, effect: Effect) -> Effect:
+        if isinstance(effect, Atomic):  # its operands say it all
+            effect = effect._replace(stored=Expr(Op.OLD, effect.stored.type), when=None)
+        found = effects.mapped(effect, self._value, self._target)
+        if (
+            isinstance(effect, Load)
+            and effect.type.kind == "u"
+            and not self._kept(self.lifter.life.writes[self.row])
+        ):
+            for word in self.words.values():
+                word.bound = min(word.bound, effect.type.mask)
+        return found
 
     def lifted(self) -> Lifted:
-        lifter, instruction, row = self.lifter, self.instruction, self.row
-        if instruction.guard == NEVER:
+        lifter, row = self.lifter, self.row
+        if self.instruction.guard == NEVER:
             return Lifted(build.FALSE, (), (), {})
         meaning, life = with_addresses(lifter, row), lifter.life
-        guard, results, others, merges = self._value(meaning.guard), list[Value](), list[Effect](), False
-        live = [each for each in meaning.effects if not _is_unused(each, life.after[row])] or meaning.effects
-        pure = 0
-        for each in live:
-            if isinstance(each, Set) and each.target.op is Op.REGISTER and not meaning.unknown:
-                if not any(map(_stays, each.value.nodes())):
-                    tree, pure = self._value(each.value), pure | each.target.registers
-                    meant = self._recognise(tree)
-                    if self._kept(each.target.registers):
-                        old, merges = self._operand(each.target), True
-                        tree = terms.select(guard, tree, old)
-                        meant = self._recognise(tree) or (meant and terms.select(guard, meant, old))
-                    results.append(self._write(each.target, tree))
-                    results[-1].tree = meant or tree
-                    continue
-            if isinstance(each, Atomic):  # its operands say it all
-                each = each._replace(stored=Expr(Op.OLD, each.stored.type), when=None)  # noqa: PLW2901
-            others.append(effects.mapped(each, self._value, self._target))
-            if isinstance(each, Load) and each.type.kind == "u" and not self._kept(life.writes[row]):
-                for word in self.words.values():
-                    word.bound = min(word.bound, each.type.mask)
+        if meaning.guard != build.TRUE:
+            self.guard = self._value(meaning.guard)
+        results, others, plain = list[Value](), list[Effect](), 0
+        for each in [
+            one for one in meaning.effects if not _is_unused(one, life.after[row])
+        ] or meaning.effects:
+            if (tree := self._plain(each)) is not None and isinstance(each, Set):
+                results.append(self._result(each.target, tree))
+                plain |= each.target.registers
+            else:
+                others.append(self._effect(each))
         for bit in registers.bits(life.writes[row]):
             self.words.setdefault(bit, Value(row, bit, kind_of(bit)))
-        held = [self._read(bit) for bit in self._kept(life.writes[row] & ~pure)]
-        found = Lifted(guard, tuple(results), tuple(others), self.words, merges, tuple(held))
-        return self._with_unseen(found, meaning)
+        held, merges = tuple(map(self._read, self._kept(life.writes[row] & ~plain))), bool(self._kept(plain))
+        return self._with_unseen(
+            Lifted(self.guard, tuple(results), tuple(others), self.words, merges, held), meaning
+        )
 
     def _with_unseen(self, found: Lifted, meaning: Meaning) -> Lifted:
         """Adds what the effects do not tell: a call's arguments, an unknown instruction's operands."""
@@ -259,11 +305,16 @@ def _is_unused(effect: Effect, live: int) -> bool:
     return isinstance(effect, Set) and effect.target.op is Op.REGISTER and not effect.target.registers & live
 
 
+@functools.lru_cache(maxsize=1 << 14)
+def _names_next(instruction: Instruction) -> bool:
+    return any(each.op is Op.NEXT for each in instruction.meaning.nodes())
+
+
 def with_addresses(lifter: Lifter, row: int) -> Meaning:
     """The row's meaning, with the address of the following instruction as a number."""
     listing = lifter.listing
     meaning = listing.instructions[row].meaning
-    if listing.instructions[row].opcode not in ("LEPC", "ULEPC", "BRX", "BRXU"):
+    if not _names_next(listing.instructions[row]):
         return meaning
     following = listing.addresses[row] + control.instruction_size(listing.sm)
 

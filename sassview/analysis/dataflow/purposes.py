@@ -1,22 +1,24 @@
-"""What a variable is for, judged by the rows that write and read it: a pointer, an index, a counter, a sum."""
+"""What a variable is for, judged by the rows that touch it: a pointer, an index, a counter, a sum."""
 
 import functools
 from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from sassview.analysis.dataflow.variables import Variable, Variables
+from sassview.analysis.dataflow.lifting import Lifter
+from sassview.analysis.dataflow.pairs import Pair, Pairs
+from sassview.analysis.dataflow.variables import Variable
 from sassview.sass import registers
 from sassview.sass.instruction import Instruction
 from sassview.sass.semantics import effects
-from sassview.sass.semantics.effects import Async, Load, Place, Set, Space, Store, Work
+from sassview.sass.semantics.effects import Async, Place, Set, Space, Work
 from sassview.sass.semantics.tree import Expr, Op
 from sassview.sass.semantics.types import PRED, Type
 
 _MOST_VISITS, _MOST_ROWS, _LONGEST_CHAIN = 16, 8, 300
 _KEEPING = (Op.ADD, Op.SELECT)  # an address that goes through these is still an address
-_INTEGER = (Op.MULTIPLY, Op.MULTIPLY_WIDE, Op.NEGATE, Op.SHIFT_LEFT, Op.SHIFT_RIGHT, Op.FUNNEL_LEFT, Op.LOGIC)
-_INTEGER += (Op.CONVERT, Op.PART, Op.MINIMUM, Op.MAXIMUM, Op.FIRST)
+_INTEGER = {Op.MULTIPLY, Op.MULTIPLY_WIDE, Op.NEGATE, Op.SHIFT_LEFT, Op.SHIFT_RIGHT, Op.FUNNEL_LEFT, Op.LOGIC}
+_INTEGER |= {Op.CONVERT, Op.PART, Op.MINIMUM, Op.MAXIMUM, Op.FIRST}
 
 
 class Purpose(Enum):
@@ -40,7 +42,8 @@ class Role(NamedTuple):
     type: Type | None = None  # of floats
     element: int = 0  # the bytes of an access through a pointer
     depth: int = 0  # of a counter's loop
-    pair: tuple[Variable, Variable] | None = None  # the lower and the upper word, where it is one of them
+    pair: Pair | None = None  # where it is a word of one
+    step_of: Variable | None = None  # the accumulator to which it is an intermediate sum
 
 
 class _Use(NamedTuple):
@@ -53,7 +56,6 @@ class _Use(NamedTuple):
     target: int | None = None  # the register of an integer or a copy that is made from it
     is_copy: bool = False
     is_factor: bool = False  # of a matrix product
-    carries: bool = False
 
 
 def _operands(tree: Expr, use: _Use) -> Iterator[tuple[Expr, _Use]]:
@@ -62,9 +64,7 @@ def _operands(tree: Expr, use: _Use) -> Iterator[tuple[Expr, _Use]]:
         return
     on_floats = tree.op is not Op.SELECT and any(each.type.is_float for each in tree.args)
     for at, each in enumerate(tree.args):
-        own = use._replace(
-            type=tree.type if tree.op is Op.PART else PRED, carries=use.carries or tree.op is Op.CARRY
-        )
+        own = use._replace(type=tree.type if tree.op is Op.PART else PRED)
         if each.type == PRED or on_floats or tree.op not in (*_KEEPING, *_INTEGER):
             own = own._replace(place=None, target=None)
         own = own._replace(
@@ -127,8 +127,9 @@ def _made_type(tree: Expr) -> Type:
 class Purposes:
     """Those of one function's variables. Each looks at only a few rows, so it takes a bounded time."""
 
-    def __init__(self, variables: Variables) -> None:
-        self.variables, self.code, self.flow = variables, variables.listing.instructions, variables.flow
+    def __init__(self, lifter: Lifter) -> None:
+        self.variables, self.code, self.flow = lifter.variables, lifter.listing.instructions, lifter.flow
+        self.pairs = Pairs(lifter)
         self._roles: dict[Variable, Role] = {}
         self._cycles: dict[Variable, tuple[set[Variable], int]] = {}
         self._heads: dict[Variable, Variable | None] = {}
@@ -152,10 +153,14 @@ class Purposes:
         for each, additive in pending:
             for row, use in self._used(each):
                 yield use, additive and use.additive
-                if use.target is not None and len(seen) < _MOST_VISITS and (use.is_copy or not copies_only):
-                    if (made := self.variables.after(row, use.target)) not in seen:
-                        seen.add(made)
-                        pending.append((made, additive and use.additive))
+                if (
+                    use.target is not None
+                    and len(seen) < _MOST_VISITS
+                    and (use.is_copy or not copies_only)
+                    and (made := self.variables.after(row, use.target)) not in seen
+                ):
+                    seen.add(made)
+                    pending.append((made, additive and use.additive))
 
     def access(self, variable: Variable) -> tuple[Place, bool] | None:
         """One that it helps to address, and whether it is a term of that address."""
@@ -166,69 +171,9 @@ class Purposes:
             found = found or (use.place and (use.place, False))
         return found
 
-    # Pairs
-
-    def _carry_partner(self, row: int, upper: bool) -> Variable | None:
-        """The result of the row that takes this one's carry, or with `upper`, of the one that gives it."""
-        variables, code = self.variables, self.code
-        flags = (code[row].reads if upper else code[row].writes) & registers.PREDICATES
-        for bit in registers.bits(flags):
-            flag = variables.before(row, bit) if upper else variables.after(row, bit)
-            if len(flag.writes) == len(flag.uses) == 1:
-                carry, other = (
-                    code[flag.writes[0]].meaning.value_of(bit),
-                    (flag.writes if upper else flag.uses)[0],
-                )
-                words = code[other].writes & ~registers.PREDICATES
-                if carry and carry.op is Op.CARRY and words.bit_count() == 1:
-                    return variables.after(other, words.bit_length() - 1)
-        return None
-
-    def _partner(self, variable: Variable, upper: bool) -> Variable | None:
-        bit, variables = variable.bit, self.variables
-        other, aligned = bit - 1 if upper else bit + 1, bit % 2 == upper
-        for row, tree in self._made(variable):
-            if (
-                tree.type.bits == 64
-                and aligned
-                and tree.type.kind != "b"
-                and tree.op not in (Op.NUMBER, Op.MMA)
-            ):
-                return variables.after(row, other)
-            if tree.op is Op.ADD and tree.type.bits == 32 and (found := self._carry_partner(row, upper)):
-                return found
-        uses = list(self._used(variable)) if aligned else []
-        for row, use in uses:
-            is_data = use.is_factor or (use.type.kind == "b" and not use.is_copy)
-            if use.first == min(bit, other) and _is_pair(self.code[row], use) and not is_data:
-                return variables.before(row, other)
-        if uses and all(use.carries or use.target is not None for _, use in uses):
-            for row, use in uses:
-                # The row with the other half of the sum reads the other word.
-                partner = self._carry_partner(row, upper) if upper or use.carries else None
-                at = partner.writes[0] if partner and len(partner.writes) == 1 else None
-                if at is not None and use.additive and self.code[at].reads >> other & 1:
-                    return variables.before(at, other)
-        return None
-
-    def _pair(self, variable: Variable) -> tuple[Variable, Variable] | None:
-        low, high = variable, self._partner(variable, False)
-        if high is None:
-            low, high = self._partner(variable, True) or variable, variable
-        if low is high or low.bit == high.bit or not (low.uses and high.uses):
-            return None
-        extends = [tree.op in (Op.SHIFT_RIGHT, Op.NUMBER) for _, tree in self._made(high)]
-        if (
-            extends
-            and all(extends)
-            and any(not _is_pair(self.code[row], use) for row, use in self._used(low))
-        ):
-            return None
-        return low, high
-
     # Sums round a loop
 
-    def _added_to(self, variable: Variable, row: int) -> Variable | None:
+    def added_to(self, variable: Variable, row: int) -> Variable | None:
         sources = [self.variables.before(row, each) for each in _addends(self.code[row], variable.bit)[0]]
         in_place = sources and sources[0].bit == variable.bit
         return next(
@@ -241,7 +186,7 @@ class Purposes:
         at: Variable | None = variable
         while at and at not in self._heads and len(at.writes) == 1 and len(chain) < len(self.code):
             chain.append(at)
-            at = self._added_to(at, at.writes[0])
+            at = self.added_to(at, at.writes[0])
         head = at and self._heads.get(at, at if len(at.writes) > 1 else None)
         self._heads.update(dict.fromkeys(chain, head))
         return head
@@ -251,15 +196,15 @@ class Purposes:
         if head not in self._cycles:
             self._cycles[head] = set(), 0
             for row in head.writes[::-1][:_MOST_ROWS]:
-                steps, rows, at = {head}, [row], self._added_to(head, row)
+                steps, rows, at = {head}, [row], self.added_to(head, row)
                 while at and len(at.writes) == 1 and len(steps) < _LONGEST_CHAIN:
                     steps.add(at)
                     rows.append(at.writes[0])
-                    at = self._added_to(at, at.writes[0])
+                    at = self.added_to(at, at.writes[0])
                 sums = [each for each in rows if not self.code[each].meaning.copied]
                 if at == head and sums and self.flow.loop_depth(self.flow.block_at(row)):
-                    self._cycles[head] = steps, sums[0]
-                    break
+                    known, first = self._cycles[head]
+                    self._cycles[head] = known | steps, first if known else sums[0]
         return self._cycles[head]
 
     def _float_type(self, variable: Variable) -> Type | None:
@@ -276,11 +221,9 @@ class Purposes:
             return Role(Purpose.STACK_POINTER)
         if not (registers.GPR.mask | registers.UGPR.mask) >> variable.bit & 1:
             return Role()
-        pair = self._pair(variable)
+        pair = self.pairs.of(variable)
         if pair and pair[0] != variable:
-            lower = self.of(pair[0]) if self._pair(pair[0]) and self._partner(pair[0], False) else Role()
-            is_same = lower.pair and lower.pair[1].bit == variable.bit
-            return lower._replace(pair=pair) if is_same else Role()
+            return self.of(pair[0])
         return self._purpose(variable, pair is not None)._replace(pair=pair)
 
     def _purpose(self, variable: Variable, is_pair: bool) -> Role:
@@ -292,15 +235,22 @@ class Purposes:
             return Role(Purpose.ACCUMULATOR, product.detail.d if product.detail.d.bits < 64 else None)
         if any(use.is_factor for _, use in self._used(variable)):
             return Role(Purpose.FRAGMENT, kind)
+        if kind and variable == head and steps:
+            return Role(Purpose.ACCUMULATOR, kind)
         if kind:
-            return Role(Purpose.ACCUMULATOR if variable in steps else Purpose.FLOAT, kind)
+            return Role(Purpose.FLOAT, kind, step_of=head if variable in steps else None)
         place, additive = self.access(variable) or (None, False)
         if place and additive and is_pair and place.space in (Space.GLOBAL, Space.GENERIC):
             if not self._is_offset(variable):
                 return Role(Purpose.POINTER, element=place.size)
-        elif place and additive and not is_pair and place.space is Space.SHARED:
-            if any(use.place and use.additive for _, use in self._used(variable)):
-                return Role(Purpose.SHARED_ADDRESS, element=place.size)
+        elif (
+            place
+            and additive
+            and not is_pair
+            and place.space is Space.SHARED
+            and any(use.place and use.additive for _, use in self._used(variable))
+        ):
+            return Role(Purpose.SHARED_ADDRESS, element=place.size)
         if variable in steps and variable == head:
             return Role(Purpose.COUNTER, depth=self.flow.loop_depth(self.flow.block_at(row)))
         return Role(Purpose.INDEX) if place else Role()
@@ -310,10 +260,3 @@ class Purposes:
         scaled = (Op.MULTIPLY, Op.MULTIPLY_WIDE, Op.SHIFT_LEFT)
         made = [tree.op in scaled for _, tree in self._made(variable)]
         return bool(made) and all(made)
-
-
-def _is_pair(instruction: Instruction, use: _Use) -> bool:
-    """Whether the operand is one value of 64 bits."""
-    return use.type.bits == 64 and not any(
-        isinstance(each, Load | Store) and not use.place for each in instruction.meaning.effects
-    )

@@ -6,7 +6,7 @@ import numpy as np
 
 from sassview.analysis.dataflow import division, terms, wide
 from sassview.analysis.dataflow.terms import integer, typed
-from sassview.analysis.dataflow.values import bound, look, on_floats, unsigned_part
+from sassview.analysis.dataflow.values import bound, look, on_floats, same, unsigned_part
 from sassview.sass.numbers import formats, operations
 from sassview.sass.semantics import build, truth_tables, types
 from sassview.sass.semantics.build import number
@@ -24,10 +24,26 @@ def _computed(node: Expr) -> Expr:
     return number(int(found[0]), node.type)
 
 
+def _low_bits(total: Expr) -> Expr | None:
+    """x - (x & m) is x & ~m."""
+    for value, less in (total.args, total.args[::-1]) if len(total.args) == 2 else ():
+        masked = look(less.args[0]) if less.op is Op.NEGATE else less
+        if (
+            less.op is Op.NEGATE
+            and masked.op is Op.AND
+            and masked.args[1].op is Op.NUMBER
+            and same(masked.args[0], value)
+        ):
+            return terms.bitwise(Op.AND, value, build.invert(integer(masked.args[1])))
+    return None
+
+
 def _sum(node: Expr) -> Expr:
     total = terms.add(node.args)
     if total.op is not Op.ADD:
         return total
+    if (rest := _low_bits(total)) is not None:
+        return rest
     upper = wide.upper_word(total) if total.type.bits == 32 else None
     return (division.recognised(upper) or upper) if upper else division.recognised(total) or total
 
@@ -38,7 +54,7 @@ def _quotient(node: Expr) -> Expr:
 
 
 def _logic(node: Expr) -> Expr:
-    """With a mask among its inputs, it is a function of the others where that is set, and another where not."""
+    """With a mask among its inputs, it is one function where that is set, and another where not."""
     at = next((at for at, each in enumerate(node.args) if each.number not in (None, 0, each.type.mask)), None)
     if at is not None:
         mask, sides = node.args[at], []
@@ -99,7 +115,7 @@ def _joined(node: Expr) -> Expr:
     ):
         return _pair(*node.args)
     if count == 2 and first.bits == 32 and node.type.bits == 64:
-        return wide.joined(*node.args)
+        return wide.joined(node.args[0], node.args[1])
     return node if first == PRED or node.type.bits > 32 else terms.join(node.args, node.type)
 
 
@@ -165,9 +181,14 @@ def reduced(node: Expr) -> Expr:
     """For a node whose arguments are as simple as they can be. It keeps its type."""
     if not node.args:
         return node
-    if node.op in operations.PER_THREAD and all(each.op is Op.NUMBER for each in node.args):
-        if node.op not in _NOT_EXACT and node.type.kind != "v" and node.args[0].type.kind != "v":
-            return _computed(node)
+    if (
+        node.op in operations.PER_THREAD
+        and all(each.op is Op.NUMBER for each in node.args)
+        and node.op not in _NOT_EXACT
+        and node.type.kind != "v"
+        and node.args[0].type.kind != "v"
+    ):
+        return _computed(node)
     rule = _floats if on_floats(node) else _RULES.get(node.op)
     return typed(rule(node), node.type) if rule else node
 

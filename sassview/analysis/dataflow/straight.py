@@ -40,7 +40,7 @@ def operand(values: list[Value]) -> Expr:
     """What the registers of one operand hold."""
     words = list(map(word, values))
     if len(words) <= 2:
-        return wide.joined(*words) if words[1:] else words[0]
+        return wide.joined(words[0], words[1]) if words[1:] else words[0]
     whole = next((each for each in values[0].wholes if each.words == tuple(values)), None)
     return whole.leaf() if whole else Expr(Op.JOIN, types.vector(len(words)), tuple(words))
 

@@ -1,4 +1,4 @@
-"""Makes nodes over values in their simplest form. Each function gives exactly the value that it is asked for."""
+"""Makes nodes over values in their simplest form. Each function gives exactly the value asked for."""
 
 from collections.abc import Iterable
 
@@ -8,6 +8,7 @@ from sassview.sass.semantics.build import number
 from sassview.sass.semantics.tree import Expr, Op, Relation
 from sassview.sass.semantics.types import PRED, U32, Type
 
+_SIGN_BIT = types.integer(1, True)
 _RETYPED = frozenset({Op.NUMBER, Op.VALUE, Op.CONSTANT, Op.JOIN, Op.SYMBOL, Op.SPECIAL, Op.EACH, Op.LOADED})
 _SIGNLESS = frozenset({Op.ADD, Op.MULTIPLY, Op.NEGATE, Op.AND, Op.OR, Op.XOR, Op.NOT, Op.SHIFT_LEFT})
 
@@ -89,6 +90,8 @@ def shift_right(value: Expr, count: Expr) -> Expr:
     if count.op is Op.NUMBER:
         if count.detail >= kind.bits:
             return shift_right(value, number(kind.bits - 1)) if kind.is_signed else number(0, kind)
+        if not kind.is_signed and not bound(value) >> count.detail:
+            return number(0, kind)
         inner = bare(value)
         if inner.op is Op.SHIFT_RIGHT and inner.type == kind and inner.args[1].op is Op.NUMBER:
             return shift_right(typed(inner.args[0], kind), number(inner.args[1].detail + count.detail))
@@ -176,6 +179,11 @@ def join(pieces: Iterable[Expr], kind: Type) -> Expr:
         top = merged[1].args[0] if merged[1].op is Op.PART and not merged[1].detail else merged[1]
         if top.type.bits == 32:  # a block's rank in an address of shared memory
             return typed(add([multiply(top, number(1 << 24)), number(merged[0].detail)]), kind)
+    if len(merged) == 2 and merged[0].number == 0 and merged[1].op is Op.PART and kind.bits == 32:
+        whole, first, cleared = merged[1].args[0], merged[1].detail, merged[0].type.bits
+        if whole.type.bits == 32 == cleared + merged[1].type.bits and first in (0, cleared):
+            kept = bitwise(Op.AND, integer(whole), number(-1 << cleared))
+            return typed(kept if first else multiply(whole, number(1 << cleared)), kind)
     if len(merged) == 2 and merged[1].number == 0 and kind.bits == 32:
         merged.pop()
     if len(merged) == 1 and (merged[0].type.bits == kind.bits or not merged[0].type.is_float):
@@ -214,6 +222,8 @@ def bitwise(op: Op, a: Expr, b: Expr) -> Expr:
         used = (1 << bound(a).bit_length()) - 1
         if op is Op.AND and b.detail & used == used:
             return a
+        if op is Op.AND and is_extension(spread := look(a)) and spread.args[0].type == _SIGN_BIT:
+            return select(part(spread.args[0], 0, PRED), typed(b, a.type), number(0, a.type))
         if a.op is op and a.args[1].op is Op.NUMBER:
             a, b = a.args[0], build.bitwise(op, a.args[1], b)
     return invert(a) if op is Op.XOR and b.number == b.type.mask else build.bitwise(op, a, b)
@@ -223,13 +233,18 @@ def compare(relation: Relation, a: Expr, b: Expr) -> Expr:
     if a.op is Op.NUMBER:
         a, b, relation = b, a, relation.mirrored
     found = look(a)
-    if b.number == 0 and not a.type.is_float and relation.less == relation.greater != relation.equal:
-        if is_extension(found) and found.args[0].type == PRED:
-            return invert(found.args[0]) if relation.equal else found.args[0]
+    if (
+        b.number == 0
+        and not a.type.is_float
+        and relation.less == relation.greater != relation.equal
+        and is_extension(found)
+        and found.args[0].type == PRED
+    ):
+        return invert(found.args[0]) if relation.equal else found.args[0]
     return Expr(Op.COMPARE, PRED, (a, b), relation)
 
 
-def _decided(test: Expr, value: Expr, holds: bool) -> Expr:
+def decided(test: Expr, value: Expr, holds: bool) -> Expr:
     """A choice by the same test has only one outcome here."""
     found = look(value)
     if found.op is Op.SELECT:
@@ -245,7 +260,7 @@ def select(test: Expr, a: Expr, b: Expr) -> Expr:
     if _is_negation(test):
         test, a, b = invert(test), b, a
     kind, b = a.type, typed(b, a.type)
-    a, b = _decided(test, a, True), _decided(test, b, False)
+    a, b = decided(test, a, True), decided(test, b, False)
     if {a.number, b.number} == {0, 1} and not kind.is_float and kind.kind != "v":
         return convert(test if a.number else invert(test), kind)
     if kind == PRED and Op.NUMBER in (a.op, b.op):

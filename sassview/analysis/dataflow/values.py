@@ -17,6 +17,7 @@ _MOST_TERMS, _HIGHEST_DEGREE = 12, 4
 _LINEAR = frozenset({Op.ADD, Op.NEGATE, Op.MULTIPLY, Op.MULTIPLY_WIDE, Op.NUMBER, Op.PART, Op.CONVERT})
 _BITWISE = frozenset({Op.AND, Op.OR, Op.XOR, Op.NOT})
 _SIGNLESS = _BITWISE | {Op.SHIFT_LEFT, Op.SELECT, Op.JOIN, Op.PART, Op.CONSTANT, Op.SPECIAL, Op.EACH}
+_SHORT = frozenset({Op.ADD, Op.MULTIPLY, Op.MULTIPLY_WIDE, Op.AND, Op.SHIFT_RIGHT})
 _BOUNDS = {"SR_TID": 1023, "SR_LANEID": 31, "SR_CTAID": (1 << 31) - 1, "SR_CgaCtaId": 15}
 
 
@@ -99,15 +100,18 @@ def look_far(tree: Expr) -> Expr:
             return tree
 
 
-def is_fixed(tree: Expr) -> bool:
-    """A number, a parameter or a built-in variable, or the start of shared memory."""
+def is_fixed(tree: Expr, steps: int = 1) -> bool:
+    """A number, a parameter, a built-in variable or the start of shared memory, or one step from those."""
     if tree.op is Op.VALUE:
-        return bool(tree.detail.fixed)
+        return bool(tree.detail.fixed and (steps or is_fixed(tree.detail.tree, 0)))
     if tree.op in (Op.PART, Op.CONVERT) and not tree.type.is_float:
-        return is_fixed(tree.args[0])
+        return is_fixed(tree.args[0], steps)
     if tree.op is Op.CONSTANT:
         return not any(leaves(tree))
-    return tree.op in (Op.NUMBER, Op.SPECIAL, Op.SYMBOL) or is_in_own_block(tree)
+    if tree.op in (Op.NUMBER, Op.SPECIAL, Op.SYMBOL) or is_in_own_block(tree):
+        return True
+    is_step = steps and tree.op in _SHORT and len(tree.args) == 2 and tree.args[1].op is Op.NUMBER
+    return bool(is_step) and not on_floats(tree) and is_fixed(tree.args[0], 0)
 
 
 def is_in_own_block(tree: Expr) -> bool:

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import islice
 from operator import or_
 
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.registers.liveness import LifeRanges
 from sassview.sass import registers
-from sassview.sass.instruction import ALWAYS, Flow
+from sassview.sass.instruction import ALWAYS, NEVER, Flow
 from sassview.sass.listing import Listing
 from sassview.toolchain.cancel import checkpoint
 
@@ -67,7 +68,23 @@ class Variables:
         life, instruction = self.life, self.listing.instructions[row]
         if not (life.before[row] & life.after[row]) >> bit & 1:
             return False
-        return instruction.guard != ALWAYS or instruction.flow is Flow.CALL or not life.reads[row] >> bit & 1
+        if instruction.flow is Flow.CALL or not life.reads[row] >> bit & 1:
+            return True
+        return instruction.guard != ALWAYS and self.is_read_unguarded(row, bit)
+
+    def is_read_unguarded(self, row: int, bit: int) -> bool:
+        """Whether a thread that skips this guarded write may read the register afterwards."""
+        code, life, block = self.listing.instructions, self.life, self.flow.block_at(row)
+        guard, rows = code[row].guard, self.touches(block, bit)
+        tests = self.touches(block, guard >> 1) if guard > NEVER else []
+        later = islice(tests, bisect.bisect_left(tests, row), None)
+        changed = next((at for at in later if life.writes[at] >> (guard >> 1) & 1), len(code))
+        for at in islice(rows, bisect.bisect_right(rows, row), None):
+            if not life.before[at] >> bit & 1:
+                return False
+            if code[at].guard != guard or at > changed:
+                return True
+        return bool(life.after[self.flow.blocks[block][-1]] >> bit & 1)
 
     def touches(self, block: int, bit: int) -> list[int]:
         """The rows of a block that read or write a register."""

@@ -3,15 +3,18 @@
 The upper word of such a result becomes `PART(whole, 32)`. Where the two words meet, `joined` gives the whole.
 """
 
+from collections.abc import Sequence
+
 from sassview.analysis.dataflow import terms
 from sassview.analysis.dataflow.terms import integer, is_extension, is_integer, typed
-from sassview.analysis.dataflow.values import Value, bound, fingerprint, look, look_far, same
+from sassview.analysis.dataflow.values import Value, bound, fingerprint, leaves, look, look_far, same
 from sassview.sass.semantics import build
 from sassview.sass.semantics.build import number
 from sassview.sass.semantics.tree import Expr, Op, Relation
 from sassview.sass.semantics.types import B64, PRED, S32, S64, U32, U64
 
 _ZERO, _ONES = number(0), number(-1)
+_DEEPEST_SUM = 3
 _DEEPEST = 6  # of choices and logic inside each other, which are joined argument by argument
 
 
@@ -26,7 +29,8 @@ def _plain(low: Expr, high: Expr) -> Expr:
 def paired(low: Value, high: Value, tree: Expr) -> Value:
     """The whole of two words of one block. It is complete at the later of their rows."""
     whole = Value(max(low.row, high.row), low.bit, B64, typed(tree, B64))
-    whole.words, whole.fixed = (low, high), whole.fixed or (low.fixed and high.fixed)
+    whole.words = low, high
+    whole.fixed |= low.fixed and high.fixed and all(each.fixed for each in leaves(tree))
     low.wholes.append(whole)
     high.wholes.append(whole)
     return whole
@@ -34,7 +38,7 @@ def paired(low: Value, high: Value, tree: Expr) -> Value:
 
 def joined(low: Expr, high: Expr, depth: int = 0) -> Expr:
     """The value of a pair of registers."""
-    words = (low.detail, high.detail) if low.op is high.op is Op.VALUE else ()
+    words: tuple[Value, ...] = (low.detail, high.detail) if low.op is high.op is Op.VALUE else ()
     for whole in words[0].wholes if words else ():
         if whole.words == words:
             return whole.leaf(U64)
@@ -43,7 +47,7 @@ def joined(low: Expr, high: Expr, depth: int = 0) -> Expr:
         return _plain(low, high)
     is_own = words and all(each.tree is not None and each.bit >= 0 for each in words)
     if is_own and not is_extension(found) and found.op is not Op.NUMBER:
-        return paired(*words, found).leaf(U64)
+        return paired(words[0], words[1], found).leaf(U64)
     return integer(found)
 
 
@@ -55,18 +59,28 @@ def _shifted(word: Expr) -> tuple[Expr, int] | None:
 
 def _whole(low: Expr, high: Expr, depth: int) -> Expr | None:
     lo, hi = look(low), look(high)
+    if (_copied(low) or _copied(high)) and depth < _DEEPEST:
+        return joined(_copied(low) or low, _copied(high) or high, depth + 1)
     if hi.op is Op.NUMBER and (lo.op is Op.NUMBER or not hi.detail):
         return number(hi.detail << 32 | lo.detail, U64) if hi.detail else terms.convert(integer(low), U64)
     if (sign := _shifted(look_far(high))) and sign[1] == 31 and sign[0].type.is_signed:
         shifted = _shifted(lo)
         if same(sign[0], low) or (shifted and shifted[0].type.is_signed and same(shifted[0], sign[0])):
             return terms.convert(integer(low, True), S64)
-    if hi.op is Op.PART and hi.detail == 32 and hi.args[0].type.bits == 64:
-        if fingerprint(hi.args[0], 32) == fingerprint(low):
-            return hi.args[0]
-    if lo.op is Op.PART and not lo.detail and lo.args[0].type.bits == 64:
-        if same(terms.part(lo.args[0], 32, U32), high):
-            return lo.args[0]
+    if (
+        hi.op is Op.PART
+        and hi.detail == 32
+        and hi.args[0].type.bits == 64
+        and fingerprint(hi.args[0], 32) == fingerprint(low)
+    ):
+        return hi.args[0]
+    if (
+        lo.op is Op.PART
+        and not lo.detail
+        and lo.args[0].type.bits == 64
+        and same(terms.part(lo.args[0], 32, U32), high)
+    ):
+        return lo.args[0]
     if (moved := _shifted(hi)) and 1 < moved[1] < 32:
         factor = number(1 << 32 - moved[1], moved[0].type)
         if same(terms.multiply(moved[0], factor), low):
@@ -77,8 +91,11 @@ def _whole(low: Expr, high: Expr, depth: int) -> Expr | None:
 
 
 def _copied(word: Expr) -> Expr | None:
-    source = word.detail.tree if word.op is Op.VALUE else None
-    return source if source and source.op is Op.VALUE else None
+    """The first of a chain of copies."""
+    found = None
+    while word.op is Op.VALUE and (source := word.detail.tree) and source.op is Op.VALUE:
+        found = word = source
+    return found
 
 
 def _belong(low: Expr, high: Expr) -> bool:
@@ -87,12 +104,20 @@ def _belong(low: Expr, high: Expr) -> bool:
         return True
     if low.op is high.op is Op.VALUE and any(high.detail in each.words[1:2] for each in low.detail.wholes):
         return True
+    if _copied(low) or _copied(high):
+        return _belong(_copied(low) or low, _copied(high) or high)
     return (high.number != 0 or low.op is Op.NUMBER) and _whole(low, high, _DEEPEST - 1) is not None
 
 
+def _likeness(low: Expr, high: Expr) -> tuple[bool, bool, int]:
+    """Where nothing tells: a lower word can be any number, and is made near its upper one."""
+    if low.op is not Op.VALUE or high.op is not Op.VALUE:
+        return bound(low) == U32.mask, False, 0
+    a, b = (each.detail.origin or each.detail for each in (low, high))
+    return bound(low) == U32.mask, a.fixed == b.fixed, -abs(a.row - b.row)
+
+
 def _by_arguments(low: Expr, high: Expr, depth: int) -> Expr | None:
-    if (first := _copied(low)) and (second := _copied(high)):
-        return joined(first, second, depth)
     lo, hi = look(low), look(high)
     if lo.op is not hi.op:
         return None
@@ -173,6 +198,8 @@ def _addends(lows: list[Expr], highs: list[Expr]) -> list[Expr]:
             lows.remove(low)
             highs.remove(high)
             found.append(joined(low, high))
+    if len(highs) == 1:
+        lows.sort(key=lambda each: _likeness(each, highs[0]), reverse=True)
     for at, low in enumerate(lows):
         rest = highs[at:] if at == len(lows) - 1 else highs[at : at + 1]
         found.append(joined(low, terms.add([_ZERO, *rest])))
@@ -190,7 +217,8 @@ def _with_carries(node: Expr) -> Expr | None:
         return None
     if sorted(each.detail for each in carries.values()) != list(range(1, (sum(map(bound, lows)) >> 32) + 1)):
         return None
-    return _upper(terms.add(_addends(lows, [each for at, each in enumerate(node.args) if at not in carries])))
+    highs = [each for at, each in enumerate(node.args) if at not in carries]
+    return _upper(terms.add(_addends(lows, _with_cross_products(highs) or highs)))
 
 
 def _factors(term: Expr, depth: int = 0) -> list[tuple[Expr, Expr]]:
@@ -203,33 +231,52 @@ def _factors(term: Expr, depth: int = 0) -> list[tuple[Expr, Expr]]:
     return [(found.args[0], _ONES) if is_integer(found, Op.NEGATE) else (term, number(1))]
 
 
-def _with_cross_products(node: Expr) -> Expr | None:
-    """A 64-bit product is that of the lower words, with each times the other's upper word added above."""
-    for at, each in enumerate(node.args):
-        upper = look(each)
-        if upper.op is not Op.PART or upper.detail != 32 or upper.args[0].type.bits != 64:
-            continue
-        whole = look(upper.args[0])
-        product, *others = whole.args if is_integer(whole, Op.ADD) else (whole,)
-        if (product := look(product)).op is not Op.MULTIPLY_WIDE or product.type.is_signed:
-            continue
-        highs: list[list[Expr]] = [[_ZERO], [_ZERO]]
-        for x, y in (pair for term in (*node.args[:at], *node.args[at + 1 :]) for pair in _factors(term)):
-            sides = (
-                (side, high)
-                for side in (0, 1)
-                for high, low in ((x, y), (y, x))
-                if same(low, product.args[1 - side])
-            )
-            if (found := next(sides, None)) is None:
-                break
-            highs[found[0]].append(found[1])
-        else:
-            a, b = (joined(low, terms.add(high)) for low, high in zip(product.args, highs, strict=True))
-            return _upper(terms.add([terms.multiply(a, b), *others]))
+def _completed(whole: Expr, crosses: list[tuple[Expr, Expr]], depth: int = 0) -> Expr:
+    """A sum with each product of lower words made whole. What it takes is removed from `crosses`."""
+    found, count = look(whole), len(crosses)
+    if is_integer(found, Op.ADD) and depth < _DEEPEST_SUM:
+        completed = [_completed(each, crosses, depth + 1) for each in found.args]
+        return terms.add(completed) if len(crosses) < count else whole
+    if found.op is not Op.MULTIPLY_WIDE or found.type.is_signed:
+        return whole
+    highs: list[list[Expr]] = [[_ZERO], [_ZERO]]
+    for pair in list(crosses):
+        sides = (
+            (side, high)
+            for side in (0, 1)
+            for high, low in (pair, pair[::-1])
+            if same(low, found.args[1 - side])
+        )
+        if side := next(sides, None):
+            highs[side[0]].append(side[1])
+            crosses.remove(pair)
+    if len(crosses) == count:
+        return whole
+    return terms.multiply(
+        *(joined(low, terms.add(high)) for low, high in zip(found.args, highs, strict=True))
+    )
+
+
+def _with_cross_products(highs: Sequence[Expr]) -> list[Expr] | None:
+    """A 64-bit product is that of the lower words, with each times the other's upper word added above.
+
+    Gives terms with the same sum, of which the first is the upper word of such a product.
+    """
+    for at, each in enumerate(highs):
+        inner = look(each).args if is_integer(look(each), Op.ADD) else (each,)
+        for place, upper in enumerate(map(look, inner)):
+            if upper.op is Op.PART and upper.detail == 32 and upper.args[0].type.bits == 64:
+                others = [_factors(term) for term in (*highs[:at], *inner[:place], *inner[place + 1 :])]
+                crosses = [pair for pairs in (*others, *map(_factors, highs[at + 1 :])) for pair in pairs]
+                count, whole = len(crosses), _completed(upper.args[0], crosses)
+                if len(crosses) < count:
+                    return [_upper(whole), *(terms.multiply(*pair) for pair in crosses)]
     return None
 
 
 def upper_word(node: Expr) -> Expr | None:
     """For a sum of 32-bit integers that completes a 64-bit sum or product."""
-    return _with_carries(node) or _with_cross_products(node)
+    if found := _with_carries(node):
+        return found
+    completed = _with_cross_products(node.args)
+    return terms.add(completed) if completed else None

@@ -2,17 +2,19 @@
 
 import functools
 import sys
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-import sassview
 from sassview.cli import choice, console, picture_options
 
 if TYPE_CHECKING:
     from sassview.model.analysis import Analysis
     from sassview.model.overlays.overlay import Overlay
+    from sassview.model.pseudo.line import Expression
     from sassview.model.study import Study
 
 _ANSI = {"guard": 32, "predicate": 32, "opcode": 34, "modifier": 90, "number": 33, "label": 35, "uniform": 36}
@@ -51,51 +53,29 @@ def _overlays(names: str | None) -> "list[Overlay]":
     return registry.shown(Place.TEXT, wanted)
 
 
-def _say_why_unknown(study: "Study", rows: range, overlays: "list[Overlay]") -> None:
+def _say_why_unknown(study: "Study", rows: Sequence[int], overlays: "list[Overlay]") -> None:
     from sassview.model.overlays.overlay import Unknown
 
     for overlay in overlays:
-        cells = overlay.cells(study)[rows.start : rows.stop]
+        cells = map(overlay.cells(study).__getitem__, rows)
         for reason in sorted({cell.reason for cell in cells if isinstance(cell, Unknown)}):
             console.say(f"Some values of {overlay.name} are unknown: {reason}.")
 
 
-def _instructions(study: "Study", chosen: range, overlays: "list[Overlay]") -> list[dict[str, Any]]:
-    from sassview.model.overlays.overlay import Unknown
-    from sassview.sass.control import SCOREBOARDS
+def _slice(analysis: "Analysis", place: str, forward: bool) -> "tuple[frozenset[int], Expression]":
+    from sassview.features.search.search import row_of
+    from sassview.model.pseudo import kept, slicing
 
-    analysis = study.analysis
-    listing, life, scoreboards = analysis.listing, analysis.life_ranges, analysis.scoreboards
-    spelled, rows = functools.cache(sassview.register_names), list[dict[str, Any]]()
-    for row in chosen:
-        instruction = listing.instructions[row]
-        control = listing.controls[row] if listing.controls else None
-        waits = scoreboards.waits[row] if scoreboards else 0
-        producers = scoreboards.waits_for(row) if scoreboards and waits else []
-        rows.append(
-            {
-                "address": listing.addresses[row],
-                "text": instruction.text,
-                "reads": spelled(life.reads[row]),
-                "writes": spelled(life.writes[row]),
-                "live": spelled(life.live(row)),
-                "exact": row not in analysis.doubts,
-                "modelled": listing.instructions[row].modelled,
-                "stall": control and control.stall,
-                "write_barrier": control and control.write_barrier,
-                "read_barrier": control and control.read_barrier,
-                "waits": control and [number for number in range(SCOREBOARDS) if waits >> number & 1],
-                "waits_for": control and [listing.addresses[producer] for producer in producers],
-                "source": listing.sources[row],
-                "encoding": listing.encoding(row) or None,
-            }
-        )
-    for overlay in overlays:
-        for entry, cell in zip(rows, overlay.cells(study)[chosen.start : chosen.stop], strict=True):
-            columns = entry.setdefault("columns", {})
-            if cell is not None:
-                columns[overlay.name] = None if isinstance(cell, Unknown) else cell
-    return rows
+    address, _, register = place.partition(":")
+    start = slicing.start(analysis, row_of(analysis.listing, address), register or None)
+    expression = kept.code(analysis).expression(start.row, start.bit, source=start.source)
+    return slicing.rows(analysis, start.row, start.bit, source=start.source, forward=forward), expression
+
+
+def _print_expression(analysis: "Analysis", expression: "Expression") -> None:
+    print(f"// {expression.line.text}")
+    for row, line in expression.where:
+        print(f"//   where {analysis.listing.address_text(row)}: {line.text}")
 
 
 def command(
@@ -107,6 +87,16 @@ def command(
     raw: choice.Raw = None,
     base: choice.Base = 0,
     flags: choice.Flags = "",
+    pseudo: Annotated[bool, typer.Option("--pseudo", help="Add what each row computes.")] = False,
+    value: Annotated[
+        str | None,
+        typer.Option(
+            "--slice", metavar="ADDRESS[:REGISTER]", help="Only the rows that this value comes from."
+        ),
+    ] = None,
+    forward: Annotated[
+        bool, typer.Option("--forward", help="With --slice, the rows that it goes to.")
+    ] = False,
     life_ranges: Annotated[
         Literal["count", "narrow", "wide"] | None,
         typer.Option(help="Add register and scoreboard life ranges."),
@@ -138,11 +128,14 @@ def command(
     """Print one function's SASS, never wrapped."""
     from sassview.binary.names import printable
     from sassview.features import passthrough
-    from sassview.features.export import listing_text
+    from sassview.features.export import listing_json, listing_text
     from sassview.model import debug_info
     from sassview.model.overlays import cycles
+    from sassview.model.pseudo import kept
     from sassview.sass.control import HEADING
 
+    if forward and value is None:
+        raise typer.BadParameter("it needs --slice ADDRESS", param_hint="--forward")
     overlays = _overlays(columns)
     names = [overlay.name for overlay in overlays]
     with choice.open_file(file, arch, flags, raw, base) as binary:
@@ -153,35 +146,49 @@ def command(
         study = chosen.study()
         analysis = study.analysis
         lines_readable = not lines or debug_info.level(analysis.section) is not None
-    rows = _rows(analysis, span)
+        within = _rows(analysis, span)
+        sliced, expression = (None, None) if value is None else _slice(analysis, value, forward)
+        rows = within if sliced is None else sorted(sliced.intersection(within))
+        if not rows:
+            raise typer.BadParameter("no row of the slice lies in it", param_hint="--range")
+        code = kept.code(analysis) if pseudo or out else None
+        if code and pseudo:  # names come from files that close with the binary
+            for row in rows:
+                code.line(row)
     if cycles.CYCLES in overlays:
         cycles.include(study, analysis.loops.values())
     _say_why_unknown(study, rows, overlays)
     if out:
+        from sassview.features.export.reading import Form, Reading
         from sassview.paint.export.excerpt import Excerpt
         from sassview.paint.listing.listing_layout import ListingLayout
 
         names += [name for name, wanted in (("encoding", encodings), ("control", control)) if wanted]
-        picture = picture_options.chosen(theme, title, legend, scale)
-        Excerpt(ListingLayout(study), rows, life_ranges or "narrow", names).save(out, picture)
+        reading = Reading(code, Form.BOTH if pseudo else Form.SASS, sliced, folding=True)
+        picture = replace(picture_options.chosen(theme, title, legend, scale), reading=reading)
+        Excerpt(ListingLayout(study), within, life_ranges or "narrow", names).save(out, picture)
         console.say(f"Wrote {out}.")
         return
     if as_json:
-        console.print_json(
-            {"function": chosen.to_dict(), "instructions": _instructions(study, rows, overlays)}
-        )
+        found = {
+            "function": chosen.to_dict(),
+            "instructions": listing_json.instructions(study, rows, overlays, code),
+        }
+        console.print_json(found | ({"expression": expression.text} if expression else {}))
         return
     if (life_ranges or control) and not analysis.listing.code:
         console.say("The text lacks some or all encodings, so stalls and scoreboards are unknown.")
     if lines and lines_readable and not any(analysis.listing.sources):
         console.say("This function has no line information. Build it with -lineinfo.")
     options = listing_text.TextOptions(
-        listing_text.LaneForm(life_ranges) if life_ranges else None, encodings, control, lines, names
+        listing_text.LaneForm(life_ranges) if life_ranges else None, encodings, control, lines, names, code
     )
     print(printable(f"// {chosen.demangled}"))
     print(printable(f"// {chosen.cubin}" + ("" if chosen.index is None else f", -fun {chosen.index}")))
     if control:
         print(f"// Control columns: {HEADING}")
+    if expression:
+        _print_expression(analysis, expression)
     print(f"    .target {chosen.arch}\n{printable(chosen.name)}:")
     listing = listing_text.lines(study, rows, options, _coloured if console.coloured() else str)
     sys.stdout.writelines(line + "\n" for line in listing)

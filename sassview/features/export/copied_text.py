@@ -1,13 +1,13 @@
 """The rows that a view shows, as text for the clipboard."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sassview.features.export import listing_text
+from sassview.features.export.listing_text import INDENT
 from sassview.features.export.reading import Form, Reading
 from sassview.model.pseudo.code import Code
 from sassview.model.study import Study
-
-_INDENT, _WIDEST = "    ", 80
 
 
 def _pseudo(code: Code, rows: Sequence[int], *, with_folded: bool) -> Iterator[str]:
@@ -15,9 +15,9 @@ def _pseudo(code: Code, rows: Sequence[int], *, with_folded: bool) -> Iterator[s
     for row in rows:
         if row in code.analysis.listing.labels_by_row:
             label = code.label_line(row)
-            yield _INDENT * label.depth + label.text
+            yield INDENT * label.depth + label.text
         if not (line := code.line(row)).folded or with_folded:
-            yield _INDENT * (line.depth + 1) + "// " * line.folded + line.text
+            yield INDENT * (line.depth + 1) + "// " * line.folded + line.text
 
 
 def lines(
@@ -30,17 +30,7 @@ def lines(
         yield from _pseudo(code, rows, with_folded=not hide_folded)
         return
     rows = [row for row in rows if not (code and hide_folded and code.line(row).folded)]
-    if not rows:
-        return
-    # One call aligns all columns. It gives a heading, and then each row's labels and its instruction.
-    span, labels = range(rows[0], rows[-1] + 1), study.listing.labels_by_row
-    texts = list(listing_text.lines(study, span, options))
-    at = len(texts) - len(span) - sum(len(labels.get(row, ())) for row in span)
-    yield from texts[:at]
-    shown, width = set(rows), min(_WIDEST, max(map(len, texts)))
-    for row in span:
-        start, at = at, at + len(labels.get(row, ())) + 1
-        if row in shown:
-            yield from texts[start : at - 1]
-            pseudo = code and reading.form is not Form.SASS and code.line(row).text
-            yield f"{texts[at - 1]:{width}} // {pseudo}" if pseudo else texts[at - 1]
+    if rows:
+        yield from listing_text.lines(
+            study, rows, replace(options, pseudo=None if reading.form is Form.SASS else code)
+        )

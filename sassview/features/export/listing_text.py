@@ -1,6 +1,6 @@
 """A listing as lines of text, for the terminal and the clipboard."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -8,9 +8,11 @@ from sassview.binary import names
 from sassview.model.analysis import Analysis
 from sassview.model.overlays import registry
 from sassview.model.overlays.overlay import Overlay, Place
+from sassview.model.pseudo.code import Code
 from sassview.model.study import Study
 
 _SPILL_NOTE = ' (*"SpillRefill"*)'  # as nvdisasm prints it
+INDENT, _WIDEST_BESIDE_PSEUDO = "    ", 64
 
 
 class LaneForm(StrEnum):
@@ -30,6 +32,7 @@ class TextOptions:
     control: bool = False
     source_lines: bool = False
     columns: Collection[str] = ()  # names of overlays
+    pseudo: Code | None = None
 
 
 class _Table:
@@ -85,43 +88,54 @@ class _Table:
         )
 
 
-def _column(overlay: Overlay, study: Study, rows: range) -> list[str]:
+def _column(overlay: Overlay, study: Study, rows: Sequence[int]) -> list[str]:
     """A comment for each row, or as many spaces where the overlay does not apply."""
-    texts = [overlay.text(cell) for cell in overlay.cells(study)[rows.start : rows.stop]]
+    cells = overlay.cells(study)
+    texts = [overlay.text(cells[row]) for row in rows]
     width = max(map(len, texts))
     comments = {text: f"/* {overlay.name} {text:>{width}} */ " for text in set(texts) if text}
     blank = " " * max(map(len, comments.values()), default=0)
     return [comments.get(text, blank) for text in texts]
 
 
+def _pseudo(code: Code, row: int) -> str:
+    """Brackets stand for the window's dimming."""
+    line = code.line(row)
+    return f"// {INDENT * line.depth}" + (f"({line.text})" if line.folded else line.text)
+
+
 def lines(
-    study: Study, rows: range, options: TextOptions, decorate: Callable[[str], str] = str
+    study: Study, rows: Sequence[int], options: TextOptions, decorate: Callable[[str], str] = str
 ) -> Iterator[str]:
     """`decorate` may colour an instruction, but must not change its width."""
-    listing = study.listing
+    listing, code = study.listing, options.pseudo
     table = _Table(study.analysis, options.lanes) if options.lanes else None
     texts = {
         instruction: names.printable(instruction.text) + (_SPILL_NOTE if instruction.spill else "")
-        for instruction in set(listing.instructions[rows.start : rows.stop])
+        for instruction in {listing.instructions[row] for row in rows}
     }
     width, source = max(map(len, texts.values())), None
+    width = min(width, _WIDEST_BESIDE_PSEUDO) if code and not table else width
     columns = [_column(overlay, study, rows) for overlay in registry.shown(Place.TEXT, options.columns)]
-    for row in rows:
+    for at, row in enumerate(rows):
         encoding = listing.encoding(row) if options.encodings else ""
         control = listing.control_text(row) if options.control else ""
         tail = "".join(f"/* {comment} */ " for comment in (encoding, control) if comment)
         for column in columns:
-            tail += column[row - rows.start]
+            tail += column[at]
         head, text = f"    /*{listing.address_text(row)}*/  ", texts[listing.instructions[row]]
-        if table and row == rows.start:
+        if table and not at:
             yield from (" " * (len(head) + width + 3 + len(tail)) + line for line in table.header())
-        for label in listing.labels_by_row.get(row, ()):
-            yield names.printable(label) + ":"
+        labels = [names.printable(label) + ":" for label in listing.labels_by_row.get(row, ())]
+        if code and labels and (own := code.label_line(row)).text != labels[-1]:
+            labels[-1] = f"{labels[-1]:{len(head) + width + 2 + len(tail)}} // {INDENT * own.depth}{own.text}"
+        yield from labels
         if options.source_lines and listing.sources[row] and listing.sources[row] != source:
             source = listing.sources[row]
             chain = " inlined at ".join(f'"{file}", line {line}' for file, line in source)
             yield f"    //## File {names.printable(chain)}"
-        tail += table.row(row) if table else ""
+        tail += f"{table.row(row)} " if table else ""
+        tail += _pseudo(code, row) if code else ""
         if row in study.analysis.doubts:
-            tail += f" // inexact: {names.printable(study.analysis.doubts[row])}"
+            tail = f"{tail.rstrip()} // inexact: {names.printable(study.analysis.doubts[row])}"
         yield f"{head}{decorate(text)} ; {' ' * (width - len(text))}{tail}".rstrip()

@@ -10,6 +10,7 @@ from sassview.model.function import Function
 from sassview.model.pseudo.code import Code
 from sassview.model.pseudo.line import Line
 from sassview.model.references import calls, data, uses
+from sassview.model.references.callers import analysed, callers_of
 from sassview.model.references.calls import Call, Callee, Route
 from sassview.model.references.data import Datum, Storage
 from sassview.toolchain.cancel import checkpoint
@@ -59,7 +60,7 @@ def callers_of_subroutine(code: Code, entry: int) -> Group:
 def callers(code: Code, neighbours: Sequence[Function]) -> Group:
     if code.analysis.section.kind == "kernel":
         return Group("Callers", "A kernel is launched, and not called.")
-    if (found := calls.callers(code.analysis, neighbours, _SEARCHED_AT_ONCE)) is None:
+    if (found := callers_of(code.analysis, neighbours, _SEARCHED_AT_ONCE)) is None:
         return Group("Callers", "Unknown: only a cubin records them.")
     remarks = {Route.DIRECT: "", Route.TABLE: "through a table", Route.VIRTUAL: "through a virtual table"}
     listed = [
@@ -94,7 +95,7 @@ def _elsewhere(name: str, others: Sequence[Function]) -> list[Entry]:
         others[0].disassembler.prepare_all([each.section for each in others])
     for function in others:
         checkpoint()
-        other = calls.analysed(function)
+        other = analysed(function)
         rows = [row for row, named in uses.of_data(other).items() if any(each.name == name for each in named)]
         found += [
             Entry(

@@ -11,6 +11,7 @@ from sassview.features.references import words
 from sassview.model.analysis import Analysis
 from sassview.model.function import Function
 from sassview.model.references import calls, data, synchronisation
+from sassview.model.references.callers import callers_of
 from sassview.model.references.calls import Route
 
 _SHOWN, _ADDRESSES = 12, 4
@@ -89,7 +90,7 @@ def _link(analysis: Analysis, link: Link) -> dict[str, Any]:
 
 def as_json(analysis: Analysis, neighbours: Sequence[Function]) -> dict[str, Any]:
     callers, addresses, found = (
-        calls.callers(analysis, neighbours),
+        callers_of(analysis, neighbours),
         analysis.listing.addresses,
         synchronisation.of(analysis),
     )
@@ -152,7 +153,7 @@ def lines(analysis: Analysis, neighbours: Sequence[Function]) -> Iterator[str]:
     callers = [
         f"{data.title(each.function.name)}{'' if each.address is None else f'+{each.address:#x}'}"
         + " (maybe)" * (each.route is not Route.DIRECT)
-        for each in calls.callers(analysis, neighbours) or ()
+        for each in callers_of(analysis, neighbours) or ()
     ]
     yield from _section("Callers", callers)
     by_callee: dict[tuple[str, str], list[int]] = {}

@@ -17,15 +17,8 @@ from sassview.model.naming.subjects import Kind, Named, Subject
 from sassview.model.pseudo import slicing
 from sassview.model.pseudo.code import Code
 from sassview.model.pseudo.line import Expression, Line
+from sassview.model.pseudo.slicing import Start
 from sassview.sass.semantics.entry import Action
-
-
-class Start(NamedTuple):
-    """What a slice starts from: one register of a row, or the whole row."""
-
-    row: int
-    bit: int | None = None
-    source: bool = False
 
 
 class Description(NamedTuple):

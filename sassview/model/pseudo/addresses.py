@@ -36,7 +36,11 @@ def of(address: Expr) -> Sum:
         return Sum((), _signed(node))
     if terms.is_integer(node, Op.ADD):
         parts = list(map(of, node.args))
-        return Sum(tuple(term for each in parts for term in each.terms), sum(each.constant for each in parts))
+        factors: dict[Expr, int] = {}
+        for factor, term in (term for each in parts for term in each.terms):
+            factors[term] = factors.get(term, 0) + factor
+        found = tuple((factor, term) for term, factor in factors.items() if factor)
+        return Sum(found, sum(each.constant for each in parts))
     if terms.is_integer(node, Op.NEGATE):
         return of(node.args[0]).scaled(-1)
     if terms.is_integer(node, Op.MULTIPLY) and node.args[1].op is Op.NUMBER:
@@ -45,7 +49,7 @@ def of(address: Expr) -> Sum:
         return of(terms.convert(node.args[0], node.type)).scaled(build.signed_value(node.args[1]))
     if terms.is_extension(node) and node.args[0].type.bits == 32:
         product = terms.bare(node.args[0])
-        if terms.is_integer(product, Op.MULTIPLY) and (factor := product.args[1].number):
-            if bound(product.args[0]) * factor < 1 << 31:  # it cannot wrap
-                return Sum(((factor, terms.convert(product.args[0], types.U64)),), 0)
+        scale = product.args[1].number if terms.is_integer(product, Op.MULTIPLY) else None
+        if scale and bound(product.args[0]) * scale < 1 << 31:  # it cannot wrap
+            return Sum(((scale, terms.convert(product.args[0], types.U64)),), 0)
     return Sum(((1, node),), 0)

@@ -149,7 +149,7 @@ class Expansion:
         lower = self._namer(variable).lower
         bits = (bit,) if lower is None and upper is None else (bit, upper) if lower is None else (lower, bit)
         words = [self._lifter.read(block, row, each) for each in bits if each is not None]
-        value = wide.joined(*(each.leaf() for each in words)) if words[1:] else words[0].leaf()
+        value = wide.joined(words[0].leaf(), words[1].leaf()) if words[1:] else words[0].leaf()
         target = folding.together(list(map(self._name, words)))
         return Statement(Meaning(build.TRUE, (Set(target, self.tree(value)),)), False)
 

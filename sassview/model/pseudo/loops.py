@@ -31,12 +31,12 @@ def of(listing: Listing, flow: ControlFlow) -> Braces:
         ):
             last[start] = max(end, last.get(start, end))
     found, stack = Braces({}, {}, [0], [(0, None)]), list[int]()
-    for start, end in [*sorted(last.items()), (len(listing) + 1, None)]:
+    for start in [*sorted(last), len(listing) + 1]:
         while stack and stack[-1] < start:
             found.edges.append(stack.pop() + 1)
             found.innermost.append((len(stack), stack[-1] if stack else None))
-        if end is not None and (not stack or end < stack[-1]):
-            stack.append(end)
+        if start in last and (not stack or last[start] < stack[-1]):
+            stack.append(end := last[start])
             found.ends[start], found.starts[end] = end, start
             found.edges.append(start)
             found.innermost.append((len(stack), end))

@@ -35,7 +35,7 @@ from sassview.sass.semantics.expression_text import (
 from sassview.sass.semantics.literals import type_text
 from sassview.sass.semantics.text import Statements
 from sassview.sass.semantics.tree import Expr, Op
-from sassview.sass.semantics.types import B32, PRED, S64, U8, U32, Type
+from sassview.sass.semantics.types import B32, B64, PRED, S64, U8, U32, Type
 
 _RESERVED_SHARED, _RANK, _FIRST_RANKED_SM = 1024, 1 << 24, 90
 _LONGEST_STRING, _LONGEST_SYMBOL, _LARGEST_ELEMENT = 48, 60, 8
@@ -174,32 +174,39 @@ class Operands(Statements):
                 if name and (size == 4 or "." not in name)
                 else None
             )
-        text, own = (
-            self.marks.mark(tokens.Role.SPECIAL, found.named.text, found.named.subject),
-            found.declared,
-        )
-        if own is None or (own.size == size and not found.within) or own.size > _LARGEST_ELEMENT:
-            return cast(kind, Text(text)) if size < 4 and own is None else Text(text)
-        if (own.size, size) == (8, 4):
-            return Text(f"{text}.{'hi' if found.within else 'lo'}")
-        if size < own.size:
-            return cast(
-                kind,
-                infix(">>", expression_text.SHIFT, Text(text), Text(str(8 * found.within)))
-                if found.within
-                else Text(text),
-            )
+        text = Text(self.marks.mark(tokens.Role.SPECIAL, found.named.text, found.named.subject))
+        if not found.size:
+            return None if size > 4 else cast(kind, text) if size < 4 else text
+        if (found.size, found.within) == (size, 0) or found.size > _LARGEST_ELEMENT:
+            return text
+        if (found.size, size) == (8, 4):
+            return Text(f"{text.text}.{'hi' if found.within else 'lo'}")
+        if size < found.size:
+            moved = infix(">>", expression_text.SHIFT, text, Text(str(8 * found.within)))
+            return cast(kind, moved if found.within else text)
         if size > 4:
             return None
         parts = filter(None, (constants.argument(at, 1) for at in range(offset, offset + size)))
         named = dict.fromkeys(each.named for each in parts)  # several narrow ones
         return braces(Text(self.marks.mark(tokens.Role.SPECIAL, each.text, each.subject)) for each in named)
 
+    def _several(self, node: Expr, offset: int) -> Text:
+        """Parameters or fields that are read at once."""
+        parts, end, constants = list[Text](), offset + node.type.bits // 8, self.context.constants
+        if node.type.bits == 64 and not (constants.argument(offset, 4) or constants.launch.get(offset)):
+            return Text(f"{super()._constant(node).text}.64")
+        while offset < end:
+            found = constants.argument(offset, 4)
+            kind = B64 if found and (found.size, found.within) == (8, 0) and offset + 8 <= end else B32
+            parts.append(self.text(Expr(Op.CONSTANT, kind, (build.number(offset),), 0)))
+            offset += kind.bits // 8
+        return braces(parts)
+
     def _constant(self, node: Expr) -> Text:
         offset, size = addresses.of(node.args[0]), node.type.bits // 8
         found = self._argument(offset.constant, node.type) if node.detail == 0 and not offset.terms else None
         if found is None and size > 4 and not offset.terms and node.detail == 0:
-            return braces(self.text(terms.part(node, at, B32)) for at in range(0, node.type.bits, 32))
+            return self._several(node, offset.constant)
         datum = data.constant(self.context.analysis, node.detail, offset.constant) if node.detail else None
         if datum and datum.is_address and not offset.terms:
             return self._datum(datum, node)
@@ -230,21 +237,28 @@ class Operands(Statements):
     # Memory
 
     def _element_size(self, term: Expr) -> tuple[int, Type | None] | None:
-        """Of a pointer, with the type that it was declared to point to."""
-        size = None
+        """Of a pointer, with the type that it was declared to point to. The size is 0 if unknown."""
+        size, constants = None, self.context.constants
         if term.op is Op.CONSTANT and term.type.bits == 64 and (offset := term.args[0].number) is not None:
-            found = self.context.constants.argument(offset, 8) if term.detail == 0 else None
+            found = constants.argument(offset, 8) if term.detail == 0 else None
             own = found.declared if found else None
             if own and own.pointer and own.element:
                 return own.element, own.type
-            if found and (own is None or own.pointer is not False):
-                size = self.context.constants.accessed(offset) or (1 if own and own.pointer else None)
+            if found and found.size == 8 and (own is None or own.pointer is not False):
+                size = constants.accessed(offset) or (0 if own and own.pointer else None)
             elif term.detail:
                 datum = data.constant(self.context.analysis, term.detail, offset)
                 size = 4 if datum and datum.is_address and datum.text is None else None
-        elif term.op is Op.JOIN and (role := self.role(term)).purpose is Purpose.POINTER:
-            size = role.element or 1 if self._pair(*term.args[:2]) else None
-        return None if size is None else (size if size <= _LARGEST_ELEMENT else 1, None)
+        elif (
+            term.op is Op.JOIN
+            and (role := self.role(term)).purpose is Purpose.POINTER
+            and role.pair
+            and self._pair(*term.args[:2])
+        ):
+            if own := constants.pointed_from(role.pair[1]):
+                return own.element, own.type
+            size = role.element
+        return None if size is None else (size if size <= _LARGEST_ELEMENT else 0, None)
 
     def _based(self, address: Expr) -> _Pointer | None:
         total = addresses.of(address)

@@ -1,5 +1,7 @@
 """A slice as users ask for it: by a row, and maybe one of its registers."""
 
+from typing import NamedTuple
+
 from sassview.errors import SelectionError
 from sassview.model.analysis import Analysis
 from sassview.sass import registers
@@ -7,7 +9,15 @@ from sassview.sass.semantics import effects
 from sassview.sass.semantics.tree import Op
 
 
-def bit_of(analysis: Analysis, row: int, register: str) -> int:
+class Start(NamedTuple):
+    """A row, or the value of one register there."""
+
+    row: int
+    bit: int | None = None
+    source: bool = False  # the value from before the row
+
+
+def _bit_of(analysis: Analysis, row: int, register: str) -> int:
     """`register` is spelled as in the listing. It must be live in the row."""
     name = register.strip().upper().lstrip("@!-~|").rstrip("|").partition(".")[0]
     life, bit = analysis.life_ranges, registers.BIT_OF.get(name)
@@ -28,9 +38,12 @@ def _operand(analysis: Analysis, row: int, bit: int, source: bool) -> int:
     return max((node.registers for node in named if node.detail == bit), default=1 << bit)
 
 
-def is_source(analysis: Analysis, row: int, bit: int) -> bool:
+def start(analysis: Analysis, row: int, register: str | None) -> Start:
     """Where a row both reads and writes a register, the value that it writes is the one that is meant."""
-    return not analysis.life_ranges.writes[row] >> bit & 1
+    if register is None:
+        return Start(row)
+    bit = _bit_of(analysis, row, register)
+    return Start(row, bit, not analysis.life_ranges.writes[row] >> bit & 1)
 
 
 def rows(

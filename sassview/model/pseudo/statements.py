@@ -10,7 +10,8 @@ from sassview.model.pseudo.loops import Braces
 from sassview.model.pseudo.operands import Context, Operands
 from sassview.model.references import calls, data
 from sassview.sass import control, registers, tokens
-from sassview.sass.semantics import build, effects
+from sassview.sass.semantics import build, effects, types
+from sassview.sass.semantics.copies import TENSOR_MAP_BYTES
 from sassview.sass.semantics.effects import (
     Async,
     Barrier,
@@ -27,10 +28,14 @@ from sassview.sass.semantics.effects import (
 )
 from sassview.sass.semantics.expression_text import UNARY, Text, call, cast, choice, signed_sum
 from sassview.sass.semantics.tree import Expr, Mode, Op, Relation
-from sassview.sass.semantics.types import B32, B64, F32, U32
+from sassview.sass.semantics.types import B32, B64, F32, PRED, U32
 
 _BOOKKEEPING = (Sync.REJOIN_BEGIN, Sync.REJOIN, Sync.REJOIN_LEAVE)
 _IDLE = ("nop", "yield", "endcollective")
+_GROUP_WAITS: dict[object, str] = {
+    Sync.COMMIT_COPIES: "cp_async_wait",
+    Sync.COMMIT_BULK: "cp_async_bulk_wait",
+}
 _SET_UP = ("stack_top", "memory_descriptor")
 _MOST_CASES, _LONGEST_CALLEE = 6, 48
 _EXACT = ("sqrtf", "sqrt")
@@ -102,7 +107,13 @@ class Writer(Operands):
             for when, new, old in ((test, a, b), (terms.invert(test), b, a)):
                 if self.is_same(target, old):
                     return self.guarded(when, [self.assignment(target, new)])
-        if role.type and role.type.bits == value.type.bits and value.op is not Op.MMA:
+        if value.op is Op.NUMBER and target.op is Op.JOIN and not role.pair and not target.args[2:]:
+            words = [terms.part(value, at, B32) for at in (0, 32)]
+            if words[0] == words[1]:
+                return self.assigned(target.args[:1], self.assignment(target.args[1], words[1]))
+        if value.op in (Op.VALUE, Op.JOIN):  # a copy
+            value = terms.typed(value, types.untyped(value.type.bits)) if value.type != PRED else value
+        elif role.type and role.type.bits == value.type.bits and value.op is not Op.MMA:
             value = terms.typed(value, role.type)
         elif value.type.kind == "b" and role.purpose not in (
             Purpose.UNKNOWN,
@@ -173,9 +184,12 @@ class Writer(Operands):
     # Tensor cores and barriers
 
     def argument(self, work: Barrier | Async, name: str, value: Expr) -> str:
-        if name.endswith("descriptor") and (upper := terms.part(value, 32, U32).number) is not None:
-            if fields := descriptors.layout(upper):
-                return call("tile", [self.text(terms.part(value, 0, U32)), *map(Text, fields)]).text
+        if (
+            name.endswith("descriptor")
+            and (upper := terms.part(value, 32, U32).number) is not None
+            and (fields := descriptors.layout(upper))
+        ):
+            return call("tile", [self.text(terms.part(value, 0, U32)), *map(Text, fields)]).text
         if name == "shape" and isinstance(work, Async) and descriptors.product(work):
             return ""
         if (
@@ -191,9 +205,33 @@ class Writer(Operands):
         return super().argument(work, name, value)
 
     def operation_name(self, work: Barrier | Async) -> str:
+        if work.kind is Sync.MBARRIER_TEST:
+            return "mbarrier_try_wait" if work.options else "mbarrier_test_wait"
         if isinstance(work, Async) and (shape := descriptors.product(work)):
             return "_".join((work.kind, shape, *work.options[1:]))
         return super().operation_name(work)
+
+    def operation(self, work: Barrier | Async) -> str:
+        analysis = self.context.analysis
+        if work.kind is Sync.SCOREBOARD and len(work.inputs) == 1 and (boards := analysis.scoreboards):
+            [(name, remaining)] = work.inputs.items()
+            setters = (analysis.listing.instructions[at] for at in boards.producers(self.row, int(name[2:])))
+            waits = {
+                _GROUP_WAITS.get(getattr(one.meaning.effects[0], "kind", None))
+                for one in setters
+                if one.meaning.effects
+            }
+            if len(waits) == 1 and (wait := waits.pop()):
+                return call(wait, [self.text(remaining)]).text
+        for place in effects.places(self.instruction.meaning.effects[0]):
+            if (
+                place.size == TENSOR_MAP_BYTES
+                and isinstance(work, Async)
+                and (found := self.context.constants.tensor_map(self.row, place.address))
+            ):
+                marks = (self.marks.mark(tokens.Role.SPECIAL, each.text, each.subject) for each in found)
+                self.remarks.append(f"map {' or '.join(marks)}")
+        return super().operation(work)
 
     # Control
 
@@ -294,12 +332,19 @@ class Writer(Operands):
             return self.guarded(guard, [self._unknown(statement)])
         if len(own) == 1 and isinstance(own[0], Branch):
             return self._control(guard, own[0])
+        if len(own) == 1 and isinstance(own[0], Set) and guard != build.TRUE:
+            value = terms.bare(own[0].value)
+            if value.op is Op.SELECT and any(self.is_same(own[0].target, each) for each in value.args[1:]):
+                keeps = self.is_same(own[0].target, value.args[1])
+                test = terms.invert(value.args[0]) if keeps else value.args[0]
+                made = self.assignment(own[0].target, value.args[1 + keeps])
+                return self.guarded(terms.bitwise(Op.AND, guard, test), [made])
         if statement.otherwise and isinstance(load := own[0], Load):
             kind = self.data_type(next(filter(None, load.targets)), 4)
             other = self.text(terms.typed(statement.otherwise, kind if kind.bits == 32 else B32))
-            value = self.loaded(load)
-            value = choice(self.text(load.when), value, Text("0")) if load.when else value
-            return self.assigned(load.targets, choice(self.text(guard), value, other).text)
+            loaded = self.loaded(load)
+            loaded = choice(self.text(load.when), loaded, Text("0")) if load.when else loaded
+            return self.assigned(load.targets, choice(self.text(guard), loaded, other).text)
         return self.guarded(guard, self.steps(own) or ["nothing"])
 
     def line(self, statement: Statement) -> Line:

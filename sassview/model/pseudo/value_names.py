@@ -1,4 +1,4 @@
-"""Each variable's name: the user's, else one from the function's files, else that of its role and register."""
+"""Each variable's name: the user's, else one from the function's files, else its role and register."""
 
 import re
 from typing import NamedTuple
@@ -25,8 +25,11 @@ _PREFIXES = {
     Purpose.ACCUMULATOR: "acc",
     Purpose.FRAGMENT: "frag",
 }
+_LONG = {Purpose.INDEX: "l", Purpose.COUNTER: "l", Purpose.ACCUMULATOR: "d", Purpose.FRAGMENT: "d"}
 _FLOATS = {F64: "d", F16: "h", BF16: "bf"}
-_AUTOMATIC = re.compile(r"(u?(ptr|smem|idx|acc|frag|wide|[ijkfdh]|bf)|U?[RP]|B)\d+(_\w+)?|sp|shared")
+_AUTOMATIC = re.compile(
+    r"(u?(ptr|smem|l?idx|d?acc|d?frag|wide|l?[ijk]|[fdh]|bf)|U?[RP]|B)\d+(_\w+)?|sp|shared"
+)
 _MOST_WRITES = 8
 
 
@@ -60,6 +63,8 @@ def _by_role(variable: Variable, role: Role) -> str:
         prefix = _FLOATS.get(role.type, "f") if role.type else "f"
     else:
         prefix = _PREFIXES.get(role.purpose, "wide" if "_" in number else "")
+    # A pair and a single word never share a name.
+    prefix = _LONG.get(role.purpose, "") * bool(role.pair) + prefix
     return prefix and "u" * (registers.FILE_OF[low.bit] is registers.UGPR) + prefix + number
 
 
@@ -88,6 +93,7 @@ class ValueNames:
             for at, each in enumerate(given.declared(analysis))
         }
         self._plain: dict[Variable, _Plain | None] = {}
+        self._borrowers: dict[Variable, set[Variable]] = {}
         self._found: dict[Variable, tuple[Name, Named]] = {}
 
     def role(self, variable: Variable) -> Role:
@@ -95,22 +101,46 @@ class ValueNames:
 
     def _given(self, variable: Variable) -> _Plain | None:
         if variable not in self._plain:
+            self._plain[variable] = None  # for a sum that leads back to itself
             self._plain[variable] = self._look_up(variable)
         return self._plain[variable]
 
     def _look_up(self, variable: Variable) -> _Plain | None:
         role = self.role(variable)
-        if text := self._chosen.get(subject_of(variable, role)):
-            return _Plain(text, Origin.USER)
+        for each in role.pair or (variable,):
+            if text := self._chosen.get(subject_of(each, Role())):
+                return _Plain(text, Origin.USER)
         head = role.pair[0] if role.pair else variable
+        return self._suggestion(head) or self._inherited(head, role)
+
+    def _inherited(self, variable: Variable, role: Role) -> _Plain | None:
+        """The next step of a sum keeps the name of the one before."""
+        if not (self._suggested or self._chosen) or not self._is_step(variable):
+            return None
+        chain = [variable]
+        while (before := self.purposes.added_to(chain[-1], chain[-1].first)) and before not in chain:
+            if before in self._plain or not self._is_step(before):
+                break
+            chain.append(before)
+        for each in reversed(chain[1:]):  # the earliest first, so that nothing recurses far
+            self._given(each)
+        before = self.purposes.added_to(variable, variable.first)
+        is_over = (before is not None and before.uses[-1:] == (variable.first,)) or role.step_of is not None
+        return self._given(before) if before and before != variable and is_over else None
+
+    def _is_step(self, variable: Variable) -> bool:
+        role = self.role(variable)
+        return len(variable.writes) == 1 and (role.step_of is not None or role.purpose is Purpose.ACCUMULATOR)
+
+    def _suggestion(self, head: Variable) -> _Plain | None:
         if not self._suggested:
             return None
         found = {each for row in head.writes[:_MOST_WRITES] if (each := self._suggested.get((row, head.bit)))}
         if len(found) != 1:
             return None
-        if self._lifter.is_fixed(head):  # a copy of a parameter goes by that name
-            if lifting.closed(self._lifter.row(head.first).words[head.bit].leaf()).op is Op.CONSTANT:
-                return None
+        word = self._lifter.row(head.first).words[head.bit] if self._lifter.is_fixed(head) else None
+        if word and lifting.closed(word.leaf()).op is Op.CONSTANT:
+            return None  # a copy of a parameter goes by that name
         return _Plain(*found.pop())
 
     def _half(self, variable: Variable) -> str:
@@ -133,18 +163,47 @@ class ValueNames:
 
     def _name(self, variable: Variable) -> tuple[Name, Named]:
         role, half = self.role(variable), self._half(variable)
-        low = role.pair[0].bit if role.pair else variable.bit
+        low, famous = role.pair[0].bit if role.pair else variable.bit, ""
         if plain := self._given(variable):
             text, origin = plain
             text += f"_{registers.NAMES[low].lower()}" if self._is_taken(variable, text) else ""
-        elif text := self._famous(variable) or _by_role(variable, role):
+        elif text := (famous := self._famous(variable)) or _by_role(*self._lender(variable, role)):
             origin = Origin.ROLE
         else:
             text, origin, half = registers.NAMES[variable.bit], Origin.PLACE, ""
-        shown = plain is not None or role.purpose is Purpose.ACCUMULATOR
+        shown = bool(plain or famous or role.step_of) or role.purpose is Purpose.ACCUMULATOR
         name = Name(text, half, variable, shown, low if low != variable.bit else None)
         title = registers.NAMES[low] if origin is Origin.PLACE else text
         return name, Named(subject_of(variable, role), title, origin)
+
+    def _lender(self, variable: Variable, role: Role) -> tuple[Variable, Role]:
+        """A step of a sum goes by the accumulator's name, if nothing else has that name meanwhile."""
+        head = role.step_of
+        if head is None:
+            return variable, role
+        if head not in self._borrowers:
+            self._borrowers[head] = {
+                each for row in head.writes[-_MOST_WRITES:] for each in self._steps(head, row)
+            }
+        is_lent = (role.pair[0] if role.pair else variable) in self._borrowers[head]
+        return (head, self.role(head)) if is_lent else (variable, role)
+
+    def _steps(self, head: Variable, last: int) -> list[Variable]:
+        """Those that lead to a write of the accumulator, if each is read only by the next, in one block."""
+        variables, steps, row = self._lifter.variables, list[Variable](), last
+        while (step := self.purposes.added_to(head if row == last else steps[-1], row)) != head:
+            if step is None or self.role(step).step_of != head or step.uses != (row,) or step.first >= row:
+                return []
+            steps.append(step)
+            row = step.first
+        if variables.flow.block_at(row) != variables.flow.block_at(last):
+            return []
+        meanwhile = [at for at in range(row, last) if variables.life.writes[at] >> head.bit & 1]
+        for at in meanwhile + [row] * (variables.life.after[row] >> head.bit & 1):
+            if self.role(variables.after(at, head.bit)).purpose is Purpose.ACCUMULATOR:
+                return []
+        pairs = {self.role(each).pair is None for each in (head, *steps)}
+        return steps if len(pairs) == 1 else []
 
     def _famous(self, variable: Variable) -> str:
         """Equal values may share a name."""

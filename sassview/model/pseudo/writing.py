@@ -23,7 +23,7 @@ class Writing:
     def __init__(self, analysis: Analysis, chosen: Chosen, braces: Braces) -> None:
         self.analysis, self.chosen, self._braces = analysis, chosen, braces
         self.lifter = analysis.remember(Lifter, lambda: Lifter(analysis.dataflow))
-        self._purposes = analysis.remember(Purposes, lambda: Purposes(analysis.dataflow))
+        self._purposes = analysis.remember(Purposes, lambda: Purposes(self.lifter))
         self.constants = Constants(analysis, self._purposes, chosen)
 
     @cached_property

@@ -1,6 +1,6 @@
 """Where a function's calls lead, through tables too, and who calls it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
@@ -9,7 +9,6 @@ from sassview.analysis.synchronisation.definitions import Node, Source
 from sassview.binary.cubin import symbol_table
 from sassview.binary.cubin.symbol_table import SymbolTable
 from sassview.model.analysis import Analysis
-from sassview.model.function import Function
 from sassview.model.references import data, synchronisation
 from sassview.model.references.data import ADDRESS_BYTES, Datum, Storage
 from sassview.sass.semantics.effects import Branch
@@ -18,7 +17,6 @@ from sassview.sass.semantics.types import U32
 
 _FUNCTIONS_BANK = 2  # without relocatable code, a pointer is the offset of a word there
 _VIRTUAL_TABLE, _FIRST_SLOT = "_ZTV", 16
-_MOST_CODE = 64 << 10  # bytes of other functions that are disassembled to find their calls
 
 
 class Route(Enum):
@@ -45,14 +43,6 @@ class Call(NamedTuple):
     route: Route
     callees: tuple[Callee, ...]
     table: str = ""  # its symbol
-
-
-class Caller(NamedTuple):
-    """A call from a function of the same cubin."""
-
-    function: Function
-    address: int | None  # None where only the cubin's call graph tells of it
-    route: Route
 
 
 class _Read(NamedTuple):
@@ -178,37 +168,3 @@ def _find(analysis: Analysis) -> dict[int, Call]:
 def of(analysis: Analysis) -> Mapping[int, Call]:
     """By row. Not for the GUI thread."""
     return analysis.remember(Call, partial(_find, analysis))
-
-
-def analysed(function: Function) -> Analysis:
-    """Apart from the recent analyses, so that a search of many functions does not push those out."""
-    return Analysis(function.section, function.disassembler.listing(function.section))
-
-
-def callers(
-    analysis: Analysis, neighbours: Sequence[Function], budget: int = _MOST_CODE
-) -> list[Caller] | None:
-    """Among the functions of its cubin. None where there is no cubin to tell."""
-    if analysis.section.kind == "kernel":
-        return []  # it is launched
-    table, name = analysis.section.unit.symbol_table, analysis.section.name
-    if table is None:
-        return None
-    found = []
-    for function in neighbours:
-        section = table.by_name[function.name].section if function.name in table.by_name else 0
-        patched = (each for each in table.relocations(section).values() if each.kind in symbol_table.CALLS)
-        direct = sorted(each.offset for each in patched if table.symbols[each.symbol].name == name)
-        if direct and function.name != name:
-            found += [Caller(function, each, Route.DIRECT) for each in direct]
-        elif function.name == name or name in table.callees.get(function.name, ()):
-            if function.name != name and (budget := budget - function.code_bytes) < 0:
-                found.append(Caller(function, None, Route.POINTER))
-                continue
-            other = analysis if function.name == name else analysed(function)
-            found += [
-                Caller(function, other.listing.addresses[each.row], each.route)
-                for each in of(other).values()
-                if any(callee.symbol == name for callee in each.callees)
-            ]
-    return found

@@ -137,7 +137,12 @@ class Pointers:
 
     def of_address(self, row: int, address: Expr) -> frozenset[Root]:
         """Empty if unknown, and several if the code chooses among them."""
-        first = frozenset(self._sources(row, address, False))
+        return self._of_sources(frozenset(self._sources(row, address, False)))
+
+    def of_word(self, upper: Variable) -> frozenset[Root]:
+        return self._of_sources(frozenset({_Word(upper, False)}))
+
+    def _of_sources(self, first: frozenset[Root | _Word]) -> frozenset[Root]:
         if first not in self._roots:
             self._roots[first] = self._of_words(first)
         return self._roots[first]

@@ -5,7 +5,7 @@ unsigned type. `(u64)x` extends with zeros, and `a * b + c` on floats rounds onc
 """
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sassview.sass import registers
 from sassview.sass.semantics import build, literals, truth_tables, types
@@ -91,6 +91,8 @@ def cast(kind: Type, value: Text) -> Text:
 
 
 def negation(value: Text) -> Text:
+    if value.level == UNARY and value.text[0] == "!":
+        return Text(value.text[1:], UNARY)
     return Text(f"!{value.within(UNARY)}", UNARY)
 
 
@@ -146,6 +148,10 @@ def without_minus(term: Expr) -> tuple[bool, Expr]:
         if term.op is Op.MULTIPLY or (not minus and term.args[1].op is Op.NUMBER and not b.detail >> 31):
             return minus != other, term._replace(args=(a, b))
     return False, term
+
+
+def _chain(node: Expr) -> list[Expr]:
+    return [test for each in node.args for test in (_chain(each) if each.op is node.op else [each])]
 
 
 class Words:
@@ -355,7 +361,7 @@ class Words:
             return infix(_SIGNS[node.op], BITS, *map(self._bits, node.args))
         if node.op is Op.XOR:
             return infix("!=", ORDER, *(Text(each.within(UNARY)) for each in self.texts(node.args)))
-        return infix(_SIGNS[node.op] * 2, BOTH if node.op is Op.AND else EITHER, *self.texts(node.args))
+        return infix(_SIGNS[node.op] * 2, BOTH if node.op is Op.AND else EITHER, *self.texts(_chain(node)))
 
     _or = _xor = _and
 
@@ -379,7 +385,10 @@ class Words:
         value = self.text(source)
         if how is None:  # between integers
             if 1 < source.type.bits < 32 >= kind.bits:
-                return value if value.text.startswith(f"({source.type.name})") else cast(source.type, value)
+                is_said = value.level >= UNARY and value.text.startswith(
+                    (f"({source.type.name})", f"to_{source.type.name}")
+                )
+                return value if is_said else cast(source.type, value)
             return cast(types.integer(kind.bits, source.type.is_signed or source.type == PRED), value)
         if source.type.is_float and not kind.is_float:  # a cast in C drops the fraction
             options = self.options(how._replace(rounding=Rounding.NEAREST, finite=False, keeps_nan=False))
@@ -398,6 +407,17 @@ class Words:
                 for each in source.args
             )
             return call("__mulhi" if source.type.is_signed else "__umulhi", factors)
+        if source.op is Op.ADD and first == 32 == kind.bits and len(source.args) == 2:
+            product, above = source.args
+            if (
+                product.op is Op.MULTIPLY_WIDE
+                and above.op is Op.JOIN
+                and above.args[0].number == 0
+                and above.args[0].type.bits == 32
+            ):
+                return signed_sum(
+                    [(False, self._part(node._replace(args=(product,)))), self.term(above.args[1])]
+                )
         value = self.text(source)
         if kind.bits == source.type.bits:
             differs = kind.is_float != source.type.is_float and not {kind.kind, source.type.kind} & {"b", "v"}
@@ -451,6 +471,5 @@ class Words:
             "__reduce", self.texts(node.args), [_NAMES.get(op, op.value), node.type.name, *self.options(how)]
         )
 
-    def _mma(self, node: Expr, leaving_out: Any = None) -> Text:
-        operands = (each for at, each in enumerate(node.args) if at != leaving_out)
-        return call("mma", self.texts(operands), [product_name(node.detail)])
+    def _mma(self, node: Expr) -> Text:
+        return call("mma", self.texts(node.args), [product_name(node.detail)])

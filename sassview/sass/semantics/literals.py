@@ -73,7 +73,7 @@ def _looks_like(bits: int, kind: Type) -> bool:
 
 def literal(node: Expr) -> str:
     """With the names of limits, and a float's suffix."""
-    kind, bits = node.type, node.detail
+    kind, bits = node.type, int(node.detail)
     guess = {B32: F32, B64: F64}.get(kind)
     kind = guess if guess and _looks_like(bits, guess) else kind
     if kind not in _PACKING:

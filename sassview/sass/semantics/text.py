@@ -35,7 +35,7 @@ from sassview.sass.semantics.expression_text import (
 )
 from sassview.sass.semantics.literals import number_text as number_text
 from sassview.sass.semantics.tree import Expr, Op
-from sassview.sass.semantics.types import B32, Type
+from sassview.sass.semantics.types import B32, PRED, Type
 
 _CALLS = {
     Sync.BLOCK: "bar_sync",
@@ -54,7 +54,7 @@ _CALLS = {
 }
 _FENCES = {"cta": "__threadfence_block()", "gpu": "__threadfence()", "sys": "__threadfence_system()"}
 # The inputs that go without saying.
-_USUAL = {"when": 1, "adds": 1, "lanes": 0xFFFFFFFF, "threads": 0, "arrivals": 1, "bytes": 0, "sparsity": 0}
+_USUAL = {"when": 1, "adds": 1, "lanes": 0xFFFFFFFF, "threads": 0, "arrivals": 1, "sparsity": 0}
 _UNNAMED = {
     "a",
     "a_descriptor",
@@ -67,6 +67,7 @@ _UNNAMED = {
     "remaining",
     "registers",
 }
+_COMPOUND = {Op.MULTIPLY: "*=", Op.AND: "&=", Op.OR: "|=", Op.XOR: "^="}
 _ATOMICS = {"EXCH": "Exch", "CAS": "CAS", "CAST": "CAS_succeeds"}
 
 
@@ -103,7 +104,7 @@ class Statements(Words):
     def _increase(self, target: Expr, value: Expr) -> tuple[bool, Text] | None:
         """What is added to the target, and whether it is subtracted instead."""
         if value.op is Op.MMA and self.is_same(target, value.args[2]):
-            return False, self._mma(value, leaving_out=2)
+            return False, self.text(value._replace(args=value.args[:2] + value.args[3:]))
         if value.op not in (Op.ADD, Op.FMA) or self.options(value.detail):
             return None
         if value.op is Op.FMA:
@@ -121,6 +122,12 @@ class Statements(Words):
     def assignment(self, target: Expr, value: Expr) -> str:
         if increase := self._increase(target, value):
             return self.assigned([target], increase[1].text, "-=" if increase[0] else "+=")
+        sign = _COMPOUND.get(value.op) if value.type != PRED and len(value.args) == 2 else None
+        if sign and not self.options(value.detail) and not (value.detail and value.detail.scale):
+            for own, other in (value.args, value.args[::-1]):
+                if self.is_same(target, own):
+                    shown = self.text(other) if value.op is Op.MULTIPLY else self._bits(other)
+                    return self.assigned([target], shown.text, sign)
         return self.assigned([target], self.text(value).text)
 
     def loaded(self, load: Load) -> Text:
@@ -140,7 +147,8 @@ class Statements(Words):
         values = self.texts(store.values)
         if store.matrices:
             return call(_matrices("stmatrix", store.matrices), [self.pointer(store.place), *values]).text
-        return f"{self.access(store.place, store.values[0].type).text} = {', '.join(each.text for each in values)}"
+        target = self.access(store.place, store.values[0].type)
+        return f"{target.text} = {', '.join(each.text for each in values)}"
 
     def _atomic(self, atomic: Atomic) -> str:
         assert atomic.reduction is not None
@@ -175,7 +183,8 @@ class Statements(Words):
         return "_".join((_CALLS.get(work.kind, work.kind), *marks))
 
     def operation(self, work: Barrier | Async) -> str:
-        inputs = {name: each for name, each in work.inputs.items() if each.number != _USUAL.get(name, -1)}
+        usual = _USUAL | {"bytes": 0} if work.kind is Sync.MBARRIER_ARRIVE else _USUAL
+        inputs = {name: each for name, each in work.inputs.items() if each.number != usual.get(name, -1)}
         if work.kind is Sync.BLOCK and work.inputs["barrier"].number == 0 and "threads" not in inputs:
             options = ["count" if each == "popc" else each for each in work.options]
             return call("__syncthreads", self.texts(filter(None, [inputs.get("test")])), options).text

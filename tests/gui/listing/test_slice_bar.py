@@ -4,6 +4,7 @@ from PySide6.QtGui import QGuiApplication
 
 from sassview.features.export.reading import Form
 from sassview.gui.state.position import View
+from sassview.model.naming import chosen
 from sassview.model.naming.subjects import Kind, Subject
 from support.window import command, open_file, settle
 
@@ -89,7 +90,7 @@ def test_the_rest_fades_or_folds_in_every_view(qtbot, window, tab):
     settle(qtbot, tab)
     copied = QGuiApplication.clipboard().text().splitlines()
     assert [int(line.split("*")[1], 16) // 16 for line in copied] == [0, 2, 3, 4, 7, 8]
-    assert copied[0].endswith("threadIdx.x")
+    assert copied[0].endswith("// (idx0 = threadIdx.x)")
     tab.code.set_mode(View.GRAPH)
     boxes = settle(qtbot, tab).code.graph.view.graph.boxes
     assert {line.row for box in boxes for line in box.lines} == {0, 2, 3, 4, 7, 8, None}
@@ -135,7 +136,9 @@ def test_a_narrow_listing_keeps_its_heatmap_and_shows_sass_alone(qtbot, window, 
 
 def test_names_stay_text_in_the_bar_the_heatmap_and_the_graph(qtbot, window, tab):
     view, bar = tab.code.listing.view, tab.code.slice_bar
-    tab.document.current.set_names({Subject(Kind.VALUE, 4, 4): AWKWARD, Subject(Kind.LABEL, 11): AWKWARD})
+    names = {Subject(Kind.VALUE, 4, 4): AWKWARD, Subject(Kind.LABEL, 11): AWKWARD}
+    chosen.save(tab.document.current.code.analysis, *(chosen.Change(each, "", AWKWARD) for each in names))
+    tab.document.current.set_names(names)
     click_register(qtbot, tab, 4, ROWS[4].index("R4"))
     assert (bar.title.text(), view.names.by_lane[4]) == (AWKWARD, AWKWARD)
     header = view.viewport().grab().toImage()

@@ -1,7 +1,7 @@
 import pytest
 
 import sassview
-from sassview.model.references import calls, data
+from sassview.model.references import callers, calls, data
 from sassview.model.references.calls import Route
 from support.build import nvcc
 
@@ -27,8 +27,8 @@ def test_calls_are_followed_through_tables_of_every_kind(flags):
 
 def test_callers_are_found_in_the_whole_cubin_at_their_calls():
     with sassview.open(nvcc("references.cu", "-cubin", *RELOCATABLE)) as binary:
-        found = calls.callers(binary.function("twice").analyse(), binary.functions())
+        found = callers.callers_of(binary.function("twice").analyse(), binary.functions())
         assert sorted(data.title(each.function.name) for each in found) == ["direct", "tabled", "tabled"]
         for function, address, _ in found:
             assert function.listing.instructions[function.listing.row_at(address)].opcode == "CALL"
-        assert calls.callers(binary.function("only_int").analyse(), binary.functions()) == []
+        assert callers.callers_of(binary.function("only_int").analyse(), binary.functions()) == []

@@ -74,10 +74,10 @@ def test_what_is_not_modelled_says_so_and_keeps_its_writes(line):
 # What no GPU at hand can run, or what has no result to compare.
 TEXTS = """
 90 | IMAD.WIDE R2, R0, 0x4, R4 | R2.64 = (s64)R0 * 4 + R4.64
-90 | @!P1 LOP3.LUT R0, R1, 0xff, RZ, 0xc0, !PT | if (!P1) R0 = R1 & 255
+90 | @!P1 LOP3.LUT R0, R1, 0xff, RZ, 0xc0, !PT | if (!P1) R0 = R1 & 0xff
 90 | IMAD.MOV.U32 R0, RZ, RZ, R3 | R0 = R3
-90 | HFMA2.MMA R0, -RZ, RZ, 1.875, 0 | R0 = 0x3f800000
-90 | BPT.TRAP 0x1 | trap
+90 | HFMA2.MMA R0, -RZ, RZ, 1.875, 0 | R0 = 1.0f
+90 | BPT.TRAP 0x1 | __trap()
 90 | BPT.INT 0x1 | breakpoint()
 90 | @P0 EXIT P1 | if (P0) if (P1) exit
 90 | CALL.ABS.NOINC R8 | call R8.64
@@ -87,32 +87,32 @@ TEXTS = """
 90 | BRA.CONV UR4, `(.L_x_1) | if (!diverged(UR4)) goto .L_x_1
 90 | LEPC R20, `(.L_x_2) | R20.64 = .L_x_2
 75 | LEPC R20 | R20.64 = next_address - 16
-90 | BMOV.32.CLEAR R2, B6 | B6 = 0; R2 = B6
+90 | BMOV.32.CLEAR R2, B6 | R2 = B6; B6 = 0
 90 | DEPBAR.LE SB1, 0x2, {4} | wait_for_scoreboards(SB1=2, SB4=0)
-90 | WARPGROUP.DEPBAR.LE gsb0, 0x1 | wait_for_products(remaining=1)
-90 | MEMBAR.SC.GPU | fence_sc_gpu()
+90 | WARPGROUP.DEPBAR.LE gsb0, 0x1 | wgmma_wait(1)
+90 | MEMBAR.SC.GPU | __threadfence()
 90 | FENCE.VIEW.ASYNC.G | async_proxy_fence_global()
 90 | CCTL.E.PF2 [R2+0x80] | prefetch_l2(R2.64 + 128)
-90 | USETMAXREG.TRY_ALLOC.CTAPOOL UP0, 0xe8 | UP0 = set_register_budget_more(registers=232)
+90 | USETMAXREG.TRY_ALLOC.CTAPOOL UP0, 0xe8 | UP0 = setmaxnreg_more(232)
 90 | USETSHMSZ 0x400 | set_shared_size(bytes=1024)
 90 | ACQBULK | wait_for_earlier_grids()
-90 | UBLKPF.L2 [UR4], UR6 | prefetch_bulk(UR4.64, (u32)(u16)UR6.lo * 16)
+90 | UBLKPF.L2 [UR4], UR6 | prefetch_bulk(UR4.64, (u16)UR6 * 16)
 90 | UTMAPF.L2.2D [UR4], [UR8] | prefetch_tile(UR8.64, UR4, UR5)
-90 | LDGMC.E.ADD.F32x4.RN.STRONG.SYS R4, [R2.64+URZ] | R4..R7 = multimem_add(global[R2.64])
-90 | HGMMA.64x8x16.F32 R24, gdesc[UR4], R24, UP0, gsb0 | R24..R27 = wgmma_commits_m64n8k16_f32_f16(a_descriptor={UR4, UR5}, b_descriptor={UR6, UR7}, c=R24..R27, adds=UP0)
+90 | LDGMC.E.ADD.F32x4.RN.STRONG.SYS R4, [R2.64+URZ] | R4..R7 = multimem_add_f32(&global[R2.64])
+90 | HGMMA.64x8x16.F32 R24, gdesc[UR4], R24, UP0, gsb0 | R24..R27 = wgmma_m64n8k16_f32_f16_commits({UR4, UR5}, {UR6, UR7}, R24..R27, adds=UP0)
 100 | RPCMOV.32 R3, Rpc.LO | R3 = Rpc.LO
-100 | UMEMSETS.64 [UR4], URZ, UR5 | fill_bulk(shared[UR4], bytes=UR5 * 8)
-100 | UGETNEXTWORKID.SELFCAST [UR6], [UR7] | try_cancel_cluster_selfcast(shared[UR6], shared[UR7])
-100 | UREDGR.E.ADD.STRONG.GPU [UR4], UR6 | atomic { old = global[UR4.64]; global[UR4.64] = old + UR6 }
+100 | UMEMSETS.64 [UR4], URZ, UR5 | fill_bulk(&shared[UR4], bytes=UR5 * 8)
+100 | UGETNEXTWORKID.SELFCAST [UR6], [UR7] | try_cancel_cluster_selfcast(&shared[UR6], &shared[UR7])
+100 | UREDGR.E.ADD.STRONG.GPU [UR4], UR6 | atomicAdd(&global[UR4.64], UR6)
 100 | USTGR.E.64.STRONG.GPU [UR4], UR6 | global[UR4.64] = UR6.64
-100 | UTMALDG.2D.GATHER4 [UR8], [UR4] | load_tile_gather4(shared[UR8], generic[UR4.64], shared[UR9], coordinate0=UR10, coordinate1=UR11, coordinate2=UR12, coordinate3=UR13, coordinate4=UR14)
-100 | LDTM.16dp256bit.x2 R8, tmem[UR5+0x10] | R8..R15 = tcgen05_load_16dp256bit_x2(tensor[UR5 + 16])
-100 | STTM.x4 tmem[UR5], R8 | tcgen05_store_x4(tensor[UR5], value=R8..R11)
-100 | UTCBAR.MULTICAST [UR7], URZ, UR8 | mbarrier_arrive_after_products(shared[UR7], blocks=(u16)UR8.lo)
-100 | UTCCP.T.S tmem[UR4], gdesc[UR6] | tcgen05_copy(tensor[UR4], descriptor={UR6, UR7})
-100 | UTCSHIFT.DOWN tmem[UR4] | tcgen05_shift_down(tensor[UR4])
-100 | UTCHMMA tmem[UR3], gdesc[UR8], tmem[UR6], tmem[UR4], idesc[UR5], UP1, 0x2 | tcgen05_mma_f16_or_tf32(tensor[UR6], tensor[UR3], b_descriptor={UR8, UR9}, shape=UR5, adds=UP1, sparsity=UR4, accumulator_shift=2)
-100 | UTCQMMA.2CTA gdesc[UR10], gdesc[UR8], tmem[UR6], tmem[UR4], idesc[UR5], tmem[UR12], UPT | tcgen05_mma_f8f6f4_2cta(tensor[UR6], a_descriptor={UR10, UR11}, b_descriptor={UR8, UR9}, shape=UR5, sparsity=UR4, a_scales=UR12, b_scales=UR13)
+100 | UTMALDG.2D.GATHER4 [UR8], [UR4] | tma_load_gather4(&shared[UR8], &generic[UR4.64], &shared[UR9], {UR10, UR11, UR12, UR13, UR14})
+100 | LDTM.16dp256bit.x2 R8, tmem[UR5+0x10] | R8..R15 = tcgen05_load_16dp256bit_x2(&tensor[UR5 + 16])
+100 | STTM.x4 tmem[UR5], R8 | tcgen05_store_x4(&tensor[UR5], R8..R11)
+100 | UTCBAR.MULTICAST [UR7], URZ, UR8 | tcgen05_commit(&shared[UR7], blocks=(u16)UR8)
+100 | UTCCP.T.S tmem[UR4], gdesc[UR6] | tcgen05_copy(&tensor[UR4], descriptor={UR6, UR7})
+100 | UTCSHIFT.DOWN tmem[UR4] | tcgen05_shift_down(&tensor[UR4])
+100 | UTCHMMA tmem[UR3], gdesc[UR8], tmem[UR6], tmem[UR4], idesc[UR5], UP1, 0x2 | tcgen05_mma_f16_or_tf32(&tensor[UR6], &tensor[UR3], {UR8, UR9}, shape=UR5, adds=UP1, sparsity=UR4, accumulator_shift=2)
+100 | UTCQMMA.2CTA gdesc[UR10], gdesc[UR8], tmem[UR6], tmem[UR4], idesc[UR5], tmem[UR12], UPT | tcgen05_mma_f8f6f4_2cta(&tensor[UR6], {UR10, UR11}, {UR8, UR9}, shape=UR5, sparsity=UR4, a_scales=UR12, b_scales=UR13)
 107 | VISET.BM.EQ.S32 R0, R1, R2 | R0 = R1 == R2 ? -1 : 0
 60 | ISCADD R0, R1, R2, 0x2 | R0 = (R1 << 2) + R2
 60 | SHR R0, R1, 0x3 | R0 = R1 >> 3

@@ -7,21 +7,21 @@ from sassview.sass.instruction import decode
 from sassview.sass.semantics import text
 
 LINES = """
-FFMA R0, -R1, |R2|, 0.10000000149011611938 = R0 = fma(-R1, abs(R2), 0.1)
-FMUL.FTZ.D4.RZ R0, R1, -INF = R0 = mul_rz_ftz(R1, -inf, 0.25)
-FMUL.FMZ R0, R1, +INF = R0 = mul_fmz(R1, inf)
+FFMA R0, -R1, |R2|, 0.10000000149011611938 = R0 = 0.1f - R1 * fabsf(R2)
+FMUL.FTZ.D4.RZ R0, R1, -INF = R0 = mul_rz_ftz(R1, -INFINITY, 0.25)
+FMUL.FMZ R0, R1, +INF = R0 = mul_fmz(R1, INFINITY)
 FMUL.M2 R0, R1, R2 = R0 = R1 * R2 * 2.0
-FADD.SAT R0, R1, -3.40282346638528859812e+38 = R0 = saturate(R1 - 3.4028235e+38)
+FADD.SAT R0, R1, -3.40282346638528859812e+38 = R0 = saturate(R1 - FLT_MAX)
 DADD.RM R0, R2, 1.5 = R0.64 = add_rm(R2.64, 1.5)
-HADD2 R0, R1.H1_H1, 65504, 0.0999755859375 = R0 = {R1.hi + 0.1, R1.hi + 65500.0}
-FMNMX.NAN R0, R1, R2, P0 = R0 = P0 ? fmin_nan(R1, R2) : fmax_nan(R1, R2)
+HADD2 R0, R1.H1_H1, 65504, 0.0999755859375 = R0 = {R1.y + 0.1, R1.y + 65500.0}
+FMNMX.NAN R0, R1, R2, P0 = R0 = P0 ? fminf_nan(R1, R2) : fmaxf_nan(R1, R2)
 VIMNMX.U32 R0, R1, 0x10000, !PT = R0 = umax(R1, 0x10000)
 VIMNMX R0, R1, -0x10001, PT = R0 = min(R1, -0x10001)
-FSETP.GEU.FTZ.OR P0, P1, R1, 1, P2 = P0 = !(ftz(R1) < 1.0) || P2; P1 = !!(ftz(R1) < 1.0) || P2
+FSETP.GEU.FTZ.OR P0, P1, R1, 1, P2 = P0 = !(ftz(R1) < 1.0f) || P2; P1 = (ftz(R1) < 1.0f) || P2
 FSETP.NEU.AND P0, PT, R1, R2, !P1 = P0 = R1 != R2 && !P1
 FSETP.NE.AND P0, PT, R1, R2, PT = P0 = islessgreater(R1, R2)
 FSETP.EQU.AND P0, PT, R1, R2, PT = P0 = !islessgreater(R1, R2)
-FSETP.EQ.XOR P0, PT, R1, R2, P1 = P0 = (R1 == R2) ^ P1
+FSETP.EQ.XOR P0, PT, R1, R2, P1 = P0 = (R1 == R2) != P1
 FSETP.NUM.AND P0, PT, R1, R2, PT = P0 = !isunordered(R1, R2)
 FSETP.NAN.AND P0, PT, R1, R1, PT = P0 = isnan(R1)
 FSETP.T.AND P0, PT, R1, R2, PT = P0 = true
@@ -30,28 +30,28 @@ ISETP.LE.U32.AND P0, PT, R1, R2, PT = P0 = (u32)R1 <= R2
 ISETP.NE.U32.AND P0, PT, R1, R2, PT = P0 = R1 != R2
 ISETP.GT.AND.EX P0, PT, R1, R2, PT, P1 = P0 = R1 == R2 ? P1 : R1 > R2
 IADD3 R0, P0, P1, R1, -R2, 0x3 = R0 = R1 - R2 + 3; P0 = carry(R1, ~R2, 1, 3); P1 = second_carry(R1, ~R2, 1, 3)
-IMAD.HI.U32 R0, R1, R2, R4 = R0 = ((u64)R1 * R2 + R4.64).hi
+IMAD.HI.U32 R0, R1, R2, R4 = R0 = ((u64)R1 * (u64)R2 + R4.64).hi
 LEA.HI.SX32 R0, R1, R2, 0x2 = R0 = (R1 >> 30) + R2
 SHF.R.S64 R0, R1, 0x3, R2 = R0 = funnel_right_signed(R1, R2, 3)
 SGXT.U32 R0, R1, 0x3 = R0 = extend(R1, 3)
-F2I.TRUNC.NTZ R0, R1 = R0 = (s32)R1
+F2I.TRUNC.NTZ R0, R1 = R0 = (int)R1
 F2I.FTZ.U32.TRUNC.NTZ R0, R1 = R0 = to_u32_rz_ftz(R1)
-F2I.NTZ R0, R1 = R0 = to_s32_rn(R1)
-I2F.U32.RP R0, R1 = R0 = to_f32_rp((u32)R1)
-I2F.U8 R0, R1.B2 = R0 = (f32)(u8)(R1 >> 16)
-I2F.S16 R0, R1.H1 = R0 = (f32)(s16)R1.hi
+F2I.NTZ R0, R1 = R0 = to_int_rn(R1)
+I2F.U32.RP R0, R1 = R0 = to_float_rp((u32)R1)
+I2F.U8 R0, R1.B2 = R0 = (float)(u8)(R1 >> 16)
+I2F.S16 R0, R1.H1 = R0 = (float)(s16)(R1 >> 16)
 F2FP.SATFINITE.BF16.F32.PACK_AB R0, R1, R2 = R0 = {to_bf16_sat(R2), to_bf16_sat(R1)}
-MUFU.RSQ R0, c[0x0][0x210] = R0 = rsq_approx(c[0][0x210])
-LDC.S8 R0, c[0x3][R1+0x4] = R0 = (s32)(s8)c[3][R1 + 4]
+MUFU.RSQ R0, c[0x0][0x210] = R0 = rsqrt_approx(c[0][0x210])
+LDC.S8 R0, c[0x3][R1+0x4] = R0 = (s8)c[3][R1 + 4]
 S2R R0, SR_CTAID.Y = R0 = blockIdx.y
-REDUX.MAX.S32 UR4, R1 = UR4 = reduce_max_s32(R1)
+REDUX.MAX.S32 UR4, R1 = UR4 = __reduce_max_s32(R1)
 @P0 R2P PR, R1.B1, 0x5 = if (P0) { P0 = bit(R1, 8); P2 = bit(R1, 10) }
 LDG.E.U16 R0, [R2.64+-0x2], P1 = R0 = P1 ? (u16)global[R2.64 - 2] : 0
-LDSM.16.MT88.2 R0, [R2] = R0.64 = ldmatrix_x2_transposed(shared[R2])
-STSM.16.M88.4 [R2], R4 = stmatrix_x4(shared[R2], R4..R7)
-UBLKRED.G.S.ADD [UR4], [UR6], URZ = copy_bulk_add(global[UR4.64], shared[UR6], bytes=0)
-HMMA.SP.16816.F32.BF16 R0, -R4, R8, R0, R12, 0x1 = R0..R3 = mma_m16n8k16_f32_bf16_sparse_negA(R4.64, R8.64, R0..R3, R12)
-BMMA.88128.XOR.POPC R0, R4.ROW, R8.COL, R0 = R0.64 = mma_m8n8k128_s32_u1_xor(R4, R8, R0.64)
+LDSM.16.MT88.2 R0, [R2] = R0.64 = ldmatrix_x2_trans(&shared[R2])
+STSM.16.M88.4 [R2], R4 = stmatrix_x4(&shared[R2], R4..R7)
+UBLKRED.G.S.ADD [UR4], [UR6], URZ = cp_async_bulk_add_u32(&global[UR4.64], &shared[UR6], bytes=0)
+HMMA.SP.16816.F32.BF16 R0, -R4, R8, R0, R12, 0x1 = R0..R3 += mma_m16n8k16_f32_bf16_sparse_negA(R4.64, R8.64, R12)
+BMMA.88128.XOR.POPC R0, R4.ROW, R8.COL, R0 = R0.64 += mma_m8n8k128_s32_u1_xor(R4, R8)
 MOV R0, 32@lo(table) = R0 = 32@lo(table)
 MOV RZ, R1 = nothing
 FOO R0, R1 = R0 = unknown
