@@ -5,6 +5,7 @@ only the names that were live when its block began, and what earlier statements 
 assign nothing. Idioms are worked out from their names, by NumPy and Python's own integers.
 """
 
+import re
 import zlib
 from functools import reduce
 from operator import or_
@@ -12,9 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sassview.analysis.dataflow import lifting
+from sassview.analysis.dataflow import arguments, lifting
 from sassview.analysis.dataflow.values import leaves
 from sassview.sass import registers
+from sassview.sass.instruction import ALWAYS
 from sassview.sass.numbers import floats, formats, operations
 from sassview.sass.semantics import build, effects
 from sassview.sass.semantics.effects import Atomic, Flow, Load, Set
@@ -130,7 +132,10 @@ class Claim:
             return self.values[node.detail.name[:2]]
         if op is Op.REGISTER:
             return operations.from_words([self.values[node.detail + at] for at in range(kind.words)], kind)
-        if op in (Op.SPECIAL, Op.SYMBOL):
+        if op is Op.SYMBOL:
+            name, upper = re.sub(r"^(32@..|`)", "", node.detail), node.detail.startswith("32@hi")
+            return operations.from_words([_samples((name, at + upper)) for at in range(kind.words)], kind)
+        if op is Op.SPECIAL:
             return operations.from_words([_special(node.detail, self.moment)] * kind.words, kind)
         if op is Op.NEXT:
             return formats.constant(self.moment.following, kind)
@@ -149,6 +154,8 @@ class Claim:
             return self._mixed(node, args)
         if op in (Op.DIVIDE, Op.REMAINDER, Op.FUNCTION):
             return self._of_floats(node, args) if kind.is_float else self._of_integers(node, args)
+        if op in (Op.NEGATE, Op.ABSOLUTE) and kind in NUMPY:  # done by FADD, these give another NaN
+            self.vague = self.vague | np.isnan(floats.read(args[0], kind, False))
         return operations.of(node)(*args)
 
     def _mixed(self, node, args):
@@ -230,14 +237,33 @@ class _Block:
             key: self.held[bit]
             for key, bit in self._live(rows[0], life.before[rows[0]], variables.before).items()
         }
+        code, last = analysis.listing.instructions, rows[-1]
         for row in rows:  # a register that nothing has written holds anything
-            for bit in registers.bits(life.reads[row] & ~life.before[row]):
+            for bit in registers.bits(
+                (life.reads[row] | life.writes[row] * (code[row].guard != ALWAYS)) & ~life.before[row]
+            ):
                 self.names.setdefault(self.writing.names.name(variables.before(row, bit))[:2], self.held[bit])
-                self.unset[bit] = ALL
+                if (
+                    not any(life.writes[at] >> bit & 1 for at in range(rows[0], row))
+                    and not life.before[rows[0]] >> bit & 1
+                ):
+                    self.unset[bit] = ALL
         for row, statement in zip(rows, self.writing.statements(self.block), strict=True):
             what = f"{analysis.listing.address_text(row)} {lines[row].text}"
             self._step(row, statement, what)
-        self._check_names(self._live(rows[-1], life.after[rows[-1]], variables.after), what)
+        self._check_names(
+            self._live(last, life.after[last] & (life.before[last] | life.writes[last]), variables.after),
+            what,
+        )
+
+    def _check_arguments(self, row, statement, ran, what):
+        bits = [bit for each in arguments.of_call(self.analysis.dataflow, row) for bit in each]
+        for tree in statement.operands:
+            own, bits = bits[: tree.type.words], bits[tree.type.words :]
+            real = operations.from_words([self.held[bit] for bit in own], tree.type)
+            unset = reduce(or_, (self.unset.get(bit, False) for bit in own), ~ALL)
+            Claim(tree, self.names, self.moment).check(real, ran & ~unset, what)
+        assert not bits
 
     def _step(self, row, statement, what):
         listing, life, held = self.analysis.listing, self.analysis.life_ranges, self.held
@@ -251,7 +277,9 @@ class _Block:
         self.agreed = self.agreed & ~life.writes[row] | life.writes[row] * agree | UNIFORM
         ran = ALL & Claim(own.guard, held, self.moment).bits
         unset = reduce(or_, (self.unset.get(bit, False) for bit in registers.bits(life.reads[row])), ~ALL)
-        if listing.instructions[row].flow is Flow.CALL and row not in self.analysis.flow.jumps:
+        if row in self.analysis.flow.abi_calls:
+            self._check_arguments(row, statement, ran, what)
+        elif listing.instructions[row].flow is Flow.CALL and row not in self.analysis.flow.jumps:
             passed = life.before[row] & life.reads[row] & ~listing.instructions[row].reads
             self._check_names(self._live(row, passed, self.analysis.dataflow.before), what)
         results = {
@@ -275,6 +303,12 @@ class _Block:
             )
         if not statement.folded:
             self._assign(statement, claims, row, ran, what)
+        if row in self.analysis.flow.abi_calls:  # what it leaves in scratch registers is no value
+            for bit in set(results) - set(arguments.results(self.analysis.dataflow, row)):
+                self.unset[bit] = self.unset[bit] | ran
+                self.names.setdefault(
+                    self.writing.names.name(self.analysis.dataflow.after(row, bit))[:2], held[bit]
+                )
 
     def _claims(self, statement, own, threads, what):
         """Checks what its effects take, and gives what its assignments make."""

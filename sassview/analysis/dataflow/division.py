@@ -165,6 +165,19 @@ def _rounded_up(biased: Expr, shift: int) -> Expr | None:
     return None
 
 
+def _with_sign_shifted_in(node: Expr) -> Expr | None:
+    """A sum of a sign bit and a logical shift, with that shift made arithmetic."""
+    if not is_integer(node, Op.ADD) or len(node.args) != 2:
+        return None
+    for floor, sign in (node.args, node.args[::-1]):
+        shifted = look(floor)
+        if shifted.op is Op.SHIFT_RIGHT and shifted.type == U32 and shifted.args[1].number and _sign_of(sign):
+            signed = Expr(Op.SHIFT_RIGHT, S32, (integer(shifted.args[0], True), shifted.args[1]))
+            if shifted.args[1].detail < 31:
+                return node._replace(args=(signed, sign))
+    return None
+
+
 def _remainder(node: Expr) -> Expr | None:
     """x - x / d * d"""
     pending = [(each, 0) for each in node.args]
@@ -175,6 +188,14 @@ def _remainder(node: Expr) -> Expr | None:
             value, divisor = found.args
             if same(node, terms.add([value, terms.negate(terms.multiply(term, divisor))])):
                 return Expr(Op.REMAINDER, found.type, found.args)
+        elif depth and (exact := _with_sign_shifted_in(found)) and (quotient := _signed(exact)):
+            value, divisor = quotient.args
+            # An even divisor pushes out the top bits, so the compiler may shift without the sign.
+            spare = (divisor.detail & -divisor.detail).bit_length() - 1
+            if exact.args[0].args[1].detail <= spare and same(
+                node, terms.add([value, terms.negate(terms.multiply(term, divisor))])
+            ):
+                return Expr(Op.REMAINDER, quotient.type, quotient.args)
         elif depth < 3 and (is_integer(found, Op.MULTIPLY) or is_integer(found, Op.NEGATE)):
             pending += [(each, depth + 1) for each in found.args]
     return None

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from sassview.analysis.dataflow import lifting, simplify, wide
+from sassview.analysis.dataflow import lifting, simplify, terms, wide
 from sassview.analysis.dataflow.lifting import ENTERING, Lifted, Lifter
 from sassview.analysis.dataflow.values import Value, fingerprint, leaves, look, on_floats
 from sassview.analysis.dataflow.variables import Variable
@@ -303,6 +303,12 @@ class _Block:
                     lost[holders[key]] = row
                 holders[key] = word
 
+    def _is_own(self, word: Value) -> bool:
+        """Whether no other block, and no guarded write, needs it to have its variable's name."""
+        if word.row == ENTERING or word in self.rooted:
+            return False
+        return all(each.bit != word.bit for each in self.lifted[word.row].held)
+
     def settle(self) -> None:
         while True:
             checkpoint()
@@ -316,7 +322,7 @@ class _Block:
         for word in self.saved:
             whole = next((each for each in word.wholes if each in self.placed and each in self.shown), None)
             words = whole.words if whole else (word,)
-            is_own = all(each.row != ENTERING and each not in self.rooted for each in words)
+            is_own = all(map(self._is_own, words))
             if is_own and len(words) <= 2 and all(len(each.wholes) <= 1 for each in words):
                 self.renamed.update(words)
 
@@ -377,7 +383,10 @@ class _Block:
             if len(value.words) == 2 and value not in lifted.results and not self._is_named(value):
                 continue
             far = (word for each in leaves(value.tree) if each.row != row for word in each.words or (each,))
-            if not (lifted.merges and look(value.tree).op is Op.SELECT) and not read.issuperset(far):
+            completes = len(value.words) == 2 and value not in lifted.results
+            if not (lifted.merges and look(value.tree).op is Op.SELECT) and (
+                completes or not read.issuperset(far)
+            ):
                 words = [named(each, self.name(each)) for each in value.words or (value,)]
                 made = Set(together(words), self._written_out(value.tree, row, row))
                 return Statement(Meaning(build.TRUE, (made,)), True)
@@ -435,8 +444,15 @@ class _Block:
     def _statement(self, row: int, shown: list[Value], guard: Expr, copies: list[Effect]) -> Statement:
         lifted = self.lifted[row]
 
+        test = self._written_out(guard, row, row)
+
         def written_out(tree: Expr) -> Expr:
-            return self._written_out(tree, row, row)
+            found = self._written_out(tree, row, row)
+            if found.op is Op.SELECT:
+                own, a, b = found.args
+                arms = terms.assuming(a, own), terms.assuming(b, build.invert(own))
+                found = found._replace(args=(own, *arms))
+            return found if guard == build.TRUE else terms.assuming(found, test)
 
         made = [
             Set(self._whole(each, ENTERING), written_out(each.tree))
@@ -447,14 +463,13 @@ class _Block:
         targets = {
             word for each in lifted.effects for tree in effects.targets(each) for word in _words(leaves(tree))
         }
-        live = self.lifter.life.after[row]
-        unseen = (each for bit, each in sorted(lifted.words.items()) if live >> bit & 1 and each.tree is None)
+        unseen = self.lifter.unexplained(row)
         operands = [*map(written_out, lifted.operands)]
-        if self.lifter.listing.instructions[row].flow is effects.Flow.CALL:
+        if self.lifter.flow.calls.get(self.block) is not None and row == self.rows[-1]:
             read = self.lifter.life.reads[row]
             operands += [self._leaf(each) for each in lifted.held if read >> each.bit & 1]
         return Statement(
-            Meaning(written_out(guard), (*made, *others)),
+            Meaning(test, (*made, *others)),
             False,
             lifted.otherwise,
             tuple(operands),

@@ -197,7 +197,11 @@ IDIOMS = (
         @!P0 FMUL R2, R2, 16777216; @!P0 FMUL R0, R0, 16777216; MUFU.RCP R2, R2; FMUL R0, R2, R0""",
     ),
     Idiom((U32,), _function("__clz"), "FLO.U32 R0, R0; IADD3 R0, -R0, 0x1f, RZ"),
-    Idiom((U32,), _function("__ffs"), "BREV R0, R0; FLO.U32.SH R0, R0; IADD3 R0, R0, 0x1, RZ"),
+    Idiom(
+        (U32,),
+        lambda x: terms.add([_function("__ffs")(x), build.number(-1)]),
+        "BREV R0, R0; FLO.U32.SH R0, R0",
+    ),
 )
 
 

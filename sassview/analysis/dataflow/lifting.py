@@ -5,7 +5,7 @@ import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sassview.analysis.dataflow import idioms, simplify, straight, terms, wide
+from sassview.analysis.dataflow import arguments, idioms, simplify, straight, terms, wide
 from sassview.analysis.dataflow.values import Value, look
 from sassview.analysis.dataflow.variables import Variable, Variables
 from sassview.sass import control, registers
@@ -31,7 +31,9 @@ class Lifted(NamedTuple):
     merges: bool = False  # whether some result's tree chooses between a new value and the register's old one
     held: tuple[Value, ...] = ()  # those that must be in their own registers here
     otherwise: Expr | None = None  # the number that a guarded load leaves in its registers
-    operands: tuple[Expr, ...] = ()  # what an instruction that is not modelled reads
+    operands: tuple[
+        Expr, ...
+    ] = ()  # the arguments of a call to outside, or what an unknown instruction reads
 
 
 def _stays(node: Expr) -> bool:
@@ -56,6 +58,7 @@ class Lifter:
     def __init__(self, variables: Variables) -> None:
         self.variables, self.listing = variables, variables.listing
         self.flow, self.life = variables.flow, variables.life
+        self.outside_calls = frozenset(self.flow.abi_calls)
         self._rows: dict[int, Lifted] = {}
         self._entering: dict[tuple[int, int], Value] = {}
         self._blocks: dict[Value, int] = {}  # of the entering values
@@ -104,11 +107,13 @@ class Lifter:
         return self.variables.after(word.row, word.bit)
 
     def _only_write(self, variable: Variable) -> int | None:
-        """The row whose result every use sees. With several, all must write the same number."""
+        """The row whose result other blocks see. Rows of several blocks must all write the same number."""
         code = self.listing.instructions
         if variable.enters or self.flow.unknown_jumps or code[variable.first].flow is Flow.CALL:
             return None
         first, *others = variable.writes
+        if others and self.flow.block_at(first) == self.flow.block_at(last := others[-1]):
+            return None if code[last].guard == NEVER or code[last].flow is Flow.CALL else last
         if others:
             trees = (self.listing.instructions[at].meaning.value_of(variable.bit) for at in variable.writes)
             tree = next(trees)
@@ -175,6 +180,13 @@ class Lifter:
                     return False
         return True
 
+    def unexplained(self, row: int) -> list[Value]:
+        """The results that no tree gives, and that later rows may read."""
+        words, live = self.row(row).words, self.life.after[row]
+        if row in self.outside_calls:
+            return [words[bit] for bit in arguments.results(self.variables, row) if bit in words]
+        return [each for bit, each in sorted(words.items()) if live >> bit & 1 and each.tree is None]
+
     def _lift(self, row: int) -> Lifted:
         return _Row(self, row).lifted()
 
@@ -195,17 +207,15 @@ class _Row:
     def _operand(self, register: Expr) -> Expr:
         words = [self._read(register.detail + at) for at in range(register.type.words)]
         found = straight.operand(words)
-        is_computed = found.op is Op.JOIN and len(words) == 2 and all(each.tree for each in words)
-        meant = self._recognise(found) if is_computed else None
-        return wide.paired(words[0], words[1], meant).leaf() if meant else found
+        is_computed = look(found).op is Op.JOIN and len(words) == 2 and all(each.tree for each in words)
+        if not (meant := self._recognise(look(found)) if is_computed else None):
+            return found
+        whole = found.detail if found.op is Op.VALUE else wide.paired(words[0], words[1], found)
+        whole.tree = terms.typed(meant, whole.type)
+        return whole.leaf()
 
     def _value(self, tree: Expr) -> Expr:
-        """An operand that was chosen by the row's own guard has only one outcome here."""
-        if self.guard is build.TRUE:
-            return simplify.rewritten(tree, self._operand, Op.REGISTER)
-        return simplify.rewritten(
-            tree, lambda x: terms.decided(self.guard, self._operand(x), True), Op.REGISTER
-        )
+        return simplify.rewritten(tree, self._operand, Op.REGISTER)
 
     def _write(self, target: Expr, tree: Expr | None = None) -> Value:
         kind = target.type if target.type == PRED else types.untyped(target.type.bits)
@@ -280,9 +290,27 @@ class _Row:
             Lifted(self.guard, tuple(results), tuple(others), self.words, merges, held), meaning
         )
 
+    def _arguments(self) -> tuple[Expr, ...]:
+        """Two words are one argument if the signature says so, or if they were made as one."""
+        pending = [list(map(self._read, each)) for each in arguments.of_call(self.lifter.variables, self.row)]
+        found = []
+        while pending:
+            words = pending.pop(0)
+            if pending and len(words) == 1 and not words[0].bit % 2 and pending[0][0].bit == words[0].bit + 1:
+                whole = look(straight.operand([*words, *pending[0]]))
+                if whole.op not in (Op.JOIN, Op.NUMBER) and not terms.is_extension(whole):
+                    words += pending.pop(0)
+            found.append(straight.operand(words))
+        return tuple(found)
+
     def _with_unseen(self, found: Lifted, meaning: Meaning) -> Lifted:
         """Adds what the effects do not tell: a call's arguments, an unknown instruction's operands."""
         instruction, life, row = self.instruction, self.lifter.life, self.row
+        if row in self.lifter.outside_calls:
+            kept = life.writes[row] & life.before[row] & life.after[row] if instruction.conditional else 0
+            return found._replace(
+                operands=self._arguments(), held=tuple(map(self._read, registers.bits(kept)))
+            )
         if instruction.flow is Flow.CALL and row not in self.lifter.flow.jumps:
             passed = (
                 life.reads[row] & ~instruction.reads | life.writes[row] & life.after[row]

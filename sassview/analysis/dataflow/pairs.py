@@ -87,6 +87,8 @@ class Pairs:
                 trees += (each for name, each in effect.inputs.items() if name in ("state", "policy"))
             elif isinstance(effect, Atomic) and effect.reduction and effect.reduction.type:
                 trees += effect.operands if effect.reduction.type.bits == 64 else ()
+            elif isinstance(effect, effects.Store):
+                trees += (each for each in effect.values if not _is_copy(look(each)))
             elif isinstance(effect, effects.Branch) and effect.target:
                 trees.append(effect.target)
             elif isinstance(effect, Set) and effect.value.op is not Op.MMA:

@@ -148,7 +148,7 @@ def _floats(node: Expr) -> Expr:
         return inner if look(inner).op is Op.ABSOLUTE else node._replace(args=(inner,))
     if node.op is Op.ADD and node.detail == Mode():  # -0 - x is how the compiler negates
         for zero, other in (node.args, node.args[::-1]):
-            if zero.number == 1 << node.type.bits - 1 and other.op in (Op.NEGATE, Op.ABSOLUTE):
+            if zero.number == 1 << node.type.bits - 1 and other.op in (Op.NEGATE, Op.ABSOLUTE, Op.CONVERT):
                 return other
     if node.op in (Op.MULTIPLY, Op.FMA) and node.args[0].op is Op.NUMBER and node.type.bits < 64:
         return node._replace(args=(node.args[1], node.args[0], *node.args[2:]))

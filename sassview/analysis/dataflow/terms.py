@@ -131,10 +131,16 @@ def part(value: Expr, first: int, kind: Type) -> Expr:
             return number(0, kind)
     elif is_extension(found) and first + kind.bits <= found.args[0].type.bits:
         return part(found.args[0], first, kind)
+    elif is_extension(found) and first >= found.args[0].type.bits and found.args[0].type.kind == "u":
+        return number(0, kind)
     elif is_extension(found) and not first:
         return typed(convert(found.args[0], types.integer(kind.bits, False)), kind)
     elif kind == PRED and is_integer(found, Op.MULTIPLY) and found.args[1].number == 1 << first:
         return part(found.args[0], 0, kind)
+    elif (
+        kind == PRED and found.op is Op.SHIFT_RIGHT and first + (found.args[1].number or 64) < found.type.bits
+    ):
+        return part(found.args[0], first + found.args[1].detail, kind)
     elif found.op is Op.CONSTANT and kind.bits >= 32 and not first % 32:
         return Expr(Op.CONSTANT, kind, (add([found.args[0], number(first // 8)]),), found.detail)
     elif found.type.bits == 64 and kind.bits == 32 and value.op is not Op.VALUE:
@@ -252,6 +258,13 @@ def decided(test: Expr, value: Expr, holds: bool) -> Expr:
             if same(found.args[0], own):
                 return typed(found.args[1 if outcome else 2], value.type)
     return value
+
+
+def assuming(tree: Expr, test: Expr) -> Expr:
+    """For the threads in which the test holds."""
+    if tree.op is Op.SELECT and (found := decided(test, tree, True)) is not tree:
+        return assuming(found, test)
+    return tree._replace(args=tuple(assuming(each, test) for each in tree.args)) if tree.args else tree
 
 
 def select(test: Expr, a: Expr, b: Expr) -> Expr:

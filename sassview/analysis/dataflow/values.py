@@ -256,6 +256,8 @@ def bound(tree: Expr) -> int:
         return int(tree.detail.bound)
     if op is Op.NUMBER:
         return int(tree.detail)
+    if op is Op.LOADED:
+        return min(most, int(tree.detail.type.mask)) if tree.detail.type.kind == "u" else most
     if op is Op.SPECIAL:
         return _BOUNDS.get(tree.detail.partition(".")[0], most)
     if not args or on_floats(tree) or tree.type.is_float or tree.type.kind == "v":

@@ -70,7 +70,24 @@ class Variables:
             return False
         if instruction.flow is Flow.CALL or not life.reads[row] >> bit & 1:
             return True
-        return instruction.guard != ALWAYS and self.is_read_unguarded(row, bit)
+        if instruction.guard == ALWAYS:
+            return False
+        return self.is_read_unguarded(row, bit) and not self._is_set_only_under_guard(row, bit)
+
+    def _is_set_only_under_guard(self, row: int, bit: int) -> bool:
+        """Whether the register has no value in the threads that skip this row."""
+        code, life, block = self.listing.instructions, self.life, self.flow.block_at(row)
+        guard, rows = code[row].guard, self.touches(block, bit)
+        tests = self.touches(block, guard >> 1) if guard > NEVER else []
+        earlier = reversed(tests[: bisect.bisect_left(tests, row)])
+        changed = next((at for at in earlier if life.writes[at] >> (guard >> 1) & 1), -1)
+        for at in reversed(rows[: bisect.bisect_left(rows, row)]):
+            if life.writes[at] >> bit & 1:
+                if code[at].guard != guard or at <= changed:
+                    return False
+                if not life.before[at] >> bit & 1:
+                    return True
+        return False
 
     def is_read_unguarded(self, row: int, bit: int) -> bool:
         """Whether a thread that skips this guarded write may read the register afterwards."""

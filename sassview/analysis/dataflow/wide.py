@@ -5,7 +5,7 @@ The upper word of such a result becomes `PART(whole, 32)`. Where the two words m
 
 from collections.abc import Sequence
 
-from sassview.analysis.dataflow import terms
+from sassview.analysis.dataflow import division, terms
 from sassview.analysis.dataflow.terms import integer, is_extension, is_integer, typed
 from sassview.analysis.dataflow.values import Value, bound, fingerprint, leaves, look, look_far, same
 from sassview.sass.semantics import build
@@ -30,6 +30,8 @@ def paired(low: Value, high: Value, tree: Expr) -> Value:
     """The whole of two words of one block. It is complete at the later of their rows."""
     whole = Value(max(low.row, high.row), low.bit, B64, typed(tree, B64))
     whole.words = low, high
+    if tree.op in (Op.ADD, Op.SHIFT_RIGHT) and (quotient := division.recognised(tree)):
+        whole.tree = typed(quotient, B64)
     whole.fixed |= low.fixed and high.fixed and all(each.fixed for each in leaves(tree))
     low.wholes.append(whole)
     high.wholes.append(whole)
@@ -85,6 +87,8 @@ def _whole(low: Expr, high: Expr, depth: int) -> Expr | None:
         factor = number(1 << 32 - moved[1], moved[0].type)
         if same(terms.multiply(moved[0], factor), low):
             return build.multiply_wide(moved[0], factor)
+    if lo.op is hi.op is Op.SYMBOL and lo.detail.replace("32@lo", "32@hi", 1) == hi.detail != lo.detail:
+        return Expr(Op.SYMBOL, U64, (), "`" + lo.detail.removeprefix("32@lo"))
     if lo.op is hi.op is Op.CONSTANT and lo.detail == hi.detail and not (lo.args[0].number or 0) % 8:
         return lo._replace(type=U64) if same(terms.add([lo.args[0], number(4)]), hi.args[0]) else None
     return _by_arguments(low, high, depth + 1) if depth < _DEEPEST else None
@@ -119,6 +123,9 @@ def _likeness(low: Expr, high: Expr) -> tuple[bool, bool, int]:
 
 def _by_arguments(low: Expr, high: Expr, depth: int) -> Expr | None:
     lo, hi = look(low), look(high)
+    if lo.op in (Op.AND, Op.OR, Op.XOR) and lo.args[1].op is Op.NUMBER and _belong(lo.args[0], high):
+        mask = number(lo.args[1].detail - ((lo.op is Op.AND) << 32), U64)  # it leaves the upper word alone
+        return terms.bitwise(lo.op, joined(lo.args[0], high, depth), mask)
     if lo.op is not hi.op:
         return None
     if lo.op is Op.SELECT:

@@ -15,7 +15,7 @@ _TYPE = re.compile(
 )
 _WORD = re.compile(
     r"(?P<mark>[\U000f0000-\U000ffffd])"
-    r"|(?P<remark>//[^\U000f0000-\U000ffffd]*)"
+    r"|(?P<remark>(?://|/\*|\*/)[^\U000f0000-\U000ffffd]*)"
     r"|(?P<number>(?:0x[0-9a-f]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?f?|true|false|NAN|INFINITY|[A-Z\d]+_(?:MAX|MIN|EPSILON))\b)"
     r"|(?P<word>[A-Za-z_]\w*(?:(?<=Idx)\.[xyz])?)"
     r"|(?P<member>\.\w+)"

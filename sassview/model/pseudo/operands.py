@@ -35,7 +35,7 @@ from sassview.sass.semantics.expression_text import (
 from sassview.sass.semantics.literals import type_text
 from sassview.sass.semantics.text import Statements
 from sassview.sass.semantics.tree import Expr, Op
-from sassview.sass.semantics.types import B32, B64, PRED, S64, U8, U32, Type
+from sassview.sass.semantics.types import B32, B64, PRED, S64, U8, U32, U64, Type
 
 _RESERVED_SHARED, _RANK, _FIRST_RANKED_SM = 1024, 1 << 24, 90
 _LONGEST_STRING, _LONGEST_SYMBOL, _LARGEST_ELEMENT = 48, 60, 8
@@ -72,6 +72,10 @@ def _data_type(kind: Type, size: int) -> str:
     return type_text(kind) + (
         "" if count <= 1 else f"{count}" if type_text(kind)[-1].isalpha() else f"x{count}"
     )
+
+
+def _is_generic_shared(node: Expr) -> bool:
+    return node.op is Op.JOIN and len(node.args) == 2 and node.args[1][::3] == (Op.SPECIAL, "SR_SWINHI")
 
 
 class Operands(Statements):
@@ -123,6 +127,8 @@ class Operands(Statements):
         words = list(node.args)
         if words[0].type.bits != 32 or (words[0].type.is_float and node.type.bits == 64):
             return super()._join(node)
+        if _is_generic_shared(node):
+            return call("shared_to_generic", [self.text(terms.integer(words[0]))])
         if len(words) == 2 and (pair := self._pair(*words)):
             return self._retyped(node, pair)
         if all(each.op is Op.VALUE for each in words):
@@ -249,6 +255,8 @@ class Operands(Statements):
             elif term.detail:
                 datum = data.constant(self.context.analysis, term.detail, offset)
                 size = 4 if datum and datum.is_address and datum.text is None else None
+        elif _is_generic_shared(term):
+            size = 0
         elif (
             term.op is Op.JOIN
             and (role := self.role(term)).purpose is Purpose.POINTER
@@ -265,6 +273,8 @@ class Operands(Statements):
         if address.type.bits == 32:
             for at, (factor, term) in enumerate(total.terms):
                 if factor == _RANK and term[::3] == (Op.SPECIAL, "SR_CgaCtaId"):
+                    if len(total.terms) == 1 and 0 <= total.constant < _RESERVED_SHARED:
+                        return _Pointer(Text("reserved_shared"), 1, total.without(at))
                     offset = total.without(at)._replace(constant=total.constant - _RESERVED_SHARED)
                     return _Pointer(Text("shared"), 1, offset)
             return None
@@ -356,6 +366,7 @@ class Operands(Statements):
         kind = self.role(first).type or next(
             (each.type for each in (first, *first.args[: first.op is Op.JOIN]) if each.type.is_float), None
         )
+        kind = kind or (U64 if self.role(first).pair else None)
         return (
             kind if kind and kind.bits <= 8 * size else B32 if size >= 4 else U8 if size == 1 else types.U16
         )

@@ -1,6 +1,6 @@
 """Writes one row of pseudo-code."""
 
-from sassview.analysis.dataflow import folding, lifting, simplify, terms, values
+from sassview.analysis.dataflow import arguments, terms, values
 from sassview.analysis.dataflow.folding import Statement
 from sassview.analysis.dataflow.purposes import Purpose
 from sassview.binary import names
@@ -8,6 +8,7 @@ from sassview.model.pseudo import addresses, descriptors
 from sassview.model.pseudo.line import Line
 from sassview.model.pseudo.loops import Braces
 from sassview.model.pseudo.operands import Context, Operands
+from sassview.model.pseudo.sources import has_slow_path
 from sassview.model.references import calls, data
 from sassview.sass import control, registers, tokens
 from sassview.sass.semantics import build, effects, types
@@ -38,7 +39,6 @@ _GROUP_WAITS: dict[object, str] = {
 }
 _SET_UP = ("stack_top", "memory_descriptor")
 _MOST_CASES, _LONGEST_CALLEE = 6, 48
-_EXACT = ("sqrtf", "sqrt")
 
 
 def _flushes(nodes: list[Expr]) -> bool:
@@ -114,7 +114,8 @@ class Writer(Operands):
         if value.op in (Op.VALUE, Op.JOIN):  # a copy
             value = terms.typed(value, types.untyped(value.type.bits)) if value.type != PRED else value
         elif role.type and role.type.bits == value.type.bits and value.op is not Op.MMA:
-            value = terms.typed(value, role.type)
+            is_tiny = 0 < (value.number or 0) < 1 << role.type.fraction  # the variable also holds integers
+            value = value if is_tiny else terms.typed(value, role.type)
         elif value.type.kind == "b" and role.purpose not in (
             Purpose.UNKNOWN,
             Purpose.FLOAT,
@@ -122,7 +123,8 @@ class Writer(Operands):
             Purpose.ACCUMULATOR,
         ):
             value = terms.integer(value)
-        if value.op is Op.NUMBER and value.detail == self._return_address():
+        is_link = value.op is Op.SYMBOL and "@srel" in value.detail
+        if is_link or (value.op is Op.NUMBER and value.detail == self._return_address()):
             return self.assigned([target], "return_address")
         return self._step(target, value) or super().assignment(target, value)
 
@@ -158,7 +160,14 @@ class Writer(Operands):
         load: Load = node.detail
         whole = node.type.bits == 8 * load.place.size and node.type.is_float
         place = load.place._replace(address=node.args[0])
+        whole |= node.type.bits == 64 and node.type.kind in "us"
         return self.access(place, node.type) if whole else self.loaded(load._replace(place=place, targets=()))
+
+    def _part(self, node: Expr) -> Text:
+        source = terms.bare(node.args[0])
+        if source.op is Op.LOADED and node.type.is_float and node.type.bits == 8 * source.detail.place.size:
+            return self._loaded(source._replace(type=node.type))
+        return super()._part(node)
 
     def _store(self, store: Store) -> str:
         if store.matrices:
@@ -246,26 +255,21 @@ class Writer(Operands):
             return self.marks.mark(tokens.Role.LABEL, title)
         return f"(*{self.text(branch.target).text})"
 
+    def _is_link(self, operand: Expr) -> bool:
+        """The stack pointer, or where a subroutine returns to."""
+        back = self._return_address()
+        return 1 << operand.detail.bit == registers.STACK_POINTER or values.look_far(operand).number == back
+
     def _call(self, branch: Branch) -> str:
         assert self.statement is not None
-        arguments, back = list[Expr](), self._return_address()
-        for each in self.statement.operands:
-            held = values.look_far(each)
-            is_link = each.detail.bit in (1, 20, 21) and self.row in self.context.analysis.flow.abi_calls
-            if not (is_link or each.detail.bit == 1 or (back is not None and held.number == back)):
-                arguments.append(each)
-        shown = [self.text(self._passed(each)) for each in _grouped(arguments)]
-        made = f"{self._callee(branch)}({', '.join(each.text for each in shown)})"
+        given = list(self.statement.operands)
+        if self._return_address() is not None:
+            given = [each for each in given if not self._is_link(each)]
+        shown, analysis = self.texts(_grouped(given)), self.context.analysis
+        if self.row in analysis.flow.abi_calls and arguments.may_have_more(analysis.dataflow, self.row):
+            shown.append(Text("…"))
+        made = call(self._callee(branch), shown).text
         return self.assigned(_grouped(list(self.statement.results)), made)
-
-    @staticmethod
-    def _passed(argument: Expr) -> Expr:
-        """A string or a number is shown in place of the register that holds it."""
-        words = [each.detail.origin for each in argument.args or (argument,)]
-        if all(each.fixed for each in words):
-            trees = [lifting.closed(each.leaf()) for each in words]
-            return simplify.reduced(folding.together(trees)) if trees[1:] else trees[0]
-        return argument
 
     def jump(self, branch: Branch) -> str:
         flow, listing = self.context.analysis.flow, self.context.analysis.listing
@@ -347,24 +351,21 @@ class Writer(Operands):
             return self.assigned(load.targets, choice(self.text(guard), loaded, other).text)
         return self.guarded(guard, self.steps(own) or ["nothing"])
 
-    def line(self, statement: Statement) -> Line:
+    def line(self, statement: Statement, *, alone: bool = True) -> Line:
+        """Unless it is `alone`, more may follow on its line."""
         self.statement, meaning = statement, statement.meaning
         nodes = [*meaning.nodes(), *meaning.guard.nodes()]
         self.flush_is_said = _flushes(nodes)
         text = "; ".join([*map(self.effect, statement.copies), self._body(statement)])
-        if any(
-            (each.op is Op.DIVIDE and each.type.is_float)
-            or each[::3] in ((Op.FUNCTION, name) for name in _EXACT)
-            for each in nodes
-        ):
-            self.remarks.append("fast path")
+        self.remarks += ["fast path"] * (alone and any(map(has_slow_path, nodes)))
         ordered = any(
             isinstance(each, Load | Store) and effects.places(each)[0].ordered for each in meaning.effects
         )
         self.remarks += (
             ["ftz"] * self.flush_is_said + ["volatile"] * ordered + ["spill"] * self.instruction.spill
         )
-        text += f"  // {', '.join(self.remarks)}" if self.remarks else ""
+        if remarks := ", ".join(self.remarks):
+            text += f"  // {remarks}" if alone else f" /* {remarks} */"
         is_idle = all(map(self._is_idle, meaning.effects)) and not statement.copies
         return self.marks.line(text, self.instruction.category)._replace(folded=statement.folded or is_idle)
 
@@ -373,24 +374,8 @@ def _grouped(words: list[Expr]) -> list[Expr]:
     """With the two words of a pair as one."""
     found: list[Expr] = []
     for each in words:
-        last = found[-1] if found else each
-        if (
-            last.op is Op.VALUE
-            and each.detail.bit == last.detail.bit + 1
-            and each.detail.bit % 2
-            and _is_upper(last, each)
-        ):
-            found[-1] = Expr(Op.JOIN, B64, (last, each))
+        if found and found[-1].op is each.op is Op.VALUE and each.detail.name.lower == found[-1].detail.bit:
+            found[-1] = Expr(Op.JOIN, B64, (found[-1], each))
         else:
             found.append(each)
     return found
-
-
-def _is_upper(low: Expr, high: Expr) -> bool:
-    if high.detail.name.lower == low.detail.bit:
-        return True
-    trees = [values.look_far(each) for each in (low, high)]
-    is_loaded = all(each.op is Op.CONSTANT and each.detail == 4 for each in trees)
-    return is_loaded or any(
-        whole.words == (low.detail.origin, high.detail.origin) for whole in low.detail.origin.wholes
-    )

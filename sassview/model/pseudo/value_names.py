@@ -138,7 +138,7 @@ class ValueNames:
         found = {each for row in head.writes[:_MOST_WRITES] if (each := self._suggested.get((row, head.bit)))}
         if len(found) != 1:
             return None
-        word = self._lifter.row(head.first).words[head.bit] if self._lifter.is_fixed(head) else None
+        word = self._lifter.row(head.writes[-1]).words[head.bit] if self._lifter.is_fixed(head) else None
         if word and lifting.closed(word.leaf()).op is Op.CONSTANT:
             return None  # a copy of a parameter goes by that name
         return _Plain(*found.pop())

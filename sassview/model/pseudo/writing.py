@@ -9,7 +9,7 @@ from sassview.analysis.dataflow.purposes import Purposes
 from sassview.model.analysis import Analysis
 from sassview.model.naming.subjects import Chosen, Named
 from sassview.model.pseudo.constants import Constants
-from sassview.model.pseudo.expansion import Expansion
+from sassview.model.pseudo.expansion import Definition, Expansion
 from sassview.model.pseudo.line import Expression, Line
 from sassview.model.pseudo.loops import Braces
 from sassview.model.pseudo.operands import Context
@@ -30,10 +30,9 @@ class Writing:
     def names(self) -> ValueNames:
         return ValueNames(self.analysis, self.lifter, self._purposes, self.chosen)
 
-    def _line(self, row: int, statement: Statement, braces: Braces | None = None) -> Line:
-        return Writer(Context(self.analysis, self.chosen, self.names, self.constants), row, braces).line(
-            statement
-        )
+    @cached_property
+    def _context(self) -> Context:
+        return Context(self.analysis, self.chosen, self.names, self.constants)
 
     def statements(self, block: int) -> list[Statement]:
         return folding.statements(self.lifter, block, self.names.name)
@@ -41,7 +40,7 @@ class Writing:
     def lines(self, block: int) -> dict[int, Line]:
         flow, braces, found = self.analysis.flow, self._braces, {}
         for row, statement in zip(flow.blocks[block], self.statements(block), strict=True):
-            line = self._line(row, statement, braces)
+            line = Writer(self._context, row, braces).line(statement)
             depth = braces.at(row)[0] - (row in braces.starts)
             found[row] = line._replace(depth=depth, folded=line.folded or block == flow.padding)
         return found
@@ -50,13 +49,18 @@ class Writing:
         variables = self.analysis.dataflow
         return self.names.both((variables.before if source else variables.after)(row, bit))[1]
 
+    def _in_expression(self, definition: Definition) -> Line:
+        writer = Writer(self._context, definition.row)
+        writer.remarks += [f"and {definition.others:,} more"] * bool(definition.others)
+        return writer.line(definition.statement, alone=False)._replace(folded=False)
+
     def expression(self, row: int, bit: int | None, source: bool) -> Expression:
-        lifter, expansion = self.lifter, Expansion(self.lifter, self.names.name)
-        words, at = lifter.row(row).words, row
-        if bit is None or (bit in words and not source):
-            statement = expansion.row(row, None if bit is None else words[bit])
+        expansion = Expansion(self.analysis, self.lifter, self.names)
+        if bit is None or (bit in self.lifter.row(row).words and not source):
+            statement = expansion.row(row, bit)
+            where = expansion.definitions(row)
         else:
-            statement, at = expansion.held(self.analysis.flow.block_at(row), row, bit), -1
-        found = expansion.with_definitions(at, statement)
-        where = tuple((each, self._line(each, own)._replace(folded=False)) for each, own in found.where)
-        return Expression(self._line(row, found.statement)._replace(folded=False), where)
+            statement = expansion.held(row, bit)
+            where = expansion.definitions(None)
+        lines = tuple((each.row, self._in_expression(each)) for each in where)
+        return Expression(self._in_expression(Definition(row, statement)), lines)

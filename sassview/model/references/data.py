@@ -15,6 +15,7 @@ _USER_BANK, _ADDRESS_BANK = ".nv.constant3", 4
 _STRINGS = re.compile(r"\$str(\$\d+)?|__unnamed_\d+|.*__(PRETTY_FUNCTION|FUNCTION|func)__.*")
 _FIXED = ("__cudart_", "_ZTV")  # the maths library's tables, and virtual tables
 _STATIC = re.compile(r"__nv_static_(\d{1,4})_(.*)", re.DOTALL)
+_SPELLED = re.compile(r"\(([\w$.]+)")
 _OPERAND = re.compile(r"(?:\d+@(lo|hi))?[`(]*([\w$.]+)(?: \+ (0x[0-9a-f]{1,16}))?\)*")
 
 
@@ -107,10 +108,24 @@ def constant(analysis: Analysis, bank: int, offset: int) -> Datum | None:
     return Datum("", Storage.LITERAL, offset, len(content), False, False, content)
 
 
+def _patched(analysis: Analysis, table: SymbolTable) -> dict[str, Symbol]:
+    """A linked cubin has local symbols of one name, which nvdisasm numbers. Relocations tell which."""
+    own, listing, found = table.by_name.get(analysis.section.name), analysis.listing, dict[str, Symbol]()
+    for offset, relocation in table.relocations(own.section).items() if own else ():
+        patched, row = table.symbols[relocation.symbol], listing.row_at(listing.base + offset)
+        if row is not None and patched.name:
+            spelled = _SPELLED.findall(listing.instructions[row].text)
+            found |= {each: patched for each in spelled if patched.name in (each, each.rpartition("__")[0])}
+    return found
+
+
 def symbol(analysis: Analysis, name: str) -> Datum | None:
     """The address of a symbol. `name` may be a whole operand, such as `32@hi(table)` or `(table + 0x8)`."""
     table, parts = analysis.section.unit.symbol_table, _OPERAND.fullmatch(name)
-    if table is None or parts is None or (found := table.by_name.get(parts[2])) is None:
+    if table is None or parts is None:
+        return None
+    patched = analysis.remember(_patched, lambda: _patched(analysis, table))
+    if (found := patched.get(parts[2]) or table.by_name.get(parts[2])) is None:
         return None
     datum = _datum(table, found, int(parts[3] or "0", 16), is_address=True)
     return datum._replace(address_byte=4 * (parts[1] == "hi"))
