@@ -23,6 +23,7 @@ from support.store import ROOT
 
 _FORMS, _KERNELS = "sass/numbers", "analysis/emulation"
 _MEANINGS = f"sass/semantics/test_table.py sass/semantics/test_layouts.py {_KERNELS} sass/semantics {_FORMS}"
+_TEXT = "sass/semantics/test_text.py sass/semantics/test_table.py model/pseudo"
 _COSTS = "analysis/addresses analysis/memory features/test_gates.py cli/commands/test_memory.py"
 # By the start of a path below sassview/. The first that fits counts, and the likeliest tests come first.
 _TESTS = {
@@ -30,11 +31,16 @@ _TESTS = {
         f"sass/semantics/{family}": f"{_FORMS} {_MEANINGS}"
         for family in ("bitwise", "conversions", "floating", "halves", "integer", "predicates", "warp")
     },
-    "sass/semantics/text.py": "sass/semantics/test_text.py sass/semantics/test_table.py",
+    **dict.fromkeys(
+        ("sass/semantics/text.py", "sass/semantics/expression_text", "sass/semantics/literals"), _TEXT
+    ),
     "sass/semantics/truth": "sass/semantics/test_text.py",
     "sass/semantics": _MEANINGS,
     "analysis/addresses": _COSTS,
     "analysis/memory": _COSTS,
+    "analysis/dataflow/slices": "analysis/dataflow/test_slices.py",
+    "analysis/dataflow": "analysis/dataflow model/pseudo",
+    "analysis/synchronisation": "analysis/synchronisation features/report model/references",
     "analysis/crash": "analysis/crash cli/commands/test_crash.py",
     "analysis/compare": "analysis/compare cli/commands/test_diff.py",
     "analysis/timing": "analysis/timing model/estimates cli/commands/test_timing.py",

@@ -40,6 +40,7 @@ SLOW = (
     "gui/source/",
     "gui/startup/",
     "model/units/test_bare_code.py",
+    "model/pseudo/test_never_wrong.py",
     "model/test_debug_info.py",
     "released/test_surface.py::test_flags_exit_codes",
     "sass/numbers/test_recorded_forms.py",

@@ -48,7 +48,7 @@ def may_have_more(variables: Variables, row: int) -> bool:
 
 
 def of_call(variables: Variables, row: int) -> list[Argument]:
-    """Without a signature, each register is one, up to the last that looks prepared."""
+    """Without a signature, each register is one, while they look prepared. A pair may leave a gap."""
     if signature := _signature(variables, row):
         found, first = [], _FIRST
         for words in signature[0]:
@@ -57,7 +57,10 @@ def of_call(variables: Variables, row: int) -> list[Argument]:
         return found
     instruction = variables.listing.instructions[row]
     live = list(registers.bits(abi.VALUES & variables.life.before[row] & ~instruction.reads))
-    last = max((bit for bit in live if _is_prepared(variables, row, bit)), default=_FIRST)
+    last = _FIRST
+    for bit in live:
+        if bit <= last + 2 - last % 2 and _is_prepared(variables, row, bit):
+            last = bit
     return [(bit,) for bit in live if bit <= last]
 
 

@@ -219,7 +219,13 @@ class _Block:
         """`at` is the row whose tree names it."""
         if value.row == ENTERING:
             return value.tree is not None and not self._keeps_name(value)
+        if value.fixed and not self.uses[value]:  # only a folded row names it
+            return not self._keeps_name(value)
         return value in self.inlined and (at <= self.claimed.get(value, at) or value.fixed)
+
+    def _is_written_out(self, value: Value, at: int, row: int) -> bool:
+        """In the statement of `row`, whose own results have no name yet."""
+        return self._is_inlined(value, at) or (value.row == row and value.tree is not None)
 
     def _shorten(self, trees: list[Expr], row: int, sizes: dict[Value, int]) -> int:
         def of_value(value: Value) -> int:
@@ -264,11 +270,11 @@ class _Block:
 
     # Whether each name still holds its value where it is read
 
-    def _reads(self, tree: Expr, at: int, through: tuple[Value, ...] = ()) -> Iterator[_Read]:
+    def _reads(self, tree: Expr, row: int, through: tuple[Value, ...] = ()) -> Iterator[_Read]:
         for value in leaves(tree):
-            if self._is_inlined(value, at):
+            if self._is_written_out(value, through[-1].row if through else row, row):
                 assert value.tree is not None
-                yield from self._reads(value.tree, value.row, (*through, value))
+                yield from self._reads(value.tree, row, (*through, value))
             elif not value.words or value in self.placed or value.row == ENTERING:
                 yield from (_Read(each, through) for each in value.words or (value,))
 
@@ -347,7 +353,7 @@ class _Block:
 
     def _whole(self, value: Value, row: int) -> Expr:
         """By name, as a statement of this row reads it."""
-        if value.words and value not in self.placed and value.row != ENTERING:
+        if value.words and value not in self.placed and value in self.needed[value.row]:
             text = f"wide_{self._address(value.row)}_{self.needed[value.row].index(value)}".removesuffix("_0")
             halves = ("lo", "hi") if len(value.words) == 2 else map(str, range(len(value.words)))
             return together(
@@ -360,7 +366,7 @@ class _Block:
     def _written_out(self, tree: Expr, at: int, row: int) -> Expr:
         def leaf(node: Expr) -> Expr:
             value = node.detail
-            if self._is_inlined(value, at):
+            if self._is_written_out(value, at, row):
                 return self._written_out(value.tree, value.row, row)
             return self._whole(value, row)
 

@@ -81,6 +81,7 @@ class Pairs:
             if not _is_copy(each.tree):
                 yield from _in_tree(each.leaf() if each.type.bits == 64 else each.tree)
                 yield from self._completed(row, each)
+        yield from (found for tree in lifted.operands for found in _in_tree(tree))
         for effect in lifted.effects:
             trees = [each.address for each in effects.places(effect)]
             if isinstance(effect, Barrier | Async):

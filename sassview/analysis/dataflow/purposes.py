@@ -16,6 +16,7 @@ from sassview.sass.semantics.tree import Expr, Op
 from sassview.sass.semantics.types import PRED, Type
 
 _MOST_VISITS, _MOST_ROWS, _LONGEST_CHAIN = 16, 8, 300
+_PROLOGUE = 16  # rows
 _KEEPING = (Op.ADD, Op.SELECT)  # an address that goes through these is still an address
 _INTEGER = {Op.MULTIPLY, Op.MULTIPLY_WIDE, Op.NEGATE, Op.SHIFT_LEFT, Op.SHIFT_RIGHT, Op.FUNNEL_LEFT, Op.LOGIC}
 _INTEGER |= {Op.CONVERT, Op.PART, Op.MINIMUM, Op.MAXIMUM, Op.FIRST}
@@ -216,8 +217,13 @@ class Purposes:
         kind = next(iter(kinds), None) or next((each for each in taken if each.kind not in "bv"), None)
         return kind if kind and kind.is_float else None
 
+    def _is_step(self, variable: Variable) -> bool:
+        return all(self.code[row].reads >> variable.bit & 1 for row in variable.writes)
+
     def _role(self, variable: Variable) -> Role:
-        if 1 << variable.bit == registers.STACK_POINTER and variable.first < 16:
+        if 1 << variable.bit == registers.STACK_POINTER and (
+            variable.first < _PROLOGUE or self._is_step(variable)
+        ):
             return Role(Purpose.STACK_POINTER)
         if not (registers.GPR.mask | registers.UGPR.mask) >> variable.bit & 1:
             return Role()

@@ -68,6 +68,9 @@ class Slicer:
         followed = held or 0 if source else self.reads[row]
         if not source and block in self.flow.calls and row == self.flow.blocks[block][-1]:
             followed |= walk.across(block, held or self.life.writes[row] & self.life.after[row])
+        guard = self.listing.instructions[row].guard
+        if guard > NEVER and not source:  # it reads only in the threads that run it
+            walk.first_need = guarded_liveness.before(guarded_liveness.NOTHING, guard, followed, 0, -1)
         walk.run([(row - 1, followed)], block, True)
         return frozenset(walk.rows | {row})
 
@@ -160,15 +163,16 @@ class _Walk:
 
 class _Backward(_Walk):
     sign = -1
+    first_need: guarded_liveness.LiveSet | None = None
 
     def enter(self, callee: int, followed: int) -> int:
         return self.run([(each, followed) for each in self.slicer.returns[callee]], None, False)
 
     def scan(self, block: int, first: int, followed: int) -> int:
         start, slicer = self.flow.blocks[block].start, self.slicer
+        needed, self.first_need = self.first_need or (followed, {}), None
         if followed & slicer.written[block]:
             code, reads, writes = slicer.listing.instructions, slicer.reads, slicer.writes
-            needed: guarded_liveness.LiveSet = followed, {}
             for row in range(first, start - 1, -1):
                 if writes[row] & followed and (guard := code[row].guard) != NEVER:
                     # A write under one guard is not what a read under its opposite sees.

@@ -323,6 +323,8 @@ class Writer(Operands):
             touches_barrier = (self.instruction.reads | self.instruction.writes) & registers.BARRIER.mask
             is_link = value.op is Op.NUMBER and value.detail == self._return_address()
             return bool(is_set_up or touches_barrier or is_link or self.is_same(effect.target, value))
+        if isinstance(effect, Branch):
+            return self.context.analysis.flow.jumps.get(self.row) == (self.row + 1,)
         return (isinstance(effect, Barrier) and effect.kind in _BOOKKEEPING) or (
             isinstance(effect, Hint) and effect.name in _IDLE
         )

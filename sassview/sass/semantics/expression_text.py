@@ -49,6 +49,8 @@ _SIGNS = {Op.AND: "&", Op.OR: "|", Op.XOR: "^", Op.DIVIDE: "/", Op.REMAINDER: "%
 _WHOLE = {Rounding.NEAREST: "rint", Rounding.DOWN: "floor", Rounding.UP: "ceil", Rounding.ZERO: "trunc"}
 _APPROXIMATIONS = {"ex2": "exp2", "lg2": "log2", "rsq": "rsqrt", "sin": "sin_of_turns", "cos": "cos_of_turns"}
 _SHUFFLES = {"idx": "__shfl", "up": "__shfl_up", "down": "__shfl_down", "bfly": "__shfl_xor"}
+_KEEPING_TYPE = {Op.ADD, Op.MULTIPLY, Op.NEGATE, Op.SHIFT_LEFT, Op.SELECT, Op.PART, Op.LOGIC}
+_KEEPING_TYPE |= {Op.AND, Op.OR, Op.XOR, Op.NOT}
 _LONG_SHIFT = 1 << 16  # a factor from which a power of two is more likely a shift
 
 
@@ -177,12 +179,37 @@ class Words:
         rounding = [how.rounding.value] * (how.rounding is not Rounding.NEAREST)
         return rounding + [name for name, on in flags.items() if on]
 
+    def _reads_as_unsigned(self, node: Expr) -> bool:
+        """In C, one unsigned operand makes a whole sum unsigned."""
+        if node.type == PRED:
+            return False
+        if node.op is Op.NUMBER:
+            return self._bits(node).text.startswith("0x") and not self.is_natural(node)
+        if node.op in (Op.SHIFT_RIGHT, Op.DIVIDE, Op.REMAINDER, Op.MINIMUM, Op.MAXIMUM):
+            inner = node.args[: 1 if node.op is Op.SHIFT_RIGHT else None]
+            is_cast = not all(map(self.is_natural, inner)) or any(map(self._reads_as_unsigned, inner))
+            return node.type.kind == "u" and is_cast
+        if node.op is Op.CONVERT:
+            return (
+                node.args[0].type.kind == "u" and node.type.bits == 64 and not self.is_natural(node.args[0])
+            )
+        if node.op is Op.MULTIPLY_WIDE or (node.op is Op.PART and node.args[0].op is Op.MULTIPLY_WIDE):
+            return node.args[0].type.kind == "u"
+        if node.op is Op.PART and node.type.bits != node.args[0].type.bits:
+            return node.args[0].op is Op.ADD
+        return node.op in _KEEPING_TYPE and any(map(self._reads_as_unsigned, node.args))
+
+    def signed(self, node: Expr) -> Text:
+        """As the operand of an operator that heeds its sign."""
+        is_hidden = node.type.is_signed and node.op is not Op.NUMBER and self._reads_as_unsigned(node)
+        return cast(node.type, self.text(node)) if is_hidden and node.type.bits >= 32 else self.text(node)
+
     def _operands(self, node: Expr) -> list[Text]:
         """Of an operator that depends on signs. The first is cast if it is unsigned."""
         first, *others = node.args
         kind = first.type if node.op is Op.COMPARE else node.type
         if kind.kind != "u" or all(map(self.is_natural, node.args[: 1 if node.op is Op.SHIFT_RIGHT else 2])):
-            return self.texts(node.args)
+            return list(map(self.signed, node.args))
         numbers = (
             Text(hex(each.detail)) if not self.is_natural(each) and each.op is Op.NUMBER else self.text(each)
             for each in others
@@ -274,7 +301,7 @@ class Words:
             else cast(node.type, self.text(b))
         )
         plain = node.type.is_signed or self.is_natural(b)
-        return infix("*", PRODUCT, cast(node.type, self.text(a)), self.text(b) if plain else factor)
+        return infix("*", PRODUCT, cast(node.type, self.signed(a)), self.signed(b) if plain else factor)
 
     def _divide(self, node: Expr) -> Text:
         return infix(_SIGNS[node.op], PRODUCT, *self._operands(node))
@@ -293,7 +320,7 @@ class Words:
         kind, name = node.type, _NAMES[node.op]
         unsigned = kind.kind == "u" and not all(map(self.is_natural, node.args))
         name = f"f{name}{'f' * (kind == F32)}" if kind.is_float else "u" * unsigned + name
-        return call(name, self.texts(node.args), self.options(node.detail))
+        return call(name, map(self.signed, node.args), self.options(node.detail))
 
     _maximum = _absolute = _minimum
 
@@ -382,14 +409,15 @@ class Words:
 
     def _convert(self, node: Expr) -> Text:
         [source], kind, how = node.args, node.type, node.detail
-        value = self.text(source)
+        value = self.signed(source)
         if how is None:  # between integers
             if 1 < source.type.bits < 32 >= kind.bits:
                 is_said = value.level >= UNARY and value.text.startswith(
                     (f"({source.type.name})", f"to_{source.type.name}")
                 )
                 return value if is_said else cast(source.type, value)
-            return cast(types.integer(kind.bits, source.type.is_signed or source.type == PRED), value)
+            has_sign = source.type.is_signed or source.type == PRED or self.is_natural(source)
+            return cast(types.integer(kind.bits, has_sign), value)
         if source.type.is_float and not kind.is_float:  # a cast in C drops the fraction
             options = self.options(how._replace(rounding=Rounding.NEAREST, finite=False, keeps_nan=False))
             options = [how.rounding.value, *options] if options or how.rounding is not Rounding.ZERO else []

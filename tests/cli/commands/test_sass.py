@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+import sassview
 from support import build, tools
 from support.cli import run
 from support.store import ROOT
@@ -143,3 +144,67 @@ def test_a_picture_has_the_chosen_columns(tmp_path):
     for name, flags in (("with.svg", ["--columns", "stall"]), ("without.svg", [])):
         assert run("sass", ADD, "-o", tmp_path / name, *flags).status == 0
         assert (">stall<" in (tmp_path / name).read_text()) == bool(flags)
+
+
+def vector_add(*arguments):
+    return run(
+        "sass", build.nvcc("basic.cu", "-cubin", "-arch=sm_90", "-lineinfo"), "-f", "vector_add", *arguments
+    )
+
+
+def test_pseudo_code_reads_as_the_source(tmp_path):
+    rows = vector_add("--pseudo", "--json").json["instructions"]
+    assert [re.sub(r"f\d", "f", each["pseudo"]) for each in rows if not each["folded"]][1:] == [
+        "if (i >= n) return",
+        "f = a[i]",
+        "f = b[i]",
+        "sum[i] = f + f",
+        "return",
+    ]
+    text = vector_add("--pseudo").out
+    assert re.search(r"STG\.E .*; +// sum\[i\] = ", text)
+    assert re.search(r"S2R R\d, SR_TID.X ; +// \(\w+ = threadIdx.x\)", text)
+    (tmp_path / "saved.sass").write_text(text)
+    again = run("sass", tmp_path / "saved.sass", "--json").json["instructions"]
+    assert [each["text"] for each in again] == [each["text"] for each in rows]
+
+
+def test_a_slice_has_only_its_rows_and_an_expression():
+    rows = vector_add("--json").json["instructions"]
+    [store] = (each for each in rows if each["text"].startswith("STG"))
+    found = vector_add("--slice", hex(store["address"]), "--json").json
+    left_out = {each["text"].split()[0] for each in rows if each not in found["instructions"]}
+    assert left_out == {"LDC", "ULDC", "ISETP.GE.AND", "@P0", "EXIT", "BRA", "NOP"}
+    assert re.fullmatch(r"sum\[i\] = b\[i\] \+ a\[i\], where i = block.* \+ threadIdx.x", found["expression"])
+    pointer = re.search(r"\[(R\d+)\.64", store["text"])[1]
+    address = vector_add("--slice", f"{store['address']:x}:{pointer.lower()}", "--json").json
+    assert not any(each["text"].startswith(("LDG", "FADD")) for each in address["instructions"])
+    assert "&sum[" in address["expression"]
+    load = next(each["address"] for each in rows if each["text"].startswith("LDG"))
+    onward = vector_add("--slice", hex(load), "--forward", "--json").json["instructions"]
+    assert [each["text"][:3] for each in onward] == ["LDG", "FAD", "STG"]
+    with sassview.open(build.nvcc("basic.cu", "-cubin", "-arch=sm_90", "-lineinfo")) as binary:
+        function = binary.function("vector_add")
+        assert function.slice(load, forward=True) == [each["address"] for each in onward]
+        assert function.slice(store["address"], register=pointer) == [
+            each["address"] for each in address["instructions"]
+        ]
+        assert function.pseudo == [
+            each["pseudo"] for each in vector_add("--pseudo", "--json").json["instructions"]
+        ]
+        with pytest.raises(sassview.SassviewError, match="No instruction starts at 0x1"):
+            function.slice(1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--forward"], "needs --slice"),
+        (["--slice", "0x9000"], "outside this function"),
+        (["--slice", "0x10:R99"], "holds no value"),
+        (["--slice", "0x10", "--range", "0x40:"], "no row of the slice"),
+    ],
+)
+def test_a_wrong_slice_is_refused(arguments, message):
+    result = vector_add(*arguments)
+    assert (result.status, message in result.err) == (2, True)
