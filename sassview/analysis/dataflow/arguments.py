@@ -1,6 +1,5 @@
 """The registers that carry the arguments and results of a call whose callee cannot be seen."""
 
-import re
 from itertools import takewhile
 
 from sassview.analysis.dataflow.variables import Variables
@@ -10,19 +9,10 @@ from sassview.sass.instruction import Flow
 
 Argument = tuple[int, ...]  # its registers
 _FIRST = 4
-# The words of each argument of the driver's functions, and those of the result.
-_KNOWN = {
-    "vprintf": ((2, 2), 1),
-    "__assertfail": ((2, 2, 1, 2, 2), 0),
-    "malloc": ((2,), 2),
-    "free": ((2,), 0),
-}
-_LONG_DIVISION = re.compile(r"__cuda_sm\d+_(div|rem)_[su]64")
 
 
-def _signature(variables: Variables, row: int) -> tuple[tuple[int, ...], int] | None:
-    name = "".join(variables.listing.instructions[row].targets[:1])
-    return ((2, 2), 2) if _LONG_DIVISION.fullmatch(name) else _KNOWN.get(name)
+def _signature(variables: Variables, row: int) -> abi.Signature | None:
+    return abi.signature(variables.listing.instructions[row])
 
 
 def _is_call(variables: Variables, row: int) -> bool:
@@ -50,11 +40,7 @@ def may_have_more(variables: Variables, row: int) -> bool:
 def of_call(variables: Variables, row: int) -> list[Argument]:
     """Without a signature, each register is one, while they look prepared. A pair may leave a gap."""
     if signature := _signature(variables, row):
-        found, first = [], _FIRST
-        for words in signature[0]:
-            first += first % words  # a pair starts at an even register
-            found.append(tuple(range(first, first := first + words)))
-        return found
+        return list(signature.arguments)
     instruction = variables.listing.instructions[row]
     live = list(registers.bits(abi.VALUES & variables.life.before[row] & ~instruction.reads))
     last = _FIRST
@@ -68,7 +54,7 @@ def results(variables: Variables, row: int) -> list[int]:
     """It may overwrite other registers too, but nothing relies on those."""
     live = variables.life.after[row]
     if signature := _signature(variables, row):
-        return [bit for bit in range(_FIRST, _FIRST + signature[1]) if live >> bit & 1]
+        return [bit for bit in signature.result if live >> bit & 1]
 
     def is_read(bit: int) -> bool:
         later = [at for at in variables.after(row, bit).uses if at > row]

@@ -21,8 +21,9 @@ from sassview.sass.numbers import floats, formats
 from sassview.sass.semantics import build
 from sassview.sass.semantics.tree import Expr, Mode, Op
 from sassview.sass.semantics.types import F32, F64, S32, U32, U64, Type
+from sassview.toolchain.cancel import checkpoint
 
-_MOST_TRIES, _MOST_CHOICES, _MOST_OPERANDS = 48, 8, 16
+_MOST_TRIES, _MOST_CHOICES, _MOST_OPERANDS = 28, 8, 16
 _FLUSHING = ("FADD", "FMUL", "FFMA", "FSETP")
 
 
@@ -215,19 +216,32 @@ def _instructions(sass: str, flush: bool) -> list[Instruction]:
     return found
 
 
-def _worked_out(number: int, inputs: tuple[Expr, ...], flush: bool) -> Expr:
-    idiom = IDIOMS[number]
-    code = Straight()
+def _is_landmark(node: Expr) -> bool:
+    """A step that the compiler has only one way to write."""
+    if node.op is Op.PART:
+        return node.detail == 32 and node.args[0].op in (Op.ADD, Op.MULTIPLY_WIDE)
+    return node.op in (Op.APPROXIMATE, Op.FMA) or (node.op is Op.CONVERT and node.detail is not None)
+
+
+def _worked_out(number: int, inputs: tuple[Expr, ...], flush: bool, met: set[int] | None) -> Expr | None:
+    """It gives up at a landmark whose fingerprint is not among those `met` in the code at hand."""
+    idiom, code = IDIOMS[number], Straight()
     for at, each in enumerate(inputs):
         code.give(2 * at, each)
-    result = code.run(_instructions(idiom.sass, flush))
-    return code.read(build.register(registers.BIT_OF[idiom.result], U64)) if idiom.result else result
+
+    def accepts(tree: Expr) -> bool:
+        return met is None or not _is_landmark(node := terms.bare(tree)) or fingerprint(node) in met
+
+    result = code.run(_instructions(idiom.sass, flush), accepts)
+    return code.read(build.register(registers.BIT_OF[idiom.result], U64)) if result and idiom.result else result
 
 
 @functools.cache
 def _outline(number: int) -> tuple[Expr, tuple[Value, ...]]:
     holes = [straight.unknown(each) for each in IDIOMS[number].inputs]
-    return look(_worked_out(number, tuple(each.leaf() for each in holes), False)), tuple(holes)
+    found = _worked_out(number, tuple(each.leaf() for each in holes), False, None)
+    assert found is not None
+    return look(found), tuple(holes)
 
 
 @functools.cache
@@ -254,7 +268,8 @@ class _Candidates:
     """Lays an outline over a tree, and notes what lies under each of its inputs."""
 
     def __init__(self, holes: tuple[Value, ...]) -> None:
-        self.holes, self.found = holes, defaultdict[Value, list[Expr]](list)
+        self.holes, self.found = holes, defaultdict[Value, list[tuple[float, Expr]]](list)
+        self.landmarks: list[Expr] = []
         self._fitted: dict[tuple[int, int], bool] = {}
 
     def fits(self, outline: Expr, node: Expr) -> bool:
@@ -264,10 +279,12 @@ class _Candidates:
             return False
         if (key := (id(outline), id(node))) not in self._fitted:
             self._fitted[key] = self._fits(outline, _operands(node, look_far))
+            self.landmarks += [node] * _is_landmark(node)
         return self._fitted[key]
 
     def _fits(self, outline: Expr, operands: list[Expr]) -> bool:
         wanted, nodes = list(map(look, _operands(outline, look))), list(map(look_far, operands))
+        explained: list[Expr] = []
         for each in wanted:
             is_word = each.op is Op.PART and look(each.args[0]).op is Op.VALUE
             if not each.args or _passes_through(each) or is_word:
@@ -276,9 +293,16 @@ class _Candidates:
             # With a number for an input, the compiler has done some of the steps itself.
             if not fitting and not self._may_be_folded(each, nodes):
                 return False
+            explained += fitting
         for each in wanted:
             if each.op is Op.VALUE and each.detail in self.holes:
-                self.found[each.detail] += [one for one in operands if one.type.bits == each.type.bits]
+                # An input is the surer, the fewer other operands could be it.
+                for at, (one, node) in enumerate(zip(operands, nodes, strict=True)):
+                    if one.type.bits == each.type.bits:
+                        is_taken = any(node is other for other in explained)
+                        rivals = max(1, len(nodes) - len(explained)) + at / _MOST_OPERANDS
+                        weight = 0 if is_taken else rivals**-2
+                        self.found[each.detail].append((weight, one))
         return True
 
     @staticmethod
@@ -286,15 +310,14 @@ class _Candidates:
         return outline.op is Op.COMPARE and any(each.op is Op.COMPARE for each in nodes)
 
 
-def _choices(seen: list[Expr], kind: Type, is_here: Callable[[Value], bool]) -> list[Expr]:
-    """The commonest first."""
-    by_print = defaultdict(list)
-    for each in seen:
+def _choices(seen: list[tuple[float, Expr]], kind: Type, is_here: Callable[[Value], bool]) -> list[Expr]:
+    """The likeliest first."""
+    by_print, weights = dict[int, Expr](), defaultdict[int, float](float)
+    for weight, each in seen:
         if all(map(is_here, leaves(each))):
-            by_print[fingerprint(each)].append(typed(each, kind))
-    found = [
-        each[0] for each in sorted(by_print.values(), key=lambda each: (each[0].op is Op.NUMBER, -len(each)))
-    ]
+            by_print.setdefault(key := fingerprint(each), typed(each, kind))
+            weights[key] += weight
+    found = [by_print[key] for key in sorted(by_print, key=weights.__getitem__, reverse=True)]
     opposites = map(terms.negate, found) if kind.is_float else ()
     return found + [each for each in opposites if fingerprint(each) not in by_print]
 
@@ -322,8 +345,11 @@ def _match(number: int, tree: Expr, node: Expr, is_here: Callable[[Value], bool]
         _choices(candidates.found[each], kind, is_here)
         for each, kind in zip(holes, idiom.inputs, strict=True)
     ]
+    met = set(map(fingerprint, candidates.landmarks))
     for inputs, meant in itertools.islice(_tries(idiom, choices), _MOST_TRIES):
-        if any(same(_worked_out(number, inputs, each), tree) for each in {False, flush}):
+        checkpoint()
+        results = (_worked_out(number, inputs, each, met) for each in {False, flush})
+        if any(each and same(each, tree) for each in results):
             return meant
     return None
 

@@ -1,6 +1,6 @@
 """Reads registers as values, and works out a few lines of SASS that have no branch."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from sassview.analysis.dataflow import simplify, terms, wide
 from sassview.analysis.dataflow.values import Value, look
@@ -58,14 +58,16 @@ class Straight:
     def read(self, register: Expr) -> Expr:
         return operand([self._held[register.detail + at] for at in range(register.type.words)])
 
-    def run(self, instructions: Iterable[Instruction]) -> Expr:
-        """Gives the first result of the last one."""
+    def run(self, instructions: Iterable[Instruction], accepts: Callable[[Expr], bool]) -> Expr | None:
+        """Gives the first result of the last one, or None at the first result that is not accepted."""
         results: list[tuple[int, Expr]] = []
         for each in instructions:
             guard, results = simplify.rewritten(each.meaning.guard, self.read, Op.REGISTER), []
             for effect in each.meaning.effects:
                 assert isinstance(effect, Set)
                 tree = simplify.rewritten(effect.value, self.read, Op.REGISTER)
+                if not accepts(tree):
+                    return None
                 if guard.number != 1:
                     tree = terms.select(guard, tree, self.read(effect.target))
                 results.append((effect.target.detail, tree))

@@ -63,8 +63,10 @@ def _whole(low: Expr, high: Expr, depth: int) -> Expr | None:
     lo, hi = look(low), look(high)
     if (_copied(low) or _copied(high)) and depth < _DEEPEST:
         return joined(_copied(low) or low, _copied(high) or high, depth + 1)
-    if hi.op is Op.NUMBER and (lo.op is Op.NUMBER or not hi.detail):
-        return number(hi.detail << 32 | lo.detail, U64) if hi.detail else terms.convert(integer(low), U64)
+    if hi.op is lo.op is Op.NUMBER:
+        return number(hi.detail << 32 | lo.detail, U64)
+    if hi.number == 0:
+        return terms.convert(integer(low), U64)
     if (sign := _shifted(look_far(high))) and sign[1] == 31 and sign[0].type.is_signed:
         shifted = _shifted(lo)
         if same(sign[0], low) or (shifted and shifted[0].type.is_signed and same(shifted[0], sign[0])):

@@ -1,5 +1,7 @@
 """The calling convention that we assume where the other side of a call cannot be seen."""
 
+from typing import NamedTuple
+
 from sassview.sass import control, registers
 from sassview.sass.instruction import Instruction
 from sassview.sass.registers import GPR, UGPR
@@ -13,17 +15,33 @@ SCRATCH = (
     | registers.PREDICATES
 )
 _RETURN_ADDRESS = GPR.span(20, 2)
-# The arguments of the driver's own functions. A pointer starts at an even register, which leaves R9 out.
-_ARGUMENTS = {
-    "vprintf": GPR.span(4, 4),
-    "__assertfail": GPR.span(4, 5) | GPR.span(10, 4),
-    "malloc": GPR.span(4, 2),
-    "free": GPR.span(4, 2),
+_LONG_DIVISIONS = [f"__cuda_sm20_{verb}_{kind}64" for verb in ("div", "rem") for kind in "su"]
+
+
+class Signature(NamedTuple):
+    """The registers of each argument, and of the result. A pair starts at an even one."""
+
+    arguments: tuple[tuple[int, ...], ...]
+    result: tuple[int, ...] = ()
+
+
+# Of the driver's and the compiler's own functions.
+_SIGNATURES = {
+    "vprintf": Signature(((4, 5), (6, 7)), (4,)),
+    "__assertfail": Signature(((4, 5), (6, 7), (8,), (10, 11), (12, 13))),
+    "malloc": Signature(((4, 5),), (4, 5)),
+    "free": Signature(((4, 5),)),
+    **dict.fromkeys(_LONG_DIVISIONS, Signature(((4, 5), (6, 7)), (4, 5))),
 }
 
 
+def signature(call: Instruction) -> Signature | None:
+    return _SIGNATURES.get(call.targets[0]) if call.targets else None
+
+
 def call_reads(call: Instruction, sm: int) -> int:
-    arguments = _ARGUMENTS.get(call.targets[0], VALUES) if call.targets else VALUES
+    known = signature(call)
+    arguments = sum(1 << bit for each in known.arguments for bit in each) if known else VALUES
     return GPR.span(0, 2) | arguments | (_RETURN_ADDRESS if sm >= control.FIRST_WIDE_SM else 0)
 
 

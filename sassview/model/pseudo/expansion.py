@@ -207,10 +207,9 @@ class Expansion:
         for each in self._names.role(variable).pair or (variable,):
             for row in self._sources.last_writes(each):
                 last[self._lifter.flow.block_at(row)].append((row, each.bit))
-        found = sorted(own for each in last.values() for own in self._of_block(each))
-        return [*found[: _MOST_WRITES - 1], *found[_MOST_WRITES - 1 :][-1:]], max(
-            0, len(found) - _MOST_WRITES
-        )
+        blocks = sorted(last)
+        chosen = [*blocks[: _MOST_WRITES - 1], *blocks[_MOST_WRITES - 1 :][-1:]]
+        return [own for each in chosen for own in self._of_block(last[each])], len(blocks) - len(chosen)
 
     def _of_block(self, writes: list[tuple[int, int]]) -> list[tuple[int, int]]:
         """The upper word's row does for both, if it makes one value of them."""
