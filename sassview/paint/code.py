@@ -54,11 +54,24 @@ def pieces(text: str, theme: Theme, fade: float = 0) -> Pieces:
     return tuple(found)
 
 
+@functools.lru_cache(maxsize=1 << 13)
+def _by_colour(parts: Pieces) -> Pieces:
+    """One string for each colour, with spaces for the rest. Other scripts may have other widths."""
+    if not all(part.isascii() for _, _, part in parts):
+        return parts
+    found: dict[str, tuple[int, str]] = {}
+    for ink, column, part in parts:
+        start, text = found.get(ink, (column, ""))
+        found[ink] = start, text.ljust(column - start) + part
+    return tuple((ink, start, text) for ink, (start, text) in found.items())
+
+
 class Typesetter:
     """Collects text and draws it a colour at a time, since changing the pen costs as much as a word."""
 
-    def __init__(self, theme: Theme, width: float) -> None:
-        self._theme, self._width = theme, width
+    def __init__(self, theme: Theme, width: float, *, exact: bool = False) -> None:
+        """If `width` is `exact`, a line takes fewer calls."""
+        self._theme, self._width, self._exact = theme, width, exact
         self._runs: dict[str, list[tuple[float, float, str]]] = {}
 
     def text(self, x: float, baseline: float, text: str, ink: str) -> None:
@@ -69,7 +82,7 @@ class Typesetter:
 
     def pieces(self, x: float, baseline: float, parts: Pieces) -> None:
         runs, width = self._runs, self._width
-        for ink, column, part in parts:
+        for ink, column, part in _by_colour(parts) if self._exact else parts:
             runs.setdefault(ink, []).append((x + column * width, baseline, part))
 
     def _confine(self, left: float, right: float) -> None:
@@ -79,7 +92,7 @@ class Typesetter:
         late = {y for x, y, text in runs if x + len(text) * width > right + 0.5 and text}
         for each in self._runs.values() if early or late else ():
             for at, (x, y, text) in enumerate(each):
-                if y in early or y in late:
+                if y in early or (y in late and x + (len(text) + 2) * width > right):
                     first = math.ceil((left - x) / width + (y in early) - 0.05)
                     start, part = tokens.whole_words(
                         text, first, int((right - x) / width + 0.05) - (y in late)

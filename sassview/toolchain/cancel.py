@@ -1,11 +1,12 @@
 """Lets one thread stop the work of another, without a token in every signature."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 _signal: ContextVar[threading.Event | None] = ContextVar("cancel", default=None)
+_wait: ContextVar[Callable[[], object] | None] = ContextVar("wait", default=None)
 
 
 class Cancelled(BaseException):
@@ -22,11 +23,23 @@ def stopped_by(signal: threading.Event) -> Iterator[None]:
         _signal.reset(token)
 
 
+@contextmanager
+def giving_way(wait: Callable[[], object]) -> Iterator[None]:
+    """Each checkpoint of the block calls `wait`, which may let more urgent work have the interpreter."""
+    token = _wait.set(wait)
+    try:
+        yield
+    finally:
+        _wait.reset(token)
+
+
 def checkpoint() -> None:
     """Raises `Cancelled` if this thread's work has been stopped."""
     signal = _signal.get()
     if signal is not None and signal.is_set():
         raise Cancelled
+    if wait := _wait.get():
+        wait()
 
 
 def pause(seconds: float) -> None:

@@ -84,7 +84,7 @@ def _nesting(whole: Value) -> int:
 class _Block:
     def __init__(self, lifter: Lifter, block: int, name: Callable[[Variable], Name]) -> None:
         self.lifter, self.block, self.rows = lifter, block, lifter.flow.blocks[block]
-        self.lifted = {row: self._lift(row) for row in self.rows}
+        self.lifted = {row: lifter.row(row) for row in self.rows}
         self._namer, self._names = name, dict[Value, Name]()
         self.uses, self.data_uses = Counter[Value](), set[Value]()  # the latter: not only in addresses
         self.needed = defaultdict[int, list[Value]](list)  # by row, each after those that name it
@@ -97,11 +97,6 @@ class _Block:
         self.saved: dict[Value, int] = {}  # words, by the row at which another takes their name
         self.renamed: set[Value] = set()
         self._leaves: dict[tuple[Value, bool], Expr] = {}
-
-    def _lift(self, row: int) -> Lifted:
-        if not row % 64:
-            checkpoint()
-        return self.lifter.row(row)
 
     def name(self, word: Value) -> Name:
         if word not in self._names:
@@ -430,6 +425,7 @@ class _Block:
             return holder is read.word
 
         for row in self.rows:
+            checkpoint()
             lifted, shown = self.lifted[row], [each for each in self.needed[row] if each in self.shown]
             if not (shown or lifted.effects):
                 found.append(self._literal(row))

@@ -14,6 +14,7 @@ from sassview.sass.semantics import build, effects, types
 from sassview.sass.semantics.effects import Atomic, Effect, Load, Meaning, Opaque, Set
 from sassview.sass.semantics.tree import LANE_OPS, WARP_OPS, Expr, Op
 from sassview.sass.semantics.types import B32, PRED, Type
+from sassview.toolchain.cancel import checkpoint
 
 ENTERING = -1  # the row of a value that is in its register when its block starts
 _STEADY = ("SR_TID", "SR_CTAID", "SR_NTID", "SR_LANEID", "SR_Cga", "SR_SWIN", "SR_LWIN", "SR_SMEMSZ")
@@ -188,6 +189,7 @@ class Lifter:
         return [each for bit, each in sorted(words.items()) if live >> bit & 1 and each.tree is None]
 
     def _lift(self, row: int) -> Lifted:
+        checkpoint()
         return _Row(self, row).lifted()
 
 

@@ -65,7 +65,7 @@ class PseudoLines(QObject):
         return self.code.label_line(row) if self.code and self.ready(row) else None
 
     def stand_back(self) -> None:
-        """No block is begun until `go_on`, since it would take the interpreter from a frame that is due."""
+        """The job waits until `go_on`, since it would take the interpreter from a frame that is due."""
         self._not_painting.clear()
 
     def go_on(self) -> None:
@@ -81,13 +81,16 @@ class PseudoLines(QObject):
     def _next(self, code: Code) -> int | None:
         return next((row for rows in self._wanted for row in rows if code.ready(row) is None), None)
 
+    def _wait_for_frame(self) -> None:
+        if not self._not_painting.is_set() and not self._not_painting.wait(_LONGEST_PAINT):
+            self.go_on()
+
     def _work(self, code: Code) -> Iterator[None]:
         last = time.monotonic()
         while (row := self._next(code)) is not None:
-            if not self._not_painting.wait(_LONGEST_PAINT):
-                self.go_on()
-            cancel.checkpoint()
-            code.line(row)
+            with cancel.giving_way(self._wait_for_frame):
+                cancel.checkpoint()
+                code.line(row)
             in_sight = self._wanted[0]
             late = time.monotonic() - last > _SECONDS_BETWEEN_ARRIVALS
             if row in in_sight and (late or all(map(code.ready, in_sight))):

@@ -15,6 +15,7 @@ from sassview.model.pseudo.loops import Braces
 from sassview.model.pseudo.operands import Context
 from sassview.model.pseudo.statements import Writer
 from sassview.model.pseudo.value_names import ValueNames
+from sassview.toolchain.cancel import checkpoint
 
 
 class Writing:
@@ -40,6 +41,7 @@ class Writing:
     def lines(self, block: int) -> dict[int, Line]:
         flow, braces, found = self.analysis.flow, self._braces, {}
         for row, statement in zip(flow.blocks[block], self.statements(block), strict=True):
+            checkpoint()
             line = Writer(self._context, row, braces).line(statement)
             depth = braces.at(row)[0] - (row in braces.starts)
             found[row] = line._replace(depth=depth, folded=line.folded or block == flow.padding)

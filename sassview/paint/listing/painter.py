@@ -150,9 +150,9 @@ class ListingPainter:
         painter.setClipRect(area)
         painter.fillRect(area, colour(theme.base))
         painter.setFont(style.font)
-        left, typesetter = area.left() - scroll, Typesetter(theme, style.character)
+        left, typesetter = area.left() - scroll, Typesetter(theme, style.character, exact=True)
         # Beside pseudo-code, SASS has a font and a right edge of its own.
-        sass = Typesetter(theme, self._sass_character) if self.form is Form.BOTH else typesetter
+        sass = Typesetter(theme, self._sass_character, exact=True) if self.form is Form.BOTH else typesetter
         lines, part = layout.lines, slice(shown.start, shown.stop)
         found = zip(
             *(each[part].tolist() for each in (lines.rows, lines.is_label, lines.hidden)), strict=True
