@@ -5,12 +5,14 @@ folder and their nearest users, so the score is a lower bound. Type annotations 
 """
 
 import ast
+import importlib.util
 import os
 import random
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,11 +21,13 @@ from cosmic_ray import plugins
 from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.mutating import mutate_code
 
+from support import store
 from support.store import ROOT
 
 _FORMS, _KERNELS = "sass/numbers", "analysis/emulation"
 _MEANINGS = f"sass/semantics/test_table.py sass/semantics/test_layouts.py {_KERNELS} sass/semantics {_FORMS}"
-_TEXT = "sass/semantics/test_text.py sass/semantics/test_table.py model/pseudo"
+_PSEUDO = "model/pseudo/test_lines.py model/pseudo/test_idioms.py model/pseudo/test_never_wrong.py"
+_TEXT = f"sass/semantics/test_text.py sass/semantics/test_table.py {_PSEUDO}"
 _COSTS = "analysis/addresses analysis/memory features/test_gates.py cli/commands/test_memory.py"
 # By the start of a path below sassview/. The first that fits counts, and the likeliest tests come first.
 _TESTS = {
@@ -39,7 +43,7 @@ _TESTS = {
     "analysis/addresses": _COSTS,
     "analysis/memory": _COSTS,
     "analysis/dataflow/slices": "analysis/dataflow/test_slices.py",
-    "analysis/dataflow": "analysis/dataflow model/pseudo",
+    "analysis/dataflow": f"analysis/dataflow {_PSEUDO}",
     "analysis/synchronisation": "analysis/synchronisation features/report model/references",
     "analysis/crash": "analysis/crash cli/commands/test_crash.py",
     "analysis/compare": "analysis/compare cli/commands/test_diff.py",
@@ -47,7 +51,7 @@ _TESTS = {
     "analysis/occupancy": "analysis/test_occupancy.py",
     "analysis/registers": "analysis/registers analysis/verify/test_agreement.py",
 }
-_SECONDS = 180
+_PATIENCE = 3  # times as long as without a mutation; after that it counts as a hang
 
 
 class Mutant(NamedTuple):
@@ -88,12 +92,23 @@ def _tests(path: Path) -> list[str]:
     return [f"tests/{each}" for each in listed.split() if (ROOT / "tests" / each).exists()]
 
 
-def _passes(copy: Path, tests: list[str]) -> bool:
-    command = [sys.executable, "-B", "-m", "pytest", "-xq", "-p", "no:cacheprovider", *tests]
-    environment = os.environ | {"PYTHONPATH": f"{copy}{os.pathsep}{copy / 'tests'}"}
+def _write(path: Path, source: str) -> None:
+    """Python would take the old bytecode for a source of the same size and second."""
+    path.write_text(source)
+    Path(importlib.util.cache_from_source(str(path))).unlink(missing_ok=True)
+
+
+def _passes(copy: Path, tests: list[str], seconds: float | None) -> bool:
+    """All runs share one cache of nvdisasm's texts."""
+    command = [sys.executable, "-m", "pytest", "-xq", "-p", "no:cacheprovider", "--tb=no", *tests]
+    environment = os.environ | {
+        "PYTHONPATH": f"{copy}{os.pathsep}{copy / 'tests'}",
+        "PYTHONDONTWRITEBYTECODE": "",
+        store.SHARED_CACHE: str(copy.parent / "cache"),
+    }
     try:
         done = subprocess.run(
-            command, cwd=copy, env=environment, capture_output=True, timeout=_SECONDS, check=False
+            command, cwd=copy, env=environment, capture_output=True, timeout=seconds, check=False
         )
     except subprocess.TimeoutExpired:
         return False
@@ -111,20 +126,24 @@ def main(count: int = 200, seed: int = 0) -> None:
         copy, killed = Path(folder, "tree"), 0
         shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "build", "__pycache__"))
         (copy / ".cache").symlink_to(ROOT / ".cache")
+        seconds = {}
         for tests in sorted({tuple(_tests(each.path)) for each in sample}):
-            if not tests or not _passes(copy, list(tests)):
-                sys.exit(f"These tests fail or take too long without any mutation: {' '.join(tests)}")
+            start = time.monotonic()
+            if not tests or not _passes(copy, list(tests), None):
+                sys.exit(f"These tests fail without any mutation: {' '.join(tests)}")
+            seconds[tests] = time.monotonic() - start
+            print(f"{seconds[tests]:.0f} s: {' '.join(tests)}", flush=True)
         for number, each in enumerate(sample, 1):
             source = (copy / each.path).read_text()
-            (copy / each.path).write_text(mutated := mutate_code(source, each.operator, each.occurrence))
-            if _passes(copy, _tests(each.path)):
+            _write(copy / each.path, mutated := mutate_code(source, each.operator, each.occurrence))
+            if _passes(copy, _tests(each.path), _PATIENCE * seconds[tuple(_tests(each.path))]):
                 print(
                     f"{number}: {each.path}:{each.line} lives: {mutated.splitlines()[each.line - 1].strip()}",
                     flush=True,
                 )
             else:
                 killed += 1
-            (copy / each.path).write_text(source)
+            _write(copy / each.path, source)
     print(f"{killed} of {count} mutants die ({killed / count:.0%}).")
 
 

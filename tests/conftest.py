@@ -69,6 +69,7 @@ def pytest_configure(config):
     config.add_cleanup(folder.cleanup)
     for variable in ("SASSVIEW_CACHE_DIR", *USER_FOLDERS):
         os.environ[variable] = tempfile.mkdtemp(prefix=f"{variable.lower()}-", dir=folder.name)
+    os.environ["SASSVIEW_CACHE_DIR"] = os.environ.get(store.SHARED_CACHE, os.environ["SASSVIEW_CACHE_DIR"])
 
 
 @pytest.fixture(autouse=True)

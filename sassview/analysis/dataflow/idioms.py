@@ -233,7 +233,9 @@ def _worked_out(number: int, inputs: tuple[Expr, ...], flush: bool, met: set[int
         return met is None or not _is_landmark(node := terms.bare(tree)) or fingerprint(node) in met
 
     result = code.run(_instructions(idiom.sass, flush), accepts)
-    return code.read(build.register(registers.BIT_OF[idiom.result], U64)) if result and idiom.result else result
+    return (
+        code.read(build.register(registers.BIT_OF[idiom.result], U64)) if result and idiom.result else result
+    )
 
 
 @functools.cache

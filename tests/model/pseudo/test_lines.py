@@ -108,7 +108,8 @@ def test_an_expression_has_the_value_that_a_guarded_load_leaves():
 
 
 def test_a_product_of_64_bits_whose_cross_terms_come_with_a_carry():
-    source = """SHF.R.S32.HI R3, RZ, 0x1f, R2; IMAD R8, R3, R4, RZ; IMAD R8, R2, R5, R8; IMAD.WIDE.U32 R10, R2, R4, RZ
+    source = """SHF.R.S32.HI R3, RZ, 0x1f, R2; IMAD R8, R3, R4, RZ; IMAD R8, R2, R5, R8
+        IMAD.WIDE.U32 R10, R2, R4, RZ
         IADD3 R12, P0, R10, R6, RZ; IADD3.X R13, R11, R7, R8, P0, !PT; STG.E.U8 [R12.64], RZ"""
     assert shown(source) == ["ptr6[(s64)idx2 * lidx4] = 0"]
 
@@ -128,5 +129,6 @@ def test_a_descriptor_shows_its_fields():
 def test_a_blackwell_product_shows_its_shape_and_types():
     """M / 16 is at bit 24 and N / 8 at bit 17; 1 at bit 4 is f32, and 1 at bits 7 and 10 is bf16."""
     shape = 8 << 24 | 32 << 17 | 1 << 15 | 1 << 10 | 1 << 7 | 1 << 4
-    source = f"UMOV UR4, URZ; UMOV UR5, {shape:#x}; UTCHMMA gdesc[UR10], gdesc[UR8], tmem[UR6], tmem[UR4], idesc[UR5], UPT"
+    source = f"""UMOV UR4, URZ; UMOV UR5, {shape:#x}
+        UTCHMMA gdesc[UR10], gdesc[UR8], tmem[UR6], tmem[UR4], idesc[UR5], UPT"""
     assert shown(source, sm=100)[0].startswith("tcgen05_mma_m128n256k16_f32_bf16_transposedA(tmem[")
