@@ -202,136 +202,159 @@ class Claim:
         )
 
 
+class _Machine(NamedTuple):
+    """What goes from block to block."""
+
+    held: dict
+    undefined: dict  # by register, the threads in which the code has given it no value
+    leftover: dict  # those in which the pseudo-code says that its value cannot matter
+    agreed: int = UNIFORM  # the registers that all lanes share
+
+
+def _any(threads, bits):
+    return reduce(or_, (threads.get(bit, False) for bit in bits), ~ALL)
+
+
 class _Block:
     """Runs one block's rows on `held`, and its statements on `names`."""
 
-    def __init__(self, writing, block, held, unset, agreed):
-        self.agreed, self.moment = agreed, None  # `agreed`: the registers that all lanes share
+    def __init__(self, writing, block, machine):
         self.writing, self.analysis, self.block = writing, writing.analysis, block
-        self.held, self.unset, self.names = (
-            held,
-            unset,
-            {},
-        )  # `unset`: threads in which a register has no value
+        self.held, self.undefined, self.leftover = map(dict, machine[:3])
+        self.agreed, self.names, self.moment = machine.agreed, {}, None
 
-    def _live(self, row, live, variable_at):
+    def _key(self, variable):
+        return self.writing.names.name(variable)[:2]
+
+    def _unsure(self, bits):
+        return _any(self.undefined, bits) | _any(self.leftover, bits)
+
+    def _live(self, row, bits, variable_at):
         found = {}
-        for bit in registers.bits(live):
+        for bit in bits:
             name = self.writing.names.name(variable := variable_at(row, bit))
             if name.shown or not self.writing.lifter.is_fixed(variable):
-                assert name[:2] not in found or name.text.startswith(EQUAL), (
-                    f"two values are {name[:2]} at {row}"
-                )
+                assert name[:2] not in found or name.text.startswith(EQUAL), f"two are {name[:2]} at {row}"
                 found[name[:2]] = bit
         return found
 
     def _check_names(self, live, what):
         for key, bit in live.items():
-            wrong = (self.names[key] != self.held[bit]) & ~self.unset.get(bit, np.False_)
-            assert not wrong.any(), f"{key} after {what}"
+            assert not ((self.names[key] != self.held[bit]) & ~self._unsure([bit])).any(), (
+                f"{key} after {what}"
+            )
+
+    def _begin(self, rows):
+        life, variables, code = (
+            self.analysis.life_ranges,
+            self.analysis.dataflow,
+            self.analysis.listing.instructions,
+        )
+        live = [bit for bit in registers.bits(life.before[rows[0]]) if variables.is_needed(bit, self.block)]
+        for key, bit in self._live(rows[0], live, variables.before).items():
+            self.names[key] = np.where(self.leftover.get(bit, False), ~self.held[bit], self.held[bit])
+        known = life.before[rows[0]]
+        for row in rows:  # a register that nothing has written holds anything
+            touched = life.reads[row] | life.writes[row] * (code[row].guard != ALWAYS)
+            for bit in registers.bits(touched):
+                if not life.before[row] >> bit & 1 or not variables.is_needed(bit, self.block):
+                    self.names.setdefault(self._key(variables.before(row, bit)), self.held[bit])
+            self.undefined |= dict.fromkeys(registers.bits(touched & ~known), ALL)
+            known |= life.writes[row]
 
     def run(self):
         analysis, rows = self.analysis, self.analysis.flow.blocks[self.block]
         life, variables, lines = analysis.life_ranges, analysis.dataflow, self.writing.lines(self.block)
-        self.names = {
-            key: self.held[bit]
-            for key, bit in self._live(rows[0], life.before[rows[0]], variables.before).items()
-        }
-        code, last = analysis.listing.instructions, rows[-1]
-        for row in rows:  # a register that nothing has written holds anything
-            for bit in registers.bits(
-                (life.reads[row] | life.writes[row] * (code[row].guard != ALWAYS)) & ~life.before[row]
-            ):
-                self.names.setdefault(self.writing.names.name(variables.before(row, bit))[:2], self.held[bit])
-                if (
-                    not any(life.writes[at] >> bit & 1 for at in range(rows[0], row))
-                    and not life.before[rows[0]] >> bit & 1
-                ):
-                    self.unset[bit] = ALL
+        self._begin(rows)
         for row, statement in zip(rows, self.writing.statements(self.block), strict=True):
-            what = f"{analysis.listing.address_text(row)} {lines[row].text}"
-            self._step(row, statement, what)
+            self._step(row, statement, what := f"{analysis.listing.address_text(row)} {lines[row].text}")
+        there = list(registers.bits(life.after[row] & (life.before[row] | life.writes[row])))
         self._check_names(
-            self._live(last, life.after[last] & (life.before[last] | life.writes[last]), variables.after),
+            self._live(row, [bit for bit in there if variables.leaves(self.block, bit)], variables.after),
             what,
         )
+        self.leftover |= {bit: ALL for bit in there if not variables.leaves(self.block, bit)}
+        return _Machine(self.held, self.undefined, self.leftover, self.agreed)
 
-    def _check_arguments(self, row, statement, ran, what):
-        bits = [bit for each in arguments.of_call(self.analysis.dataflow, row) for bit in each]
-        for tree in statement.operands:
-            own, bits = bits[: tree.type.words], bits[tree.type.words :]
-            real = operations.from_words([self.held[bit] for bit in own], tree.type)
-            unset = reduce(or_, (self.unset.get(bit, False) for bit in own), ~ALL)
-            Claim(tree, self.names, self.moment).check(real, ran & ~unset, what)
-        assert not bits
-
-    def _step(self, row, statement, what):
-        listing, life, held = self.analysis.listing, self.analysis.life_ranges, self.held
-        own, following = listing.instructions[row].meaning, listing.addresses[row] + 16
-        nodes = [*own.nodes(), *own.guard.nodes()]
-        agree = not life.reads[row] & ~self.agreed and not any(map(_varies, nodes))
-        self.moment = Moment(following, agree)
-        agree &= all(map(_is_plain, own.effects)) and (
-            own.guard == build.TRUE or not life.writes[row] & life.before[row] & ~self.agreed
+    def _check_call(self, row, statement, ran, what):
+        flow, life, instruction = (
+            self.analysis.flow,
+            self.analysis.life_ranges,
+            self.analysis.listing.instructions[row],
         )
-        self.agreed = self.agreed & ~life.writes[row] | life.writes[row] * agree | UNIFORM
-        ran = ALL & Claim(own.guard, held, self.moment).bits
-        unset = reduce(or_, (self.unset.get(bit, False) for bit in registers.bits(life.reads[row])), ~ALL)
-        if row in self.analysis.flow.abi_calls:
-            self._check_arguments(row, statement, ran, what)
-        elif listing.instructions[row].flow is Flow.CALL and row not in self.analysis.flow.jumps:
-            passed = life.before[row] & life.reads[row] & ~listing.instructions[row].reads
+        if row in flow.abi_calls:
+            bits = [bit for each in arguments.of_call(self.analysis.dataflow, row) for bit in each]
+            for tree in statement.operands:
+                own, bits = bits[: tree.type.words], bits[tree.type.words :]
+                real = operations.from_words([self.held[bit] for bit in own], tree.type)
+                Claim(tree, self.names, self.moment).check(real, ran & ~_any(self.undefined, own), what)
+            assert not bits
+        elif instruction.flow is Flow.CALL and row not in flow.jumps:
+            passed = registers.bits(life.before[row] & life.reads[row] & ~instruction.reads)
             self._check_names(self._live(row, passed, self.analysis.dataflow.before), what)
-        results = {
-            bit: _samples((row, bit), lifting.kind_of(bit)) for bit in registers.bits(life.writes[row])
-        }
+
+    def _note_agreement(self, row, own):
+        life = self.analysis.life_ranges
+        agree = not life.reads[row] & ~self.agreed and not any(
+            map(_varies, (*own.nodes(), *own.guard.nodes()))
+        )
+        self.moment = Moment(self.analysis.listing.addresses[row] + 16, agree)
+        keeps_others = own.guard != build.TRUE and life.writes[row] & life.before[row] & ~self.agreed
+        agree = agree and all(map(_is_plain, own.effects)) and not keeps_others
+        self.agreed = self.agreed & ~life.writes[row] | life.writes[row] * agree | UNIFORM
+
+    def _results(self, row, own):
+        written = registers.bits(self.analysis.life_ranges.writes[row])
+        results = {bit: _samples((row, bit), lifting.kind_of(bit)) for bit in written}
         for each in own.effects:
             if _is_plain(each):
-                bits = Claim(each.value, held, self.moment).bits
+                bits = Claim(each.value, self.held, self.moment).bits
                 results.update(enumerate(operations.as_words(bits, each.target.type), each.target.detail))
             elif isinstance(each, Load) and each.type.bits < 32 and each.targets[0]:
                 narrow = results[each.targets[0].detail] & each.type.mask
                 results[each.targets[0].detail] = formats.signed(narrow, each.type).view(np.uint32)
-        claims = [] if statement.folded else self._claims(statement, own, ran & ~unset, what)
+        return results
+
+    def _step(self, row, statement, what):
+        life, variables = self.analysis.life_ranges, self.analysis.dataflow
+        own, reads = self.analysis.listing.instructions[row].meaning, list(registers.bits(life.reads[row]))
+        self._note_agreement(row, own)
+        ran = ALL & Claim(own.guard, self.held, self.moment).bits
+        self._check_call(row, statement, ran, what)
+        results, is_plain = self._results(row, own), bool(own.effects) and all(map(_is_plain, own.effects))
+        undefined, leftover = _any(self.undefined, reads), _any(self.leftover, reads)
+        claims = [] if statement.folded else self._claims(statement, own, ran & ~undefined, what)
+        scratch = (
+            set(results) - set(arguments.results(variables, row))
+            if row in self.analysis.flow.abi_calls
+            else ()
+        )
         for bit, bits in results.items():
-            survives = self.analysis.dataflow.survives(row, bit)
-            held[bit] = np.where(ran, bits, held[bit])
-            self.unset[bit] = np.where(
-                ran,
-                unset & bool(own.effects) & all(map(_is_plain, own.effects)),
-                self.unset.get(bit, False) | (not survives),
-            )
+            self.held[bit] = np.where(ran, bits, self.held[bit])
+            was_undefined = self.undefined.get(bit, False) | (not life.before[row] >> bit & 1)
+            self.undefined[bit] = np.where(ran, undefined & is_plain | (bit in scratch), was_undefined)
+            was_leftover = self.leftover.get(bit, False) | (not variables.survives(row, bit))
+            self.leftover[bit] = np.where(ran, leftover & is_plain, was_leftover)
         if not statement.folded:
             self._assign(statement, claims, row, ran, what)
-        if row in self.analysis.flow.abi_calls:  # what it leaves in scratch registers is no value
-            for bit in set(results) - set(arguments.results(self.analysis.dataflow, row)):
-                self.unset[bit] = self.unset[bit] | ran
-                self.names.setdefault(
-                    self.writing.names.name(self.analysis.dataflow.after(row, bit))[:2], held[bit]
-                )
+        for bit in scratch:
+            self.names.setdefault(self._key(variables.after(row, bit)), self.held[bit])
 
     def _claims(self, statement, own, threads, what):
-        """Checks what its effects take, and gives what its assignments make."""
+        """Checks what its effects take, even from leftovers, and gives what its assignments make."""
         guard = Claim(statement.meaning.guard, self.names, self.moment)
         others = [each for each in statement.meaning.effects if not _is_plain(each)]
         real = [each for each in own.effects if not _is_plain(each)]
         if others:
-            guard.check(
-                Claim(own.guard, self.held, self.moment).bits, threads | ~self._unsure(own.guard), what
-            )
+            sure = ~_any(self.undefined, registers.bits(own.guard.registers))
+            guard.check(Claim(own.guard, self.held, self.moment).bits, sure, what)
         for ours, theirs in zip(others, real, strict=True) if len(others) == len(real) else ():
             for tree, other in zip(_inputs(ours), _inputs(theirs), strict=True):
-                Claim(tree, self.names, self.moment).check(
-                    Claim(other, self.held, self.moment).bits, threads, what
-                )
+                expected = Claim(other, self.held, self.moment).bits
+                Claim(tree, self.names, self.moment).check(expected, threads, what)
         made = [(each, guard.bits) for each in statement.meaning.effects if _is_plain(each)]
-        return [
-            (each.target, Claim(each.value, self.names, self.moment), when)
-            for each, when in [*((each, ALL) for each in statement.copies), *made]
-        ]
-
-    def _unsure(self, tree):
-        return reduce(or_, (self.unset.get(bit, False) for bit in registers.bits(tree.registers)), ~ALL)
+        made = [*((each, ALL) for each in statement.copies), *made]
+        return [(each.target, Claim(each.value, self.names, self.moment), when) for each, when in made]
 
     def _give(self, word, bits, threads):
         key = word.name[:2]
@@ -341,25 +364,20 @@ class _Block:
         lifter = self.writing.lifter
         for at, (target, claim, when) in enumerate(claims):
             words, ours = list(leaves(target)), operations.as_words(claim.bits, target.type)
-            is_placed = at >= len(statement.copies) and all(
-                lifter.writer(self.block, row + 1, each.bit) == each.row for each in words
-            )
-            if is_placed:
-                real = [self.held[each.bit] for each in words]
-                sure = ran & ~reduce(or_, (self.unset[each.bit] for each in words))
+            is_held = all(lifter.writer(self.block, row + 1, each.bit) == each.row for each in words)
+            if is_held and at >= len(statement.copies):
+                real, sure = (
+                    [self.held[each.bit] for each in words],
+                    ran & ~self._unsure([each.bit for each in words]),
+                )
                 claim.check(operations.from_words(real, target.type), sure & when, what)
-                ours = [
-                    np.where(sure, a, b) for a, b in zip(real, ours, strict=True)
-                ]  # it may be a little off
+                # An idiom's result may be a little off.
+                ours = [np.where(sure, a, b) for a, b in zip(real, ours, strict=True)]
             for word, bits in zip(words, ours, strict=True):
                 self._give(word, bits, when)
-        made = (
-            tree
-            for each in statement.meaning.effects
-            if not _is_plain(each)
-            for tree in effects.targets(each)
-        )
-        for word in (word for tree in (*made, *statement.results) for word in leaves(tree)):
+        others = (each for each in statement.meaning.effects if not _is_plain(each))
+        made = [*(tree for each in others for tree in effects.targets(each)), *statement.results]
+        for word in (word for tree in made for word in leaves(tree)):
             self._give(word, self.held[word.bit], ran)
             if statement.otherwise:
                 self._give(word, formats.constant(statement.otherwise.detail, U32), ~ran)
@@ -368,15 +386,13 @@ class _Block:
 def check(code, most_rows=1 << 30):
     """Gives the number of rows that were run."""
     flow, done, seen = code.analysis.flow, 0, {each.entry for each in code.analysis.flow.routines}
-    start = {bit: _samples(bit, lifting.kind_of(bit)) for bit in range(registers.BITS)}
-    pending = [(block, start, {}, UNIFORM) for block in sorted(seen, reverse=True)]
+    start = _Machine({bit: _samples(bit, lifting.kind_of(bit)) for bit in range(registers.BITS)}, {}, {})
+    pending = [(block, start) for block in sorted(seen, reverse=True)]
     with code.writing() as writing, np.errstate(all="ignore"):
         while pending and done < most_rows:
-            block, held, unset, agreed = pending.pop()
-            (run := _Block(writing, block, dict(held), dict(unset), agreed)).run()
+            block, machine = pending.pop()
+            machine = _Block(writing, block, machine).run()
             done += len(flow.blocks[block])
-            pending += [
-                (each, run.held, run.unset, run.agreed) for each in flow.successors[block] if each not in seen
-            ]
+            pending += [(each, machine) for each in flow.successors[block] if each not in seen]
             seen.update(flow.successors[block])
     return done

@@ -47,6 +47,9 @@ LOP3.LUT {D[0]}, {A[0]}, {B[0]}, RZ, 0x3c, !PT; LOP3.LUT {D[1]}, {A[1]}, {B[1]},
 MOV {D[0]}, {A[0]}; MOV {D[1]}, {A[1]}
 PRMT {d}, {a}, {selectors}, {b}
 PRMT {d}, {a}, {selectors}, RZ
+P2R {d}, PR, RZ, 0x1; ISETP.LT.AND P0, PT, {a}, {b}, PT; ISETP.NE.AND {p}, PT, {d}, RZ, PT
+ISETP.GT.AND P0, PT, R2, 0x3, PT
+ISETP.GT.AND P1, PT, R2, 0x3, PT
 SGXT{u} {d}, {a}, {by}
 S2R {d}, SR_TID.X
 LDC.64 {D[0]}, c[0x0][0x210]

@@ -125,8 +125,8 @@ class _Block:
 
     def find_roots(self) -> None:
         lifter, written = self.lifter, {bit for each in self.lifted.values() for bit in each.words}
-        live = lifter.life.after[self.rows[-1]]
-        leaving = [lifter.read(self.block, self.rows.stop, bit) for bit in sorted(written) if live >> bit & 1]
+        live = (bit for bit in sorted(written) if lifter.variables.leaves(self.block, bit))
+        leaving = [lifter.read(self.block, self.rows.stop, bit) for bit in live]
         self._root(
             [each for each in leaving if self._keeps_name(each) or not lifter.is_fixed(lifter.variable(each))]
         )

@@ -157,10 +157,6 @@ class Lifter:
             self._entering[block, bit], self._blocks[value] = value, block
         return self._entering[block, bit]
 
-    def keeps_old(self, row: int, bit: int) -> bool:
-        """Whether a read may see what the register held before this guarded write."""
-        return self.variables.survives(row, bit) and self.variables.is_read_unguarded(row, bit)
-
     def is_uniform(self, tree: Expr) -> bool:
         """Whether all lanes that run its row are known to have the same value."""
         pending, seen = [tree], set[Value]()
@@ -231,7 +227,7 @@ class _Row:
     def _kept(self, written: int) -> list[int]:
         if self.instruction.guard == ALWAYS:
             return []
-        return [bit for bit in registers.bits(written) if self.lifter.keeps_old(self.row, bit)]
+        return [bit for bit in registers.bits(written) if self.lifter.variables.survives(self.row, bit)]
 
     def _plain(self, effect: Effect) -> Expr | None:
         """The tree of a result that depends on nothing else."""

@@ -17,6 +17,7 @@ from sassview.sass.semantics.types import PRED, Type
 
 _MOST_VISITS, _MOST_ROWS, _LONGEST_CHAIN = 16, 8, 300
 _PROLOGUE = 16  # rows
+_TYPELESS = (Op.NUMBER, Op.SELECT, Op.CONSTANT, Op.REGISTER)
 _KEEPING = (Op.ADD, Op.SELECT)  # an address that goes through these is still an address
 _INTEGER = {Op.MULTIPLY, Op.MULTIPLY_WIDE, Op.NEGATE, Op.SHIFT_LEFT, Op.SHIFT_RIGHT, Op.FUNNEL_LEFT, Op.LOGIC}
 _INTEGER |= {Op.CONVERT, Op.PART, Op.MINIMUM, Op.MAXIMUM, Op.FIRST}
@@ -210,9 +211,7 @@ class Purposes:
 
     def _float_type(self, variable: Variable) -> Type | None:
         made = [(_made_type(tree), tree.op) for _, tree in self._made(variable)]
-        kinds = [
-            kind for kind, op in made if kind.kind != "b" and op not in (Op.NUMBER, Op.SELECT, Op.CONSTANT)
-        ]
+        kinds = [kind for kind, op in made if kind.kind != "b" and op not in _TYPELESS]
         taken = (use.type for use, _ in self._onward(variable, copies_only=True) if not use.is_copy)
         kind = next(iter(kinds), None) or next((each for each in taken if each.kind not in "bv"), None)
         return kind if kind and kind.is_float else None

@@ -116,6 +116,12 @@ def _joined(node: Expr) -> Expr:
         return _pair(*node.args)
     if count == 2 and first.bits == 32 and node.type.bits == 64:
         return wide.joined(node.args[0], node.args[1])
+    tests = [(at, each) for at, each in enumerate(node.args) if each.number != 0] if first == PRED else []
+    if 0 < len(tests) <= 2 and all(each.type == PRED for _, each in tests) and node.type.bits <= 32:
+        kind = types.integer(node.type.bits, False)
+        return terms.add(
+            terms.multiply(terms.convert(each, kind), number(1 << at, kind)) for at, each in tests
+        )
     return node if first == PRED or node.type.bits > 32 else terms.join(node.args, node.type)
 
 

@@ -239,6 +239,8 @@ def compare(relation: Relation, a: Expr, b: Expr) -> Expr:
     if a.op is Op.NUMBER:
         a, b, relation = b, a, relation.mirrored
     found = look(a)
+    if is_integer(found, Op.MULTIPLY) and found.args[1].number and bound(found.args[0]) == 1:
+        found = look(found.args[0])  # a predicate that was saved in a register
     if (
         b.number == 0
         and not a.type.is_float

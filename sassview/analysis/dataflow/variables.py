@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import islice
 from operator import or_
 
+from sassview.analysis.dataflow.leftovers import Leftovers
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.registers.liveness import LifeRanges
 from sassview.sass import registers
-from sassview.sass.instruction import ALWAYS, NEVER, Flow
+from sassview.sass.instruction import ALWAYS, Flow
 from sassview.sass.listing import Listing
 from sassview.toolchain.cancel import checkpoint
 
@@ -43,6 +43,9 @@ class Variables:
         self._touches: dict[int, dict[int, list[int]]] = {}
         self._cuts: dict[tuple[int, int], list[int]] = {}
         self._found: defaultdict[int, dict[Stretch, Variable]] = defaultdict(dict)
+        self._stopping: set[tuple[int, int]] = set()  # live at a block's end, but only for what cannot matter
+        self._needed: defaultdict[int, dict[int, bool]] = defaultdict(dict)
+        self._leftovers = Leftovers(listing, flow, life, self.touches)
         self._entries = {routine.entry for routine in flow.routines}
 
     @cached_property
@@ -68,40 +71,19 @@ class Variables:
         life, instruction = self.life, self.listing.instructions[row]
         if not (life.before[row] & life.after[row]) >> bit & 1:
             return False
-        if instruction.flow is Flow.CALL or not life.reads[row] >> bit & 1:
+        if instruction.flow is Flow.CALL:
             return True
-        if instruction.guard == ALWAYS:
+        if instruction.guard == ALWAYS or instruction.doubt:
+            return instruction.guard != ALWAYS or not life.reads[row] >> bit & 1
+        return self._leftovers.matters(row, bit)
+
+    def leaves(self, block: int, bit: int) -> bool:
+        """Whether another block may read what the register holds at this one's end."""
+        last = self.flow.blocks[block][-1]
+        if not self.life.after[last] >> bit & 1:
             return False
-        return self.is_read_unguarded(row, bit) and not self._is_set_only_under_guard(row, bit)
-
-    def _is_set_only_under_guard(self, row: int, bit: int) -> bool:
-        """Whether the register has no value in the threads that skip this row."""
-        code, life, block = self.listing.instructions, self.life, self.flow.block_at(row)
-        guard, rows = code[row].guard, self.touches(block, bit)
-        tests = self.touches(block, guard >> 1) if guard > NEVER else []
-        earlier = reversed(tests[: bisect.bisect_left(tests, row)])
-        changed = next((at for at in earlier if life.writes[at] >> (guard >> 1) & 1), -1)
-        for at in reversed(rows[: bisect.bisect_left(rows, row)]):
-            if life.writes[at] >> bit & 1:
-                if code[at].guard != guard or at <= changed:
-                    return False
-                if not life.before[at] >> bit & 1:
-                    return True
-        return False
-
-    def is_read_unguarded(self, row: int, bit: int) -> bool:
-        """Whether a thread that skips this guarded write may read the register afterwards."""
-        code, life, block = self.listing.instructions, self.life, self.flow.block_at(row)
-        guard, rows = code[row].guard, self.touches(block, bit)
-        tests = self.touches(block, guard >> 1) if guard > NEVER else []
-        later = islice(tests, bisect.bisect_left(tests, row), None)
-        changed = next((at for at in later if life.writes[at] >> (guard >> 1) & 1), len(code))
-        for at in islice(rows, bisect.bisect_right(rows, row), None):
-            if not life.before[at] >> bit & 1:
-                return False
-            if code[at].guard != guard or at > changed:
-                return True
-        return bool(life.after[self.flow.blocks[block][-1]] >> bit & 1)
+        self.after(last, bit)
+        return (block, bit) not in self._stopping
 
     def touches(self, block: int, bit: int) -> list[int]:
         """The rows of a block that read or write a register."""
@@ -157,6 +139,33 @@ class Variables:
             if row != first and self.life.reads[row] >> bit & 1:
                 yield row, False
 
+    def is_needed(self, bit: int, block: int) -> bool:
+        """Whether a read may see what the register holds when the block starts."""
+        needed, flow, life = self._needed[bit], self.flow, self.life
+        pending, parents = [block], {block: block}
+        while pending and block not in needed:
+            at = pending.pop()
+            rows, ends, last = self.touches(at, bit), self._ends(at, bit), flow.blocks[at][-1]
+            is_read = any(life.reads[row] >> bit & 1 for row in rows if not ends or row <= ends[0])
+            goes_on = not ends and life.after[last] >> bit & 1
+            if needed.get(at) or is_read or (goes_on and self._is_open_end(at)):
+                while at not in needed or at != block:
+                    needed[at], at = True, parents[at]
+            elif goes_on:
+                live = (
+                    each for each in flow.successors[at] if life.before[flow.blocks[each].start] >> bit & 1
+                )
+                fresh = [each for each in live if each not in parents and needed.get(each, True)]
+                parents |= dict.fromkeys(fresh, at)
+                pending += fresh
+        if block not in needed:
+            needed.update(dict.fromkeys(parents, False))
+        return needed[block]
+
+    def _is_open_end(self, block: int) -> bool:
+        last = self.listing.instructions[self.flow.blocks[block][-1]]
+        return last.flow is Flow.RETURN or bool(self.flow.unknown_jumps)
+
     def _connected(self, bit: int, start: Stretch) -> tuple[set[Stretch], bool, bool]:
         checkpoint()
         flow, before, after, mask = self.flow, self.life.before, self.life.after, 1 << bit
@@ -164,16 +173,18 @@ class Variables:
         while pending:
             block, number = pending.pop()
             rows, near = flow.blocks[block], []
-            if not number and before[rows.start] & mask:
+            if not number and before[rows.start] & mask and self.is_needed(bit, block):
                 sources = [each for each in flow.predecessors[block] if after[flow.blocks[each][-1]] & mask]
                 near += [(each, len(self._ends(each, bit))) for each in sources]
                 enters |= len(sources) < len(flow.predecessors[block]) or block in self._entries
                 passed |= block in self._entries or bool(flow.unknown_jumps)
             if after[rows[-1]] & mask and number == len(self._ends(block, bit)):
-                near += [
-                    (each, 0) for each in flow.successors[block] if before[flow.blocks[each].start] & mask
-                ]
-                passed |= self.listing.instructions[rows[-1]].flow is Flow.RETURN or bool(flow.unknown_jumps)
+                live = (each for each in flow.successors[block] if before[flow.blocks[each].start] & mask)
+                onward = [(each, 0) for each in live if self.is_needed(bit, each)]
+                near += onward
+                passed |= self._is_open_end(block)
+                if not (onward or self._is_open_end(block)):
+                    self._stopping.add((block, bit))
             pending += [each for each in near if each not in seen]
             seen.update(near)
         return seen, enters, passed

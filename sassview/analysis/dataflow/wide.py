@@ -7,7 +7,16 @@ from collections.abc import Sequence
 
 from sassview.analysis.dataflow import division, terms
 from sassview.analysis.dataflow.terms import integer, is_extension, is_integer, typed
-from sassview.analysis.dataflow.values import Value, bound, fingerprint, leaves, look, look_far, same
+from sassview.analysis.dataflow.values import (
+    Value,
+    bound,
+    fingerprint,
+    leaves,
+    look,
+    look_far,
+    polynomial,
+    same,
+)
 from sassview.sass.semantics import build
 from sassview.sass.semantics.build import number
 from sassview.sass.semantics.tree import Expr, Op, Relation
@@ -29,7 +38,7 @@ def _plain(low: Expr, high: Expr) -> Expr:
 def paired(low: Value, high: Value, tree: Expr) -> Value:
     """The whole of two words of one block. It is complete at the later of their rows."""
     whole = Value(max(low.row, high.row), low.bit, B64, typed(tree, B64))
-    whole.words = low, high
+    whole.words, whole.low = (low, high), polynomial(low.leaf(), 32)
     if tree.op in (Op.ADD, Op.SHIFT_RIGHT) and (quotient := division.recognised(tree)):
         whole.tree = typed(quotient, B64)
     whole.fixed |= low.fixed and high.fixed and all(each.fixed for each in leaves(tree))

@@ -14,7 +14,7 @@ from sassview.gui.state.slice import Description, Slice
 from sassview.gui.widgets import boxes, escaping, labels
 from sassview.gui.widgets.buttons import IconButton
 from sassview.gui.widgets.labels import ElidedLabel
-from sassview.gui.widgets.page import Html, Page, join
+from sassview.gui.widgets.page import Html, Page
 from sassview.model.pseudo.line import Expression, Line
 from sassview.paint import pseudo_text
 from sassview.sass import registers
@@ -148,10 +148,8 @@ class SliceBar(QWidget):
         if expression is None or self._current.layout is None:
             return
         page = Page(self._preferences.theme, self._current.layout.listing)
-        where = [join(page.address(row), "\xa0", _coloured(page, line)) for row, line in expression.where]
         page.paragraph(_coloured(page, expression.line))
-        if where:
-            page.paragraph(page.muted("where "), join(*where, separator="; \u2003"))
+        page.table(((page.address(row), _coloured(page, line)) for row, line in expression.where), gap=0)
         if page.html != self._html:
             self._html = page.html
             self.expression.setHtml(page.html)

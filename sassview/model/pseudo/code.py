@@ -84,7 +84,12 @@ class Code:
             subject, self.chosen.get(subject, ""), Origin.USER if subject in self.chosen else Origin.PLACE
         )
 
-    def expression(self, row: int, bit: int | None = None, *, source: bool = False) -> Expression:
-        """Of the whole row, or of what one register holds after it, or with `source` before it."""
+    def expression(
+        self, row: int, bit: int | None = None, *, source: bool = False, brief_indices: bool = False
+    ) -> Expression:
+        """Of the whole row, or of what one register holds after it, or with `source` before it.
+
+        A caller that leaves out long indices says so, and gets more loads written out.
+        """
         with self.writing() as writing:
-            return writing.expression(row, bit, source)
+            return writing.expression(row, bit, source, brief_indices)

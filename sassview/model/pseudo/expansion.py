@@ -39,8 +39,9 @@ class Definition(NamedTuple):
 class Expansion:
     """For one question."""
 
-    def __init__(self, analysis: Analysis, lifter: Lifter, names: ValueNames) -> None:
-        self._lifter, self._names = lifter, names
+    def __init__(self, analysis: Analysis, lifter: Lifter, names: ValueNames, *, brief_indices: bool) -> None:
+        """With `brief_indices`, the reader of its first line will not see what stands in square brackets."""
+        self._lifter, self._names, self._brief = lifter, names, brief_indices
         self._sources = Sources(analysis, lifter, lambda variable: names.role(variable).pair is not None)
         self._sizes: dict[Value, int] = {}
         self._counted: dict[int, tuple[Expr, int]] = {}  # each tree adds to `_uses` once
@@ -115,6 +116,8 @@ class Expansion:
             return room < -_LONGEST
         if role.purpose is Purpose.POINTER and value.words:
             return room < -_LONGEST
+        if self._brief and tree.op is Op.LOADED and value.type.bits <= 64:
+            return room < -_LONGEST
         return room < 0 or self._uses[value] > 1 or (name.shown and tree.op is not Op.LOADED)
 
     def _opened(self, trees: list[Expr]) -> set[Value]:
@@ -153,9 +156,13 @@ class Expansion:
 
     def _whole(self, word: Value) -> Value:
         """The pair or the vector that a word completes, or else the word."""
-        lower = self._names.name(self._variable(word)).lower
+        lifter, pair = self._lifter, self._names.role(self._variable(word)).pair
+        words = [lifter.read(lifter.block_of(word), word.row + 1, each.bit) for each in pair or ()]
+        is_complete = word in words and all(
+            each.row != ENTERING and self._names.role(self._variable(each)).pair == pair for each in words
+        )
         native = next((each for each in word.wholes if each.row == word.row and each.bit == word.bit), word)
-        return (None if lower is None else self._sources.pair(word, lower)) or native
+        return (self._sources.pair(*words) if is_complete else None) or native
 
     def value(self, value: Value) -> Statement:
         tree = self._sources.definition(value)
@@ -212,12 +219,13 @@ class Expansion:
         return [own for each in chosen for own in self._of_block(last[each])], len(blocks) - len(chosen)
 
     def _of_block(self, writes: list[tuple[int, int]]) -> list[tuple[int, int]]:
-        """The upper word's row does for both, if it makes one value of them."""
-        row, bit = writes[-1]
-        return writes[-1:] if self._whole(self._lifter.row(row).words[bit]).words else writes
+        """The later word's row does for both, if it makes one value of them."""
+        row, bit = max(writes)
+        return [(row, bit)] if self._whole(self._lifter.row(row).words[bit]).words else writes
 
     def definitions(self, row: int | None) -> list[Definition]:
         """Of the names in the statement of this row, and in theirs; the nearest first."""
+        self._brief = False
         return list(islice(self._definitions(row), _MOST_LINES))
 
     def _definitions(self, row: int | None) -> Iterator[Definition]:

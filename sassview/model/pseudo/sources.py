@@ -124,10 +124,9 @@ class Sources:
             return loaded
         return terms.select(lifted.guard, loaded, lifted.otherwise) if value.type.words == 1 else None
 
-    def pair(self, high: Value, lower: int) -> Value | None:
-        """The 64-bit value that an upper word completes."""
-        lifter = self._lifter
-        low = lifter.read(lifter.block_of(high), high.row + 1, lower)
+    @staticmethod
+    def pair(low: Value, high: Value) -> Value | None:
+        """The 64-bit value of two words of one block."""
         found = wide.joined(low.leaf(), high.leaf())
         if found.op is Op.VALUE:
             return found.detail  # type: ignore[no-any-return]

@@ -1,5 +1,7 @@
 """Writes one row of pseudo-code."""
 
+import re
+
 from sassview.analysis.dataflow import arguments, terms, values
 from sassview.analysis.dataflow.folding import Statement
 from sassview.analysis.dataflow.purposes import Purpose
@@ -37,6 +39,7 @@ _GROUP_WAITS: dict[object, str] = {
     Sync.COMMIT_COPIES: "cp_async_wait",
     Sync.COMMIT_BULK: "cp_async_bulk_wait",
 }
+_TRAILING = re.compile(r"_(transposed[AB]|neg[AB]|commits|2cta)(?=_|$)")
 _SET_UP = ("stack_top", "memory_descriptor")
 _MOST_CASES, _LONGEST_CALLEE = 6, 48
 
@@ -111,7 +114,8 @@ class Writer(Operands):
             words = [terms.part(value, at, B32) for at in (0, 32)]
             if words[0] == words[1]:
                 return self.assigned(target.args[:1], self.assignment(target.args[1], words[1]))
-        if value.op in (Op.VALUE, Op.JOIN):  # a copy
+        is_unknown = value.op is Op.NUMBER and role.purpose is Purpose.UNKNOWN and not value.type.is_float
+        if value.op in (Op.VALUE, Op.JOIN) or is_unknown:  # a copy
             value = terms.typed(value, types.untyped(value.type.bits)) if value.type != PRED else value
         elif role.type and role.type.bits == value.type.bits and value.op is not Op.MMA:
             is_tiny = 0 < (value.number or 0) < 1 << role.type.fraction  # the variable also holds integers
@@ -240,7 +244,12 @@ class Writer(Operands):
             ):
                 marks = (self.marks.mark(tokens.Role.SPECIAL, each.text, each.subject) for each in found)
                 self.remarks.append(f"map {' or '.join(marks)}")
-        return super().operation(work)
+        made = super().operation(work)
+        if not (isinstance(work, Async) and work.kind in (Work.PRODUCT, Work.TENSOR_PRODUCT)):
+            return made
+        name, _, rest = made.partition("(")  # a long name would hide the operands
+        flags = "".join(f", {each}" for each in _TRAILING.findall(name))
+        return f"{_TRAILING.sub('', name)}({rest[:-1]}{flags})"
 
     # Control
 

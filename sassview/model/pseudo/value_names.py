@@ -16,7 +16,7 @@ from sassview.model.naming.subjects import Chosen, Kind, Named, Origin, Subject
 from sassview.sass import registers
 from sassview.sass.semantics import build
 from sassview.sass.semantics.tree import Expr, Op
-from sassview.sass.semantics.types import BF16, F16, F64, U32
+from sassview.sass.semantics.types import BF16, F16, F64, PRED, U32
 
 _PREFIXES = {
     Purpose.POINTER: "ptr",
@@ -132,11 +132,16 @@ class ValueNames:
         role = self.role(variable)
         return len(variable.writes) == 1 and (role.step_of is not None or role.purpose is Purpose.ACCUMULATOR)
 
+    def _may_be_opposite(self, variable: Variable) -> bool:
+        """The last result of a source line may be the negation of its test, or its divisor's reciprocal."""
+        tree = self._analysis.listing.instructions[variable.first].meaning.value_of(variable.bit)
+        return tree is not None and (tree.type == PRED or tree[::3] == (Op.APPROXIMATE, "rcp"))
+
     def _suggestion(self, head: Variable) -> _Plain | None:
         if not self._suggested:
             return None
         found = {each for row in head.writes[:_MOST_WRITES] if (each := self._suggested.get((row, head.bit)))}
-        if len(found) != 1:
+        if len(found) != 1 or (next(iter(found)).origin is not Origin.DEBUG and self._may_be_opposite(head)):
             return None
         word = self._lifter.row(head.writes[-1]).words[head.bit] if self._lifter.is_fixed(head) else None
         if word and lifting.closed(word.leaf()).op is Op.CONSTANT:

@@ -56,8 +56,8 @@ class Writing:
         writer.remarks += [f"and {definition.others:,} more"] * bool(definition.others)
         return writer.line(definition.statement, alone=False)._replace(folded=False)
 
-    def expression(self, row: int, bit: int | None, source: bool) -> Expression:
-        expansion = Expansion(self.analysis, self.lifter, self.names)
+    def expression(self, row: int, bit: int | None, source: bool, brief_indices: bool) -> Expression:
+        expansion = Expansion(self.analysis, self.lifter, self.names, brief_indices=brief_indices)
         if bit is None or (bit in self.lifter.row(row).words and not source):
             statement = expansion.row(row, bit)
             where = expansion.definitions(row)

@@ -242,10 +242,9 @@ class ListingPainter:
     ) -> None:
         listing, theme, width = self.layout.listing, self.style.theme, self.style.character
         text, left, baseline = listing.instructions[row].text, start.x(), start.y()
+        fade = FOLDED if line and line.folded else 0
         if emphasis.sliced is not None:
-            fade = 0 if emphasis.sliced[row] else OUTSIDE_SLICE
-        else:
-            fade = FOLDED if line and line.folded else 0
+            fade = fade / 2 if emphasis.sliced[row] else OUTSIDE_SLICE
         fade = 0 if row == emphasis.cursor else fade
         ink = theme.text if row == emphasis.cursor else faded(theme.muted, theme, fade * 0.8)
         typesetter.text(left + _MARGIN, baseline, listing.address_text(row), ink)

@@ -453,7 +453,7 @@ class Words:
         if kind == PRED:
             return call("bit", (value, Text(str(first))))
         if 2 * kind.bits == source.type.bits and not first % kind.bits:
-            if kind.is_float and kind.bits <= 32:
+            if kind.is_float and kind.bits <= 32 and (kind.bits < 32 or source.op not in _KEEPING_TYPE):
                 half = Text(f"{value.within(ATOM)}.{'y' if first else 'x'}")
                 return half if kind in (F16, F32) else cast(kind, half)
             if kind.bits >= 32:

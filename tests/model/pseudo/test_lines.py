@@ -131,4 +131,6 @@ def test_a_blackwell_product_shows_its_shape_and_types():
     shape = 8 << 24 | 32 << 17 | 1 << 15 | 1 << 10 | 1 << 7 | 1 << 4
     source = f"""UMOV UR4, URZ; UMOV UR5, {shape:#x}
         UTCHMMA gdesc[UR10], gdesc[UR8], tmem[UR6], tmem[UR4], idesc[UR5], UPT"""
-    assert shown(source, sm=100)[0].startswith("tcgen05_mma_m128n256k16_f32_bf16_transposedA(tmem[")
+    [line] = shown(source, sm=100)
+    assert line.startswith("tcgen05_mma_m128n256k16_f32_bf16(tmem[")
+    assert line.endswith(", transposedA)")

@@ -79,7 +79,8 @@ def test_the_text_is_c_that_gives_the_same(tmp_path):
         + "".join(f"void f{at}() {{ {body} }}\n" for at, body in enumerate(bodies))
         + f"u32 inputs[64][64] = {str(inputs).replace('[', '{').replace(']', '}')};\n"
         + f"int main() {{ for (auto f : {{{', '.join(f'f{at}' for at in range(len(bodies)))}}})"
-        + "for (auto& each : inputs) { copy_n(each, 64, shared_int); f(); fwrite(shared_int, 4, 64, stdout); } }"
+        + "for (auto& each : inputs) { copy_n(each, 64, shared_int); f();"
+        + "fwrite(shared_int, 4, 64, stdout); } }"
     )
     subprocess.run(["g++", "-w", "-fwrapv", tmp_path / "all.cpp", "-o", tmp_path / "all"], check=True)
     output = subprocess.run([tmp_path / "all"], capture_output=True, check=True).stdout

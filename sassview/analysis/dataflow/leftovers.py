@@ -1,0 +1,163 @@
+"""Whether the value that a guarded write leaves in the other threads can ever matter.
+
+Liveness says yes if any later row reads the register. But in `@P0 LDG R2; FSEL R3, R2, 0, P0` it cannot.
+"""
+
+import bisect
+import functools
+from collections.abc import Callable, Hashable
+
+from sassview.analysis.flow.control_flow import ControlFlow
+from sassview.analysis.registers.liveness import LifeRanges
+from sassview.sass import registers
+from sassview.sass.instruction import ALWAYS, NEVER, Flow, Instruction
+from sassview.sass.listing import Listing
+from sassview.sass.semantics import build
+from sassview.sass.semantics.effects import Set
+from sassview.sass.semantics.tree import LANE_OPS, WARP_OPS, Expr, Op
+from sassview.sass.semantics.types import PRED
+
+_MOST_STEPS = 80
+_Test = tuple[
+    Hashable, int
+]  # names a predicate's value in one pass through a block, and has 1 for its opposite
+# In which block and from which row a register has the leftover, in threads for which these tests are false.
+_State = tuple[int, int, int, frozenset[_Test]]
+
+
+def _reads(tree: Expr, false: frozenset[int]) -> int:
+    """The registers that it takes where these guards are false."""
+    if tree.op is Op.SELECT:
+        negated = tree.args[0].op is Op.NOT
+        test = tree.args[0].args[0] if negated else tree.args[0]
+        for outcome in (0, 1) if test.op is Op.REGISTER else ():
+            if test.detail << 1 | negated ^ outcome in false:
+                return _reads(tree.args[2 - outcome], false)
+    found = tree.registers if tree.op is Op.REGISTER else 0
+    for each in tree.args:
+        found |= _reads(each, false)
+    return found
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _results(instruction: Instruction, bit: int, false: frozenset[int]) -> tuple[int, ...] | None:
+    """The registers that get something of this one. None if it has any other effect."""
+    meaning, found = instruction.meaning, list[int]()
+    if meaning.guard.registers >> bit & 1 or any(each.op in WARP_OPS | LANE_OPS for each in meaning.nodes()):
+        return None
+    for effect in meaning.effects:
+        if not isinstance(effect, Set) or effect.target.op is not Op.REGISTER:
+            return None
+        if _reads(effect.value, false) >> bit & 1:
+            found += range(effect.target.detail, effect.target.detail + effect.target.type.words)
+    return tuple(found)
+
+
+class Leftovers:
+    """Those of one function. `touches` gives the rows of a block that read or write a register."""
+
+    def __init__(
+        self, listing: Listing, flow: ControlFlow, life: LifeRanges, touches: Callable[[int, int], list[int]]
+    ) -> None:
+        self._code, self._flow, self._life, self._touches = listing.instructions, flow, life, touches
+        self._found: dict[tuple[int, int], bool] = {}
+
+    def _writer(self, block: int, row: int, bit: int) -> int | None:
+        rows, writes = self._touches(block, bit), self._life.writes
+        earlier = (rows[at] for at in reversed(range(bisect.bisect_left(rows, row))))
+        return next((at for at in earlier if writes[at] >> bit & 1), None)
+
+    def _made(self, row: int | None, bit: int) -> Expr | None:
+        return (
+            None if row is None or self._code[row].guard != ALWAYS else self._code[row].meaning.value_of(bit)
+        )
+
+    def _value(self, block: int, row: int, predicate: int) -> Hashable:
+        """The compiler has few predicates, so it computes a test again, or saves it in a register."""
+        writer = self._writer(block, row, predicate)
+        tree = self._made(writer, predicate)
+        if writer is None or tree is None or tree.op is not Op.COMPARE:
+            return block, writer, predicate
+        writers = {bit: self._writer(block, writer, bit) for bit in registers.bits(tree.registers)}
+        if (
+            tree.detail == build.UNEQUAL
+            and tree.args[0].op is Op.REGISTER
+            and tree.args[1:] == (build.number(0, tree.args[0].type),)
+        ):
+            saver = writers[tree.args[0].detail]
+            saved = self._made(saver, tree.args[0].detail) if len(writers) == 1 else None
+            tests = [each for each in saved.args if each.number != 0] if saved and saved.op is Op.JOIN else []
+            if saver is not None and [(each.op, each.type) for each in tests] == [(Op.REGISTER, PRED)]:
+                return self._value(block, saver, tests[0].detail)
+        return block, tree, *writers.values()
+
+    def _test(self, block: int, row: int, guard: int) -> _Test:
+        return self._value(block, row, guard >> 1), guard & 1
+
+    def _false(self, block: int, row: int, predicates: int, false: frozenset[_Test]) -> frozenset[int]:
+        """The guards on these predicates that are false before a row."""
+        values = {
+            bit: self._value(block, row, bit) for bit in registers.bits(predicates & registers.PREDICATES)
+        }
+        return frozenset(
+            bit << 1 | sign for bit, own in values.items() for sign in (0, 1) if (own, sign) in false
+        )
+
+    def _leaving(self, block: int, bit: int, false: frozenset[_Test]) -> list[_State] | None:
+        flow, end = self._flow, self._flow.blocks[block].stop
+        if not self._life.after[end - 1] >> bit & 1:
+            return []
+        if self._code[end - 1].flow in (Flow.RETURN, Flow.CALL) or flow.unknown_jumps:
+            return None
+        guards = self._false(block, end, self._life.after[end - 1], false)
+        starts = ((each, flow.blocks[each].start) for each in flow.successors[block])
+        return [(*at, bit, frozenset(self._test(*at, each) for each in guards)) for at in starts]
+
+    def _step(self, state: _State) -> list[_State] | None:
+        """Up to the register's next row. None if the leftover has an effect there."""
+        (block, start, bit, false), life = state, self._life
+        rows = self._touches(block, bit)
+        if (at := bisect.bisect_left(rows, start)) == len(rows):
+            return self._leaving(block, bit, false)
+        row = rows[at]
+        instruction, guards = self._code[row], self._false(block, row, life.reads[row] & ~(1 << bit), false)
+        if instruction.guard == NEVER or instruction.guard in guards:
+            return [(block, row + 1, bit, false)]
+        if (made := _results(instruction, bit, guards) if life.reads[row] >> bit & 1 else ()) is None:
+            return None
+        found = [(block, row + 1, each, false) for each in made]
+        if not life.writes[row] >> bit & 1 or instruction.doubt or instruction.flow is Flow.CALL:
+            return [*found, (block, row + 1, bit, false)]
+        if instruction.guard != ALWAYS and instruction.guard ^ 1 not in guards:
+            found.append((block, row + 1, bit, false | {self._test(block, row, instruction.guard)}))
+        return found
+
+    def _is_seen(self, block: int, row: int, bit: int) -> bool:
+        pending = [(block, row + 1, bit, frozenset({self._test(block, row, self._code[row].guard)}))]
+        for state in pending:
+            if len(pending) > _MOST_STEPS or (following := self._step(state)) is None:
+                return True
+            pending += [each for each in following if each not in pending]
+        return False
+
+    def _is_defined(self, block: int, row: int, bit: int) -> bool:
+        """It is not if only rows under the same guard have set the register."""
+        test, at = self._test(block, row, self._code[row].guard), self._writer(block, row, bit)
+        while (
+            at is not None
+            and self._code[at].guard > NEVER
+            and self._test(block, at, self._code[at].guard) == test
+        ):
+            if not self._life.before[at] >> bit & 1:
+                return False
+            at = self._writer(block, at, bit)
+        return True
+
+    def matters(self, row: int, bit: int) -> bool:
+        """In doubt, it does."""
+        if (row, bit) not in self._found:
+            block = self._flow.block_at(row)
+            self._found[row, bit] = self._code[row].guard <= NEVER or (
+                self._is_defined(block, row, bit) and self._is_seen(block, row, bit)
+            )
+        return self._found[row, bit]
