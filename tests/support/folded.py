@@ -365,10 +365,11 @@ class _Block:
         for at, (target, claim, when) in enumerate(claims):
             words, ours = list(leaves(target)), operations.as_words(claim.bits, target.type)
             is_held = all(lifter.writer(self.block, row + 1, each.bit) == each.row for each in words)
+            merges = all(self.analysis.dataflow.survives(row, each.bit) for each in words)
             if is_held and at >= len(statement.copies):
                 real, sure = (
                     [self.held[each.bit] for each in words],
-                    ran & ~self._unsure([each.bit for each in words]),
+                    (ran | merges) & ~self._unsure([each.bit for each in words]),
                 )
                 claim.check(operations.from_words(real, target.type), sure & when, what)
                 # An idiom's result may be a little off.

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from sassview.analysis.dataflow import lifting, simplify, terms, wide
-from sassview.analysis.dataflow.lifting import ENTERING, Lifted, Lifter
+from sassview.analysis.dataflow.lifting import ENTERING, Lifter
 from sassview.analysis.dataflow.values import Value, fingerprint, leaves, look, on_floats
 from sassview.analysis.dataflow.variables import Variable
 from sassview.sass import registers
@@ -432,16 +432,17 @@ class _Block:
                 continue
             is_guarded = bool(lifted.effects) or (
                 not lifted.merges
-                and all(each in lifted.results or lifted.guard == self._first(each).guard for each in shown)
+                and all(each in lifted.results or self._has_guard(each, lifted.guard) for each in shown)
                 and all(map(is_at_hand, self._reads(lifted.guard, row)))
             )
             found.append(self._statement(row, shown, lifted.guard if is_guarded else build.TRUE, copies[row]))
             holders.update((self.name(each)[:2], each) for each in self._assigned(row))
         return found
 
-    def _first(self, value: Value) -> Lifted:
-        """The row of its earliest word."""
-        return self.lifted.get(min(each.row for each in value.words or (value,)), self.lifted[value.row])
+    def _has_guard(self, whole: Value, guard: Expr) -> bool:
+        """Whether all its words have no value where the guard is false."""
+        rows = (self.lifted[each.row] for each in whole.words or (whole,) if each.row in self.rows)
+        return all(each.guard == guard and not each.merges for each in rows)
 
     def _statement(self, row: int, shown: list[Value], guard: Expr, copies: list[Effect]) -> Statement:
         lifted = self.lifted[row]

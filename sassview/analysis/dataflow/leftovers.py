@@ -17,7 +17,7 @@ from sassview.sass.semantics.effects import Set
 from sassview.sass.semantics.tree import LANE_OPS, WARP_OPS, Expr, Op
 from sassview.sass.semantics.types import PRED
 
-_MOST_STEPS = 80
+_MOST_STEPS = 120
 _Test = tuple[
     Hashable, int
 ]  # names a predicate's value in one pass through a block, and has 1 for its opposite
@@ -43,12 +43,12 @@ def _reads(tree: Expr, false: frozenset[int]) -> int:
 def _results(instruction: Instruction, bit: int, false: frozenset[int]) -> tuple[int, ...] | None:
     """The registers that get something of this one. None if it has any other effect."""
     meaning, found = instruction.meaning, list[int]()
-    if meaning.guard.registers >> bit & 1 or any(each.op in WARP_OPS | LANE_OPS for each in meaning.nodes()):
+    if any(each.op in WARP_OPS | LANE_OPS for each in meaning.nodes()):
         return None
     for effect in meaning.effects:
         if not isinstance(effect, Set) or effect.target.op is not Op.REGISTER:
             return None
-        if _reads(effect.value, false) >> bit & 1:
+        if (meaning.guard.registers | _reads(effect.value, false)) >> bit & 1:
             found += range(effect.target.detail, effect.target.detail + effect.target.type.words)
     return tuple(found)
 
@@ -107,7 +107,7 @@ class Leftovers:
         flow, end = self._flow, self._flow.blocks[block].stop
         if not self._life.after[end - 1] >> bit & 1:
             return []
-        if self._code[end - 1].flow in (Flow.RETURN, Flow.CALL) or flow.unknown_jumps:
+        if self._code[end - 1].flow is Flow.RETURN or flow.unknown_jumps:
             return None
         guards = self._false(block, end, self._life.after[end - 1], false)
         starts = ((each, flow.blocks[each].start) for each in flow.successors[block])
@@ -128,16 +128,20 @@ class Leftovers:
         found = [(block, row + 1, each, false) for each in made]
         if not life.writes[row] >> bit & 1 or instruction.doubt or instruction.flow is Flow.CALL:
             return [*found, (block, row + 1, bit, false)]
+        if instruction.guard > NEVER and instruction.guard >> 1 == bit:
+            return [*found, (block, row + 1, bit, false)]
         if instruction.guard != ALWAYS and instruction.guard ^ 1 not in guards:
             found.append((block, row + 1, bit, false | {self._test(block, row, instruction.guard)}))
         return found
 
     def _is_seen(self, block: int, row: int, bit: int) -> bool:
         pending = [(block, row + 1, bit, frozenset({self._test(block, row, self._code[row].guard)}))]
+        seen = set(pending)
         for state in pending:
             if len(pending) > _MOST_STEPS or (following := self._step(state)) is None:
                 return True
-            pending += [each for each in following if each not in pending]
+            pending += [each for each in following if each not in seen]
+            seen.update(following)
         return False
 
     def _is_defined(self, block: int, row: int, bit: int) -> bool:

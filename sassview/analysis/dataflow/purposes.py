@@ -227,6 +227,8 @@ class Purposes:
         if not (registers.GPR.mask | registers.UGPR.mask) >> variable.bit & 1:
             return Role()
         pair = self.pairs.of(variable)
+        if pair and any((kind := self._float_type(each)) and kind.bits < 64 for each in pair):
+            pair = None  # the variable also holds a float
         if pair and pair[0] != variable:
             return self.of(pair[0])
         return self._purpose(variable, pair is not None)._replace(pair=pair)

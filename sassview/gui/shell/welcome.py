@@ -34,10 +34,10 @@ class Example(NamedTuple):
 OFFERED = (
     Example(
         "Read SASS",
-        "Two loads, an addition and a store, beside their registers.",
+        "Two loads, an addition and a store, as code beside their registers.",
         "add.fatbin",
         None,
-        "Click an instruction to have it explained, and a bar at the right to follow its value. "
+        "Start at the store. Click a name, and press < to see where it comes from, or F2 to rename it. "
         "F1 opens the guide.",
     ),
     Example(

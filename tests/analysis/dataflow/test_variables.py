@@ -4,6 +4,8 @@ from sassview.analysis.dataflow.lifting import Lifter
 from sassview.analysis.dataflow.purposes import Purpose, Purposes
 from support.sass import analyse
 
+TEST = "ISETP.NE.AND P{}, PT, R{}, RZ, PT"
+
 
 def variables(source):
     return analyse(source.replace("; ", "\n") + "\nEXIT").dataflow
@@ -18,6 +20,25 @@ def variables(source):
         ("MOV R2, 0x1; @P0 IADD3 R2, R2, 0x1, RZ; STS [RZ], R2", (0, 1), (1, 2)),
         ("MOV R2, 0x1; @P0 IADD3 R2, R2, 0x1, RZ; @P0 STS [RZ], R2", (0,), (1,)),
         ("MOV R2, 0x1; @P0 IABS R2, R2; ISETP.NE.AND P0, PT, R3, RZ, PT; @P0 STS [RZ], R2", (0, 1), (1, 3)),
+        ("MOV R2, 0x1; @P0 MOV R2, 0x2; SEL R3, R2, RZ, P0; STS [RZ], R3", (0,), ()),
+        ("MOV R2, 0x1; @P0 MOV R2, 0x2; SEL R3, R2, RZ, !P0; STS [RZ], R3", (0, 1), (2,)),
+        ("MOV R2, 0x1; @P0 MOV R2, 0x2; IABS R3, R2; @P0 STS [RZ], R3", (0,), ()),
+        ("MOV R2, 0x1; @P0 MOV R2, 0x2; IABS R3, R2; @P1 STS [RZ], R3", (0, 1), (2,)),
+        (
+            f"MOV R2, 0x1; @P0 MOV R2, 0x2; P2R R3, PR, RZ, 0x1; {TEST.format(1, 3)}; @P1 STS [RZ], R2",
+            (0,),
+            (),
+        ),
+        (
+            f"MOV R2, 0x1; {TEST.format(0, 3)}; @P0 MOV R2, 0x2; {TEST.format(1, 3)}; @P1 STS [RZ], R2",
+            (0,),
+            (),
+        ),
+        (
+            f"MOV R2, 0x1; {TEST.format(0, 3)}; @P0 MOV R2, 0x2; {TEST.format(1, 4)}; @P1 STS [RZ], R2",
+            (0, 2),
+            (4,),
+        ),
         ("MOV R2, 0x1; .L_x_0:; IADD3 R2, R2, 0x1, RZ; @P0 BRA `(.L_x_0); STS [RZ], R2", (0, 1), (1, 3)),
         ("MOV R2, 0x1; @P0 BRA `(.L_x_0); MOV R2, 0x2; .L_x_0:; STS [RZ], R2", (0, 2), (3,)),
     ],

@@ -30,7 +30,7 @@ int shared_int[64];
 """
 
 
-@pytest.mark.parametrize("first", range(0, 200, 100))
+@pytest.mark.parametrize("first", [0, 300])
 def test_random_code(first):
     for seed in range(first, first + 100):
         source = random_code.program(seed, random_code.WORDS + 2 * random_code.OTHERS)
