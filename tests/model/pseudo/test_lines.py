@@ -33,8 +33,8 @@ LDS R2, [RZ]; IMAD R3, R2, R2, 0x7; LDS R2, [0x4]; STS [0x8], R3; STS [0xc], R2
 S2R R0, SR_CTAID.X; IMAD R0, R0, c[0x0][0x0], RZ; R2UR UR4, R0; S2R R0, SR_TID.X; R2UR UR5, R0; MOV R2, UR4; MOV R3, UR5; STS [RZ], R2; STS [0x4], R3
 -> UR5 = first_lane(threadIdx.x); shared_int[0] = blockIdx.x * blockDim.x; shared_int[1] = UR5
 
-LDS R2, [RZ]; ISETP.NE.AND P0, PT, R4, RZ, PT; @P0 LDS R2, [R2]; FSEL R3, R2, RZ, P0; STS [0x4], R3
--> smem2 = shared_int[0]; if (R4 != 0) f2 = *(shared float*)smem2; shared_float[1] = R4 != 0 ? f2 : 0.0f
+LDS R2, [RZ]; ISETP.NE.AND P0, PT, R4, RZ, PT; @P0 LDS R2, [R2]; SEL R3, R2, RZ, P0; STS [0x4], R3
+-> smem2 = shared_int[0]; if (R4 != 0) R2 = *(shared int*)smem2; shared_int[1] = R4 != 0 ? R2 : 0
 
 MOV R2, RZ; ISETP.NE.AND P0, PT, R4, RZ, PT; @P0 LDS R2, [RZ]; STS [0x4], R2
 -> R2 = R4 != 0 ? shared_int[0] : 0; shared_int[1] = R2
