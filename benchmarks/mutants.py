@@ -25,6 +25,7 @@ from support import store
 from support.store import ROOT
 
 _FORMS, _KERNELS = "sass/numbers", "analysis/emulation"
+_RUNS = "analysis/hazards analysis/emulation model/emulation cli/commands/test_emulate.py"
 _MEANINGS = f"sass/semantics/test_table.py sass/semantics/test_layouts.py {_KERNELS} sass/semantics {_FORMS}"
 _PSEUDO = "model/pseudo/test_lines.py model/pseudo/test_idioms.py model/pseudo/test_never_wrong.py"
 _TEXT = f"sass/semantics/test_text.py sass/semantics/test_table.py {_PSEUDO}"
@@ -40,6 +41,7 @@ _TESTS = {
     ),
     "sass/semantics/truth": "sass/semantics/test_text.py",
     "sass/semantics": _MEANINGS,
+    **dict.fromkeys(("analysis/emulation", "analysis/hazards"), _RUNS),
     "analysis/addresses": _COSTS,
     "analysis/memory": _COSTS,
     "analysis/dataflow/slices": "analysis/dataflow/test_slices.py",

@@ -8,10 +8,27 @@ if TYPE_CHECKING:
     from sassview.features.search.grep import grep
     from sassview.model.api import open, register_names
     from sassview.model.binary import Binary
+    from sassview.model.emulation.arrays import TensorMap
+    from sassview.model.emulation.result import Emulation, Hazard
     from sassview.model.function import Function
 
 __version__ = VERSION
-__all__ = ["Binary", "Function", "SassviewError", "grep", "open", "register_names"]
+__all__ = [
+    "Binary",
+    "Emulation",
+    "Function",
+    "Hazard",
+    "SassviewError",
+    "TensorMap",
+    "grep",
+    "open",
+    "register_names",
+]
+_MODULES = {
+    "grep": "features.search.grep",
+    "TensorMap": "model.emulation.arrays",
+    **dict.fromkeys(("Emulation", "Hazard"), "model.emulation.result"),
+}
 
 
 def __getattr__(name: str) -> object:
@@ -19,6 +36,5 @@ def __getattr__(name: str) -> object:
     if name in __all__:
         import importlib
 
-        module = "features.search.grep" if name == "grep" else "model.api"
-        return getattr(importlib.import_module(f"sassview.{module}"), name)
+        return getattr(importlib.import_module(f"sassview.{_MODULES.get(name, 'model.api')}"), name)
     raise AttributeError(f"module 'sassview' has no attribute {name!r}")

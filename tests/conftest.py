@@ -19,7 +19,9 @@ USER_FOLDERS = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 # time, most of it in NVIDIA's tools. Every layer keeps some of its tests.
 SLOW = (
     "analysis/compare/test_equivalence.py",
+    "analysis/emulation/test_launches.py",
     "analysis/emulation/test_recorded.py",
+    "analysis/hazards/test_faults.py",
     "analysis/registers/test_liveness.py::test_in_any_execution",
     "analysis/verify/",
     "binary/test_limits.py",
@@ -33,6 +35,7 @@ SLOW = (
     "features/test_occupancy.py",
     "fuzz/",
     "gui/compare/",
+    "gui/emulation/",
     "gui/functions/",
     "gui/panels/",
     "gui/shell/test_export_dialog.py",

@@ -15,7 +15,7 @@ from sassview.errors import SassviewError
 # Each is a module of `commands`. Only the one that is asked for is loaded.
 COMMANDS = (
     *("open", "list", "grep", "sass", "cfg", "extract", "report", "timing", "memory", "sweep", "profile"),
-    *("crash", "check", "debug", "diff", "verify", "occupancy", "doctor", "install-desktop"),
+    *("emulate", "crash", "check", "debug", "diff", "verify", "occupancy", "doctor", "install-desktop"),
 )
 _OWN_OPTIONS = ("--help", "-h", "--version")
 

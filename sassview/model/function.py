@@ -1,6 +1,6 @@
 """The public handle on one function of a file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 from sassview.binary import names
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sassview.analysis.flow.control_flow import ControlFlow
     from sassview.analysis.registers.liveness import LifeRanges
     from sassview.model.analysis import Analysis
+    from sassview.model.emulation.result import Emulation
     from sassview.model.estimates.memory import Cost
     from sassview.model.estimates.timing import LoopTiming
     from sassview.model.scenario.launch import Launch
@@ -128,6 +129,14 @@ class Function:
         code = kept.code(self.analyse())
         return [code.line(row).text for row in range(len(code.analysis.listing))]
 
+    @property
+    def folded(self) -> list[bool]:
+        """For each row of `pseudo`, whether a later line shows its work. The others are the program."""
+        from sassview.model.pseudo import kept
+
+        code = kept.code(self.analyse())
+        return [code.line(row).folded for row in range(len(code.analysis.listing))]
+
     def slice(self, address: int, register: str | None = None, forward: bool = False) -> list[int]:
         """The addresses of the rows that a register's value, or a whole row's, comes from or goes to."""
         from sassview.model.pseudo import slicing
@@ -174,6 +183,30 @@ class Function:
         from sassview.model.scenario import typed
 
         return list(memory.of(self.study(typed.launch(grid=grid, block=block, parameters=parameters))))
+
+    def emulate(
+        self,
+        grid: "Sizes",
+        block: "Sizes",
+        args: Sequence[Any] = (),
+        shared: int | None = None,
+        *,
+        cluster: "Sizes | None" = None,
+        stack: int | None = None,
+        max_steps: int | None = None,
+        checks: bool = True,
+    ) -> "Emulation":
+        """Runs it on the CPU, as a CuPy kernel is called. NumPy arrays are changed in place."""
+        from sassview.model.emulation.session import Session
+        from sassview.model.scenario import typed
+
+        if not isinstance(args, tuple | list):
+            raise SelectionError("The arguments must be a tuple. Write a single one as (x,).")
+        launch = self.launch(typed.launch(grid=grid, block=block, cluster=cluster, dynamic_shared=shared))
+        session = Session(self, launch, args, stack, max_steps)
+        result = session.run(checks)
+        session.write_back()
+        return result
 
     def launch(self, typed: "Launch | None" = None, recorded: "Launch | None" = None) -> "Launch":
         """That of `study`, without the wait for the function's instructions or a profile's counts."""

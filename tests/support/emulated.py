@@ -1,77 +1,47 @@
 """Runs the kernels of tests/kernels/meanings in the emulator, as benchmarks.gpu.sources does on a GPU."""
 
 import json
-import struct
 
 import numpy as np
 
 from benchmarks.gpu import samples, sources
 from benchmarks.gpu.form_kernel import digest
-from sassview.analysis.emulation import memory
-from sassview.analysis.emulation.machine import Machine
-from sassview.analysis.emulation.state import Setup
+from sassview.analysis.emulation.setup import Buffer, Pointer
 from sassview.analysis.emulation.tensor_maps import TensorMap
-from sassview.binary.cubin import launch_bank
-from sassview.binary.cubin.cubin import Cubin
+from sassview.model.emulation.session import Session
+from sassview.model.scenario import typed
 from sassview.sass.semantics.types import FLOATS, INTEGERS
 from support.store import ROOT
 
 RECORDED = ROOT / "tests/recorded/semantics"
-BUFFER, STACK = 3 << 20, 1024
-INPUTS, OUTPUTS, SCRATCH, MAPS = (memory.GLOBAL_BASE + BUFFER * at for at in range(4))
+BUFFER = 3 << 20
 
 
 def recorded():
     return {name: rows.split() for name, rows in json.loads((RECORDED / "sources.json").read_text()).items()}
 
 
-def _bank(sm, base):
-    values = {"stack top": STACK, "blockDim.x": sources.THREADS, "gridDim.x": sources.BLOCKS}
-    values |= {
-        launch_bank.SHARED_WINDOW[1]: memory.SHARED_WINDOW >> 32,
-        launch_bank.LOCAL_WINDOW[1]: memory.LOCAL_WINDOW >> 32,
-    }
-    bank = bytearray(base) + struct.pack("<4Q", INPUTS, OUTPUTS, SCRATCH, MAPS)
-    for offset, name in launch_bank.words(sm).items():
-        struct.pack_into("<I", bank, offset, values.get(name, int("Dim." in name)))
-    return bytes(bank)
-
-
-def _maps():
+def _maps(inputs, scratch):
     kinds = INTEGERS | FLOATS
-    return {
-        MAPS + 128 * at: TensorMap(
-            SCRATCH if each.scratch else INPUTS, kinds[each.element.upper()], *each[1:-1]
-        )
-        for at, each in enumerate(sources.MAPS)
-    }
+    data = b"".join(TensorMap(0, kinds[each.element.upper()], *each[1:-1]).encoded() for each in sources.MAPS)
+    pointers = {128 * at: scratch if each.scratch else inputs for at, each in enumerate(sources.MAPS)}
+    return Pointer(Buffer("maps", len(data), data, pointers))
 
 
-def run(function, cubin):
+def run(function):
     """The rows of its output, and the instructions that ran."""
-    listing, used, tables = function.analyse().listing, function.section.resources, Cubin(cubin.read_bytes())
-    banks = {
-        bank: tables.section(f".nv.constant{bank}.{function.name}") or tables.section(f".nv.constant{bank}")
-        for bank in (2, 3)
-    }
-    setup = Setup(
-        (sources.BLOCKS, 1, 1),
-        (sources.THREADS, 1, 1),
-        4 * BUFFER,
-        function.shared + 1024,
-        STACK,
-        banks | {0: _bank(listing.sm, used.parameter_base)},
-        (*used.required_cluster, 1)[0],
-        _maps(),
-    )
-    machine = Machine(listing, setup)
-    words, inputs = machine.state.memory.bytes.view(np.uint32), samples.all_samples().ravel()
-    words[: len(inputs)] = inputs
-    machine.run(200_000)
-    outputs = words[BUFFER // 4 :][: sources.ROWS * sources.BLOCKS * sources.THREADS].reshape(
-        sources.ROWS, -1
-    )
-    return sources.used_rows(outputs), [listing.instructions[row] for row in machine.executed]
+    arrays, inputs = np.zeros((3, BUFFER // 4), np.uint32), samples.all_samples().ravel()
+    arrays[0, : len(inputs)] = inputs
+    launch = function.launch(typed.launch(grid=sources.BLOCKS, block=sources.THREADS))
+    session = Session(function, launch, (*arrays, None))
+    pointers = session.parameters.buffer.pointers
+    pointers[24] = _maps(pointers[0], pointers[16])
+    result = session.run(checks=False)
+    assert (result.stopped, result.hazards) == (None, [])
+    session.write_back()
+    outputs = arrays[1, : sources.ROWS * sources.BLOCKS * sources.THREADS].reshape(sources.ROWS, -1)
+    code = function.listing.instructions
+    return sources.used_rows(outputs), [code[row] for row in session.executed(function.name)]
 
 
 def digests(rows):

@@ -134,6 +134,7 @@ class Purposes:
         self.pairs = Pairs(lifter)
         self._roles: dict[Variable, Role] = {}
         self._cycles: dict[Variable, tuple[set[Variable], int]] = {}
+        self._integers: dict[Variable, bool] = {}
         self._heads: dict[Variable, Variable | None] = {}
 
     def of(self, variable: Variable) -> Role:
@@ -215,6 +216,15 @@ class Purposes:
         taken = (use.type for use, _ in self._onward(variable, copies_only=True) if not use.is_copy)
         kind = next(iter(kinds), None) or next((each for each in taken if each.kind not in "bv"), None)
         return kind if kind and kind.is_float else None
+
+    def is_integer(self, variable: Variable) -> bool:
+        """Whether it has no role as a float, and arithmetic on integers makes or takes it."""
+        if variable not in self._integers:
+            made = (tree.type for _, tree in self._made(variable) if tree.op not in _TYPELESS)
+            taken = (use.type for _, use in self._used(variable) if not use.is_copy)
+            is_typed = any(each.kind in "us" for each in (*made, *taken))
+            self._integers[variable] = is_typed and self.of(variable).type is None
+        return self._integers[variable]
 
     def _is_step(self, variable: Variable) -> bool:
         return all(self.code[row].reads >> variable.bit & 1 for row in variable.writes)

@@ -1,18 +1,18 @@
-"""Loads, stores and atomics. Each function compiles an effect into what carries it out."""
-
-from collections.abc import Callable, Iterator
+"""Loads and stores. Each function compiles an effect into what carries it out."""
 
 import numpy as np
 
-from sassview.analysis.emulation.memory import StoppedError
+from sassview.analysis.emulation import memory, spaces
+from sassview.analysis.emulation.leaves import Compiler
+from sassview.analysis.emulation.observer import Access, Manner, Step
+from sassview.analysis.emulation.setup import StoppedError
 from sassview.analysis.emulation.state import State
-from sassview.sass.numbers import formats, operations, products
+from sassview.sass.numbers import formats, products
 from sassview.sass.numbers.formats import Array
 from sassview.sass.numbers.lanes import WARP
-from sassview.sass.semantics import types
-from sassview.sass.semantics.effects import Atomic, Load, Matrices, Place, Store
+from sassview.sass.semantics.effects import Load, Matrices, Place, Store
+from sassview.sass.semantics.types import U8
 
-Step = Callable[[], None]
 _ROW = 16  # bytes
 
 
@@ -33,86 +33,88 @@ def _layout(matrices: Matrices) -> tuple[Array, Array]:
     return matrices.rows * matrix + row, column + 0 * row
 
 
-def _rows(state: State, place: Place, address: Array) -> tuple[Array, Array]:
-    """The active threads, and by warp where each row lies."""
-    threads = np.flatnonzero(state.active)
-    return threads, state.locate(place, address, threads[threads % WARP < place.lanes]).reshape(
-        -1, place.lanes
+def reach(state: State, place: Place, address: Array, threads: Array, verb: str) -> Access:
+    return spaces.locate(state, place.space, state.of(threads, address), threads, place.size, verb)
+
+
+def whole_warps(state: State) -> Array:
+    """The active threads, for an instruction that needs every lane."""
+    if state.chosen.count != WARP * len(state.chosen.warps):
+        raise StoppedError("Only some lanes of a warp run it, and what it then does is undefined.")
+    return state.chosen.numbers
+
+
+def _rows(state: State, place: Place, address: Array, verb: str) -> tuple[Array, Access]:
+    threads = whole_warps(state)
+    return threads, reach(state, place, address, threads[threads % WARP < place.lanes], verb)
+
+
+def load(compiler: Compiler, effect: Load, row: int) -> Step:
+    state, address, kind, place = (
+        compiler.state,
+        compiler(effect.place.address, row),
+        effect.type,
+        effect.place,
     )
-
-
-def load(state: State, effect: Load, row: int) -> Step:
-    address, kind = state.compile(effect.place.address, row), effect.type
-    when = effect.when and state.compile(effect.when, row)
+    when, setters = effect.when and compiler(effect.when, row), list(map(state.setter, effect.targets))
+    manner, layout = (
+        Manner.STRONG if place.ordered else Manner.PLAIN,
+        effect.matrices and _layout(effect.matrices),
+    )
     if effect.reduction:
         raise StoppedError("It reads the memory of other GPUs.")
 
     def of_matrices() -> None:
         assert effect.matrices is not None
-        (threads, rows), packed = _rows(state, effect.place, address(state)), effect.matrices.packed
-        data = state.memory.bytes[rows[..., None] + np.arange(_ROW)]
+        assert layout is not None
+        (threads, access), packed = _rows(state, place, address(state), "reads"), effect.matrices.packed
+        state.observer.read(access, manner)
+        data = state.memory.bytes.reshape(-1, _ROW)[access.at.reshape(-1, place.lanes) // _ROW]
         if packed:
             bits = np.unpackbits(data, -1, _ROW * packed, "little").reshape(*data.shape, packed)
             data = np.packbits(bits, -1, "little")[..., 0]
-        words = np.ascontiguousarray(data[:, *_layout(effect.matrices)]).view(np.uint32)
-        state.set(effect.targets[0], state.spread(threads, products.as_value(words, kind)))
+        words = np.ascontiguousarray(data[:, *layout]).view(np.uint32)
+        setters[0](state.spread(threads, products.as_value(words, kind)))
 
     def plain() -> None:
-        threads = np.flatnonzero(state.active & when(state) if when else state.active)
-        at = state.locate(effect.place, address(state), threads)
-        for number, target in enumerate(effect.targets):
-            value = state.memory.read(at + number * _ROW, kind)
-            value = formats.signed(value, kind).view(np.uint32) if kind.bits < 32 else value
-            state.set(target, state.spread(threads, value))
+        threads = np.flatnonzero(state.active & when(state)) if when else state.chosen.numbers
+        access = reach(state, place, address(state), threads, "reads")
+        state.observer.read(access, manner)
+        state.polled |= place.ordered
+        for number, setter in enumerate(setters):
+            value = state.memory.read(access.at + number * _ROW if number else access.at, kind)
+            setter(
+                state.spread(
+                    threads, formats.signed(value, kind).view(np.uint32) if kind.bits < 32 else value
+                )
+            )
 
     return of_matrices if effect.matrices else plain
 
 
-def store(state: State, effect: Store, row: int) -> Step:
-    address, kind = state.compile(effect.place.address, row), effect.values[0].type
-    values = [state.compile(each, row) for each in effect.values]
+def store(compiler: Compiler, effect: Store, row: int) -> Step:
+    state, address, place = compiler.state, compiler(effect.place.address, row), effect.place
+    values, kind = [compiler(each, row) for each in effect.values], effect.values[0].type
+    manner, layout = (
+        Manner.STRONG if place.ordered else Manner.PLAIN,
+        effect.matrices and _layout(effect.matrices),
+    )
 
     def of_matrices() -> None:
-        assert effect.matrices is not None
-        (threads, rows), (lanes, columns) = (
-            _rows(state, effect.place, address(state)),
-            _layout(effect.matrices),
-        )
-        at = (rows[:, lanes] + columns).reshape(len(threads), -1)
-        words = np.stack(operations.as_words(state.of(threads, values[0](state)), kind), -1)
-        state.memory.bytes[at] = np.ascontiguousarray(words).view(np.uint8)
+        assert layout is not None
+        threads, access = _rows(state, place, address(state), "writes")
+        own = memory.as_bytes(state.of(threads, values[0](state)), kind)
+        data = np.empty((len(threads) // WARP, place.lanes, _ROW), np.uint8)
+        data[:, *layout] = own.reshape(len(data), WARP, -1)
+        state.observer.write(access, manner, lambda: data.reshape(-1, _ROW))
+        state.memory.write((access.at[:, None] + np.arange(_ROW)).ravel(), data.ravel(), U8)
 
     def plain() -> None:
-        threads = np.flatnonzero(state.active)
-        at = state.locate(effect.place, address(state), threads)
-        for number, value in enumerate(values):
-            state.memory.write(at + number * _ROW, state.of(threads, value(state)), kind)
+        threads = state.chosen.numbers
+        access = reach(state, place, address(state), threads, "writes")
+        own = [state.of(threads, each(state)) for each in values]
+        state.observer.write(access, manner, lambda: np.hstack([memory.as_bytes(each, kind) for each in own]))
+        for number, value in enumerate(own):
+            state.memory.write(access.at + number * _ROW if number else access.at, value, kind)
 
     return of_matrices if effect.matrices else plain
-
-
-def in_turns(at: Array) -> Iterator[Array]:
-    """Indices into `at`, in groups within which no two have the same address."""
-    left = np.arange(len(at))
-    while len(left):
-        first = np.unique(at[left], return_index=True)[1]
-        yield left[first]
-        left = np.delete(left, first)
-
-
-def atomic(state: State, effect: Atomic, row: int) -> Step:
-    address, stored = state.compile(effect.place.address, row), state.compile(effect.stored, row)
-    when, kind = effect.when and state.compile(effect.when, row), types.untyped(8 * effect.place.size)
-    results = [(each.target, state.compile(each.value, row)) for each in effect.results]
-
-    def step() -> None:
-        threads = np.flatnonzero(state.active & when(state) if when else state.active)
-        at = state.locate(effect.place, address(state), threads)
-        state.old = state.spread(threads, state.memory.read(at, kind))
-        for turn in in_turns(at):
-            state.old[..., threads[turn]] = state.memory.read(at[turn], kind)
-            state.memory.write(at[turn], state.of(threads[turn], stored(state)), kind)
-        for target, value in [(target, each(state)) for target, each in results]:
-            state.set(target, value)
-
-    return step

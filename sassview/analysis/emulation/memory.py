@@ -1,99 +1,182 @@
-"""All memory of a run, as one array of bytes, and the way from each space's addresses into it."""
+"""All memory of a run, as one array of bytes, and the way from global addresses into it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from sassview.errors import SassviewError
+from sassview.analysis.emulation import assumed
+from sassview.analysis.emulation.setup import Buffer, Pointer, StoppedError
 from sassview.sass.numbers import operations
 from sassview.sass.numbers.formats import Array
-from sassview.sass.semantics.effects import Space
-from sassview.sass.semantics.types import Type
+from sassview.sass.semantics.types import U64, Type
 
-GLOBAL_BASE = 0x7F00_0000_0000
+MOST_BYTES = 1 << 30  # of global memory
 SHARED_WINDOW, LOCAL_WINDOW = 0x7FF1 << 32, 0x7FF2 << 32
 RANK_SHIFT = 24  # above it, a shared address has its block's place in the cluster
-_ALIGNMENT = 256
-_UNITS = {1: np.uint8, 2: np.uint16}
+SPARE = 256  # the first bytes take the accesses that are out of bounds
+# Each buffer lies in the middle of a range of its own, so that no 32-bit index reaches another.
+_RANGE_SHIFT, _FIRST_RANGE = 38, 16
+_PAGE_SHIFT = 12
+_UNITS = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
 
 
-class StoppedError(SassviewError):
-    """The run cannot go on."""
+def aligned(size: int) -> int:
+    return -(-size // SPARE) * SPARE
 
 
-def _aligned(size: int) -> int:
-    return -(-size // _ALIGNMENT) * _ALIGNMENT
+@dataclass(eq=False)
+class Region:
+    """A buffer in a run. It takes room from when it is first accessed."""
+
+    buffer: Buffer
+    address: int
+    start: int | None = None  # in `Memory.bytes`
+    freed: bool = False
+    # Of assumed data: the pages that were accessed, in order, and where each starts.
+    pages: Array = field(default_factory=lambda: np.array([np.iinfo(np.int64).max]))
+    starts: Array = field(default_factory=lambda: np.zeros(1, np.int64))
 
 
 class Memory:
-    """Global memory comes first, then each block's shared memory, then each thread's stack."""
+    """The shared memory of the blocks that run comes first, then their stacks, then global memory."""
 
-    def __init__(
-        self, size: int, block_of: Array, cluster: int, shared: int, stack: int, banks: Mapping[int, bytes]
-    ) -> None:
-        """`block_of` has each thread's block, and `cluster` is in blocks."""
-        self._block_of, self._cluster, self._global = block_of, cluster, _aligned(size)
-        self.shared, self.stack = _aligned(shared), _aligned(stack)
-        self._stacks = self._global + (int(block_of[-1]) + 1) * self.shared
-        self.bytes = np.zeros(self._stacks + len(block_of) * self.stack, np.uint8)
-        self.banks = {
-            bank: np.frombuffer(data.ljust(_aligned(len(data)), b"\0"), np.uint8)
-            for bank, data in banks.items()
-        }
+    def __init__(self, shared: int, local: int, code_address: Callable[[str], int]) -> None:
+        """The sizes are of all those blocks together."""
+        self.local_start, self.global_start = SPARE + shared, SPARE + shared + local
+        self.bytes = np.zeros(self.global_start + (1 << 16), np.uint8)
+        self._used, self._code_address = self.global_start, code_address
+        self._regions: dict[int, Region] = {}
+        self._placed: dict[Buffer, Region] = {}
+        self.unset: list[slice] = []
+        self.still = False  # set it, and it stays set until some byte changes
+        self.before_write: Callable[[Array, int], None] | None = None
 
-    def rank(self, threads: Array) -> Array:
-        return self._block_of[threads] % self._cluster
+    def region(self, buffer: Buffer) -> Region:
+        if buffer not in self._placed:
+            number = _FIRST_RANGE + len(self._regions)
+            number += number >= SHARED_WINDOW >> _RANGE_SHIFT
+            self._regions[number] = Region(buffer, 2 * number + 1 << _RANGE_SHIFT - 1)
+            self._placed[buffer] = self._regions[number]
+        return self._placed[buffer]
 
-    def is_in(self, window: str, address: Array, threads: Array) -> Array:
-        """Of generic addresses."""
-        base = address >> 32 << 32
-        if window == "global":
-            return (base != SHARED_WINDOW) & (base != LOCAL_WINDOW)
-        own = window != "shared" or (address - base) >> RANK_SHIFT == self.rank(threads)
-        return (base == (LOCAL_WINDOW if window == "local" else SHARED_WINDOW)) & own
+    def region_at(self, address: int) -> Region | None:
+        return self._regions.get(address >> _RANGE_SHIFT)
 
-    def locate(self, space: Space, address: Array, threads: Array, size: int) -> Array:
-        """Where in `bytes` each of these threads' addresses lies."""
-        if space is Space.GENERIC:
-            found = np.empty(len(threads), np.int64)
-            for window, own in (("global", Space.GLOBAL), ("cluster", Space.SHARED), ("local", Space.LOCAL)):
-                chosen = self.is_in(window, address, threads)
-                inside = address[chosen] if own is Space.GLOBAL else address[chosen] & 0xFFFFFFFF
-                found[chosen] = self.locate(own, inside, threads[chosen], size)
-            return found
-        offset = address.astype(np.int64)
-        if space is Space.GLOBAL:
-            start, offset, room = 0, offset - GLOBAL_BASE, self._global
-        elif space is Space.LOCAL:
-            start, room = self._stacks + threads * self.stack, self.stack
-        else:
-            rank, offset = np.divmod(offset, 1 << RANK_SHIFT)
-            start = self._global + (self._block_of[threads] - self.rank(threads) + rank) * self.shared
-            room = self.shared * (rank < self._cluster)
-        if (bad := (offset < 0) | (offset + size > room)).any():
-            raise StoppedError(f"The {space} address {int(address[bad.argmax()]):#x} is out of bounds.")
-        return start + offset
+    def address(self, pointer: Pointer) -> int:
+        target = pointer.target
+        return pointer.offset + (
+            self._code_address(target) if isinstance(target, str) else self.region(target).address
+        )
+
+    def address_at(self, at: int) -> int:
+        """The opposite of `in_global`."""
+        for region in self._regions.values():
+            if region.start is not None and 0 <= at - region.start < (region.buffer.size or 0):
+                return region.address + at - region.start
+            for number in np.flatnonzero((at - region.starts[:-1]) >> _PAGE_SHIFT == 0):
+                return region.address + int(
+                    (region.pages[number] << _PAGE_SHIFT) + at - region.starts[number]
+                )
+        return 0
+
+    def _allocate(self, size: int) -> int:
+        start, self._used = self._used, self._used + aligned(size)
+        if self._used - self.global_start > MOST_BYTES + (1 << 20):
+            raise StoppedError(
+                f"The launch uses more than {MOST_BYTES >> 30} GiB of global memory. Give it smaller sizes."
+            )
+        if self._used > len(self.bytes):
+            old, self.bytes = self.bytes, np.zeros(aligned(self._used * 3 // 2), np.uint8)
+            self.bytes[:start] = old[:start]
+        return start
+
+    def _start(self, region: Region) -> int:
+        if region.start is None:
+            buffer = region.buffer
+            region.start = start = self._allocate(buffer.size or 0)
+            data = np.frombuffer(buffer.data, np.uint8)
+            self.bytes[start : start + len(data)] = data
+            for offset, pointer in buffer.pointers.items():
+                word = (self.address(pointer) & U64.mask).to_bytes(8, "little")
+                self.bytes[start + offset : start + offset + 8] = np.frombuffer(word, np.uint8)
+            if buffer.unset:
+                self.unset.append(slice(start, start + (buffer.size or 0)))
+        return region.start
+
+    def content(self, buffer: Buffer) -> Array:
+        """Of a buffer with bounds, as it is now."""
+        start = self._start(self.region(buffer))
+        return self.bytes[start : start + (buffer.size or 0)]
+
+    def _add_pages(self, region: Region, pages: Array) -> None:
+        holds, start = region.buffer.holds, self._allocate(len(pages) << _PAGE_SHIFT)
+        kind = holds if isinstance(holds, Type) else U64
+        count = (8 << _PAGE_SHIFT) // max(8, kind.bits)
+        numbers = (pages[:, None] * count + np.arange(count)).ravel()
+        if isinstance(holds, Buffer):
+            numbers = self.region(holds).address + numbers % 1024 * assumed.POINTER_STEP
+        data = assumed.elements(kind, numbers, region.address >> _RANGE_SHIFT)
+        self.bytes[start : start + len(data)] = data
+        at = np.searchsorted(region.pages, pages)
+        region.pages = np.insert(region.pages, at, pages)
+        region.starts = np.insert(region.starts, at, start + (np.arange(len(pages)) << _PAGE_SHIFT))
+
+    def _paged(self, region: Region, offsets: Array) -> Array:
+        pages = offsets >> _PAGE_SHIFT
+        at = region.pages.searchsorted(pages)
+        if np.count_nonzero(missing := region.pages[at] != pages):
+            self._add_pages(region, np.unique(pages[missing]))
+            at = region.pages.searchsorted(pages)
+        return region.starts[at] + (offsets & (1 << _PAGE_SHIFT) - 1)
+
+    def in_global(self, addresses: Array, size: int) -> tuple[Array, Array | None]:
+        """Where in `bytes` each address lies, and which are out of bounds, if any is."""
+        low, high = int(np.minimum.reduce(addresses)), int(np.maximum.reduce(addresses))
+        if low >> _RANGE_SHIFT != high >> _RANGE_SHIFT:
+            order = np.argsort(addresses, kind="stable")
+            at, bad = np.empty(len(order), np.int64), np.zeros(len(order), bool)
+            for part in np.split(order, 1 + np.flatnonzero(np.diff(addresses[order] >> _RANGE_SHIFT))):
+                at[part], outside = self.in_global(addresses[part], size)
+                bad[part] = False if outside is None else outside
+            return at, bad if bad.any() else None
+        if (region := self.region_at(low)) is None or region.freed:
+            return np.zeros(len(addresses), np.int64), np.ones(len(addresses), bool)
+        if (room := region.buffer.size) is None:
+            return self._paged(region, addresses - region.address), None
+        at = addresses + (self._start(region) - region.address)
+        if low >= region.address and high + size <= region.address + room:
+            return at, None
+        return at, (addresses < region.address) | (addresses + size > region.address + room)
 
     def read(self, at: Array, kind: Type) -> Array:
         return read(self.bytes, at, kind)
 
     def write(self, at: Array, value: Array, kind: Type) -> None:
-        if unit := _UNITS.get(kind.bits // 8):
-            self.bytes.view(unit)[_index(at, kind.bits // 8)] = value
-            return
-        first, words = _index(at, kind.bits // 8) * kind.words, self.bytes.view(np.uint32)
-        for number, word in enumerate(operations.as_words(value, kind)):
-            words[first + number] = word
-
-
-def _index(at: Array, size: int) -> Array:
-    if (at % size).any():
-        raise StoppedError(f"An access of {size} bytes is misaligned.")
-    return at // size
+        size = kind.bits // 8
+        if self.before_write:
+            self.before_write(at, size)
+        before = self.read(at, kind) if self.still else None
+        if kind.kind == "v":
+            first, words = at >> 2, self.bytes.view(np.uint32)
+            for number, word in enumerate(value):
+                words[number:][first] = word
+        else:
+            self.bytes.view(_UNITS[size])[at >> size.bit_length() - 1] = value
+        if before is not None:
+            self.still = np.array_equal(before, self.read(at, kind))
 
 
 def read(data: Array, at: Array, kind: Type) -> Array:
-    if unit := _UNITS.get(kind.bits // 8):
-        return data.view(unit)[_index(at, kind.bits // 8)].astype(np.uint32)
-    first, words = _index(at, kind.bits // 8) * kind.words, data.view(np.uint32)
-    return operations.from_words([words[first + number] for number in range(kind.words)], kind)
+    """The places are aligned."""
+    if kind.kind == "v":
+        return data.view(np.uint32)[(at >> 2) + np.arange(kind.words)[:, None]]
+    size = kind.bits // 8
+    found = data.view(_UNITS[size])[at >> size.bit_length() - 1]
+    return found.astype(np.uint32) if size < 4 else found
+
+
+def as_bytes(value: Array, kind: Type) -> Array:
+    """A row for each thread."""
+    words = np.ascontiguousarray(np.stack(operations.as_words(value, kind), -1))
+    return words.view(np.uint8)[:, : kind.bits // 8]

@@ -1,157 +1,188 @@
-"""The registers of all threads, and what only a running machine can evaluate."""
+"""The threads that run together, and their registers."""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable
+from functools import cached_property
 
 import numpy as np
 
-from sassview.analysis.emulation import memory
-from sassview.analysis.emulation.memory import Memory, StoppedError
-from sassview.analysis.emulation.tensor_maps import TensorMap
-from sassview.binary.triple import Triple
-from sassview.sass import control, registers
-from sassview.sass.listing import Listing
+from sassview.analysis.emulation import hazards, launch_words, memory
+from sassview.analysis.emulation.hazards import THREAD_BITS, Found, Kind, Log, Words
+from sassview.analysis.emulation.memory import Memory
+from sassview.analysis.emulation.observer import Observer
+from sassview.analysis.emulation.program import Program
+from sassview.analysis.emulation.setup import Setup, coordinates
+from sassview.sass import registers
 from sassview.sass.numbers import formats, lanes, operations
-from sassview.sass.numbers.compiled import Compiled, compiled
 from sassview.sass.numbers.formats import Array
 from sassview.sass.numbers.lanes import WARP
-from sassview.sass.semantics.effects import Place
 from sassview.sass.semantics.tree import Expr, Op
 from sassview.sass.semantics.types import PRED, U32
 
+Setter = Callable[[Array], None]
 _UNIFORM = registers.UGPR.mask | registers.UPRED.mask
 _ZERO, _FALSE = formats.constant(0, U32), formats.constant(0, PRED)
+_WARP_SLOTS = 64
 
 
-@dataclass(frozen=True)
-class Setup:
-    """A launch, with all that the driver would set up for it."""
+class Threads:
+    """Some threads, with what many instructions in a row would each work out from their mask."""
 
-    grid: Triple
-    block: Triple
-    global_bytes: int
-    shared_bytes: int
-    stack_bytes: int
-    banks: Mapping[int, bytes]
-    cluster: int = 1  # blocks, along x
-    tensor_maps: Mapping[int, TensorMap] = field(default_factory=dict)  # by their address
+    def __init__(self, mask: Array) -> None:
+        self.mask, self.count = mask, np.count_nonzero(mask)
+
+    @cached_property
+    def numbers(self) -> Array:
+        return self.mask.nonzero()[0]
+
+    @cached_property
+    def ballots(self) -> Array:
+        return lanes.ballot(self.mask)
+
+    @cached_property
+    def warps(self) -> Array:
+        return self.ballots.nonzero()[0]
+
+    @cached_property
+    def firsts(self) -> Array:
+        """Of each warp, the first of these threads, or else its first lane."""
+        return np.arange(0, len(self.mask), WARP) + self.mask.reshape(-1, WARP).argmax(1)
+
+    @cached_property
+    def leaders(self) -> Array:
+        return self.firsts[self.warps]
+
+    @cached_property
+    def by_warp(self) -> tuple[Array, Array]:
+        """For each thread: its warp's first, and whether the warp has any."""
+        return self.firsts.repeat(WARP), (self.ballots != 0).repeat(WARP)
 
 
 class State:
-    """A thread is an index into arrays. A block takes whole warps, whose last lanes may not exist."""
+    """A wave is a run of whole clusters. A thread is an index into arrays, which may be of length 1."""
 
-    def __init__(self, listing: Listing, setup: Setup) -> None:
-        self.listing, self.setup = listing, setup
-        self.block_threads = -(-math.prod(setup.block) // WARP) * WARP
-        self.numbers = np.arange(math.prod(setup.grid) * self.block_threads)
-        self.block_of, self._in_block = np.divmod(self.numbers, self.block_threads)
-        self.alive = self._in_block < math.prod(setup.block)
-        self.active = self.alive
-        self.memory = Memory(
-            setup.global_bytes,
-            self.block_of,
-            setup.cluster,
-            setup.shared_bytes,
-            setup.stack_bytes,
-            setup.banks,
-        )
-        self.held: dict[int | str, Array] = dict.fromkeys(range(registers.BITS), _ZERO)
-        self.held |= dict.fromkeys(registers.bits(registers.PREDICATES), _FALSE) | self._specials()
+    def __init__(self, setup: Setup, program: Program, wave: int) -> None:
+        """`wave` is in blocks."""
+        self.setup, self.program, self.sm = setup, program, program.listing.sm
+        self.block_threads, self.wave = setup.block_threads, wave
+        self.shared_room = self._shared_room()
+        self.block_shared, self.stack = memory.aligned(self.shared_room), -(-setup.stack // 16) * 16
+        sizes = wave * self.block_shared, memory.aligned(wave * self.block_threads * self.stack)
+        self.memory = Memory(*sizes, program.address_of)
+        self.held: dict[int | str, Array] = {}
+        self.log, self.observer = Log(), Observer()
+        self.notes: dict[str, None] = {}  # what the run has had to assume
+        self.row = self.moment = 0  # the moment counts the steps of the whole run
         self.old: Array = None  # what memory held, while an atomic is evaluated
+        self.polled = False  # whether some thread has looked for another's signal
+        self.stalled = False  # and whether it has failed at an mbarrier, or slept
+        self.begin(range(wave))
 
-    def _specials(self) -> dict[int | str, Array]:
-        lane = self.numbers % WARP
+    def _shared_room(self) -> int:
+        scratch = f"c[0x0][{launch_words.scratch_word(self.sm):#x}]"
+        if 80 <= self.sm < 90 and any(scratch in each.text for each in self.program.listing.instructions):
+            return memory.aligned(self.setup.shared) + launch_words.RESERVED
+        return self.setup.shared
+
+    def begin(self, blocks: range) -> None:
+        self.blocks, self.numbers = blocks, np.arange(len(blocks) * self.block_threads)
+        self.block_of, in_block = np.divmod(self.numbers, self.block_threads)
+        self.rank = self.block_of % self.setup.cluster_blocks
+        self.ids = (self.block_of + blocks.start) << THREAD_BITS | in_block
+        self.alive = self.group = Threads(in_block < math.prod(self.setup.block))
+        self.choose(self.alive)
+        self.parked = np.zeros(len(self.numbers), bool)
+        self.failed_at = np.zeros(len(self.numbers), np.int64)  # the mbarrier of a thread's last test, or 0
+        self.memory.bytes[: self.memory.global_start] = 0
+        self.held.clear()
+        self.held |= dict.fromkeys(range(registers.BITS), _ZERO)
+        self.held |= dict.fromkeys(registers.bits(registers.PREDICATES), _FALSE) | self._specials(in_block)
+
+    def _specials(self, in_block: Array) -> dict[int | str, Array]:
+        setup, lane, block = self.setup, self.numbers % WARP, self.block_of + self.blocks.start
         own, below = 1 << lane, (1 << lane) - 1
         masks = {"EQ": own, "LT": below, "LE": below | own, "GE": ~below, "GT": ~(below | own)}
-        found = {f"SR_{name}MASK": mask for name, mask in masks.items()}
-        found |= {"SR_LANEID": lane, "SR_CgaCtaId": self.memory.rank(self.numbers)}
+        found: dict[str, Array] = {f"SR_{name}MASK": mask for name, mask in masks.items()}
+        found |= {"SR_LANEID": lane, "SR_CgaCtaId": self.rank, "SR_SWINHI": memory.SHARED_WINDOW >> 32}
+        # From sm_100, SR_CgaSize chooses between two tables of launch words. Only the first is filled.
+        found |= {"SR_CgaSize": 0 if self.sm >= 100 else setup.cluster_blocks, "SR_VIRTCFG": _WARP_SLOTS << 8}
+        found |= {"SR_VIRTUALSMID": block % setup.sms, "SR_VIRTID": in_block // WARP << 8 | lane}
         found |= {
-            "SR_SWINHI": np.array([memory.SHARED_WINDOW >> 32]),
-            "SR_CgaSize": np.array([self.setup.cluster]),
+            "SR_SMEMSZ": -(-setup.shared // 128) * 128 + launch_words.reserved(self.sm) * (self.sm < 90)
         }
-        for name, number, shape in (
-            ("TID", self._in_block, self.setup.block),
-            ("CTAID", self.block_of, self.setup.grid),
-        ):
-            for axis, size in zip("XYZ", shape, strict=True):
-                number, found[f"SR_{name}.{axis}"] = np.divmod(number, size)
-        return {name: each.astype(np.uint32) for name, each in found.items()}
+        found |= {"Rpc.LO": 0, "Rpc.HI": 0, "SR_LMEMHIOFF": launch_words.STACK_TOP - self.stack}
+        places = {"TID": coordinates(in_block, setup.block), "CTAID": setup.block_index(block)}
+        for name, parts in places.items():
+            for axis, part in zip("XYZ", parts, strict=True):
+                found[f"SR_{name}.{axis}"] = part if np.ptp(part) else part[0]
+        return {name: np.atleast_1d(each).astype(np.uint32) for name, each in found.items()}
 
-    def set(self, target: Expr | None, value: Array, where: Array = None) -> None:
-        """In the active threads, or else `where`. A uniform register is its whole warp's."""
+    def choose(self, threads: Threads) -> None:
+        """Those of `group` whose guard is true. What dead threads hold does not matter."""
+        self.chosen, self.active, self.everyone = threads, threads.mask, threads.count == self.alive.count
+
+    def setter(self, target: Expr | None) -> Setter:
+        """It writes in the active threads."""
         if target is None:
-            return
-        where = self.active if where is None else where
-        words = operations.as_words(value, target.type)
-        if target.op is Op.REGISTER and _UNIFORM >> target.detail & 1:
-            first = np.repeat(self.numbers[::WARP] + where.reshape(-1, WARP).argmax(1), WARP)
-            words, where = [each[first] if len(each) > 1 else each for each in words], where[first]
-        everywhere = where.all()
-        for key, word in (
-            enumerate(words, target.detail) if target.op is Op.REGISTER else [(target.detail, value)]
-        ):
-            self.held[key] = word if everywhere else np.where(where, word, self.held.get(key, _ZERO))
+            return lambda value: None
+        held, key, kind = self.held, target.detail, target.type
+        is_register = target.op is Op.REGISTER
+        put = self._put_uniform if is_register and _UNIFORM >> key & 1 else self._put
+
+        def of_one(value: Array) -> None:
+            if self.everyone:
+                held[key] = value
+            else:
+                put(key, value)
+
+        def of_several(value: Array) -> None:
+            for each, word in enumerate(operations.as_words(value, kind), key):
+                if self.everyone:
+                    held[each] = word
+                else:
+                    put(each, word)
+
+        return of_several if is_register and (kind.words > 1 or kind.kind == "v") else of_one
+
+    def _put(self, key: int | str, word: Array) -> None:
+        self.held[key] = np.where(self.active, word, self.held[key])
+
+    def _put_uniform(self, key: int | str, word: Array) -> None:
+        """It is the whole warp's. Lanes on another path keep theirs: a GPU would run them apart."""
+        first, warps = self.chosen.by_warp
+        where = warps & (self.group.mask | self.parked)
+        self.held[key] = np.where(where, word[first] if len(word) > 1 else word, self.held[key])
 
     def of(self, threads: Array, value: Array) -> Array:
-        """A value's elements for some threads."""
-        return np.broadcast_to(value, (*value.shape[:-1], len(self.numbers)))[..., threads]
+        """A value's elements for some threads, which are in order."""
+        if value.shape[-1] == 1:
+            return value.repeat(len(threads), -1)
+        return value if len(threads) == value.shape[-1] else value[..., threads]
 
     def spread(self, threads: Array, value: Array) -> Array:
         """The opposite of `of`, with zeros for the other threads."""
+        if len(threads) == len(self.numbers):
+            return value
         found = np.zeros((*value.shape[:-1], len(self.numbers)), value.dtype)
         found[..., threads] = value
         return found
 
-    def leaders(self) -> Array:
-        """The first active thread of each warp that has one."""
-        firsts = self.numbers[::WARP] + self.active.reshape(-1, WARP).argmax(1)
-        return firsts[lanes.ballot(self.active) != 0]
+    def who(self, thread: int) -> str:
+        return hazards.thread_text(self.setup, int(self.ids[thread]))
 
-    def locate(self, place: Place, address: Array, threads: Array) -> Array:
-        return self.memory.locate(place.space, self.of(threads, address), threads, place.size)
-
-    def compile(self, tree: Expr, row: int) -> Compiled:
-        return compiled(tree, lambda node, *args: self._leaf(node, row, *args))
-
-    def _code_address(self, symbol: str) -> int:
-        name = symbol.removeprefix("`(").removesuffix(")")
-        if name in self.listing.labels:
-            return self.listing.addresses[self.listing.labels[name]]
-        if not symbol.lstrip("-").startswith("0x"):
-            raise StoppedError(f"The address of {name} is not known.")
-        return int(symbol, 16)
-
-    def _leaf(self, node: Expr, row: int, *args: Compiled) -> Callable[["State"], Array]:
-        held, kind, key = self.held, node.type, node.detail
-        match node.op:
-            case Op.REGISTER if kind.words == 1:
-                return lambda _: held[key]
-            case Op.REGISTER:
-                return lambda _: operations.from_words([held[key + word] for word in range(kind.words)], kind)
-            case Op.SPECIAL | Op.BARRIER_RESULT:
-                return lambda _: self._special(key or f"{node.op} {kind}")
-            case Op.SYMBOL | Op.NEXT:
-                following = self.listing.addresses[row] + control.instruction_size(self.listing.sm)
-                address = formats.constant((self._code_address(key) if key else following) & kind.mask, kind)
-                return lambda _: address
-            case Op.OLD:
-                return lambda _: self.old
-            case Op.CONSTANT:
-                return lambda state: self._constant(node, args[0](state))
-            case Op.IN_SPACE:
-                return lambda state: self.memory.is_in(key, args[0](state), self.numbers)
-        assert node.op is Op.DIVERGED
-        return lambda state: (args[0](state) & np.repeat(lanes.ballot(self.alive & ~self.active), WARP)) != 0
-
-    def _special(self, name: str) -> Array:
-        if name not in self.held:
-            raise StoppedError(f"The value of {name} is not known.")
-        return self.held[name]
-
-    def _constant(self, node: Expr, offset: Array) -> Array:
-        bank = self.memory.banks.get(node.detail, _ZERO[:0])
-        offset = offset if len(offset) == 1 else offset * self.active
-        if offset.max() + node.type.bits // 8 > len(bank):
-            raise StoppedError(f"Constant bank {node.detail} has nothing at {int(offset.max()):#x}.")
-        return memory.read(bank, offset, node.type)
+    def report(
+        self, kind: Kind, threads: Array, words: Words | Callable[[], Words], *rows: int, key: Hashable = None
+    ) -> None:
+        """By default at the row that runs. The rows of one source line share an entry."""
+        rows = tuple(dict.fromkeys(rows or (self.row,)))
+        self.log.add(
+            (kind, key or self.program.site(rows[0]).source or rows[0]),
+            len(threads),
+            lambda: Found(
+                kind,
+                rows,
+                int(self.ids[threads[0]]),
+                self.moment,
+                words if isinstance(words, Words) else words(),
+            ),
+        )

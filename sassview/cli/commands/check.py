@@ -109,6 +109,7 @@ def command(
     conflicts: Annotated[
         int | None, _option("--max-bank-conflicts", "N", "Wavefronts of an access beyond its ideal.")
     ] = None,
+    no_hazards: Annotated[bool, typer.Option("--no-hazards", help="Run each kernel on the CPU.")] = False,
     gpu: launch_options.Gpu = None,
     grid: launch_options.Grid = None,
     block: launch_options.Block = None,
@@ -148,6 +149,7 @@ def command(
         "warps": warps,
         "min_occupancy": occupancy,
         "max_bank_conflicts": conflicts,
+        "no_hazards": no_hazards or None,
         "require": require or None,
         "forbid": forbid or None,
     }

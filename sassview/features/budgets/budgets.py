@@ -24,9 +24,11 @@ FIGURES: dict[str, figures.Figure] = {
     "size": figures.CODE_BYTES,
 }
 LIMITED = (*FIGURES, "loop_cycles", "bank_conflicts")  # with the estimates, which no baseline is compared on
-_RULES = (*(f"max_{figure}" for figure in LIMITED), "min_occupancy", "require", "forbid")
+_RULES = (*(f"max_{figure}" for figure in LIMITED), "min_occupancy", "no_hazards", "require", "forbid")
 _MAX_BYTES = 1 << 20
-_UNUSED_LAUNCH = "a launch only counts for occupancy, cycles and bank conflicts. Give a limit on one of them."
+_UNUSED_LAUNCH = (
+    "a launch only counts for occupancy, cycles, bank conflicts and hazards. Give a limit on one of them."
+)
 
 
 @dataclass(frozen=True)
@@ -43,11 +45,12 @@ class Budget:
     warps: int | None
     require: tuple[OpcodePattern, ...]
     forbid: tuple[OpcodePattern, ...]
+    no_hazards: bool = False
 
     @property
     def estimates(self) -> bool:
         """Whether a launch matters to it."""
-        return bool(self.min_occupancy or self.most.keys() - FIGURES.keys())
+        return bool(self.min_occupancy or self.no_hazards or self.most.keys() - FIGURES.keys())
 
 
 def _texts(value: Any) -> tuple[Any, ...]:
@@ -73,6 +76,8 @@ _KEYS: dict[str, _Type] = {
     **{f"max_{figure}": _COUNT for figure in LIMITED},
     "warps": (lambda value: type(value) is int and 1 <= value <= 16, "from 1 to 16"),
     "min_occupancy": (lambda value: type(value) in (int, float) and 0 < value <= 1, "above 0 and at most 1"),
+    "no_hazards": (lambda value: value is True, "true"),
+    "parameters": _LIST,
     "gpu": (_is_text, "an architecture or a card"),
     **dict.fromkeys(("grid", "block", "cluster"), _SIZES),
     "dynamic_shared": _COUNT,
@@ -96,7 +101,7 @@ def _opcodes(value: Any, origin: str) -> tuple[OpcodePattern, ...]:
         raise InputError(f"{origin}: {error}") from error
 
 
-def of(table: dict[str, Any], origin: str) -> Budget:
+def of(table: dict[str, Any], origin: str, folder: Path = Path()) -> Budget:
     """From one table of a file, or from flags under the same keys."""
     _refuse_unknown(table, _KEYS, origin)
     for key, value in table.items():
@@ -109,7 +114,9 @@ def of(table: dict[str, Any], origin: str) -> Budget:
         raise InputError(f"{origin} limits nothing. Add one of {', '.join(_RULES)}.")
     try:
         arch = tuple(Architecture.parse(text) for text in _texts(table.get("arch", [])))
-        launch = typed.launch(**{key: table[key] for key in SETTINGS if key in table})
+        launch = typed.launch(
+            **{key: table[key] for key in (*SETTINGS, "parameters") if key in table}, folder=folder
+        )
     except SassviewError as error:
         raise InputError(f"{origin}: {error}") from error
     budget = Budget(
@@ -123,6 +130,7 @@ def of(table: dict[str, Any], origin: str) -> Budget:
         warps=table.get("warps"),
         require=_opcodes(table.get("require", []), origin),
         forbid=_opcodes(table.get("forbid", []), origin),
+        no_hazards="no_hazards" in table,
     )
     if launch != Launch() and not budget.estimates:
         raise InputError(f"{origin}: {_UNUSED_LAUNCH}")
@@ -163,4 +171,4 @@ def read(path: Path) -> list[Budget]:
     _refuse_unknown(document, ("version", "budget"), str(path))
     if not (isinstance(tables, list) and tables and all(isinstance(table, dict) for table in tables)):
         raise InputError(f"{path} has no budgets. Start each with a line `[[budget]]`.")
-    return [of(table, f"{path}, budget {number}") for number, table in enumerate(tables, 1)]
+    return [of(table, f"{path}, budget {number}", path.parent) for number, table in enumerate(tables, 1)]

@@ -66,7 +66,9 @@ def _subjects(binary: Binary, budget: Budget, chosen: Sequence[Function]) -> set
         found = _named(found, budget.function) if budget.function else found
         found = [function for function in found if budget.kind in (None, function.kind)]
         what = "function"
-        if budget.min_occupancy and not any(function.kind == "kernel" for function in found):
+        if (budget.min_occupancy or budget.no_hazards) and not any(
+            function.kind == "kernel" for function in found
+        ):
             found, what = [], "kernel"
         # Otherwise the function may be in the part that could not be read, which fails the run anyway.
         if not found and not binary.problems:
@@ -184,6 +186,12 @@ def _over_budget(function: Function, reach: Reach, budget: Budget, counts: Count
         if share is None or share < budget.min_occupancy:
             launch = function.launch(budget.launch)
             yield Violation(function, "min_occupancy", budget.min_occupancy, share, reason or None, launch)
+    if budget.no_hazards and function.kind == "kernel":
+        from sassview.features.budgets import hazards
+
+        (found, reason), ran = hazards.count(function, function.launch(_typed(function, budget)))
+        if found != 0:
+            yield Violation(function, "no_hazards", 0, found, reason, ran)
 
 
 def _wrong_opcodes(function: Function, reach: Reach, budget: Budget, counts: Counts) -> Iterator[Violation]:
@@ -280,7 +288,11 @@ def check(
         counts.update(found.counts)
         unread.update(problem.cubin for problem in found.problems)
         yield from found.problems
-    estimated = [f for f in functions if any(b.most.keys() - FIGURES.keys() for b in assigned.get(f, ()))]
+    estimated = [
+        f
+        for f in functions
+        if any(b.no_hazards or b.most.keys() - FIGURES.keys() for b in assigned.get(f, ()))
+    ]
     batches.fetch(estimated)
     _refuse_stray_parameters(estimated, assigned)
     for function in functions:

@@ -100,7 +100,10 @@ def side_by_side(
     folds = [*alignment.folds(lines), range(len(lines), len(lines))]
 
     def text(side: int, row: int) -> str:
-        return pseudo[side].line(row).text if pseudo else (old, new)[side].instructions[row].text
+        if pseudo is None:
+            return (old, new)[side].instructions[row].text
+        line = pseudo[side].line(row)
+        return f"({line.text})" if line.folded else line.text
 
     shown = (lines[before.stop : fold.start] for before, fold in pairwise([range(0), *folds]))
     rows = (line.old for run in shown for line in run if line.old is not None) if pseudo else range(len(old))

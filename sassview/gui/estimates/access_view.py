@@ -2,7 +2,6 @@
 assumed.
 """
 
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -63,15 +62,6 @@ def _nearest(study: Study, row: int, warp: int) -> Shown:
             )
         )
     return Shown(cost, max(drawn, key=partial(counting.cost, access.rule, access.width), default=None))
-
-
-def _quoted(parameter: str) -> str:
-    return f'"{parameter}"' if re.search(r"[\s,]", parameter) else parameter
-
-
-def _parameters_in(line: str) -> list[str]:
-    """Parted by spaces or commas, except within quotes, as a file's name may need."""
-    return [each.replace('"', "") for each in re.findall(r'(?:"[^"]*"|[^\s,])+', line)]
 
 
 def _describe(cost: Cost, page: Page) -> None:
@@ -175,7 +165,7 @@ class AccessView(QSplitter):
             block = study.launch.block
             self.block.setText(typed.text_of(block.value) if block.origin is Origin.TYPED else "")
             self.block.setPlaceholderText("as 32,8" if block.origin.is_guess else typed.text_of(block.value))
-            self.parameters.setText(" ".join(map(_quoted, typed.texts(study.launch)["parameters"])))
+            self.parameters.setText(typed.line_of(typed.texts(study.launch)["parameters"]))
 
     def _step(self, way: int) -> None:
         if shown := self.picture.shown:
@@ -192,7 +182,7 @@ class AccessView(QSplitter):
             return
 
         def checked() -> Launch:
-            launch = typed.launch(block=block or None, parameters=_parameters_in(parameters))
+            launch = typed.launch(block=block or None, parameters=typed.parameters_in(parameters))
             binding.bound(layout.analysis, launch)
             return launch
 

@@ -123,14 +123,14 @@ class SliceBar(QWidget):
             when = "before" if here.start.source else "after"
             place = f"{registers.NAMES[here.start.bit]} {when} {self._address(here.start.row)}"
             return self._name(here), f"{place}, named {here.value.origin}  ·  {here.line.text}"
-        return self._address(here.start.row), (here.expression.line if here.expression else here.line).text
+        hides = self._preferences.values.hide_folded and here.line.folded
+        title = self._address(here.start.row) + " is folded, and Shift+E shows such rows" * hides
+        return title, (here.expression.line if here.expression else here.line).text
 
     def _fill(self) -> None:
         sliced, here, active = self._slice, self._slice.here, self._slice.rows is not None
         title, text = self._words() if self._current.layout else ("", "")
         self.title.setText(title)
-        self.text.setText(text)
-        self.text.setToolTip(escaping.tooltip(text) if text else "")
         self.backward.setChecked(sliced.is_shown(forward=False))
         self.forward.setChecked(sliced.is_shown(forward=True))
         self.fold.setChecked(sliced.folding)
@@ -141,6 +141,9 @@ class SliceBar(QWidget):
         shown = (
             sliced.description if active else here if here and here.start.row == self._opened_row else None
         )
+        text = "" if shown and shown.expression and text == shown.expression.line.text else text
+        self.text.setText(text)
+        self.text.setToolTip(escaping.tooltip(text) if text else "")
         self._present(shown.expression if shown and self._current.layout else None)
 
     def _present(self, expression: Expression | None) -> None:

@@ -11,8 +11,10 @@ from sassview.gui.panels import explanations
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
+from sassview.gui.state.slice import start_of
 from sassview.gui.widgets.page import Page
 from sassview.gui.widgets.page_view import PageView
+from sassview.sass import registers
 
 
 class Inspector(PageView):
@@ -22,6 +24,7 @@ class Inspector(PageView):
         super().__init__("Inspector", current, preferences, self._explain)
         current.cursor.moved.connect(self.refresh)
         current.cursor.lit.connect(self.refresh)
+        current.cursor.pointed.connect(self.refresh)
         current.overlays_changed.connect(self.refresh)
         current.study_changed.connect(self.refresh)
         current.names_changed.connect(self.refresh)
@@ -31,6 +34,7 @@ class Inspector(PageView):
         if layout is None:
             return None
         selected, columns = self._current.cursor.selection, self._current.columns
+        subject, register = self._current.cursor.subject, self._current.cursor.register
 
         def fill(page: Page) -> None:
             analysis = layout.analysis
@@ -38,7 +42,9 @@ class Inspector(PageView):
             if len(selected) > 1:
                 explanations.selection(page, layout.study, selected, columns)
             if lane is not None:
-                explanations.lane(page, analysis, row, lane)
+                start = start_of(analysis, row, subject, register)
+                is_meant = start.bit is not None and registers.NAMES[start.bit] == analysis.lanes.names[lane]
+                explanations.lane(page, analysis, start.row if is_meant else row, lane)
             if at_peak:
                 explanations.live(page, analysis, row)
             explanations.instruction(page, layout.study, row, columns, whole=True)

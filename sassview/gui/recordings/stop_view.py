@@ -51,12 +51,18 @@ class StopView(QSplitter):
 
     focused = Signal(object, object, object)  # a block, a thread, and where its launch waits
 
-    def __init__(self, document: Document, preferences: Preferences) -> None:
+    def __init__(
+        self,
+        document: Document,
+        preferences: Preferences,
+        story: Callable[[], Callable[[Page], None]] | None = None,
+    ) -> None:
+        """With a `story` of its own, it shows no list of faults."""
         super().__init__(handleWidth=1, childrenCollapsible=False)
         self._stop, self._current, self._preferences = document.stop, document.current, preferences
         self._listed: list[Register] = []
         self.live: Callable[[], bool] = lambda: False  # whether a debugger has the threads
-        self.story = PageView("What happened", document.current, preferences, self._story)
+        self.story = PageView("What happened", document.current, preferences, story or self._story)
         self.table = QTreeWidget()
         self.table.setAccessibleName("Registers")
         self.table.setRootIsDecorated(False)
@@ -86,7 +92,9 @@ class StopView(QSplitter):
         self.bar = boxes.row(self.faults, self._fields, spacing=8, stretch=self.faults)
         self.controls.setLayout(self.bar)
         self.faults.activated.connect(self._choose)
-        self.story.followed.connect(lambda _, at: self._choose(int(at)))
+        self._lists = story is None
+        if self._lists:
+            self.story.followed.connect(lambda _, at: self._choose(int(at)))
         self.table.currentItemChanged.connect(self._light)
         self._stop.listed.connect(self._list_faults)
         for signal in (self._stop.changed, preferences.changed, document.current.layout_changed):
@@ -97,7 +105,7 @@ class StopView(QSplitter):
     def _list_faults(self) -> None:
         self.faults.clear()
         self.faults.addItems([_title(each) for each in self._stop.places])
-        self.faults.setVisible(bool(self._stop.places))
+        self.faults.setVisible(bool(self._stop.places) and self._lists)
 
     def _choose(self, at: int) -> None:
         for site in self._stop.places[at : at + 1]:  # a link may be of a page that is being replaced

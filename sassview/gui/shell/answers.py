@@ -14,6 +14,7 @@ from sassview.model.estimates import timing
 from sassview.toolchain import shell
 
 if TYPE_CHECKING:
+    from sassview.gui.emulation.run_view import RunView
     from sassview.gui.estimates.access_view import AccessView
     from sassview.gui.estimates.sweep_view import SweepView
     from sassview.gui.estimates.timeline import Timeline
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class Answers(QObject):
-    """The references, timeline, access, sweep, profile, crash and debugger of one tab."""
+    """The references, timeline, access, sweep, profile, crash, emulator and debugger of one tab."""
 
     def __init__(self, document: Document, code: CodeArea, preferences: Preferences) -> None:
         super().__init__(document)
@@ -137,6 +138,23 @@ class Answers(QObject):
             _ = self.debugger
             self._code.present("Debug", self.stop, self.stop.controls)
         return self.debugger
+
+    @cached_property
+    def run(self) -> "RunView":
+        from sassview.gui.emulation.run_view import RunView
+
+        return RunView(self._document, self._preferences)
+
+    def show_run(self) -> "RunView":
+        if not ("run" in vars(self) and self.run.isVisible()):
+            self._code.present("Emulator", self.run, self.run.controls)
+        return self.run
+
+    def stepper(self) -> "RunView | Debugger":
+        """The emulator while it is in sight or has a thread, and else cuda-gdb."""
+        in_use = "run" in vars(self) and (self.run.isVisible() or self.run.runner.position)
+        debugs = "debugger" in vars(self) and self.stop.isVisible()
+        return self.show_run() if in_use and not debugs else self.show_debugger()
 
     def _run_as_asked(self) -> None:
         """`sassview debug --run` has the command in the user's own words."""

@@ -191,6 +191,7 @@ SWITCH = _on_tab("&Switch Listing and Graph", lambda tab: tab.code.switch(), "Sp
 PEAK = _on_tab("Register &Peak", FileTab.go_to_peak, "P", icon="peak")
 MAIN_LOOP = _on_tab("Ma&in Loop", lambda tab: tab.navigator.main_loop(), "L", icon="loop")
 TIMELINE = _on_tab("&Timeline", lambda tab: tab.answers.show_timeline(), "Ctrl+T", icon="timeline")
+RUN = _on_tab("Ru&n", lambda tab: tab.answers.show_run().run(), "Ctrl+Return", icon="run")
 ACCESS = _on_tab("&Access", lambda tab: tab.answers.show_access(), "Ctrl+M", icon="lanes")
 BACK = replace(
     _on_tab("&Back", lambda tab: tab.navigator.back(), "Alt+Left", "Backspace", icon="back"),
@@ -204,7 +205,7 @@ FIND = _on_tab("&Find", lambda tab: tab.search.present(), "Ctrl+F", "/", icon="s
 FOLLOW = _on_tab("Follow Branch or &Call\tEnter", lambda tab: tab.navigator.follow())
 REFERENCES = _on_tab("Cross-references", lambda tab: tab.answers.show_references(), "X")
 SCRIPT = _on_tab("Stop Here in cuda-&gdb…", lambda tab: tab.side.panel("Debug").write_script())
-BREAKPOINT = _on_tab("Toggle Break&point", lambda tab: tab.answers.show_debugger().toggle_breakpoint(), "F9")
+BREAKPOINT = _on_tab("Toggle Break&point", lambda tab: tab.answers.stepper().toggle_breakpoint(), "F9")
 MARKS = (
     _on_tab("Toggle &Bookmark", command_handlers.toggle_bookmark, "M"),
     _on_tab("Edit &Note…", command_handlers.edit_note, "N"),
@@ -366,15 +367,19 @@ MENUS: Mapping[str, Sequence[Command | None]] = {
         _on_tab("Attach Sanitizer &Log…", command_handlers.attach_log),
     ],
     "&Debug": [
+        RUN,
         _on_tab("&Run under cuda-gdb…", lambda tab: tab.answers.show_debugger().command.setFocus()),
         BREAKPOINT,
         None,
-        _on_tab("&Continue", lambda tab: tab.answers.show_debugger().move_on("continue"), "F8"),
-        _on_tab("Step &Instruction", lambda tab: tab.answers.show_debugger().move_on("instruction"), "F11"),
-        _on_tab("Step &Line", lambda tab: tab.answers.show_debugger().move_on("line"), "F10"),
-        _on_tab("Run to C&ursor", lambda tab: tab.answers.show_debugger().run_to_cursor(), "Ctrl+F10"),
-        _on_tab("I&nterrupt", lambda tab: tab.answers.show_debugger().interrupt()),
-        _on_tab("&Stop Debugging", lambda tab: tab.answers.show_debugger().stop()),
+        _on_tab("&Continue", lambda tab: tab.answers.stepper().move_on("continue"), "F8"),
+        _on_tab("Step &Instruction", lambda tab: tab.answers.stepper().move_on("instruction"), "F11"),
+        _on_tab("Step &Line", lambda tab: tab.answers.stepper().move_on("line"), "F10"),
+        _on_tab("Run to C&ursor", lambda tab: tab.answers.stepper().run_to_cursor(), "Ctrl+F10"),
+        _on_tab("Step &Back", lambda tab: tab.answers.show_run().move_on("instruction", -1), "Shift+F11"),
+        _on_tab("Step Back a Lin&e", lambda tab: tab.answers.show_run().move_on("line", -1), "Shift+F10"),
+        _on_tab("Run Back&wards", lambda tab: tab.answers.show_run().move_on("continue", -1), "Shift+F8"),
+        _on_tab("Interrup&t", lambda tab: tab.answers.stepper().interrupt()),
+        _on_tab("&Stop Debugging", lambda tab: tab.answers.stepper().stop()),
         None,
         SCRIPT,
     ],
@@ -406,6 +411,7 @@ SYNONYMS = {
     "Find": "search",
     "Find in File": "search grep",
     "Timeline": "timing cycles limit slow",
+    "Run": "cpu emulate race hazard sanitizer step",
     "Access": "memory bank conflicts coalescing",
     "Sweep…": "compiler flags maxrregcount",
     "Attach Profile…": "nsight ncu",
@@ -426,6 +432,7 @@ TOOLBAR = (
     None,
     TIMELINE,
     ACCESS,
+    RUN,
     None,
     EXPORT,
 )

@@ -30,7 +30,7 @@ class Description(NamedTuple):
     expression: Expression | None
 
 
-def _start(analysis: Analysis, row: int, subject: Subject | None, register: Pointed | None) -> Start:
+def start_of(analysis: Analysis, row: int, subject: Subject | None, register: Pointed | None) -> Start:
     """A name in a folded expression may be read by an earlier row than the one that shows it."""
     if register:
         return Start(*register)
@@ -86,7 +86,7 @@ class Slice(QObject):
             return
 
         def work() -> Iterator[Description]:
-            start = _start(code.analysis, row, subject, register)
+            start = start_of(code.analysis, row, subject, register)
             yield _described(code, start, expand=False)
             instruction = code.analysis.listing.instructions[row]
             if start.bit is None and (instruction.does(Action.STORE) or instruction.does(Action.ATOMIC)):
@@ -119,7 +119,7 @@ class Slice(QObject):
         analysis, place = layout.analysis, (cursor.row, cursor.subject, cursor.register)
 
         def work() -> tuple[Start, frozenset[int], NDArray[np.bool_]]:
-            start = _start(analysis, *place)
+            start = start_of(analysis, *place)
             rows = slicing.rows(analysis, start.row, start.bit, source=start.source, forward=forward)
             mask = np.zeros(len(analysis.listing), bool)
             mask[list(rows)] = True

@@ -5,13 +5,14 @@ from collections.abc import Collection
 from sassview.model.overlays.cost import COST
 from sassview.model.overlays.crash import FAULTS, STOPPED_THREADS
 from sassview.model.overlays.cycles import CYCLES
+from sassview.model.overlays.emulated import EMULATED
 from sassview.model.overlays.live import LIVE
 from sassview.model.overlays.overlay import Adding, Overlay, Place
 from sassview.model.overlays.profile import PROFILE
 from sassview.model.overlays.spill import SPILL
 from sassview.model.overlays.stall import STALL
 
-OVERLAYS = (LIVE, SPILL, STALL, CYCLES, COST, *PROFILE, STOPPED_THREADS, FAULTS)
+OVERLAYS = (LIVE, SPILL, STALL, CYCLES, COST, *PROFILE, STOPPED_THREADS, FAULTS, EMULATED)
 
 _NEED_TOTALS = Place.OVERVIEW | Place.GRAPH | Place.SOURCE | Place.OUTLINE
 

@@ -35,11 +35,13 @@ from sassview.sass.semantics.expression_text import (
 from sassview.sass.semantics.literals import type_text
 from sassview.sass.semantics.text import Statements
 from sassview.sass.semantics.tree import Expr, Op
-from sassview.sass.semantics.types import B32, B64, PRED, S64, U8, U32, U64, Type
+from sassview.sass.semantics.types import B32, B64, F32, F64, PRED, S32, S64, U8, U32, U64, Type
 
 _RESERVED_SHARED, _RANK, _FIRST_RANKED_SM = 1024, 1 << 24, 90
 _LONGEST_STRING, _LONGEST_SYMBOL, _LARGEST_ELEMENT = 48, 60, 8
 _PREFIX = re.compile(r"^__cuda_sm\w\w_")
+_INTEGER_OPS = {Op.ADD, Op.MULTIPLY, Op.MULTIPLY_WIDE, Op.NEGATE, Op.DIVIDE, Op.REMAINDER, Op.CONVERT}
+_INTEGER_OPS |= {Op.SHIFT_LEFT, Op.SHIFT_RIGHT, Op.MINIMUM, Op.MAXIMUM}
 _UNIFORM = registers.UGPR.mask
 
 
@@ -108,9 +110,29 @@ class Operands(Statements):
         )
 
     def _retyped(self, node: Expr, text: str) -> Text:
-        """A name that says float, where its bits are worked on."""
-        is_float = node.type.kind in "us" and self.role(node).purpose is Purpose.FLOAT and not self.writing
-        return call("as_int", [Text(text)]) if is_float else Text(text)
+        """Where a name's bits are taken as another type than the name says."""
+        role, kind = self.role(node), node.type
+        if not self.writing and kind.kind in "us" and role.purpose is Purpose.FLOAT:
+            return call("as_int", [Text(text)])
+        if not self.writing and kind in (F32, F64) and self._is_integer(node):
+            return call(f"as_{type_text(kind)}", [Text(text)])
+        return Text(text)
+
+    def _is_integer(self, node: Expr) -> bool:
+        """Whether it is surely one: by the operation that makes it, or by one that takes it."""
+        word = node.args[0] if node.op is Op.JOIN else node
+        if word.op is not Op.VALUE:
+            return node.op in _INTEGER_OPS and not node.type.is_float
+        variable = word.detail.name.variable
+        return variable is not None and self.context.values.purposes.is_integer(variable)
+
+    def _reads_as_unsigned(self, node: Expr) -> bool:
+        whole = terms.bare(node)
+        if whole.op is Op.CONSTANT and whole.detail == 0 and (offset := whole.args[0].number):
+            found = self.context.constants.argument(offset, whole.type.bits // 8)
+            own = found and found.declared
+            return bool(own and not own.pointer and own.type == types.integer(node.type.bits, False))
+        return super()._reads_as_unsigned(node)
 
     def _value(self, node: Expr) -> Text:
         half = node.detail.name.half
@@ -156,10 +178,16 @@ class Operands(Statements):
         else:
             text = self.marks.mark(tokens.Role.SPECIAL, names.shorten(datum.title, _LONGEST_SYMBOL))
             text = f"((char*){text} + {datum.offset})" if datum.offset else text
-        is_word = node.type.bits == 32 and datum.storage not in (
-            Storage.SHARED,
-            Storage.CONSTANT,
-            Storage.LITERAL,
+        is_half = node.op is not Op.SYMBOL or "@" in node.detail
+        is_word = (
+            is_half
+            and node.type.bits == 32
+            and datum.storage
+            not in (
+                Storage.SHARED,
+                Storage.CONSTANT,
+                Storage.LITERAL,
+            )
         )
         return Text(text + (".hi" if datum.address_byte else ".lo") * is_word)
 
@@ -214,6 +242,15 @@ class Operands(Statements):
         if found is None and size > 4 and not offset.terms and node.detail == 0:
             return self._several(node, offset.constant)
         datum = data.constant(self.context.analysis, node.detail, offset.constant) if node.detail else None
+        for at, (factor, term) in enumerate(offset.terms):  # before linking, a symbol stands for the offset
+            if (
+                factor == 1
+                and term.op is Op.SYMBOL
+                and (own := data.symbol(self.context.analysis, term.detail))
+            ):
+                datum = own._replace(offset=own.offset + offset.constant, is_address=False)
+                offset = offset.without(at)
+                break
         if datum and datum.is_address and not offset.terms:
             return self._datum(datum, node)
         if datum and datum.storage is Storage.LITERAL and not offset.terms:
@@ -233,6 +270,9 @@ class Operands(Statements):
 
     def _part(self, node: Expr) -> Text:
         source = node.args[0]
+        is_pun = node.type in (F32, F64) and node.type.bits == source.type.bits
+        if is_pun and terms.bare(source).op is not Op.VALUE and self._is_integer(terms.bare(source)):
+            return call(f"as_{type_text(node.type)}", [self.text(terms.bare(source))])
         if source.op is Op.CONSTANT and source.detail == 0 and node.type != PRED and source.args[0].number:
             offset = source.args[0].number + node.detail // 8
             found = self.context.constants.argument(offset, node.type.bits // 8)
@@ -257,6 +297,9 @@ class Operands(Statements):
                 size = 4 if datum and datum.is_address and datum.text is None else None
         elif _is_generic_shared(term):
             size = 0
+        elif term.op is Op.SYMBOL and term.type.bits == 64:
+            datum = data.symbol(self.context.analysis, term.detail)
+            size = 4 if datum and datum.storage is Storage.DEVICE and not datum.offset else None
         elif (
             term.op is Op.JOIN
             and (role := self.role(term)).purpose is Purpose.POINTER
@@ -314,11 +357,13 @@ class Operands(Statements):
 
     def _element(self, pointer: _Pointer, kind: Type, size: int) -> Text:
         name, index = _data_type(kind, size), pointer.offset.divided(size)
-        if index and pointer.element == size:
+        own = pointer.declared
+        is_pun = own and own.bits == kind.bits == 32 and kind.kind != "b" and own.is_float != kind.is_float
+        if index and pointer.element == size and not is_pun:
             return self._index(pointer.base, index)
         if index and pointer.base.text == "shared":
             return self._index(Text(f"shared_{name}"), index)
-        if index and index.terms and not (pointer.element > 1 and size > pointer.element):
+        if index and (index.terms or is_pun) and not (pointer.element > 1 and size > pointer.element):
             return self._index(Text(f"({name}*){pointer.base.within(UNARY)}", UNARY), index)
         return Text(f"*({name}*){self._moved(pointer).within(UNARY)}", UNARY)
 
@@ -345,7 +390,8 @@ class Operands(Statements):
                 f"*({space}{_data_type(kind, place.size)}*){self.text(place.address).within(UNARY)}", UNARY
             )
         own = pointer.declared
-        return self._element(pointer, own if own and own.bits < 8 * place.size else kind, place.size)
+        in_parts = own and own.bits < 8 * place.size and not (kind == S32 and place.size == 4)
+        return self._element(pointer, own if own and in_parts else kind, place.size)
 
     def is_declared_as(self, place: Place, kind: Type) -> bool:
         pointer = self._place(place)
@@ -366,7 +412,9 @@ class Operands(Statements):
         kind = self.role(first).type or next(
             (each.type for each in (first, *first.args[: first.op is Op.JOIN]) if each.type.is_float), None
         )
-        kind = kind or (U64 if self.role(first).pair else None)
+        kind = kind or (
+            U64 if self.role(first).pair else S32 if size == 4 and self._is_integer(first) else None
+        )
         return (
             kind if kind and kind.bits <= 8 * size else B32 if size >= 4 else U8 if size == 1 else types.U16
         )

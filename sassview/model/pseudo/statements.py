@@ -2,10 +2,11 @@
 
 import re
 
-from sassview.analysis.dataflow import arguments, terms, values
+from sassview.analysis.dataflow import arguments, terms, values, wide
 from sassview.analysis.dataflow.folding import Statement
 from sassview.analysis.dataflow.purposes import Purpose
 from sassview.binary import names
+from sassview.model import parameters
 from sassview.model.pseudo import addresses, descriptors
 from sassview.model.pseudo.line import Line
 from sassview.model.pseudo.loops import Braces
@@ -31,7 +32,7 @@ from sassview.sass.semantics.effects import (
 )
 from sassview.sass.semantics.expression_text import UNARY, Text, call, cast, choice, signed_sum
 from sassview.sass.semantics.tree import Expr, Mode, Op, Relation
-from sassview.sass.semantics.types import B32, B64, F32, PRED, U32
+from sassview.sass.semantics.types import B32, B64, F32, F64, PRED, U32
 
 _BOOKKEEPING = (Sync.REJOIN_BEGIN, Sync.REJOIN, Sync.REJOIN_LEAVE)
 _IDLE = ("nop", "yield", "endcollective")
@@ -40,7 +41,9 @@ _GROUP_WAITS: dict[object, str] = {
     Sync.COMMIT_BULK: "cp_async_bulk_wait",
 }
 _TRAILING = re.compile(r"_(transposed[AB]|neg[AB]|commits|2cta)(?=_|$)")
+_FIXED = re.compile(r"[-|~]*(c\[|[0-9])")  # an operand that is no register
 _SET_UP = ("stack_top", "memory_descriptor")
+_FLOATS = {"float": F32, "double": F64}
 _MOST_CASES, _LONGEST_CALLEE = 6, 48
 
 
@@ -269,13 +272,44 @@ class Writer(Operands):
         back = self._return_address()
         return 1 << operand.detail.bit == registers.STACK_POINTER or values.look_far(operand).number == back
 
+    def _as_declared(self, given: list[Expr]) -> list[Expr] | None:
+        """The arguments of an outside callee whose mangled name has only numbers and pointers."""
+        analysis, callee = self.context.analysis, self.instruction.targets[:1]
+        if self.row not in analysis.flow.abi_calls or not callee or not callee[0].startswith("_Z"):
+            return None
+        passed, spelled = (
+            arguments.of_call(analysis.dataflow, self.row),
+            names.parameter_types(names.demangle(callee[0])),
+        )
+        # A member function also takes `this`, and its name does not tell it from one in a namespace.
+        if (
+            callee[0].startswith("_ZN")
+            or len(passed) != len(given)
+            or not all(map(parameters.is_scalar, spelled))
+        ):
+            return None
+        words, found = {bits[0]: each for bits, each in zip(passed, given, strict=True)}, []
+        for each in spelled:
+            is_wide, free = (
+                not parameters.is_number(each) or "long" in each or each == "double",
+                sorted(words),
+            )
+            first = next((at for at in free if not is_wide or (not at % 2 and at + 1 in words)), None)
+            if first is None:
+                return None
+            value = wide.joined(words.pop(first), words.pop(first + 1)) if is_wide else words.pop(first)
+            found.append(terms.typed(value, _FLOATS[each]) if each in _FLOATS else value)
+        return found
+
     def _call(self, branch: Branch) -> str:
         assert self.statement is not None
         given = list(self.statement.operands)
         if self._return_address() is not None:
             given = [each for each in given if not self._is_link(each)]
-        shown, analysis = self.texts(_grouped(given)), self.context.analysis
-        if self.row in analysis.flow.abi_calls and arguments.may_have_more(analysis.dataflow, self.row):
+        declared, analysis = self._as_declared(given), self.context.analysis
+        shown = self.texts(_grouped(given) if declared is None else declared)
+        is_guess = declared is None and self.row in analysis.flow.abi_calls
+        if is_guess and arguments.may_have_more(analysis.dataflow, self.row):
             shown.append(Text("…"))
         made = call(self._callee(branch), shown).text
         return self.assigned(_grouped(list(self.statement.results)), made)
@@ -316,7 +350,10 @@ class Writer(Operands):
 
     def _unknown(self, statement: Statement) -> str:
         name = self.marks.mark(tokens.Role.OPCODE, self.instruction.mnemonic)
-        made = f"{name}({', '.join(each.text for each in self.texts(statement.operands))})"
+        own = self.instruction
+        fixed = [each for each in own.operands if _FIXED.match(each)]
+        fixed = [self.marks.mark(tokens.Role.NUMBER, each) for each in (*fixed, *own.targets)]
+        made = call(name, [*self.texts(statement.operands), *map(Text, dict.fromkeys(fixed))]).text
         self.remarks.append("not modelled")
         return self.assigned(statement.results, made)
 

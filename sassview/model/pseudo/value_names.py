@@ -176,9 +176,10 @@ class ValueNames:
             origin = Origin.ROLE
         else:
             text, origin, half = registers.NAMES[variable.bit], Origin.PLACE, ""
+        text += "_" * (text in self._parameters)  # an automatic name gives way to a parameter's
         shown = bool(plain or famous or role.step_of) or role.purpose is Purpose.ACCUMULATOR
         name = Name(text, half, variable, shown, low if low != variable.bit else None)
-        title = registers.NAMES[low] if origin is Origin.PLACE else text
+        title = registers.NAMES[low] if origin is Origin.PLACE and low != variable.bit else text
         return name, Named(subject_of(variable, role), title, origin)
 
     def _lender(self, variable: Variable, role: Role) -> tuple[Variable, Role]:

@@ -15,6 +15,7 @@ _USER_BANK, _ADDRESS_BANK = ".nv.constant3", 4
 _STRINGS = re.compile(r"\$str(\$\d+)?|__unnamed_\d+|.*__(PRETTY_FUNCTION|FUNCTION|func)__.*")
 _FIXED = ("__cudart_", "_ZTV")  # the maths library's tables, and virtual tables
 _STATIC = re.compile(r"__nv_static_(\d{1,4})_(.*)", re.DOTALL)
+_LOCAL_SHARED = re.compile(r"\$__(_Z.+)__\d+")
 _SPELLED = re.compile(r"\(([\w$.]+)")
 _OPERAND = re.compile(r"(?:\d+@(lo|hi))?[`(]*([\w$.]+)(?: \+ (0x[0-9a-f]{1,16}))?\)*")
 
@@ -55,6 +56,8 @@ def title(symbol: str) -> str:
     """Without a signature, and without what the compiler puts before a static or a local copy."""
     if static := _STATIC.fullmatch(symbol):
         symbol = static[2][int(static[1]) + 1 :] or symbol
+    if local := _LOCAL_SHARED.fullmatch(symbol):
+        symbol = local[1]
     if symbol.startswith("$") and not _STRINGS.fullmatch(symbol):
         symbol = symbol.rpartition("$")[2] or symbol
     text = names.demangle(symbol)
@@ -119,13 +122,19 @@ def _patched(analysis: Analysis, table: SymbolTable) -> dict[str, Symbol]:
     return found
 
 
+def resolved(analysis: Analysis, name: str) -> Symbol | None:
+    """The symbol that nvdisasm spells so in this function."""
+    if (table := analysis.section.unit.symbol_table) is None:
+        return None
+    return analysis.remember(_patched, lambda: _patched(analysis, table)).get(name) or table.by_name.get(name)
+
+
 def symbol(analysis: Analysis, name: str) -> Datum | None:
     """The address of a symbol. `name` may be a whole operand, such as `32@hi(table)` or `(table + 0x8)`."""
     table, parts = analysis.section.unit.symbol_table, _OPERAND.fullmatch(name)
     if table is None or parts is None:
         return None
-    patched = analysis.remember(_patched, lambda: _patched(analysis, table))
-    if (found := patched.get(parts[2]) or table.by_name.get(parts[2])) is None:
+    if (found := resolved(analysis, parts[2])) is None:
         return None
     datum = _datum(table, found, int(parts[3] or "0", 16), is_address=True)
     return datum._replace(address_byte=4 * (parts[1] == "hi"))

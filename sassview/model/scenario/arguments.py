@@ -4,6 +4,7 @@ import difflib
 import math
 import re
 import struct
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,8 @@ _FORMATS = {
     "float64": "d",
 }
 _GENERATED = re.compile(r"(\w+)\[([0-9]{1,20})\](?::(.+))?")
+_MAPPED = re.compile(r"tensormap\((.*?)((?:,\s*\w+\s*=[^,=]*)*)\)", re.DOTALL)
+_SIZES, _UNSET = re.compile(r"[0-9]{1,10}(?: ?[x×] ?[0-9]{1,10})*"), "unset"
 
 
 @dataclass(frozen=True)
@@ -48,12 +51,34 @@ class GeneratedArray:
     dtype: str
     length: int
     fill: int | float | None = None
+    unset: bool = False  # as from cudaMalloc
 
     def __str__(self) -> str:
-        return f"{self.dtype}[{self.length}]" + ("" if self.fill is None else f":{self.fill}")
+        fill = _UNSET if self.unset else self.fill
+        return f"{self.dtype}[{self.length}]" + ("" if fill is None else f":{fill}")
 
 
-Array = ArrayFile | GeneratedArray
+@dataclass(frozen=True)
+class MappedArray:
+    """A tensor map over an array. Sizes are outermost first, as NumPy has them."""
+
+    array: ArrayFile | GeneratedArray
+    box: tuple[int, ...]
+    shape: tuple[int, ...] = ()  # by default the array's own
+    swizzle: int = 0
+
+    def __str__(self) -> str:
+        shape, box = ("x".join(map(str, each)) for each in (self.shape, self.box))
+        parts = [
+            str(self.array),
+            shape and f"shape={shape}",
+            f"box={box}",
+            self.swizzle and f"swizzle={self.swizzle}",
+        ]
+        return f"tensormap({', '.join(filter(None, parts))})"  # type: ignore[arg-type]
+
+
+Array = ArrayFile | GeneratedArray | MappedArray
 Argument = int | float | Array
 
 
@@ -94,8 +119,9 @@ def _generated(dtype: str, length: int, fill_text: str | None) -> GeneratedArray
     width = 2 if dtype == "bfloat16" else struct.calcsize(f"<{_FORMATS[dtype]}")
     if not 1 <= length * width <= MOST_BYTES:
         raise SelectionError("An array has from one element to 1 TiB. Give such a length.")
-    if fill_text is None:
-        return GeneratedArray(dtype, length)
+    if fill_text in (None, _UNSET):
+        return GeneratedArray(dtype, length, unset=fill_text is not None)
+    assert fill_text
     try:
         struct.pack(f"<{_FORMATS[dtype]}", fill := _number(fill_text))
     except (struct.error, OverflowError):
@@ -105,10 +131,39 @@ def _generated(dtype: str, length: int, fill_text: str | None) -> GeneratedArray
     return GeneratedArray(dtype, length, fill)
 
 
-def parse(text: str) -> Argument:
+def _mapped(inner: str, options: str, folder: Path) -> MappedArray:
+    pairs = [each.partition("=") for each in options.split(",")[1:]]
+    texts = {key.strip(): value.strip() for key, _, value in pairs}
+    array = None if _MAPPED.fullmatch(inner.strip()) else parse(inner, folder)
+    if not (
+        isinstance(array, ArrayFile | GeneratedArray)
+        and {"box"} <= texts.keys() <= {"box", "shape", "swizzle"}
+        and all(map(_SIZES.fullmatch, texts.values()))
+    ):
+        raise SelectionError(
+            "That is no tensor map. Write one as tensormap(a.npy, box=64x64, swizzle=128), "
+            "or as tensormap(float16[65536], shape=256x256, box=64x64)."
+        )
+    sizes = {key: tuple(map(int, re.findall("[0-9]+", text))) for key, text in texts.items()}
+    if (shape := sizes.get("shape", ())) and math.prod(shape) != array.length:
+        raise SelectionError(
+            f"The array has {array.length:,} elements, and that shape has not. Give its own."
+        )
+    return MappedArray(array, sizes["box"], shape, math.prod(sizes.get("swizzle", (0,))))
+
+
+def files(values: Iterable[Argument]) -> list[Path]:
+    arrays = (each.array if isinstance(each, MappedArray) else each for each in values)
+    return [each.path for each in arrays if isinstance(each, ArrayFile)]
+
+
+def parse(text: str, folder: Path = Path()) -> Argument:
+    """A relative path starts from `folder`."""
     text = text.strip()
+    if match := _MAPPED.fullmatch(text):
+        return _mapped(match[1], match[2], folder)
     if text.lower().endswith(".npy"):
-        return _file(Path(text))
+        return _file(folder / text)
     if match := _GENERATED.fullmatch(text):
         return _generated(match[1], int(match[2]), match[3])
     if (number := _number(text)) is None:

@@ -11,9 +11,10 @@ from sassview.model.analysis import Analysis
 from sassview.model.naming import chosen, given
 from sassview.model.naming.given import Declared
 from sassview.model.naming.subjects import WHOLE, Kind, Origin, Subject
-from sassview.model.scenario.arguments import Array
+from sassview.model.scenario.arguments import Array, MappedArray
 from sassview.model.scenario.launch import Launch, Parameter
 from sassview.sass.semantics import types
+from sassview.sass.semantics.copies import TENSOR_MAP_BYTES
 
 _WORD, _POINTER = 4, 8
 _BUILT_IN = [f"{name}.{axis}" for name in ("blockIdx", "gridDim") for axis in "xyz"]
@@ -22,13 +23,14 @@ _PLACE = re.compile(r"(.*?)(?: ?\+ ?(\d{1,9}))?", re.DOTALL)
 _FLOAT_FORMATS = {2: "<e", 4: "<f", 8: "<d"}
 
 
-class _Slot(NamedTuple):
+class Slot(NamedTuple):
     """A parameter, a field or a word of a structure, or a built-in variable."""
 
     parameter: str
     within: int
     declared: Declared
     room: int  # the bytes from here to the parameter's end
+    number: int | None = None  # of the parameter
 
     def key(self, further: int = 0) -> str:
         return f"{self.parameter}+{at}" if (at := self.within + further) else self.parameter
@@ -51,9 +53,9 @@ def _named(analysis: Analysis, name: str) -> Subject | None:
     return chosen.parameters(analysis).get(name)
 
 
-def _slot(analysis: Analysis, typed: str) -> _Slot:
+def slot(analysis: Analysis, typed: str) -> Slot:
     if typed in _BUILT_IN:
-        return _Slot(typed, 0, Declared(typed, _WORD, Origin.PLACE, types.U32, False), _WORD)
+        return Slot(typed, 0, Declared(typed, _WORD, Origin.PLACE, types.U32, False), _WORD)
     known, place = given.declared(analysis), _PLACE.fullmatch(typed)
     assert place
     if (subject := _named(analysis, place[1])) is None:
@@ -67,26 +69,26 @@ def _slot(analysis: Analysis, typed: str) -> _Slot:
         )
         raise SelectionError(f"This kernel has no parameter {typed[:40]!r}. {advice}")
     whole, within = known[subject.at], max(0, subject.part) + int(place[2] or 0)
-    slot = _Slot(whole.name, within, whole, whole.size - within)
+    found = Slot(whole.name, within, whole, whole.size - within, subject.at)
     if subject.part != WHOLE and not place[2] and (field := whole.fields.get(within)):
         if field.size not in (_WORD, _POINTER):
             raise SelectionError(
                 f"{field.name} has {field.size} bytes, and is not a word. "
                 f"Give all of the word that it starts in, as {whole.name}+{within - within % _WORD}."
             )
-        slot = slot._replace(declared=field)
+        found = found._replace(declared=field)
     elif within or whole.size > _POINTER or subject.part != WHOLE:
         field = whole.fields.get(within)
-        word = field if field and field.size == _WORD else Declared(slot.key(), _WORD, Origin.PLACE)
-        slot = slot._replace(declared=word)
+        word = field if field and field.size == _WORD else Declared(found.key(), _WORD, Origin.PLACE)
+        found = found._replace(declared=word)
     if within % _WORD or within >= whole.size:
         raise SelectionError(
             f"{whole.name} has {whole.size} bytes. After the +, give a multiple of {_WORD} below that."
         )
-    return slot
+    return found
 
 
-def _bits(slot: Declared, number: int | float) -> int:
+def bits(slot: Declared, number: int | float) -> int:
     """Where the type is not known, a number is a float if it is written as one."""
     kind = None if slot.pointer else slot.type
     is_float = kind is not None and kind.is_float and slot.size > 1
@@ -96,8 +98,8 @@ def _bits(slot: Declared, number: int | float) -> int:
         number = int(number)
     try:
         if kind == types.BF16:  # the upper half of a float, rounded to the nearest even
-            bits = int.from_bytes(struct.pack("<f", number), "little")
-            return bits + 0x7FFF + (bits >> 16 & 1) >> 16
+            word = int.from_bytes(struct.pack("<f", number), "little")
+            return word + 0x7FFF + (word >> 16 & 1) >> 16
         if is_float or isinstance(number, float):
             return int.from_bytes(struct.pack(_FLOAT_FORMATS[slot.size], number), "little")
         if -(1 << 8 * slot.size - 1) <= number < 1 << 8 * slot.size:
@@ -110,16 +112,18 @@ def _bits(slot: Declared, number: int | float) -> int:
 
 
 def _bind(analysis: Analysis, parameter: Parameter) -> dict[str, int | Array]:
-    slot, value = _slot(analysis, parameter.name), parameter.value
-    declared = slot.declared
+    own, value = slot(analysis, parameter.name), parameter.value
+    declared = own.declared
     if isinstance(value, int | float):
-        bits = _bits(declared, value)
-        if declared.size > _WORD and slot.within + slot.room > _POINTER:  # a structure is bound word by word
-            return {slot.key(): bits & types.U32.mask, slot.key(_WORD): bits >> 32 & types.U32.mask}
-        return {slot.key(): bits}
-    if slot.room < _POINTER or (declared.type and not declared.pointer):
+        word = bits(declared, value)
+        if declared.size > _WORD and own.within + own.room > _POINTER:  # a structure is bound word by word
+            return {own.key(): word & types.U32.mask, own.key(_WORD): word >> 32 & types.U32.mask}
+        return {own.key(): word}
+    if isinstance(value, MappedArray) and own.room >= TENSOR_MAP_BYTES:
+        return {}
+    if own.room < _POINTER or (declared.type and not declared.pointer):
         raise SelectionError(f"{declared.name} is no pointer, so it takes no array. Give it a number.")
-    return {slot.key(): value}
+    return {own.key(): value}
 
 
 def bound(analysis: Analysis, launch: Launch) -> dict[str, int | Array]:

@@ -28,12 +28,17 @@ class Recording:
     measured: Measured | None = None  # a profile's counts
     faults: ByRow | None = None  # the threads or reports of a crash
     threads_stopped_at: ByRow | None = None  # the threads that were to run each row next
+    emulated: ByRow | None = None  # the warps that ran each row on the CPU
 
     def joined(self, other: "Recording") -> "Recording":
         """For a profile and a crash that are open at once."""
         crash = other if self.faults is None else self
         measured = self.measured or other.measured
-        return Recording(merged(self.launch, other.launch), measured, crash.faults, crash.threads_stopped_at)
+        launch, emulated = (
+            merged(self.launch, other.launch),
+            other.emulated if self.emulated is None else self.emulated,
+        )
+        return Recording(launch, measured, crash.faults, crash.threads_stopped_at, emulated)
 
 
 @dataclass(frozen=True)

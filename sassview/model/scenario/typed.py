@@ -1,7 +1,9 @@
 """Reads a launch as a user gives it: on the command line, in the window, in a budget or in Python."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from sassview.analysis.occupancy import MAX_THREADS
@@ -37,11 +39,11 @@ def _bytes(given: str | int | None) -> int | None:
     return int(text)
 
 
-def _parameter(given: object) -> tuple[str, Argument]:
+def _parameter(given: object, folder: Path) -> tuple[str, Argument]:
     name, _, value = (text := str(given)).partition("=")
     if not (name.strip() and value.strip()):
         raise SelectionError(f"{text[:40]!r} gives no parameter. Write one as n=1024 or 2=0x400.")
-    return name.strip(), arguments.parse(value)
+    return name.strip(), arguments.parse(value, folder)
 
 
 def launch(
@@ -53,6 +55,7 @@ def launch(
     dynamic_shared: str | int | None = None,
     parameters: Iterable[str] | Mapping[Any, object] | None = None,
     most_threads: float = MAX_THREADS,
+    folder: Path = Path(),
 ) -> Launch:
     """None, and an empty name of a GPU, is not given. Parameters are NAME=VALUE, or a mapping."""
     if isinstance(parameters, Mapping):
@@ -82,8 +85,17 @@ def launch(
         block=_sizes(block, "block", block_advice, (*_LARGEST_GRID[:2], _DEEPEST_BLOCK), most_threads),
         cluster=together,
         dynamic_shared=_bytes(dynamic_shared),
-        parameters=map(_parameter, () if parameters is None else parameters),
+        parameters=[_parameter(each, folder) for each in (() if parameters is None else parameters)],
     )
+
+
+def line_of(parameters: Iterable[str]) -> str:
+    return " ".join(each if parameters_in(each) == [each] else f'"{each}"' for each in parameters)
+
+
+def parameters_in(line: str) -> list[str]:
+    """Parted by spaces or commas, except within a tensor map, or the quotes that a file's name may need."""
+    return [each.replace('"', "") for each in re.findall(r'(?:"[^"]*"|tensormap\([^()]*\)|[^\s,])+', line)]
 
 
 def text_of(value: Device | Triple | int) -> str:

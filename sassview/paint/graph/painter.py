@@ -255,8 +255,8 @@ class GraphPainter:
     ) -> None:
         assert line.row is not None
         pseudo = self.reading.code.line(line.row) if line.pseudo and self.reading.code else None
-        if sliced is not None:
-            fade = 0 if line.row in sliced else OUTSIDE_SLICE
+        if sliced is not None and line.row not in sliced:
+            fade = OUTSIDE_SLICE
         else:
             fade = FOLDED if pseudo and pseudo.folded else 0
         x, baseline = self._code_x(self.boxes[box]), band.top() + 12

@@ -8,10 +8,10 @@ import numpy as np
 from sassview.sass.numbers import doubles, formats
 from sassview.sass.numbers.formats import Array, narrowed, sign_bit, widened
 from sassview.sass.semantics.tree import Expr, Mode, Op, Rounding
-from sassview.sass.semantics.types import F16, F64, Type
+from sassview.sass.semantics.types import F16, F32, F64, Type
 
 Operation = Callable[..., Array]
-_QUIET = 1 << 51
+_QUIET, _TIE, _LEAST_NORMAL = 1 << 51, np.uint64(1 << 63), 1 << 23
 _TO_WHOLE = {
     Rounding.NEAREST: np.rint,
     Rounding.DOWN: np.floor,
@@ -69,6 +69,33 @@ def _double_arithmetic(op: Op, how: Mode) -> Operation:
     return apply
 
 
+def _has_subnormals(bits: Array) -> bool:
+    return bool(np.count_nonzero((bits << 1) - 1 < _LEAST_NORMAL << 1))
+
+
+def _quickly(op: Op, flush: bool, exactly: Operation) -> Operation:
+    """Singles that round to nearest, by NumPy's own arithmetic unless an edge case turns up."""
+
+    def apply(*inputs: Array) -> Array:
+        if flush and any(map(_has_subnormals, inputs)):
+            return exactly(*inputs)
+        a, b = inputs[0].view(np.float32), inputs[1].view(np.float32)
+        if op is Op.FMA:
+            # The product is exact as a double. Rounding the sum twice only matters at a tie.
+            wide = np.multiply(a, b, dtype=np.float64) + inputs[2].view(np.float32)
+            if np.count_nonzero(wide.view(np.uint64) << 35 == _TIE):
+                return exactly(*inputs)
+            found = wide.astype(np.float32)
+        else:
+            found = a + b if op is Op.ADD else a * b
+        bits = found.view(np.uint32)
+        if np.count_nonzero(found != found) or ((flush or op is Op.FMA) and _has_subnormals(bits)):
+            return exactly(*inputs)
+        return bits
+
+    return apply
+
+
 def _arithmetic(node: Expr) -> Operation:
     op, kind, how = node.op, node.type, node.detail
     if kind == F64:
@@ -87,7 +114,8 @@ def _arithmetic(node: Expr) -> Operation:
             total = np.where(total == 0, doubles.signed_zero(terms[0], terms[1], how.rounding), total)
         return _written(total, kind, how)
 
-    return apply
+    is_usual = kind == F32 and how._replace(flush=False) == Mode()
+    return _quickly(op, how.flush, apply) if is_usual else apply
 
 
 def _with_sign(bits: Array, changed: Array, kind: Type) -> Array:

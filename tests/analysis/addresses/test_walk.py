@@ -12,9 +12,7 @@ from hypothesis import strategies as st
 from sassview.analysis.addresses import walk
 from sassview.analysis.addresses.initial_state import InitialState, Word
 from sassview.analysis.addresses.values import Origin
-from sassview.analysis.emulation.machine import Machine
-from sassview.analysis.emulation.state import Setup
-from support import sass
+from support import machine, sass
 
 THREADS, EXACT = 64, 32
 START = "S2R R0, SR_TID.X\nMOV R4, c[0x0][0x210]\nMOV R2, RZ\nMOV R3, RZ\nMOV R5, RZ\n"
@@ -99,7 +97,7 @@ BRA.DIV ~URZ, `(.L_x_0); MOV R2, R0; .L_x_0: | 32
 .L_x_0:; IADD3 R2, R2, R0, RZ; IADD3 R3, R3, 0x1, RZ; ISETP.LT.AND P0, PT, R3, 0x5, PT; @P0 BRA `(.L_x_0) | 32
 MOV R2, R0; .L_x_0:; IADD3 R2, R2, 0x18, RZ; IADD3 R3, R3, 0x1, RZ; ISETP.LT.AND P0, PT, R3, R4, PT; @P0 BRA `(.L_x_0) | 3
 .L_x_0:; IADD3 R2, R2, R0, RZ; IADD3 R3, R3, 0x1, RZ; ISETP.LT.AND P0, PT, R3, R4, PT; @P0 BRA `(.L_x_0) | None
-LEA R3, R0, RZ, 0x3; MOV R1, RZ; STL [R1+0x8], R3 (*"SpillRefill"*); LDL R2, [R1+0x8] (*"SpillRefill"*) | 32
+LEA R3, R0, RZ, 0x3; MOV R1, 0xfffb80; STL [R1+0x8], R3 (*"SpillRefill"*); LDL R2, [R1+0x8] (*"SpillRefill"*) | 32
 """  # noqa: E501
 
 
@@ -110,12 +108,9 @@ def visit(body):
 
 
 def actual(body, parameter):
-    bank = bytes(0x210) + np.array([parameter, 0x307], np.uint32).tobytes()
-    machine = Machine(
-        sass.listing(f"{START}{body}\nEXIT"), Setup((1, 1, 1), (THREADS, 1, 1), 0, 1024, 256, {0: bank})
-    )
-    machine.run(10_000)
-    return np.broadcast_to(machine.state.held[2], THREADS).reshape(-1, 32)
+    found = machine.outcome(f"{START}{body}\nEXIT", words=(parameter, 0x307))
+    assert found.finished
+    return np.array(machine.held(found, 2), np.uint32).reshape(-1, 32)
 
 
 def assert_holds(body, address):

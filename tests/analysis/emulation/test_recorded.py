@@ -17,7 +17,7 @@ NEWER = [
 
 def unequal_rows(cubin):
     with sassview.open(cubin) as binary:
-        found = {each.name: emulated.digests(emulated.run(each, cubin)[0]) for each in binary.functions()}
+        found = {each.name: emulated.digests(emulated.run(each)[0]) for each in binary.functions()}
     assert found
     # sm_70 lacks the instruction of the last two.
     missing = {"integers32": 2} if "volta" in cubin.name else {}

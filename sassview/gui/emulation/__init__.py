@@ -1,0 +1,1 @@
+"""Running a kernel on the CPU, and stepping through it."""
