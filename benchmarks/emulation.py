@@ -2,8 +2,9 @@
 
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 from benchmarks import harness
 from benchmarks.harness import Row
@@ -11,27 +12,29 @@ from benchmarks.harness import Row
 _MILLION, _STEPS = 1 << 20, 60
 
 
-def _launches() -> dict[str, tuple[object, object, tuple[object, ...]]]:
-    """Each has 1,024 threads, and many instructions for each time that its code is compiled."""
+def _launches() -> dict[str, tuple[Any, Any, tuple[object, ...]]]:
+    """Each runs so long that compiling its rows and copying its arrays count for little."""
     import numpy as np
 
     def floats(count: int) -> "np.ndarray":
         return np.random.default_rng(0).random(count, np.float32)
 
-    starts, index = np.arange(1025, dtype=np.int32) * 400, np.int32
-    columns = np.random.default_rng(0).integers(0, 4096, 409600, index)
+    starts, index = np.arange(8193, dtype=np.int32) * 100, np.int32
+    columns = np.random.default_rng(0).integers(0, 4096, 819200, index)
     return {
-        "tiled_gemm": ((2, 2), (16, 16), (floats(1 << 22), floats(1 << 22), floats(1 << 22), index(2048))),
-        "strided_vectors": (4, 256, (floats(1 << 21), floats(1 << 21), index(1 << 19))),
-        "sparse_rows": (4, 256, (floats(1024), starts, columns, floats(409600), floats(4096))),
-        "mandelbrot": (16, 64, (np.zeros(1024, np.uint16),)),
-        "bitonic": (4, 256, (columns[:1024].copy(),)),
+        "tiled_gemm": ((16, 4), (16, 16), (floats(1 << 16), floats(1 << 16), floats(1 << 16), index(256))),
+        "saxpy": (2048, 256, (floats(1 << 19), floats(1 << 19), np.float32(2), index(1 << 19))),
+        "sparse_rows": (32, 256, (floats(8192), starts, columns, floats(819200), floats(4096))),
+        "mandelbrot": (128, 64, (np.zeros(8192, np.uint16),)),
+        "bitonic": (128, 256, (columns[:32768].copy(),)),
     }
 
 
 def instructions() -> dict[str, list[float]]:
-    """The microseconds of a step, unchecked and checked."""
+    """The microseconds of a step in waves of 1,024 threads, unchecked and checked."""
     import sassview
+    from sassview.analysis.emulation import run
+    from sassview.analysis.hazards.checker import Checker
     from sassview.model.emulation.session import Session
     from sassview.model.scenario import typed
     from support import runs
@@ -40,16 +43,15 @@ def instructions() -> dict[str, list[float]]:
     with sassview.open(runs.cubin("everyday")) as binary:
         for name, (grid, block, values) in _launches().items():
             function = binary.function(name)
-            session = Session(function, function.launch(typed.launch(grid=grid, block=block)), values)  # type: ignore[arg-type]
-            steps = session.again(lambda _: None).machine.state.moment
-            found[name] = [
-                min(_seconds(partial(session.run, checks)) for _ in range(3)) / steps * 1e6
-                for checks in (False, True)
-            ]
+            setup = Session(function, function.launch(typed.launch(grid=grid, block=block)), values).setup
+            unchecked = partial(run.run, setup, wave=1024 // setup.block_threads)
+            steps = unchecked().machine.state.moment
+            works = unchecked, partial(unchecked, Checker)
+            found[name] = [min(_seconds(work) for _ in range(3)) / steps * 1e6 for work in works]
     return found
 
 
-def _seconds(work: "partial[object]") -> float:
+def _seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start

@@ -38,6 +38,10 @@ def main():
     save(show("dark", "gather.ncu-rep.xz", None, size=(1400, 800))[0], "window.png")
     save(show("dark", "overrun.core.xz", None)[0], "crash.png")
 
+    window, tab = show("dark", "remedies.fatbin", "reverse")
+    tab.answers.show_run().run()
+    save(window, "run.png")
+
     window, tab = show("light", "matmul.fatbin", "matmul")
     tab.answers.show_timeline()
     save(window, "timeline.png")

@@ -1,4 +1,4 @@
-// Two faults, each beside its remedy.
+// Two faults, each beside its remedy, and a race.
 constexpr int kTaps = 40;
 
 __constant__ float weights[kTaps];
@@ -38,3 +38,11 @@ __device__ __forceinline__ void turn(const float* in, float* out, int tiles) {
 // With rows of 32 floats, a whole column lies in one bank. With 33, it lies in all of them.
 __global__ void __launch_bounds__(1024) transpose(const float* in, float* out, int tiles) { turn<32>(in, out, tiles); }
 __global__ void __launch_bounds__(1024) transpose_padded(const float* in, float* out, int tiles) { turn<33>(in, out, tiles); }
+
+// Reverses each block's values. It lacks __syncthreads() between its store and its load.
+extern "C" __global__ void reverse(float* values) {
+    __shared__ float staged[256];
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    staged[threadIdx.x] = values[i];
+    values[i] = staged[blockDim.x - 1 - threadIdx.x];
+}

@@ -116,6 +116,8 @@ def _by_next_use(listing: Listing, row: int, bit: int) -> Form | None:
     """Of the register, or of a copy."""
     holders = 1 << bit
     for instruction in listing.instructions[row : row + _AHEAD]:
+        if not (instruction.reads & holders or instruction.writes & holders):
+            continue
         read = list(registers.bits(instruction.reads & holders))
         if read and _copied(instruction) in read:
             holders |= instruction.writes

@@ -63,6 +63,8 @@ class Compiler:
         match node.op:
             case Op.REGISTER if kind.words == 1:
                 return lambda _: held[key]
+            case Op.REGISTER if kind.words == 2 and kind.kind != "v":
+                return lambda state: state.pair(key)
             case Op.REGISTER:
                 return lambda _: operations.from_words([held[key + word] for word in range(kind.words)], kind)
             case Op.SPECIAL:

@@ -132,7 +132,7 @@ class Memory:
 
     def in_global(self, addresses: Array, size: int) -> tuple[Array, Array | None]:
         """Where in `bytes` each address lies, and which are out of bounds, if any is."""
-        low, high = int(np.minimum.reduce(addresses)), int(np.maximum.reduce(addresses))
+        low, high = addresses.item(addresses.argmin()), addresses.item(addresses.argmax())
         if low >> _RANGE_SHIFT != high >> _RANGE_SHIFT:
             order = np.argsort(addresses, kind="stable")
             at, bad = np.empty(len(order), np.int64), np.zeros(len(order), bool)
@@ -158,9 +158,8 @@ class Memory:
             self.before_write(at, size)
         before = self.read(at, kind) if self.still else None
         if kind.kind == "v":
-            first, words = at >> 2, self.bytes.view(np.uint32)
-            for number, word in enumerate(value):
-                words[number:][first] = word
+            rows = np.ascontiguousarray(value.T).view(f"V{size}")[:, 0]
+            self.bytes.view(rows.dtype)[at >> size.bit_length() - 1] = rows
         else:
             self.bytes.view(_UNITS[size])[at >> size.bit_length() - 1] = value
         if before is not None:
@@ -169,10 +168,10 @@ class Memory:
 
 def read(data: Array, at: Array, kind: Type) -> Array:
     """The places are aligned."""
-    if kind.kind == "v":
-        return data.view(np.uint32)[(at >> 2) + np.arange(kind.words)[:, None]]
     size = kind.bits // 8
-    found = data.view(_UNITS[size])[at >> size.bit_length() - 1]
+    if kind.kind == "v":
+        return data.view(np.uint32).reshape(-1, kind.words).take(at >> size.bit_length() - 1, 0).T
+    found = data.view(_UNITS[size]).take(at >> size.bit_length() - 1)
     return found.astype(np.uint32) if size < 4 else found
 
 

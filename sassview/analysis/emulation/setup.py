@@ -3,6 +3,7 @@
 import math
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from sassview.binary.triple import Triple
@@ -73,7 +74,7 @@ class Setup:
     def blocks(self) -> int:
         return math.prod(self.grid)
 
-    @property
+    @cached_property
     def cluster_blocks(self) -> int:
         return math.prod(self.cluster or ())
 

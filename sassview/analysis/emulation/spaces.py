@@ -30,12 +30,13 @@ def is_in(state: State, window: str, address: Array) -> Array:
 
 
 def _in_shared(state: State, addresses: Array, threads: Array, size: int) -> tuple[Array, Array | None]:
-    block, cluster = state.block_of[threads], state.setup.cluster_blocks
+    starts, cluster = state.shared_starts.take(threads), state.setup.cluster_blocks
     if cluster > 1:
-        rank, addresses = addresses >> RANK_SHIFT, addresses & _OFFSET
-        block, addresses = block - state.rank[threads] + rank, np.where(rank < cluster, addresses, _OFFSET)
-    at, floor = block * state.block_shared + addresses + SPARE, RESERVED if state.sm >= 90 else 0
-    if np.maximum.reduce(addresses) + size <= state.shared_room and np.minimum.reduce(addresses) >= floor:
+        rank = addresses >> RANK_SHIFT
+        starts = starts + (rank - state.rank[threads]) * state.block_shared
+        addresses = np.where(rank < cluster, addresses & _OFFSET, _OFFSET)
+    at, floor = starts + addresses, RESERVED if state.sm >= 90 else 0
+    if addresses[addresses.argmax()] + size <= state.shared_room and addresses[addresses.argmin()] >= floor:
         return at, None
     bad = (addresses + size > state.shared_room) | (addresses + size > _IN_USE) & (addresses < floor)
     return at, bad if bad.any() else None

@@ -17,7 +17,7 @@ from sassview.sass.numbers import formats, lanes, operations
 from sassview.sass.numbers.formats import Array
 from sassview.sass.numbers.lanes import WARP
 from sassview.sass.semantics.tree import Expr, Op
-from sassview.sass.semantics.types import PRED, U32
+from sassview.sass.semantics.types import PRED, U32, U64
 
 Setter = Callable[[Array], None]
 _UNIFORM = registers.UGPR.mask | registers.UPRED.mask
@@ -70,6 +70,7 @@ class State:
         sizes = wave * self.block_shared, memory.aligned(wave * self.block_threads * self.stack)
         self.memory = Memory(*sizes, program.address_of)
         self.held: dict[int | str, Array] = {}
+        self._pairs: dict[int, tuple[Array, Array, Array]] = {}
         self.log, self.observer = Log(), Observer()
         self.notes: dict[str, None] = {}  # what the run has had to assume
         self.row = self.moment = 0  # the moment counts the steps of the whole run
@@ -88,6 +89,7 @@ class State:
         self.blocks, self.numbers = blocks, np.arange(len(blocks) * self.block_threads)
         self.block_of, in_block = np.divmod(self.numbers, self.block_threads)
         self.rank = self.block_of % self.setup.cluster_blocks
+        self.shared_starts = self.block_of * self.block_shared + memory.SPARE
         self.ids = (self.block_of + blocks.start) << THREAD_BITS | in_block
         self.alive = self.group = Threads(in_block < math.prod(self.setup.block))
         self.choose(self.alive)
@@ -142,7 +144,24 @@ class State:
                 else:
                     put(each, word)
 
+        def of_pair(value: Array) -> None:
+            if self.everyone and value.flags.c_contiguous:
+                words = value.view(np.uint32)
+                held[key], held[key + 1] = words[::2], words[1::2]
+                self._pairs[key] = held[key], held[key + 1], value
+            else:
+                of_several(value)
+
+        if is_register and kind.words == 2 and kind.kind != "v":
+            return of_pair
         return of_several if is_register and (kind.words > 1 or kind.kind == "v") else of_one
+
+    def pair(self, key: int) -> Array:
+        """Two registers as one value, which is kept while both stay as they are."""
+        low, high, kept = self.held[key], self.held[key + 1], self._pairs.get(key)
+        if kept is None or kept[0] is not low or kept[1] is not high:
+            kept = self._pairs[key] = low, high, operations.from_words([low, high], U64)
+        return kept[2]
 
     def _put(self, key: int | str, word: Array) -> None:
         self.held[key] = np.where(self.active, word, self.held[key])

@@ -12,6 +12,7 @@ from sassview.gui.state.preferences import Preferences
 from sassview.paint.theme import colour
 from sassview.sass.numbers.formats import Array
 
+_SAMPLE = 256  # of the values, among which each is ranked
 _BANKS, _MARGIN, _HEADING, _LARGEST_CELL, _LEVELS = 32, 8, 26, 14, 32
 
 
@@ -28,7 +29,8 @@ def words(first: int, values: Array, written: Array) -> Words:
     """Ranks show the pattern of floats and of integers alike. Not for the GUI thread."""
     values, written = values[first // 4 :], written[first // 4 :]
     order = np.where(values >> 31, -(values & 0x7FFFFFFF).astype(np.int64), values)
-    distinct = np.unique(order[written > 0])
+    known = order[written > 0]
+    distinct = np.unique(known[:: len(known) // _SAMPLE + 1 | 1])
     return Words(
         first,
         values,

@@ -36,7 +36,7 @@ class Module:
         )
 
     def _lay_out(self) -> int:
-        """Before linking, a variable has its alignment for an offset, and the code adds the reserved bytes."""
+        """Unlinked, a variable has its alignment for an offset, and the code adds the reserved bytes."""
         own, end = (f".nv.shared.{self._kernel.name}", _SHARED[1]), 0
         for each in self._table.symbols:
             if each.size and self._table.section_name(each.section) in own:

@@ -22,6 +22,12 @@ def compiled(node: Expr, of_machine: Callable[..., Compiled]) -> Compiled:
     if node.op not in operations.PER_THREAD:
         return of_machine(node, *args)
     apply = operations.of(node)
+    if len(args) == 1:
+        [a] = args
+        return lambda state: apply(a(state))
+    if len(args) == 3:
+        a, b, c = args
+        return lambda state: apply(a(state), b(state), c(state))
     if len(args) == 2:
         a, b = args
         return lambda state: apply(a(state), b(state))

@@ -1,5 +1,6 @@
 """The operations on floats. Each function takes a node, and gives the function that evaluates it."""
 
+import math
 from collections.abc import Callable
 from functools import reduce
 
@@ -11,7 +12,10 @@ from sassview.sass.semantics.tree import Expr, Mode, Op, Rounding
 from sassview.sass.semantics.types import F16, F32, F64, Type
 
 Operation = Callable[..., Array]
-_QUIET, _TIE, _LEAST_NORMAL = 1 << 51, np.uint64(1 << 63), 1 << 23
+_QUIET = 1 << 51
+# As arrays, since NumPy would convert a number at each use.
+_DROPPED, _TIE = (np.array(each, np.uint64) for each in ((1 << 29) - 1, 1 << 28))  # of a double, for a single
+_SIZE, _ONE, _LEAST_NORMAL = (np.array(each, np.uint32) for each in ((1 << 31) - 1, 1, 1 << 23))
 _TO_WHOLE = {
     Rounding.NEAREST: np.rint,
     Rounding.DOWN: np.floor,
@@ -70,7 +74,11 @@ def _double_arithmetic(op: Op, how: Mode) -> Operation:
 
 
 def _has_subnormals(bits: Array) -> bool:
-    return bool(np.count_nonzero((bits << 1) - 1 < _LEAST_NORMAL << 1))
+    return bool(np.count_nonzero((bits & _SIZE) - _ONE < _LEAST_NORMAL))
+
+
+def _has_nan(values: Array) -> bool:
+    return math.isnan(values.dot(values))
 
 
 def _quickly(op: Op, flush: bool, exactly: Operation) -> Operation:
@@ -82,14 +90,14 @@ def _quickly(op: Op, flush: bool, exactly: Operation) -> Operation:
         a, b = inputs[0].view(np.float32), inputs[1].view(np.float32)
         if op is Op.FMA:
             # The product is exact as a double. Rounding the sum twice only matters at a tie.
-            wide = np.multiply(a, b, dtype=np.float64) + inputs[2].view(np.float32)
-            if np.count_nonzero(wide.view(np.uint64) << 35 == _TIE):
+            wide = a.astype(np.float64) * b.astype(np.float64) + inputs[2].view(np.float32).astype(np.float64)
+            if np.count_nonzero(wide.view(np.uint64) & _DROPPED == _TIE):
                 return exactly(*inputs)
             found = wide.astype(np.float32)
         else:
             found = a + b if op is Op.ADD else a * b
         bits = found.view(np.uint32)
-        if np.count_nonzero(found != found) or ((flush or op is Op.FMA) and _has_subnormals(bits)):
+        if _has_nan(found) or ((flush or op is Op.FMA) and _has_subnormals(bits)):
             return exactly(*inputs)
         return bits
 
@@ -131,6 +139,9 @@ def _extreme(node: Expr) -> Operation:
     kind, how, smaller = node.type, node.detail or Mode(), node.op is Op.MINIMUM
 
     def of_two(a: Array, b: Array) -> Array:
+        if kind == F32 and not (_has_nan(x := a.view(np.float32)) or _has_nan(y := b.view(np.float32))):
+            chosen = (np.minimum if smaller else np.maximum)(x, y).view(np.uint32)
+            return np.where(x == y, a | b if smaller else a & b, chosen)
         x, y = widened(a, kind), widened(b, kind)
         # Of two zeros, the negative one is the smaller.
         first = np.where(x == y, np.signbit(x) == smaller, (x < y) if smaller else (x > y))

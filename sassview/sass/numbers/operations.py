@@ -10,7 +10,7 @@ from sassview.sass.numbers import floats, formats
 from sassview.sass.numbers.floats import Operation
 from sassview.sass.numbers.formats import Array, signed, wrapped
 from sassview.sass.semantics.tree import Expr, Op, Relation
-from sassview.sass.semantics.types import PRED, U32, Type
+from sassview.sass.semantics.types import F32, PRED, U32, Type
 
 _ORDERS: dict[tuple[bool, ...], Operation] = {
     (False, False, False): lambda a, b: (a < b) & False,
@@ -44,12 +44,16 @@ def _by_value(function: Operation) -> Callable[[Expr], Operation]:
 def _compare(node: Expr) -> Operation:
     kind, relation = node.args[0].type, Relation(*node.detail)
     order = _ORDERS[relation[:3]]
+    is_plain = kind == F32 and not relation.flush  # so it need not be widened
+    order = operator.ne if order is _ORDERS[True, False, True] and not kind.is_float else order
 
     def apply(a: Array, b: Array, where_equal: Array = None) -> Array:
-        x, y = (
-            floats.read(each, kind, relation.flush) if kind.is_float else signed(each, kind)
-            for each in (a, b)
-        )
+        if not kind.is_float:
+            x, y = signed(a, kind), signed(b, kind)
+        elif is_plain:
+            x, y = a.view(np.float32), b.view(np.float32)
+        else:
+            x, y = floats.read(a, kind, relation.flush), floats.read(b, kind, relation.flush)
         found = order(x, y)
         if relation.unordered and kind.is_float:
             found = found | np.isnan(x) | np.isnan(y)
@@ -72,7 +76,7 @@ def _convert(node: Expr) -> Operation:
 
 def _multiply_wide(node: Expr) -> Operation:
     kind, wide = node.args[0].type, np.int64 if node.type.is_signed else np.uint64
-    return lambda a, b: np.multiply(signed(a, kind), signed(b, kind), dtype=wide).view(np.uint64)
+    return lambda a, b: (signed(a, kind).astype(wide) * signed(b, kind).astype(wide)).view(np.uint64)
 
 
 def _carry(node: Expr) -> Operation:

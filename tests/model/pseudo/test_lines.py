@@ -137,3 +137,8 @@ def test_a_blackwell_product_shows_its_shape_and_types():
     [line] = shown(source, sm=100)
     assert line.startswith("tcgen05_mma_m128n256k16_f32_bf16(tmem[")
     assert line.endswith(", transposedA)")
+
+
+def test_a_value_that_is_both_an_integer_and_a_float_says_which():
+    source = "LDS R2, [RZ]; IMAD R3, R2, R2, RZ; STS [RZ], R3; FADD R4, R2, R2; STS [0x4], R4"
+    assert shown(source)[1:] == ["shared_int[0] = R2 * R2", "shared_float[1] = as_float(R2) + as_float(R2)"]
