@@ -9,7 +9,7 @@ from sassview.analysis.hazards import records
 from sassview.analysis.hazards.clocks import BLOCK_FENCED, GPU_FENCED, Clocks
 from sassview.sass.numbers.formats import Array
 
-_FLAG = -4  # flags that share a word count as one
+_FLAG = -8  # a flag of 64 bits may be tested by either word
 
 
 @dataclass(eq=False)

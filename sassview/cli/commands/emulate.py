@@ -79,7 +79,7 @@ def _trace(session: "Session", stepper: "Stepper") -> Iterator[dict[str, Any]]:
 def _print(result: "Emulation") -> None:
     from sassview.model.scenario import words
 
-    print(printable(f"{result.function.demangled}  {result.function.arch}"))
+    print(printable(f"{result.function.section.demangled}  {result.function.section.arch}"))
     console.print_wrapped(f"{words.whole(result.scenario)}.", "Launch: ")
     if result.output:
         print("\n" + "\n".join(map(printable, result.output.expandtabs().splitlines())))

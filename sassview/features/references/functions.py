@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from sassview.binary import names
 from sassview.features.references import entries, words
 from sassview.features.references.entries import MOST_ENTRIES, Entry, Group
+from sassview.model.callers import analysed, callers_of
 from sassview.model.function import Function
 from sassview.model.pseudo.code import Code
 from sassview.model.pseudo.line import Line
 from sassview.model.references import calls, data, uses
-from sassview.model.references.callers import analysed, callers_of
 from sassview.model.references.calls import Call, Callee, Route
 from sassview.model.references.data import Datum, Storage
 from sassview.toolchain.cancel import checkpoint

@@ -9,9 +9,9 @@ from sassview.analysis.synchronisation.links import Kind, Link
 from sassview.analysis.synchronisation.roles import Role
 from sassview.features.references import words
 from sassview.model.analysis import Analysis
+from sassview.model.callers import callers_of
 from sassview.model.function import Function
 from sassview.model.references import calls, data, synchronisation
-from sassview.model.references.callers import callers_of
 from sassview.model.references.calls import Route
 
 _SHOWN, _ADDRESSES = 12, 4

@@ -93,13 +93,15 @@ class Runner(QObject):
             binding.bound(function.analyse(), given := read())
             session = Session(function, whole(given))
             result, stepper = session.run(progress=self.job.progressed.emit), Stepper(session)
-            yield lambda: self._take(session, stepper, result, given)
+            yield lambda: self._take(function, session, stepper, result, given)
 
         self.running, self.message = True, "Running…"
         self.changed.emit()
         self.job.stream(work, lambda done: done(), self._failed)
 
-    def _take(self, session: Session, stepper: Stepper, result: Emulation, given: Launch) -> None:
+    def _take(
+        self, function: Function, session: Session, stepper: Stepper, result: Emulation, given: Launch
+    ) -> None:
         self._session, self._stepper, self.result, self.running, self.message = (
             session,
             stepper,
@@ -107,7 +109,7 @@ class Runner(QObject):
             False,
             "",
         )
-        self._functions = {session.function.name: session.function}
+        self._functions = {function.name: function}
         self.ran.emit(given)
         self._follow()
         if result.hazards:
@@ -133,7 +135,7 @@ class Runner(QObject):
             current.set_recording(self, recording)
             current.lend_columns(self, (EMULATED.name,) * (recording.emulated is not None))
 
-        if session and function and current.layout and function.unit is session.function.unit:
+        if session and function and current.layout and function.unit is session.function.section.unit:
             self._counts_job.run(
                 lambda: Recording(emulated=tuple(session.executed(function.name).items())), done
             )
@@ -153,7 +155,7 @@ class Runner(QObject):
                 moves.popleft()
             position = stepper.position()
             if (name := position.site.function) not in functions:
-                own = session.function
+                own = functions[session.function.name]
                 functions[name] = next(
                     each
                     for each in binary.functions(arch=own.section.arch, cubin=own.cubin)

@@ -8,7 +8,7 @@ from sassview.binary.cubin.cubin import Symbol
 from sassview.binary.cubin.symbol_table import FUNCTION
 from sassview.errors import InputError
 from sassview.model.analysis import Analysis
-from sassview.model.function import Function
+from sassview.model.emulation.kernel import Kernel
 from sassview.model.references import data
 from sassview.sass.listing import Listing
 
@@ -19,8 +19,8 @@ _FIXED = {"__UFT_OFFSET": 0, "__UDT_OFFSET": 0}  # the linker's tables of functi
 class Module:
     """One kernel's view of its cubin. Callees are disassembled when they are first called."""
 
-    def __init__(self, kernel: Function) -> None:
-        section, table = kernel.section, kernel.unit.symbol_table
+    def __init__(self, kernel: Kernel) -> None:
+        section, table = kernel.section, kernel.section.unit.symbol_table
         if table is None:
             raise InputError(
                 "Running needs the cubin, and this file has only the instructions. Open the binary itself."
@@ -44,17 +44,9 @@ class Module:
                 end = self._shared[each] + each.size
         return end + -end % _SHARED_ALIGNMENT
 
-    def function(self, name: str) -> Function:
-        kernel = self._kernel
-        return (
-            kernel
-            if name == kernel.name
-            else Function(self._sections[name], kernel.disassembler, kernel.recent)
-        )
-
     def analysis(self, name: str) -> Analysis:
         if name not in self._analyses:
-            self._analyses[name] = self.function(name).analyse()
+            self._analyses[name] = self._kernel.recent.get(self._sections[name], self._kernel.disassembler)
         return self._analyses[name]
 
     def listing(self, name: str) -> Listing | None:
@@ -109,7 +101,7 @@ class Module:
 
     def warp_syncs(self, user: str) -> dict[int, int | None]:
         return self.analysis(user).remember(
-            warp_syncs.of, lambda: warp_syncs.of(self._kernel.unit.cubin(), user)
+            warp_syncs.of, lambda: warp_syncs.of(self._kernel.section.unit.cubin(), user)
         )
 
     def spins(self, user: str) -> set[int]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sassview.binary.triple import Triple
-from sassview.model.function import Function
+from sassview.model.emulation.kernel import Kernel
 from sassview.model.scenario.launch import Launch
 from sassview.sass.listing import Location
 
@@ -51,7 +51,7 @@ class Hazard:
 class Emulation:
     """One launch on one input. A clean one says nothing of others."""
 
-    function: Function
+    function: Kernel
     scenario: Launch = field(repr=False)
     finished: bool
     executed: int  # instructions of warps

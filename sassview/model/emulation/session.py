@@ -17,10 +17,10 @@ from sassview.binary.triple import Triple, sizes_text
 from sassview.errors import SelectionError
 from sassview.model.emulation import arrays, proposal
 from sassview.model.emulation.arrays import Held
+from sassview.model.emulation.kernel import Kernel
 from sassview.model.emulation.module import Module
 from sassview.model.emulation.parameters import Parameters
 from sassview.model.emulation.result import Emulation, Hazard
-from sassview.model.function import Function
 from sassview.model.scenario import words
 from sassview.model.scenario.launch import Launch, Origin
 from sassview.sass.instruction import Flow
@@ -35,7 +35,7 @@ class Session:
 
     def __init__(
         self,
-        function: Function,
+        function: Kernel,
         launch: Launch,
         values: Sequence[Any] | None = None,
         stack: int | None = None,
@@ -59,8 +59,8 @@ class Session:
         else:
             self.parameters.take_python(values)
         self.parameters.assume_the_rest(grid[0] * block[0])
-        own = max(function.stack or 0, function.section.resources.frame)
-        calls = function.stack is None or any(
+        own = max(function.section.stack or 0, function.section.resources.frame)
+        calls = function.section.stack is None or any(
             each.flow is Flow.CALL for each in set(analysis.listing.instructions)
         )
         base = next(each for first, each in _PARAMETER_BASES.items() if analysis.listing.sm >= first)

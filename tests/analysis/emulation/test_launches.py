@@ -35,8 +35,7 @@ def test_outputs_equal_the_gpus(name):
 @pytest.mark.parametrize("arch", ["75", "80", "120"])
 def test_builds_for_other_architectures_give_the_same(arch):
     for name in PORTABLE:
-        # On sm_75, libcu++'s barrier is software, and its first volatile load is taken for a plain one.
-        if not (name in ROUNDED_OTHERWISE and arch != "120") and (name, arch) != ("barrier_copy", "75"):
+        if name not in ROUNDED_OTHERWISE or arch == "120":
             check(name, arch)
 
 

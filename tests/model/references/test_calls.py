@@ -1,7 +1,8 @@
 import pytest
 
 import sassview
-from sassview.model.references import callers, calls, data
+from sassview.model import callers
+from sassview.model.references import calls, data
 from sassview.model.references.calls import Route
 from support.build import nvcc
 
