@@ -93,7 +93,7 @@ def atomic(compiler: Compiler, effect: Atomic, row: int) -> Step:
         threads = np.flatnonzero(state.active & when(state)) if when else state.chosen.numbers
         access = accesses.reach(state, effect.place, address(state), threads, "updates")
         state.observer.write(access, Manner.ATOMIC)
-        state.polled |= name in ("CAS", "EXCH")
+        state.polled |= name in ("CAS", "EXCH") or state.memory.still
         own, found = [state.of(threads, each(state)) for each in leaves], None
 
         def update(turn: Array, old: Array) -> Array:

@@ -109,7 +109,8 @@ def report(state: State, meetings: Meetings, loops: Mapping[int, Threads]) -> No
     for row, threads in loops.items():
         rows[threads.mask] = row
     own = stuck[state.block_of[stuck] == state.block_of[stuck[0]]]
-    groups = [own[rows[own] == row] for row in np.unique(rows[own])]
+    places = rows[own] << 32 | state.failed_at[own] * (meetings.waits_at[own] == NOWHERE)
+    groups = [own[places == each] for each in np.unique(places)]
     # Those at a block's barrier most often only wait for the others.
     groups.sort(key=lambda each: meetings.waits_at[each[0]] != NOWHERE)
     reasons = [_reason(state, meetings, int(each[0])) for each in groups[:_MOST_PLACES]]

@@ -93,6 +93,13 @@ class Compiler:
             raise StoppedError(f"The value of {name} is not known.")
         return lambda _: held[name]
 
+    def _word_in(self, node: Expr, row: int) -> int | None:
+        """The offset of a constant. A debug build has moved it into a register just before."""
+        offset, site = node.args[0], self.state.program.site(row)
+        if offset.op is Op.REGISTER and site.row:
+            offset = site.listing.instructions[site.row - 1].meaning.value_of(offset.detail) or offset
+        return offset.number
+
     def _constant(self, node: Expr, row: int, offset: Compiled) -> Compiled:
         number, kind, size = (
             _USER_BANK if node.detail is None else node.detail,
@@ -100,6 +107,12 @@ class Compiler:
             node.type.bits // 8,
         )
         (data, room), fixed = self.bank(row, number), node.args[0].number
+        if (
+            not number
+            and self.state.sm < 90
+            and self._word_in(node, row) == launch_words.scratch_word(self.state.sm)
+        ):
+            self.state.shared_room = self.state.block_shared
         if fixed is not None and fixed < room:
             if not number and fixed < self.state.setup.parameter_base and fixed & -4 not in self.launch_words:
                 raise StoppedError(f"What the driver puts at c[0x0][{fixed:#x}] is not known.")

@@ -16,7 +16,7 @@ from sassview.analysis.emulation.spaces import FatalError
 from sassview.analysis.emulation.state import State, Threads
 from sassview.sass.numbers.formats import Array
 from sassview.sass.numbers.lanes import WARP
-from sassview.sass.semantics import build
+from sassview.sass.semantics import build, effects
 from sassview.sass.semantics.effects import Async, Atomic, Barrier, Branch, Flow, Hint, Load, Set, Store, Sync
 from sassview.sass.semantics.tree import Op
 
@@ -49,6 +49,7 @@ class Machine:
         self._yielding: dict[int, Threads] = {}
         self._going: Threads | None = None  # those that go on to the next row
         self._turned, self._trips = False, 0
+        self._polling: set[int] = set()  # the loops that have polled, by their first row
 
     def run(self, blocks: range, most_executed: float) -> bool:
         """One wave. False if it has reached the limit."""
@@ -115,7 +116,7 @@ class Machine:
             return True
         polls = {self._poll_in(row): threads for row, threads in self._ready.items()}
         if (free := waiting.give_up_rejoining()) is not None or None in polls:
-            self._resume(free)  # a loop that reads nothing is endless, and the limit will end it
+            self._resume(free)  # a loop that polls nothing is endless, and the limit will end it
             self._spinning.restart()
             return True
         loops: dict[int, Threads] = {}
@@ -125,15 +126,17 @@ class Machine:
         raise StuckError if loops else FatalError
 
     def _poll_in(self, loop: int) -> int | None:
-        """The first row of a loop that reads memory."""
-        _, listing, first = self.state.program.site(loop)
+        """The row at which a loop looks for a signal. None if it looks for none."""
+        name, listing, first = self.state.program.site(loop)
+        if loop not in self._polling and first not in self.state.setup.module.spins(name):
+            return None
         for row, instruction in enumerate(listing.instructions[first : first + _LONGEST_POLL], loop):
-            for each in instruction.meaning.effects:
-                if isinstance(each, Load | Atomic) or (isinstance(each, Barrier) and each.places):
-                    return row
-                if isinstance(each, Branch) and each.flow is Flow.CALL:
-                    return row
-        return None
+            if any(
+                isinstance(each, Load | Atomic | Barrier) and effects.places(each)
+                for each in instruction.meaning.effects
+            ):
+                return row
+        return loop
 
     def _compile(self, row: int) -> Step:
         state, site = self.state, self.state.program.site(row)
@@ -234,7 +237,9 @@ class Machine:
         if loops and row <= state.row:
             self._trips += 1
             if state.polled or self._trips >= _TRIPS_PER_TURN:
-                if not state.polled:
+                if state.polled:
+                    self._polling.add(row)
+                else:
                     self._spinning.worked()
                 queue, self._trips, state.polled = self._yielding, 0, False
         self._send(queue, row, threads)

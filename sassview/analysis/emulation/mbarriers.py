@@ -78,6 +78,7 @@ def operation(compiler: Compiler, barrier: Barrier, row: int) -> Step:
         if kind is Sync.MBARRIER_INIT:
             state.observer.write(access, Manner.PLAIN, lambda: own["state"][:, None].view(np.uint8))
             state.memory.write(access.at, own["state"], U64)
+            state.observer.meet_in_warp(state.active)  # it is uniform, and so every lane's own write
         elif kind is Sync.MBARRIER_TEST:
             found = (found >> _PHASE_BIT) != own["parity"]
             state.failed_at[threads] = np.where(found, 0, access.at)

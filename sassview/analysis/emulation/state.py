@@ -65,8 +65,9 @@ class State:
         """`wave` is in blocks."""
         self.setup, self.program, self.sm = setup, program, program.listing.sm
         self.block_threads, self.wave = setup.block_threads, wave
-        self.shared_room = self._shared_room()
-        self.block_shared, self.stack = memory.aligned(self.shared_room), -(-setup.stack // 16) * 16
+        self.shared_room = setup.shared  # before sm_90 it grows, if the code asks for the reserved bytes
+        self.block_shared = memory.aligned(setup.shared) + launch_words.reserved(self.sm) * (self.sm < 90)
+        self.stack = -(-setup.stack // 16) * 16
         sizes = wave * self.block_shared, memory.aligned(wave * self.block_threads * self.stack)
         self.memory = Memory(*sizes, program.address_of)
         self.held: dict[int | str, Array] = {}
@@ -78,12 +79,6 @@ class State:
         self.polled = False  # whether some thread has looked for another's signal
         self.stalled = False  # and whether it has failed at an mbarrier, or slept
         self.begin(range(wave))
-
-    def _shared_room(self) -> int:
-        scratch = f"c[0x0][{launch_words.scratch_word(self.sm):#x}]"
-        if 80 <= self.sm < 90 and any(scratch in each.text for each in self.program.listing.instructions):
-            return memory.aligned(self.setup.shared) + launch_words.RESERVED
-        return self.setup.shared
 
     def begin(self, blocks: range) -> None:
         self.blocks, self.numbers = blocks, np.arange(len(blocks) * self.block_threads)

@@ -60,6 +60,7 @@ class Checker(Observer):
         self._releases = Releases(self._clocks)
         self._races = Races(state, self._events, self._clocks, self._releases)
         self._unset, self._divergence = Unset(machine.compiler), Divergence(state)
+        self._for_one_block: set[int] = set()  # the atomics with that scope
         self._spinning: set[int] = set()  # the loads that wait for a flag
 
     def begin(self) -> None:
@@ -114,8 +115,11 @@ class Checker(Observer):
         self._unset.write(access, manner)
         strong = manner in (Manner.STRONG, Manner.ATOMIC)
         for made, chosen in self._made(access, manner, True):
+            earlier = self._races.writers(made.access) if self._state.row in self._for_one_block else None
             self._divergence.stored_at[made.access.threads] = self._state.row
             self._races.write(made.access, made.records, strong, data and partial(_rows_of, data, chosen))
+            if manner is Manner.ATOMIC and self._state.row in self._for_one_block:
+                self._races.check_scope(made.access, made.records, earlier)
             if strong:
                 self._releases.release(made.access, manner is Manner.ATOMIC)
             elif self._releases.fences and made.access.space is Space.SHARED and made.access.size <= 8:
@@ -172,6 +176,8 @@ class Checker(Observer):
             yield from ((at, np.array(warps)) for at, warps in by_place.items())
 
     def arrive_at_mbarrier(self, access: Access, after_copies: bool) -> None:
+        for made, _ in self._made(access, Manner.ATOMIC, True):
+            self._races.note_remote(made.access, made.records)
         for at, warps in self._at_each(access):
             for made, done in self._copies[Manner.COPY].wait(warps, -1) if after_copies else ():
                 record = self._delivered(at, self._events.row(made.records[0]))
@@ -260,6 +266,8 @@ class Checker(Observer):
         module, step = state.setup.module, self._unset.wrapped(row, step)
         syncs = module.warp_syncs(site.function)
         joins, mask = site.address in syncs or _joins_lanes(instruction), syncs.get(site.address)
+        if instruction.does(Action.ATOMIC) and {"CTA", "SM"}.intersection(instruction.modifiers):
+            self._for_one_block.add(row)
         if instruction.does(Action.LOAD) and site.row in module.spins(site.function):
             self._spinning.add(row)
         sequels = list(self._sequels(row, instruction, control.sets_mask if control else 0))

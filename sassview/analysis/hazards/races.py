@@ -79,8 +79,10 @@ class Races:
             at = access.at[place] + unit * (access.size // count)
             verdicts.report(self._state, self._events, found[left], access.threads[place], at, writes, wrote)
 
-    def _note_remote(self, access: Access, own: Array) -> None:
+    def note_remote(self, access: Access, own: Array) -> None:
         state = self._state
+        if access.space is not Space.SHARED or state.setup.cluster_blocks == 1:
+            return
         blocks = (access.at - SPARE) // state.block_shared
         remote = (blocks != state.block_of[access.threads]) & (own & records.PENDING == 0)
         for block in np.unique(blocks[remote]).tolist():
@@ -95,8 +97,7 @@ class Races:
             self._check_proxy(found, access, count)
         if own is not None:
             shadow.add_readers(units, own.repeat(count) if count > 1 else own)
-            if access.space is Space.SHARED and self._state.setup.cluster_blocks > 1:
-                self._note_remote(access, own)
+            self.note_remote(access, own)
 
     def _check_proxy(self, found: Array, access: Access, count: int) -> None:
         plain = np.flatnonzero((found != 0) & (found & records.PENDING == 0))
@@ -116,8 +117,7 @@ class Races:
                 held = self._state.memory.bytes[access.at[left // count, None] + np.arange(access.size)]
                 left = left[(held != data()[left // count]).any(1)]
             self._report(found, left, access, count, True, plane == WRITERS)
-        if access.space is Space.SHARED and self._state.setup.cluster_blocks > 1:
-            self._note_remote(access, own)
+        self.note_remote(access, own)
         writers[units] = own = own.repeat(count) if count > 1 else own
         if data and not strong and np.count_nonzero(writers[units] != own):
             order, values = np.argsort(units, kind="stable"), data().reshape(-1, unit)
@@ -126,6 +126,17 @@ class Races:
             others = np.zeros_like(own)
             others[second] = own[first] & ~records.WAY
             self._report(others, np.sort(second[differ]), access, count, True, True)
+
+    def writers(self, access: Access) -> Array:
+        """Of each place's first unit."""
+        shadow, units, count = self._units(access)
+        return shadow.planes[WRITERS][units[::count]]
+
+    def check_scope(self, access: Access, own: Array, earlier: Array) -> None:
+        """After an atomic for one block, to which those of other blocks are plain writes."""
+        for found in (earlier, self.writers(access)) if access.space is Space.GLOBAL else ():
+            found = found * ((found ^ own) & records.THREAD > records.IN_BLOCK)
+            self._report(found, self._unordered(found, access, 1, False), access, 1, True, True)
 
     def replace(self, made: Made, chosen: Array, new: Array) -> None:
         """Background work has ended, so its records change."""

@@ -177,6 +177,12 @@ class Unset:
             if np.count_nonzero(difference := (value ^ others[bit]) * state.alive.mask):
                 self._registers[bit], self._mask = (difference, origin), self._mask | 1 << bit
 
+    def _is_padding(self, access: Access, difference: Array, origin: _Origin) -> Array:
+        """It is copied as it is: after bytes that are set, or from the stack to where no structure starts."""
+        own = self._state.memory
+        follows = (access.at % 8 != 0) & (own.local_start <= origin.at < own.global_start)
+        return np.isin(difference, (0, _OTHER)).all(1) & ((difference[:, 0] == 0) | follows)
+
     def _follow_store(self, step: Step, reads: int) -> None:
         state, [whole] = self._state, self._stored
         at = whole.at[:, None] + np.arange(whole.size)
@@ -188,7 +194,9 @@ class Unset:
             if not (differs := difference[chosen].any(1)).any():
                 continue
             if access.space is Space.GLOBAL:
-                self._report(access.threads[differs], self._origin(reads), "stores")
+                padding = self._is_padding(access, difference[chosen], self._origin(reads))
+                if len(threads := access.threads[differs & ~padding]):
+                    self._report(threads, self._origin(reads), "stores")
             else:
                 self._memory[at[chosen]], self._last_stored = difference[chosen], self._origin(reads)
 

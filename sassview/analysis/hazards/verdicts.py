@@ -51,6 +51,10 @@ def _starts_an_update(load: Site, swap: Site) -> bool:
 
 
 def _race_fix(state: State, difference: int, shared: bool, sites: tuple[Site, Site], both_write: bool) -> str:
+    if all(isinstance(each.instruction.meaning.effects[0], Atomic) for each in sites):
+        return "An atomic with the scope of a block is not atomic for other blocks. Use one for the device."
+    if work_of(sites[1]) is Work.COPY:
+        return "That copy is only complete after its wait, so synchronise after the wait, and not before it."
     if both_write and sites[0] == sites[1]:
         return "Give each thread an element of its own, or use an atomic."
     if work_of(sites[0]) not in (None, Work.COPY):

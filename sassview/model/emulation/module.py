@@ -44,6 +44,10 @@ class Module:
                 end = self._shared[each] + each.size
         return end + -end % _SHARED_ALIGNMENT
 
+    @property
+    def is_debug_build(self) -> bool:
+        return ".nv_debug_info_reg_sass" in self._table.section_names
+
     def analysis(self, name: str) -> Analysis:
         if name not in self._analyses:
             self._analyses[name] = self._kernel.recent.get(self._sections[name], self._kernel.disassembler)
@@ -112,5 +116,5 @@ class Module:
         )
 
     def bank(self, user: str, number: int) -> Buffer | None:
-        section = self._table.bank(number, user)
+        section = self._table.bank(number, user) or self._table.bank(number, self._kernel.name)
         return None if section is None else self._bank(section)

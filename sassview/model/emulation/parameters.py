@@ -19,15 +19,24 @@ from sassview.model.scenario.launch import Launch
 from sassview.sass.numbers import formats
 from sassview.sass.numbers.formats import Array
 from sassview.sass.semantics.copies import TENSOR_MAP_BYTES
-from sassview.sass.semantics.types import F32, Type
+from sassview.sass.semantics.types import F32, F64, S32, Type
 
 _WORD, _POINTER, _LISTED = 4, 8, 12
+_MISTAKEN = {(F32, "float64"): "float32", (F64, "float32"): "float64", (S32, "int64"): "int32"}
 _TRITON_SCRATCH = 2  # the pointers that Triton's launcher adds at the end
 
 
 def _listed(items: Sequence[str]) -> str:
     more = f" and {len(items) - _LISTED:,} more" if len(items) > _LISTED else ""
     return names.printable(", ".join(items[:_LISTED])) + more
+
+
+def _refuse_other_width(slot: Declared, dtype: str) -> None:
+    """NumPy's default types are wider than CUDA's. Any other type may be meant as bytes."""
+    if slot.pointer and slot.type and (wanted := _MISTAKEN.get((slot.type, dtype))):
+        raise SelectionError(
+            f"{slot.name} points to {wanted}, and the array holds {dtype}. Convert it with astype."
+        )
 
 
 class Parameters:
@@ -86,6 +95,7 @@ class Parameters:
                 made = arrays.tensor_map(title, held, value.box, value.swizzle, dtype)
                 self._put_array(at, held, made, slot.room >= TENSOR_MAP_BYTES)
             else:
+                _refuse_other_width(slot.declared, value.dtype)
                 self._put_array(at, arrays.loaded(title, value))
 
     def _fields(self, values: Sequence[Any]) -> Iterator[tuple[int, Declared, int, Any]]:
@@ -140,6 +150,7 @@ class Parameters:
                 if isinstance(value, TensorMap)
                 else None
             )
+            _refuse_other_width(slot, np.dtype(held.dtype).name)
             self._put_array(at, held, made, inline)
             self.callers.append((array, held))
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from sassview.analysis.emulation import hazards, run
 from sassview.analysis.emulation.machine import Machine
+from sassview.analysis.emulation.program import Site
 from sassview.analysis.emulation.run import Outcome
 from sassview.analysis.emulation.setup import Buffer, Pointer, Setup
 from sassview.analysis.hazards.checker import Checker
@@ -24,10 +25,19 @@ from sassview.model.emulation.result import Emulation, Hazard
 from sassview.model.scenario import words
 from sassview.model.scenario.launch import Launch, Origin
 from sassview.sass.instruction import Flow
+from sassview.sass.listing import Location
 from sassview.sass.numbers.formats import Array
 
 MOST_STACK, _USUAL_STACK = 512 << 10, 1024  # CUDA's limit for a thread, and its default
+_LONGEST_CALL = 32  # rows
+_DEBUG_BUILD = "A -G build waits for each copy and product at once, so run the optimised build too."
 _PARAMETER_BASES = {100: 0x380, 90: 0x210, 0: 0x160}  # for a kernel that has none
+
+
+def _line(site: Site) -> Location | None:
+    """A debug build leaves the rows of a call without one."""
+    rows = range(site.row, max(-1, site.row - _LONGEST_CALL), -1)
+    return next(filter(None, map(site.listing.own_line, rows)), None)
 
 
 class Session:
@@ -117,7 +127,7 @@ class Session:
             *found.words,
             [each.address for each in sites],
             [each.function for each in sites],
-            [each.source for each in sites],
+            list(map(_line, sites)),
             *hazards.indices(self.setup, found.thread),
             found.count,
             found.moment,
@@ -139,8 +149,9 @@ class Session:
             if origin.is_guess
         ]
         found = [f"The launch is assumed to have {', and '.join(guessed)}."] * bool(guessed)
+        debug = [_DEBUG_BUILD] * self.module.is_debug_build
         full = [f"Only the first {hazards.MOST} hazards are listed."] * machine.state.log.is_full
-        return [*found, *self.parameters.assumptions, *machine.state.notes, *full]
+        return [*found, *self.parameters.assumptions, *machine.state.notes, *debug, *full]
 
     def executed(self, function: str) -> dict[int, int]:
         """The instructions of warps in the last run, by row of one function."""
@@ -161,7 +172,9 @@ class Session:
             raise
         if at not in self.parameters.arrays:
             title = names.printable(name)
-            raise SelectionError(f"{title} is no array with a size. Give it one, as {title}=float32[4096].")
+            raise SelectionError(
+                f"{title} is no array with a size. Name a pointer that is given one, such as float32[4096]."
+            )
         return self.parameters.arrays[at]
 
     def pointer(self, name: str) -> tuple[Pointer, int]:

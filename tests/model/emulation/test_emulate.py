@@ -70,6 +70,11 @@ A = np.zeros(64, F32)
         ("saxpy", (1, 64, ([1.0], A, F32(1), I32(1))), "cannot take a list"),
         ("saxpy", (1, 64, (np.zeros(2**28 + 1, F32), A, F32(1), I32(1))), "at most 1 GiB"),
         ("saxpy", (1, 64, (np.frombuffer(bytes(8), F32), A + 1, F32(1), I32(1))), "y, which is read-only"),
+        (
+            "saxpy",
+            (1, 64, (np.zeros(64), A, F32(1), I32(1))),
+            "y points to float32, and the array holds float64",
+        ),
         ("saxpy", (1, 2048, ()), "is no block"),
         ("saxpy", (2**24 + 1, 1, ()), "at most 16,777,216 blocks"),
         ("saxpy", (1, 64, (), 1 << 20), "bytes of shared memory"),

@@ -1,0 +1,45 @@
+"""The kernels of tests/kernels/runs/corners.cu."""
+
+import numpy as np
+import pytest
+
+import sassview
+from support import runs
+
+
+def emulate(name, *build, grid=1, dtype=np.int32, **options):
+    out = np.zeros(128, dtype)
+    with sassview.open(runs.cubin("corners", *build)) as binary:
+        return binary.function(name).emulate(grid, 64, (out,), **options), out
+
+
+@pytest.mark.parametrize("name", ["padding", "set_up_and_arrive", "block_scope"])
+def test_no_hazard(name):
+    result, out = emulate(name)
+    assert (result.finished, result.hazards, out.any()) == (True, [], True)
+
+
+def test_a_debug_builds_callees_use_the_kernels_constants_and_reserved_shared_memory():
+    result, out = emulate("sine", "80", "-G", dtype=float)
+    np.testing.assert_allclose(out[:64], np.sin(np.arange(64) / 4), 1e-15)
+    assert "-G build" in result.assumptions[-1]
+    result, out = emulate("scratch", "80", "-G")
+    assert (result.hazards, out[:64].tolist()) == ([], [40] * 64)
+
+
+@pytest.mark.parametrize(
+    ("name", "grid", "words"),
+    [
+        ("block_scope", 2, "scope of a block"),
+        ("barrier_before_wait", 1, "synchronise after the wait"),
+        ("arrival_after_exit", 2, "may have exited"),
+    ],
+)
+def test_a_race_gets_its_own_fix(name, grid, words):
+    [found] = emulate(name, grid=grid)[0].hazards
+    assert (found.id, words in found.message) == ("race", True)
+
+
+def test_an_endless_loop_that_waits_for_nothing_is_no_deadlock():
+    result, _ = emulate("chatter", max_steps=8000)
+    assert (result.hazards, "has not finished" in result.stopped) == ([], True)
