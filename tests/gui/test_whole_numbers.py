@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pytest
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFontMetricsF, QPainter
 
 from sassview.sass import tokens
 from support import recorded
@@ -18,9 +18,10 @@ def drawn(monkeypatch):
     texts, real = [], QPainter.drawText
 
     def draw(painter, *arguments):
-        if isinstance(at := arguments[0], QPointF) and (text := arguments[-1].strip()):
-            metrics = painter.fontMetrics()
-            indent = metrics.horizontalAdvance(arguments[-1][: arguments[-1].index(text)])
+        # The words of one colour are drawn together, with spaces for the others.
+        for word in re.finditer(r"\S+", arguments[-1]) if isinstance(at := arguments[0], QPointF) else ():
+            metrics, text = QFontMetricsF(painter.font()), word[0]
+            indent = metrics.horizontalAdvance(arguments[-1][: word.start()])
             place = QRectF(at.x() + indent + 2, at.y() - 6, metrics.horizontalAdvance(text) - 4, 4)
             seen = place & painter.clipBoundingRect() if painter.hasClipping() else place
             if not seen.isEmpty():

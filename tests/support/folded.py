@@ -329,9 +329,10 @@ class _Block:
             if row in self.analysis.flow.abi_calls
             else ()
         )
+        may_have_run = _any(self.undefined, registers.bits(own.guard.registers))
         for bit, bits in results.items():
             self.held[bit] = np.where(ran, bits, self.held[bit])
-            was_undefined = self.undefined.get(bit, False) | (not life.before[row] >> bit & 1)
+            was_undefined = self.undefined.get(bit, False) | (not life.before[row] >> bit & 1) | may_have_run
             self.undefined[bit] = np.where(ran, undefined & is_plain | (bit in scratch), was_undefined)
             was_leftover = self.leftover.get(bit, False) | (not variables.survives(row, bit))
             self.leftover[bit] = np.where(ran, leftover & is_plain, was_leftover)

@@ -78,7 +78,7 @@ def _has_subnormals(bits: Array) -> bool:
 
 
 def _has_nan(values: Array) -> bool:
-    return math.isnan(values.dot(values))
+    return math.isnan(np.vdot(values, values))
 
 
 def _quickly(op: Op, flush: bool, exactly: Operation) -> Operation:

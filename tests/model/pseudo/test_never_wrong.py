@@ -26,6 +26,7 @@ UNSIGNED(umin, min) UNSIGNED(umax, max)
 int rotate_left(u32 a, int by) { return a << by | a >> (32 - by); }
 int copysignf(int a, int b) { return a & INT_MAX | b & INT_MIN; }
 #define as_int(x) (x)
+#define as_float(x) (x)
 int shared_int[64];
 """
 
