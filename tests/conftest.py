@@ -20,6 +20,7 @@ USER_FOLDERS = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 SLOW = (
     "analysis/compare/test_equivalence.py",
     "analysis/emulation/test_launches.py",
+    "analysis/emulation/test_libraries.py",
     "analysis/emulation/test_recorded.py",
     "analysis/hazards/test_faults.py",
     "analysis/registers/test_liveness.py::test_in_any_execution",

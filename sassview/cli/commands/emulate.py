@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -124,6 +125,7 @@ def command(
     as_json: choice.Json = False,
 ) -> None:
     """Run a kernel on the CPU, and find its races and bad accesses. Exits 1 on a hazard."""
+    from sassview.model.emulation import trials
     from sassview.model.emulation.session import Session
     from sassview.model.emulation.stepping import Stepper
     from sassview.model.scenario import typed
@@ -139,7 +141,9 @@ def command(
         recorded = (
             None if launch_number is None else binary.profile(launch_number, kernel).study.recording.launch
         )
-        session = Session(kernel, kernel.launch(launch, recorded), stack=stack, most_executed=most)
+        session = trials.fitted(
+            kernel.launch(launch, recorded), partial(Session, kernel, stack=stack, most_executed=most)
+        )
         outputs, stepper = _outputs(session, file, saves or []), Stepper(session)
         if trace:
             stepper.focus(*who)

@@ -47,6 +47,7 @@ class LaunchBar(QWidget):
             *parts, labels.label("Parameters", "muted"), self.parameters, spacing=6, stretch=self.parameters
         )
         self.setLayout(boxes.column(boxes.strip(self.row)))
+        self.last_run: Launch | None = None  # a trial may have chosen another block
         self._shown: object = None
         self._texts: dict[str, Any] = {}
         for signal in (current.layout_changed, current.study_changed):
@@ -69,10 +70,13 @@ class LaunchBar(QWidget):
         self._job.run(lambda: _proposals(study), self._propose)
 
     def _propose(self, found: tuple[Launch, str]) -> None:
-        for name, field in self.fields.items():
-            value = found[0].settings[name].value
-            field.setPlaceholderText("none" if value is None else typed.text_of(value))
         self.parameters.setPlaceholderText(found[1])
+        self.suggest(self.last_run or found[0])
+
+    def suggest(self, launch: Launch) -> None:
+        for name, field in self.fields.items():
+            value = launch.settings[name].value
+            field.setPlaceholderText("none" if value is None else typed.text_of(value))
 
     def read(self) -> Launch:
         """Raises if a field cannot be read. Not for the GUI thread, since it looks at files."""

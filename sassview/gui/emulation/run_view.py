@@ -121,6 +121,9 @@ class RunView(QWidget):
                 if not self.time.isSliderDown():
                     self.time.setValue(position.step)
             self.place.setText(f"{position.step + 1:,} of {position.steps:,}  ")
+        self.launch.last_run = runner.result.scenario if runner.result else None
+        if self.launch.last_run:
+            self.launch.suggest(self.launch.last_run)
         self.picture.present(runner.shared)
         self.threads.story.refresh()
 
@@ -148,17 +151,9 @@ class RunView(QWidget):
             else 1
         )
 
-    def _here(self) -> tuple[str, int] | None:
-        layout = self._document.current.layout
-        return (
-            (layout.analysis.section.name, layout.listing.addresses[self._document.cursor.row])
-            if layout
-            else None
-        )
-
     def toggle_breakpoint(self) -> None:
         stop = self._document.stop
-        if (place := self._here()) and stop.breakpoints.pop(place, None) is None:
+        if (place := self._document.place) and stop.breakpoints.pop(place, None) is None:
             stop.breakpoints[place] = None, None
         stop.changed.emit()
 
@@ -166,7 +161,7 @@ class RunView(QWidget):
         self.runner.move_on(how, direction)
 
     def run_to_cursor(self) -> None:
-        self.runner.move_on("continue", until=self._here())
+        self.runner.move_on("continue", until=self._document.place)
 
     def interrupt(self) -> None:
         if self.runner.running:

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
@@ -15,6 +16,7 @@ from sassview.gui.emulation.shared_picture import Words
 from sassview.gui.state.document import Document
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_stop import Shown, prepared
+from sassview.model.emulation import trials
 from sassview.model.emulation.result import Emulation, Hazard
 from sassview.model.emulation.session import Session
 from sassview.model.emulation.stepping import Position, Stepper
@@ -91,7 +93,7 @@ class Runner(QObject):
 
         def work() -> Iterator[Callable[[], None]]:
             binding.bound(function.analyse(), given := read())
-            session = Session(function, whole(given))
+            session = trials.fitted(whole(given), partial(Session, function))
             result, stepper = session.run(progress=self.job.progressed.emit), Stepper(session)
             yield lambda: self._take(function, session, stepper, result, given)
 

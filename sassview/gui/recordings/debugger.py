@@ -92,17 +92,9 @@ class Debugger(QWidget):
     def _breakpoints(self) -> list[Breakpoint]:
         return [Breakpoint(*place, *who) for place, who in self._stop.breakpoints.items()]
 
-    def _here(self) -> tuple[str, int] | None:
-        layout = self._document.current.layout
-        return (
-            (layout.analysis.section.name, layout.listing.addresses[self._document.cursor.row])
-            if layout
-            else None
-        )
-
     def toggle_breakpoint(self) -> None:
         try:
-            if (place := self._here()) and self._stop.breakpoints.pop(place, None) is None:
+            if (place := self._document.place) and self._stop.breakpoints.pop(place, None) is None:
                 self._stop.breakpoints[place] = self._view.coordinates()
         except SassviewError as error:
             self._stop.fail(error)
@@ -140,7 +132,7 @@ class Debugger(QWidget):
 
     def run_to_cursor(self) -> None:
         snapshot = self._stop.shown.snapshot if self._stop.shown else None
-        if place := self._here():
+        if place := self._document.place:
             self.move_on(
                 "continue",
                 Breakpoint(*place, *((snapshot.block, snapshot.thread) if snapshot else (None, None))),

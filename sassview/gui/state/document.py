@@ -71,6 +71,12 @@ class Document(QObject):
         if self.functions.arch not in (None, function.section.arch.plain):
             self.functions.load(self._binary, function.section.arch.plain, None)
 
+    @property
+    def place(self) -> tuple[str, int] | None:
+        """The function and the address at the cursor."""
+        layout = self.current.layout
+        return (layout.analysis.section.name, layout.listing.addresses[self.cursor.row]) if layout else None
+
     def cancel(self) -> None:
         if self.current.function is None:
             self.file.cancel()

@@ -81,7 +81,9 @@ class _Search:
             for leaf, own in _terms(tree, word):
                 if leaf.op is Op.CONSTANT:
                     if leaf.detail == 0 and (offset := leaf.args[0].number) is not None:
-                        self.pointers.setdefault(offset + 4 * own - 4, kind)
+                        # Pointers can also be read as numbers, but numbers cannot be followed.
+                        first = offset + 4 * own - 4
+                        self.pointers[first] = kind and self.pointers.get(first, kind)
                     continue
                 variable = self.variables.before(at, bit := leaf.detail + own)
                 if (variable, kind) in self._seen or len(self._seen) > _MOST_VISITS:

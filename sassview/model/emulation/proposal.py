@@ -8,7 +8,7 @@ from sassview.binary import gpus, names
 from sassview.binary.triple import sizes_text
 from sassview.errors import SelectionError
 from sassview.model.analysis import Analysis
-from sassview.model.scenario.launch import Launch, Setting
+from sassview.model.scenario.launch import USUAL_BLOCK, Launch, Setting
 from sassview.sass.control import FIRST_WIDE_SM
 from sassview.sass.semantics.effects import Space
 
@@ -20,12 +20,15 @@ def _reads(analysis: Analysis, special: str) -> bool:
     return any(special in each.text for each in set(analysis.listing.instructions))
 
 
+def is_flat(analysis: Analysis) -> bool:
+    """Whether its blocks have two dimensions. Code that also reads z most often only counts its threads."""
+    return _reads(analysis, "SR_TID.Y") and not _reads(analysis, "SR_TID.Z")
+
+
 def proposed(analysis: Analysis, launch: Launch) -> Launch:
     """With a grid, and with a block and dynamic shared memory that suit the code."""
     section, gpu = analysis.section, gpus.find(analysis.listing.sm)
-    # Code that also reads z most often only counts its threads through.
-    is_flat = _reads(analysis, "SR_TID.Y") and not _reads(analysis, "SR_TID.Z")
-    if is_flat and launch.block.origin.is_guess and launch.threads == math.prod(_SQUARE_BLOCK):
+    if launch.block.origin.is_guess and launch.block.value == USUAL_BLOCK and is_flat(analysis):
         launch = replace(launch, block=Setting(_SQUARE_BLOCK, launch.block.origin))
     if launch.grid.value is None:
         cluster = zip("XYZ", launch.cluster.value or (1, 1, 1), strict=True)

@@ -177,3 +177,9 @@ def test_the_gate_fails_on_a_hazard_and_on_what_cannot_be_run(tmp_path):
         'grid = 2\nblock = 128\nparameters = ["1=short.npy"]\n'
     )
     assert gate(faults, "--budgets", budgets) == (1, [("no_hazards", 1)])
+
+
+@pytest.mark.parametrize(("name", "block"), [("warp_tail", [64, 1, 1]), ("transpose", [32, 8, 1])])
+def test_an_assumed_block_is_fitted_to_the_shared_arrays(name, block):
+    found = emulate(name, "--json").json
+    assert (found["scenario"]["block"], found["hazards"]) == ({"value": block, "origin": "assumed"}, [])
