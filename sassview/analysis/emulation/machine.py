@@ -287,6 +287,12 @@ class Machine:
                     self._resume(meeting.release(only=at))
             elif kind in (Sync.BLOCK, Sync.BLOCK_ARRIVE):
                 waits = kind is Sync.BLOCK
+                if (
+                    waits
+                    and not barrier.options
+                    and meeting.pass_together(values["barrier"], values["threads"])
+                ):
+                    return
                 meeting.arrive_in_block(
                     values["barrier"], values["threads"], waits, values.get("test"), *barrier.options
                 )

@@ -28,6 +28,10 @@ class Count:
     true: Array  # of a reduction
     reduction: str = ""
 
+    @property
+    def has_any(self) -> bool:
+        return bool(np.count_nonzero(self.lanes) or np.count_nonzero(self.warps))
+
 
 def check_mask(state: State, threads: Threads, mask: Array) -> None:
     if len(outside := np.flatnonzero(threads.mask & (mask & state.held["SR_EQMASK"] == 0))):
@@ -75,6 +79,17 @@ class Meetings:
         """Each thread has its own copy of a convergence barrier."""
         held = self._state.held
         held[barrier] = held[barrier] & ~lanes.ballot(threads).repeat(WARP)
+
+    def pass_together(self, barriers: Array, expected: Array) -> bool:
+        """True if every thread is at a barrier for whole blocks, so that none need wait."""
+        state, number = self._state, barriers.item(0)
+        is_plain = len(barriers) == len(expected) == 1 and not expected[0]
+        if not (is_plain and state.everyone) or (number in self.counts and self.counts[number].has_any):
+            return False
+        self.rows.fill(state.row)
+        state.observer.arrive(state.chosen.warps, number)
+        state.observer.depart(state.active, number, self.rows, True)
+        return True
 
     def arrive_in_block(
         self, barriers: Array, expected: Array, waits: bool, test: Array = None, reduction: str = ""

@@ -25,6 +25,11 @@ _ZERO, _FALSE = formats.constant(0, U32), formats.constant(0, PRED)
 _WARP_SLOTS = 64
 
 
+def _special(values: Array, times: int = 1) -> Array:
+    own = values.astype(np.uint32)
+    return own.repeat(times) if np.count_nonzero(own != own[0]) else own[:1]
+
+
 class Threads:
     """Some threads, with what many instructions in a row would each work out from their mask."""
 
@@ -78,41 +83,49 @@ class State:
         self.old: Array = None  # what memory held, while an atomic is evaluated
         self.polled = False  # whether some thread has looked for another's signal
         self.stalled = False  # and whether it has failed at an mbarrier, or slept
+        self.blocks = range(0)
         self.begin(range(wave))
 
     def begin(self, blocks: range) -> None:
-        self.blocks, self.numbers = blocks, np.arange(len(blocks) * self.block_threads)
-        self.block_of, in_block = np.divmod(self.numbers, self.block_threads)
-        self.rank = self.block_of % self.setup.cluster_blocks
-        self.shared_starts = self.block_of * self.block_shared + memory.SPARE
-        self.ids = (self.block_of + blocks.start) << THREAD_BITS | in_block
-        self.alive = self.group = Threads(in_block < math.prod(self.setup.block))
+        if len(blocks) != len(self.blocks):
+            self._lay_out(len(blocks))
+        self.blocks, self.ids = blocks, self._first_ids + (blocks.start << THREAD_BITS)
+        self.alive = self.group = self._existing
         self.choose(self.alive)
         self.parked = np.zeros(len(self.numbers), bool)
         self.failed_at = np.zeros(len(self.numbers), np.int64)  # the mbarrier of a thread's last test, or 0
         self.memory.bytes[: self.memory.global_start] = 0
+        numbers = np.arange(blocks.start, blocks.stop)
+        names = "SR_CTAID.X", "SR_CTAID.Y", "SR_CTAID.Z", "SR_VIRTUALSMID"
+        places = zip(names, (*self.setup.block_index(numbers), numbers % self.setup.sms), strict=True)
         self.held.clear()
-        self.held |= dict.fromkeys(range(registers.BITS), _ZERO)
-        self.held |= dict.fromkeys(registers.bits(registers.PREDICATES), _FALSE) | self._specials(in_block)
+        self.held |= self._first_held | {name: _special(each, self.block_threads) for name, each in places}
 
-    def _specials(self, in_block: Array) -> dict[int | str, Array]:
-        setup, lane, block = self.setup, self.numbers % WARP, self.block_of + self.blocks.start
+    def _lay_out(self, blocks: int) -> None:
+        """What is the same in every wave of that size."""
+        setup, self.numbers = self.setup, np.arange(blocks * self.block_threads)
+        self.block_of, in_block = np.divmod(self.numbers, self.block_threads)
+        self.rank = self.block_of % setup.cluster_blocks
+        self.shared_starts = self.block_of * self.block_shared + memory.SPARE
+        self._first_ids = self.block_of << THREAD_BITS | in_block
+        self._existing, lane = Threads(in_block < math.prod(setup.block)), self.numbers % WARP
         own, below = 1 << lane, (1 << lane) - 1
         masks = {"EQ": own, "LT": below, "LE": below | own, "GE": ~below, "GT": ~(below | own)}
         found: dict[str, Array] = {f"SR_{name}MASK": mask for name, mask in masks.items()}
+        found |= dict(
+            zip(("SR_TID.X", "SR_TID.Y", "SR_TID.Z"), coordinates(in_block, setup.block), strict=True)
+        )
         found |= {"SR_LANEID": lane, "SR_CgaCtaId": self.rank, "SR_SWINHI": memory.SHARED_WINDOW >> 32}
         # From sm_100, SR_CgaSize chooses between two tables of launch words. Only the first is filled.
-        found |= {"SR_CgaSize": 0 if self.sm >= 100 else setup.cluster_blocks, "SR_VIRTCFG": _WARP_SLOTS << 8}
-        found |= {"SR_VIRTUALSMID": block % setup.sms, "SR_VIRTID": in_block // WARP << 8 | lane}
+        found |= {"SR_CgaSize": 0 if self.sm >= 100 else setup.cluster_blocks}
+        found |= {"SR_VIRTCFG": _WARP_SLOTS << 8, "SR_VIRTID": in_block // WARP << 8 | lane}
         found |= {
             "SR_SMEMSZ": -(-setup.shared // 128) * 128 + launch_words.reserved(self.sm) * (self.sm < 90)
         }
         found |= {"Rpc.LO": 0, "Rpc.HI": 0, "SR_LMEMHIOFF": launch_words.STACK_TOP - self.stack}
-        places = {"TID": coordinates(in_block, setup.block), "CTAID": setup.block_index(block)}
-        for name, parts in places.items():
-            for axis, part in zip("XYZ", parts, strict=True):
-                found[f"SR_{name}.{axis}"] = part if np.ptp(part) else part[0]
-        return {name: np.atleast_1d(each).astype(np.uint32) for name, each in found.items()}
+        self._first_held: dict[int | str, Array] = dict.fromkeys(range(registers.BITS), _ZERO)
+        self._first_held |= dict.fromkeys(registers.bits(registers.PREDICATES), _FALSE)
+        self._first_held |= {name: _special(np.atleast_1d(each)) for name, each in found.items()}
 
     def choose(self, threads: Threads) -> None:
         """Those of `group` whose guard is true. What dead threads hold does not matter."""
@@ -171,14 +184,14 @@ class State:
         """A value's elements for some threads, which are in order."""
         if value.shape[-1] == 1:
             return value.repeat(len(threads), -1)
-        return value if len(threads) == value.shape[-1] else value[..., threads]
+        return value if len(threads) == value.shape[-1] else value.take(threads, -1)
 
     def spread(self, threads: Array, value: Array) -> Array:
         """The opposite of `of`, with zeros for the other threads."""
         if len(threads) == len(self.numbers):
             return value
         found = np.zeros((*value.shape[:-1], len(self.numbers)), value.dtype)
-        found[..., threads] = value
+        found[(..., threads) if value.ndim > 1 else threads] = value
         return found
 
     def who(self, thread: int) -> str:
