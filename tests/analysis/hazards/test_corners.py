@@ -43,3 +43,12 @@ def test_a_race_gets_its_own_fix(name, grid, words):
 def test_an_endless_loop_that_waits_for_nothing_is_no_deadlock():
     result, _ = emulate("chatter", max_steps=8000)
     assert (result.hazards, "has not finished" in result.stopped) == ([], True)
+
+
+def test_a_multicast_reaches_only_the_blocks_of_its_mask():
+    result, out = emulate("some_blocks", grid=4)
+    assert (result.finished, result.hazards, out[:4].tolist()) == (True, [], [0, -1, 0, -1])
+
+
+def test_printf_formats_as_c_does():
+    assert emulate("formats")[0].output == "-1 65535    7|8  |0.2 0x1a 010 +3 ab (nil) 0x1.8p+1 1E-09"

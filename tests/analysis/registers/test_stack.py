@@ -22,3 +22,10 @@ def test_saved_register_is_a_call_frame_and_an_indexed_load_an_array():
 
 def test_without_marks_or_a_stack_address_it_is_an_unmarked_spill():
     assert set(analyse("STL [R1], R2\nLDL R2, [R1]\nEXIT").local_uses.values()) == {Use.UNMARKED}
+
+
+def test_once_the_stacks_address_is_taken_a_fixed_access_is_to_an_array():
+    assert set(analyse("STL [R1], R2\nMOV R4, R1\nLDL R2, [R1]\nEXIT").local_uses.values()) == {Use.ARRAY}
+    assert set(analyse("IADD3 R1, R1, -0x8, RZ\nSTL [R1], R2\nLDL R2, [R1]\nEXIT").local_uses.values()) == {
+        Use.UNMARKED
+    }

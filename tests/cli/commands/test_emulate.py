@@ -183,3 +183,12 @@ def test_the_gate_fails_on_a_hazard_and_on_what_cannot_be_run(tmp_path):
 def test_an_assumed_block_is_fitted_to_the_shared_arrays(name, block):
     found = emulate(name, "--json").json
     assert (found["scenario"]["block"], found["hazards"]) == ({"value": block, "origin": "assumed"}, [])
+
+
+def test_assumed_integers_are_their_index_and_floats_are_random_and_rows_lie_apart(tmp_path):
+    flags = ("--block", "64", "--param", "out=int32[128]", "--save", f"out={tmp_path}/o.npy")
+    assert emulate("assumed", *flags, source="corners").status == 0
+    out = np.load(tmp_path / "o.npy")
+    values = out[64:].view(np.float32)
+    assert out[:64].tolist() == list(range(0, 64000, 1000))
+    assert (len(set(values)), 0 <= values.min() < 0.2, 0.8 < values.max() <= 1) == (64, True, True)

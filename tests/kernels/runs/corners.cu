@@ -45,3 +45,28 @@ KERNEL __cluster_dims__(2) arrival_after_exit(int*) {
     asm volatile("{.reg .b32 a; mapa.shared::cluster.u32 a, %0, 0; mbarrier.arrive.shared::cluster.b64 _, [a];}" ::"r"(at(&done)));
 }
 #endif
+#if __CUDA_ARCH__ == 900
+// The first block copies to the first and the third of its cluster.
+KERNEL __cluster_dims__(4) some_blocks(int* out) {
+  __shared__ __align__(16) int s[4];
+  __shared__ uint64_t full;
+  bool gets = blockIdx.x % 2 == 0;
+  if (!threadIdx.x) s[0] = -1, init(&full, 1), expect(&full, 16 * gets), proxy_fence();
+  cooperative_groups::this_cluster().sync();
+  if (!blockIdx.x && !threadIdx.x)
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [%0], [%1], 16, [%2], %3;"
+                 ::"r"(at(s)), "l"(out + 64), "r"(at(&full)), "h"((unsigned short)5) : "memory");
+  wait(&full, 0);
+  if (!threadIdx.x) out[blockIdx.x] = s[0];
+  cooperative_groups::this_cluster().sync();
+}
+#endif
+KERNEL assumed(int* out, const int* indices, const float* values, float** rows) {
+  int i = threadIdx.x * 1000;
+  out[threadIdx.x] = indices[i];
+  ((float*)out)[64 + threadIdx.x] = values[i];
+  rows[threadIdx.x][0] = i;
+}
+KERNEL formats(int*) {
+  if (!threadIdx.x) printf("%hhd %hu %*d|%-*d|%.*f %#x %#o %+d %.2s %p %a %G", 255, -1, 4, 7, 3, 8, 1, .25, 26, 8, 3, "abc", nullptr, 3., 1e-9);
+}
