@@ -99,17 +99,18 @@ class Checker(Observer):
             self.pass_mbarrier(access.part(tests)._replace(at=access.at[tests] & -8))
             access = access.part(~tests)
         for made, _ in self._made(access, manner, False):
-            if manner is Manner.PLAIN and made.access.space is Space.SHARED and self._polls(made.access):
+            # A volatile load of shared memory has no mark, and is known by its loop.
+            if (
+                manner is Manner.PLAIN
+                and made.access.space is Space.SHARED
+                and self._state.row in self._spinning
+            ):
                 self._releases.acquire(made.access)
                 continue
             if manner is Manner.STRONG:
                 self._releases.acquire(made.access)
             own = None if manner is Manner.ENGINE else made.records
             self._races.read(made.access, own, manner is Manner.STRONG, manner in _BY_ENGINE)
-
-    def _polls(self, access: Access) -> bool:
-        """A volatile load of shared memory has no mark. It is known by its loop, or by reading a flag."""
-        return self._state.row in self._spinning or self._releases.are_flags(access)
 
     def write(self, access: Access, manner: Manner, data: Data = None) -> None:
         self._unset.write(access, manner)

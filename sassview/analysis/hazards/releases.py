@@ -34,17 +34,12 @@ class Releases:
 
     def begin(self, global_start: int) -> None:
         self._seen.clear()
-        self._counters: set[int] = set()
         self.by_place = {at: each for at, each in self.by_place.items() if at >= global_start}
 
     def acquire(self, access: Access) -> None:
         for warp, at in pairs(access) if self.by_place else ():
             if release := self.by_place.get(at & _FLAG):
                 self._seen[warp] = self._seen.get(warp, frozenset()) | {release}
-
-    def are_flags(self, access: Access) -> bool:
-        """Whether an atomic has released at each place."""
-        return bool(self._counters) and self._counters.issuperset((access.at & _FLAG).tolist())
 
     def release(self, access: Access, continues: bool) -> None:
         """An atomic `continues` what was released there before."""
@@ -60,7 +55,6 @@ class Releases:
                 self.by_place[at & _FLAG] = made = _Release(
                     int(clocks.cluster_of(warp)), fenced.copy(), earlier
                 )
-                self._counters.update([at & _FLAG] * continues)
                 if continues or warp in self._seen:
                     self._seen[warp] = frozenset({made})
 
