@@ -10,11 +10,11 @@ from sassview.model.naming.assignments import Assignment, Holds, Step
 from sassview.model.naming.shapes import Argument, Shape
 from sassview.sass.listing import Location
 from sassview.sass.semantics import types
+from sassview.sass.semantics.copies import TENSOR_MAP_BYTES
 
 _FLOATS = {each.name: each for each in (types.F16, types.BF16, types.F32, types.F64)}
 _NUMBERS = _FLOATS | {"f8E4M3FN": types.E4M3, "f8E5M2": types.E5M2, "i1": types.U8}
 _NUMBERS |= {"i32": types.S32, "i64": types.S64}
-_TENSOR_MAP = 128  # bytes
 _ALIAS = re.compile(r'(?m)^\s*(#loc\d*) = loc\("(.*)"(?::(\d{1,9}):\d+|\((#loc\d*)\))\)\s*$')
 _OPERATION = re.compile(r'\s*(%[\w.$-]+) = "?([\w.]+)(.*) loc\((#loc\d*)\)\s*')
 _STEPS = {
@@ -48,7 +48,7 @@ def _shape(spelled: str) -> Shape:
         return Shape(spelled, int(spelled[1:]) // 8, pointer=False)
     if spelled.startswith("!tt.tensordesc"):
         tile = re.search(r"(?:\d+x)+\w+", spelled)
-        return Shape(f"tensor map of {tile[0]}" if tile else "tensor map", _TENSOR_MAP, pointer=False)
+        return Shape(f"tensor map of {tile[0]}" if tile else "tensor map", TENSOR_MAP_BYTES, pointer=False)
     return Shape(spelled)
 
 

@@ -1,24 +1,16 @@
 """Where a kernel's threads faulted, and where they stood."""
 
-from collections.abc import Sequence
 
 from sassview.graph.captions import count
-from sassview.model.overlays.overlay import Cell, Overlay, Unknown
-from sassview.model.scenario.scenario import ByRow
-from sassview.model.study import Study
+from sassview.model.overlays.overlay import Overlay, recorded_cells
 
-
-def _cells(study: Study, pairs: ByRow | None) -> Sequence[Cell]:
-    if pairs is None:
-        return [Unknown("no dump or log of this function is open")] * len(study.listing)
-    return list(map(dict(pairs).get, range(len(study.listing))))
-
+_NO_CRASH = "no dump or log of this function is open"
 
 FAULTS = Overlay(
     name="faults",
     title="Faults",
     unit="fault",
-    measure=lambda study: _cells(study, study.recording.faults),
+    measure=lambda study: recorded_cells(study, study.recording.faults, _NO_CRASH),
     explain=lambda study, row: f"{dict(study.recording.faults or ())[row]:,} threads or reports",
     follows_scenario=True,
 )
@@ -26,7 +18,7 @@ STOPPED_THREADS = Overlay(
     name="standing",
     title="Stopped threads",
     unit="thread",
-    measure=lambda study: _cells(study, study.recording.threads_stopped_at),
+    measure=lambda study: recorded_cells(study, study.recording.threads_stopped_at, _NO_CRASH),
     explain=lambda study, row: (
         f"{count(dict(study.recording.threads_stopped_at or ())[row], 'thread')} had this next"
     ),

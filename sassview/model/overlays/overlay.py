@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, Flag, StrEnum, auto
 from typing import TypeVar
 
+from sassview.model.scenario.scenario import ByRow
 from sassview.model.study import Study
 
 
@@ -63,6 +64,13 @@ class Cause(StrEnum):
 
 
 Parts = Mapping[int, Mapping[Cause, float]]  # by row
+
+
+def recorded_cells(study: Study, pairs: ByRow | None, why_none: str) -> Sequence[Cell]:
+    """A recording's counts, as a cell for each row. Without the recording, all are unknown."""
+    if pairs is None:
+        return [Unknown(why_none)] * len(study.listing)
+    return list(map(dict(pairs).get, range(len(study.listing))))
 
 
 def plain(number: float) -> str:
