@@ -37,7 +37,13 @@ _TESTS = {
         for family in ("bitwise", "conversions", "floating", "halves", "integer", "predicates", "warp")
     },
     **dict.fromkeys(
-        ("sass/semantics/text.py", "sass/semantics/expression_text", "sass/semantics/literals"), _TEXT
+        (
+            "sass/semantics/text.py",
+            "sass/semantics/expression_text",
+            "sass/semantics/syntax",
+            "sass/semantics/literals",
+        ),
+        _TEXT,
     ),
     "sass/semantics/truth": "sass/semantics/test_text.py",
     "sass/semantics": _MEANINGS,

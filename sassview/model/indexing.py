@@ -67,12 +67,12 @@ def _of_recording(path: Path, workspace: Workspace, contents: Contents, function
     """Or of a saved listing, which may be a page of a profile."""
     from sassview.binary.containers import saved_text
     from sassview.binary.recordings.report_file import ReportFile
-    from sassview.model.recordings import profile
+    from sassview.model.recordings import profile_page, profile_report
     from sassview.model.units.bare_code import saved_texts
 
     file, entries, problems = contents.recording, contents.entries, contents.problems
     if not file:
-        page = profile.page_of(text := saved_text.read(entries[0].span))
+        page = profile_page.page_of(text := saved_text.read(entries[0].span))
         return Index(saved_texts(entries[0], text, workspace), problems, profile=page)
     if isinstance(file, Log):
         from sassview.model.recordings.sanitized import Sanitized
@@ -81,7 +81,7 @@ def _of_recording(path: Path, workspace: Workspace, contents: Contents, function
         has_code = any(each.unit.entry.kind.is_machine_code for each in code)
         return Index(code, problems, crash=Sanitized(file, functions if has_code else list), log=file)
     if isinstance(file, ReportFile):
-        report = profile.Report(file, workspace)
+        report = profile_report.Report(file, workspace)
         if entries:
             return Index(_cubins(entries, workspace), problems, profile=report)
         entry = Entry(Kind.LISTING, Architecture(0), file.span, file.span.size, name=path.name)

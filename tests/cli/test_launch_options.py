@@ -6,7 +6,7 @@ import typer
 import sassview
 from sassview.cli import application
 from sassview.errors import InputError, ToolError
-from sassview.model.recordings.profile import Report
+from sassview.model.recordings.profile_report import Report
 from support import build, recorded, triton
 from support.cli import run
 

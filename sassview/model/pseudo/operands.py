@@ -21,9 +21,11 @@ from sassview.model.references.data import Datum, Storage
 from sassview.sass import registers, tokens
 from sassview.sass.semantics import build, expression_text, types
 from sassview.sass.semantics.effects import Place, Space
-from sassview.sass.semantics.expression_text import (
+from sassview.sass.semantics.literals import type_text
+from sassview.sass.semantics.syntax import (
     ATOM,
     PRODUCT,
+    SHIFT,
     UNARY,
     Text,
     braces,
@@ -32,7 +34,6 @@ from sassview.sass.semantics.expression_text import (
     infix,
     signed_sum,
 )
-from sassview.sass.semantics.literals import type_text
 from sassview.sass.semantics.text import Statements
 from sassview.sass.semantics.tree import Expr, Op
 from sassview.sass.semantics.types import B32, B64, F32, F64, PRED, S32, S64, U8, U32, U64, Type
@@ -216,7 +217,7 @@ class Operands(Statements):
         if (found.size, size) == (8, 4):
             return Text(f"{text.text}.{'hi' if found.within else 'lo'}")
         if size < found.size:
-            moved = infix(">>", expression_text.SHIFT, text, Text(str(8 * found.within)))
+            moved = infix(">>", SHIFT, text, Text(str(8 * found.within)))
             return cast(kind, moved if found.within else text)
         if size > 4:
             return None

@@ -30,7 +30,7 @@ from sassview.sass.semantics.effects import (
     Sync,
     Work,
 )
-from sassview.sass.semantics.expression_text import UNARY, Text, call, cast, choice, signed_sum
+from sassview.sass.semantics.syntax import UNARY, Text, call, cast, choice, signed_sum
 from sassview.sass.semantics.tree import Expr, Mode, Op, Relation
 from sassview.sass.semantics.types import B32, B64, F32, F64, PRED, U32
 

@@ -5,13 +5,30 @@ unsigned type. `(u64)x` extends with zeros, and `a * b + c` on floats rounds onc
 """
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 from sassview.sass import registers
 from sassview.sass.semantics import build, literals, truth_tables, types
 from sassview.sass.semantics.literals import type_text
+from sassview.sass.semantics.syntax import (
+    ATOM,
+    BITS,
+    BOTH,
+    EITHER,
+    ORDER,
+    PRODUCT,
+    SHIFT,
+    UNARY,
+    Text,
+    braces,
+    call,
+    cast,
+    choice,
+    infix,
+    negation,
+    signed_sum,
+)
 from sassview.sass.semantics.tree import Expr, Mode, Op, Product, Relation, Rounding
-from sassview.sass.semantics.types import BF16, F16, F32, F64, PRED, Type
+from sassview.sass.semantics.types import BF16, F16, F32, F64, PRED
 
 BUILT_IN = {
     f"SR_{register}.{axis.upper()}": f"{name}.{axis}"
@@ -28,8 +45,6 @@ _ORDERS = {
     (True, False, True): "!=",
     (False, True, True): ">=",
 }
-# C's levels of precedence, from the loosest.
-CHOICE, EITHER, BOTH, BITS, ORDER, SHIFT, SUM, PRODUCT, UNARY, ATOM = range(10)
 _NAMES = {
     Op.MINIMUM: "min",
     Op.MAXIMUM: "max",
@@ -52,69 +67,6 @@ _SHUFFLES = {"idx": "__shfl", "up": "__shfl_up", "down": "__shfl_down", "bfly": 
 _KEEPING_TYPE = {Op.ADD, Op.MULTIPLY, Op.NEGATE, Op.SHIFT_LEFT, Op.SELECT, Op.PART, Op.LOGIC}
 _KEEPING_TYPE |= {Op.AND, Op.OR, Op.XOR, Op.NOT}
 _LONG_SHIFT = 1 << 16  # a factor from which a power of two is more likely a shift
-
-
-class Text(NamedTuple):
-    """An expression, and how tightly its outermost operator binds."""
-
-    text: str
-    level: int = ATOM
-
-    def within(self, level: int) -> str:
-        return self.text if self.level >= level else f"({self.text})"
-
-
-def call(name: str, args: Iterable[Text], options: Iterable[str] = ()) -> Text:
-    return Text(f"{'_'.join((name, *options))}({', '.join(each.text for each in args)})")
-
-
-def infix(sign: str, level: int, first: Text, *others: Text) -> Text:
-    """Operators on bits get brackets around any other, since few readers know their precedence."""
-    least = UNARY if level in (BITS, SHIFT) else BITS if level == EITHER else level
-    same = first.level == level and sign in ("|", "^", "&", "||") and _only_operator(first.text, sign)
-    parts = [
-        first.text if same else first.within(least),
-        *(each.within(max(least, level + 1)) for each in others),
-    ]
-    return Text(f" {sign} ".join(parts), level)
-
-
-def _only_operator(text: str, sign: str) -> bool:
-    depth = 0
-    for at, character in enumerate(text):
-        depth += (character in "([{") - (character in ")]}")
-        if not depth and character in "|^&" and text[at - 1 : at] == " " and character != sign[0]:
-            return False
-    return True
-
-
-def cast(kind: Type, value: Text) -> Text:
-    return Text(f"({type_text(kind)}){value.within(UNARY)}", UNARY)
-
-
-def negation(value: Text) -> Text:
-    if value.level == UNARY and value.text[0] == "!":
-        return Text(value.text[1:], UNARY)
-    return Text(f"!{value.within(UNARY)}", UNARY)
-
-
-def choice(test: Text, a: Text, b: Text) -> Text:
-    return Text(f"{test.within(EITHER)} ? {a.within(EITHER)} : {b.within(CHOICE)}", CHOICE)
-
-
-def braces(parts: Iterable[Text]) -> Text:
-    """The lowest comes first."""
-    return Text("{" + ", ".join(each.text for each in parts) + "}")
-
-
-def signed_sum(terms: Iterable[tuple[bool, Text]]) -> Text:
-    """Of terms, each with whether it is subtracted."""
-    (minus, first), *others = terms
-    if not others and not minus:
-        return first
-    text = f"-{first.within(PRODUCT)}" if minus else first.within(SUM)
-    text += "".join(f" {'-' if each else '+'} {term.within(PRODUCT)}" for each, term in others)
-    return Text(text, SUM if others else min(UNARY, max(PRODUCT, first.level)))
 
 
 def register_text(node: Expr) -> str:

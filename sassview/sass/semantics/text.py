@@ -23,17 +23,9 @@ from sassview.sass.semantics.effects import (
     Work,
 )
 from sassview.sass.semantics.expression_text import BUILT_IN as BUILT_IN
-from sassview.sass.semantics.expression_text import (
-    Text,
-    Words,
-    call,
-    cast,
-    choice,
-    is_float,
-    product_name,
-    signed_sum,
-)
+from sassview.sass.semantics.expression_text import Words, is_float, product_name
 from sassview.sass.semantics.literals import number_text as number_text
+from sassview.sass.semantics.syntax import Text, call, cast, choice, signed_sum
 from sassview.sass.semantics.tree import Expr, Op
 from sassview.sass.semantics.types import B32, PRED, Type
 
