@@ -19,8 +19,9 @@ _NAME = re.compile(r"(\w+)\s*(?:\[[^\[\]]*\])?[\s={]*$")
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]+)|([0-7]{1,3})|(.))", re.DOTALL)
 _NAMED_ESCAPES = dict(zip("abfnrtv\n", [*"\a\b\f\n\r\t\v", ""], strict=True))
 _CHARACTER = re.compile(r"'(\\(?:x[0-9a-fA-F]{1,2}|[0-7]{1,3}|.)|[^'\\\n])'")
-_LITERAL = re.compile(r'"((?:[^"\\\n]|\\.)*+)"', re.DOTALL)
-_STRINGS = re.compile(r'(?="(?:\\x7[fF]|\\177|\\x50|\\120|P\\))(?:"(?:[^"\\\n]|\\.)*+"\s*+)++', re.DOTALL)
+# A possessive repeat takes an atomic group: early releases of Python 3.11 lose their place in a plain one.
+_LITERAL = re.compile(r'"((?>[^"\\\n]|\\.)*+)"', re.DOTALL)
+_STRINGS = re.compile(r'(?="(?:\\x7[fF]|\\177|\\x50|\\120|P\\))(?>"(?>[^"\\\n]|\\.)*+"\s*+)++', re.DOTALL)
 _PEEK, _STEP = 1 << 11, 1 << 20
 _WORDS = {8: "B", 16: "H", 32: "I", 64: "Q"}
 

@@ -9,10 +9,11 @@ _ESCAPE = re.compile(
 )
 _MESSAGE_KEY = re.compile(r"(?i)[@_]?(?:log|msg|message|text|textPayload|line|body|event|output|raw)")
 _PROCESS_KEY = re.compile(r"(?i)_?(?:\w*rank|pid|host(?:name)?|node|pod)")
-_LITERAL = re.compile(r"""[ \t]*+b?(["'])((?:\\.|(?!\1)[^\\])*+)\1,?""")
+# A possessive repeat takes an atomic group: early releases of Python 3.11 lose their place in a plain one.
+_LITERAL = re.compile(r"""[ \t]*+b?(["'])((?>\\.|(?!\1)[^\\])*+)\1,?""")
 _ESCAPED = re.compile(r"""\\([nrt"'\\])""")
 _MEANINGS = {"n": "\n", "r": "", "t": "\t"}
-_LAST_CELL = re.compile(r'([^"]*+)(?<=,)"((?:[^"]|"")*+)"')
+_LAST_CELL = re.compile(r'([^"]*+)(?<=,)"((?>[^"]|"")*+)"')
 _QUOTED_LINE_END = re.compile(r'(?:\\r)?\\n(?===|")')  # in a `repr` that is part of a longer line
 _BORDERS = "|│┃║"
 

@@ -1,6 +1,5 @@
 """Where a kernel's threads faulted, and where they stood."""
 
-
 from sassview.graph.captions import count
 from sassview.model.overlays.overlay import Overlay, recorded_cells
 

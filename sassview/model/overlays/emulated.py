@@ -1,6 +1,5 @@
 """How often each row ran in the emulator."""
 
-
 from sassview.graph.captions import count
 from sassview.model.overlays.overlay import Overlay, recorded_cells
 
