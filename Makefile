@@ -40,7 +40,7 @@ bench: env
 
 # Outside CI: it runs some of the tests 200 times. ARGS is the size of the sample and its seed.
 mutants: env-compiler
-	$(BIN)/python -m pip install -q cosmic-ray
+	$(BIN)/python -m pip install -q cosmic-ray coverage
 	PYTHONPATH=tests $(BIN)/python -m benchmarks.mutants $(ARGS)
 
 lint: env

@@ -1,0 +1,1 @@
+"""How many deliberate errors the tests catch."""
