@@ -1,14 +1,16 @@
+import dataclasses
+import random
+
 import pytest
 
-from sassview.analysis.dataflow.lifting import Lifter
-from sassview.analysis.dataflow.purposes import Purpose, Purposes
+from sassview.sass.registers import BIT_OF
 from support.sass import analyse
 
 TEST = "ISETP.NE.AND P{}, PT, R{}, RZ, PT"
 
 
-def variables(source):
-    return analyse(source.replace("; ", "\n") + "\nEXIT").dataflow
+def variables(source, **options):
+    return analyse(source.replace("; ", "\n") + "\nEXIT", **options).dataflow
 
 
 @pytest.mark.parametrize(
@@ -48,34 +50,162 @@ def test_writes_that_share_a_read_are_one_variable(source, writes, uses):
     assert (found.writes, found.uses, found.enters, found.passed) == (writes, uses, False, False)
 
 
-ROLES = """S2R R0, SR_TID.X; LDC.64 R2, c[0x0][0x210]; IMAD.WIDE R2, R0, 0x8, R2; MOV R5, RZ; MOV R6, RZ
-LEA R7, R0, 0x40, 0x2
-.L_x_0:
-LDG.E.64 R8, [R2.64]; FMUL R9, R9, R9; FFMA R6, R8, R9, R6; IADD3 R5, R5, 0x1, RZ
-ISETP.NE.AND P0, PT, R5, 0x9, PT; @P0 BRA `(.L_x_0)
-LDS.128 R12, [R7]; HMMA.1688.F32 R16, R12, R14, RZ; STS [R7], R6; STS [RZ], R16"""
+USED = (0, 2, 5, 12, 70)
+START = -1  # stands for the caller's write
+
+
+def _program(seed):
+    """Rows of what each does, to which register or row."""
+    choose = random.Random(seed).choice
+    kinds = ("set", "set", "maybe", "read", "read", "step", "branch")
+    return [(kind := choose(kinds), choose(range(20) if kind == "branch" else USED)) for _ in range(20)]
+
+
+def _text(program):
+    forms = {
+        "set": "MOV R{0}, 0x1",
+        "maybe": "@P0 MOV R{0}, 0x2",
+        "read": "STS [RZ], R{0}",
+        "step": "ATOMS.EXCH R{0}, [RZ], R{0}",
+        "branch": "@P1 BRA `(.L_x_{0})",
+    }
+    targets = {each for kind, each in program if kind == "branch"}
+    return "; ".join(
+        f".L_x_{row}:; " * (row in targets) + forms[kind].format(each)
+        for row, (kind, each) in enumerate(program)
+    )
+
+
+def _reads_from(program, start, bit):
+    """Walks every path from a row until the register is overwritten."""
+    pending, found = [start], set()
+    for row in pending:
+        kind, operand = program[row] if row < len(program) else ("set", bit)
+        if operand == bit and kind in ("read", "step"):
+            found.add(row)
+        if not (operand == bit and kind in ("set", "step")):
+            pending += {row + 1, operand if kind == "branch" else row + 1} - set(pending)
+    return found
+
+
+def _webs(program, bit):
+    writes = [
+        row for row, each in enumerate(program) if each in (("set", bit), ("maybe", bit), ("step", bit))
+    ]
+    webs = []
+    for write in (START, *writes):
+        own, reads = {write}, _reads_from(program, write + 1, bit)
+        for other in [each for each in webs if each[1] & reads]:
+            webs.remove(other)
+            own, reads = own | other[0], reads | other[1]
+        webs.append((own, reads))
+    return webs
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_variables_are_the_webs_that_walking_every_path_finds(seed):
+    program = _program(seed)
+    found = variables(_text(program), kernel=False)
+    for bit in USED:
+        for writes, uses in _webs(program, bit):
+            own = sorted(writes - {START})
+            for each in [found.after(row, bit) for row in own] + [found.before(row, bit) for row in uses]:
+                assert (each.bit, list(each.writes), list(each.uses)) == (bit, own, sorted(uses))
+                assert (each.first, each.enters, each.passed) == (min(own or uses), *[START in writes] * 2)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_block_needs_and_leaves_what_some_path_reads(seed):
+    program = _program(seed)
+    found = variables(_text(program), kernel=False)
+    for block, rows in random.Random(seed).sample(list(enumerate(found.flow.blocks)), len(found.flow.blocks)):
+        onward = [found.flow.blocks[each].start for each in found.flow.successors[block]]
+        own = [(row, *program[row]) for row in rows if row < len(program)]
+        for bit in USED:
+            assert found.is_needed(bit, block) == bool(_reads_from(program, rows.start, bit))
+            assert found.leaves(block, bit) == any(_reads_from(program, each, bit) for each in onward)
+            touching = [row for row, kind, each in own if each == bit and kind != "branch"]
+            assert found.touches(block, bit) == touching
+
+
+@pytest.mark.parametrize("bit", [2, 3, 9])
+@pytest.mark.parametrize(
+    ("middle", "survives"),
+    [
+        ("MOV R{0}, 0x2", False),
+        ("IABS R{0}, R{0}", False),
+        ("@P0 MOV R{0}, 0x2", True),
+        ("@!PT MOV R{0}, 0x2", True),
+        ("FOO R{0}, R20", True),
+        ("FOO R{0}, R0", True),
+        ("FOO R{0}, R{0}", False),
+        ("@P0 FOO R{0}, R{0}", True),
+    ],
+)
+def test_only_a_sure_write_ends_the_old_value(middle, survives, bit):
+    source = f"MOV R{bit}, 0x1; {middle.format(bit)}; STS [RZ], R{bit}"
+    assert variables(source).survives(1, bit) == survives
+
+
+@pytest.mark.parametrize("bit", [2, 3, 9])
+@pytest.mark.parametrize(
+    "source", ["MOV R{0}, 0x1; @P0 FOO R{0}, R{0}; NOP", "NOP; @P0 FOO R{0}, R20; STS [RZ], R{0}"]
+)
+def test_a_value_survives_only_if_it_is_live_on_both_sides(source, bit):
+    assert not variables(source.format(bit)).survives(1, bit)
+
+
+def test_an_unknown_instruction_may_read_whatever_its_guard():
+    assert variables("MOV R2, 0x1; @P0 FOO R2, R3; SEL R3, R2, RZ, P0; STS [RZ], R3").survives(1, 2)
+
+
+CALL = "CALL.REL.NOINC `($f$g); STS [RZ], R5; STS [RZ], R7; EXIT; $f$g:; {}; RET.REL.NODEC R20 `(f)"
+BEFORE_CALL = "MOV R4, 0x1; MOV R5, 0x1; MOV R7, 0x1; " + TEST.format(2, 7)
 
 
 @pytest.mark.parametrize(
-    ("row", "bit", "purpose", "element"),
+    ("row", "name", "writes", "enters", "passed"),
     [
-        (0, 0, Purpose.INDEX, 0),
-        (2, 2, Purpose.POINTER, 8),
-        (2, 3, Purpose.POINTER, 8),
-        (3, 5, Purpose.COUNTER, 0),
-        (4, 6, Purpose.ACCUMULATOR, 0),
-        (5, 7, Purpose.SHARED_ADDRESS, 16),
-        (6, 8, Purpose.FLOAT, 0),
-        (7, 9, Purpose.FLOAT, 0),
-        (12, 12, Purpose.FRAGMENT, 0),
-        (13, 16, Purpose.ACCUMULATOR, 0),
+        (0, "R4", (0,), False, True),
+        (1, "R5", (1, 4), False, True),
+        (2, "R7", (2,), False, False),
+        (3, "P2", (3,), False, False),
+        (8, "R5", (8,), True, True),
+        (8, "R4", (), True, True),
     ],
 )
-def test_roles(row, bit, purpose, element):
-    found = variables(ROLES)
-    role = Purposes(Lifter(found)).of(found.after(row, bit))
-    assert (role.purpose, role.element, role.pair is not None) == (
-        purpose,
-        element,
-        purpose is Purpose.POINTER,
+def test_what_a_callee_touches_is_passed_but_not_the_guard_of_its_call(row, name, writes, enters, passed):
+    found = variables(f"{BEFORE_CALL}; @P2 " + CALL.format("@P0 MOV R5, R4"))
+    variable = (found.after if writes else found.before)(row, BIT_OF[name])
+    assert (variable.writes, variable.enters, variable.passed) == (writes, enters, passed)
+
+
+@pytest.mark.parametrize(
+    ("end", "passed"), [("RET.ABS.NODEC R20 0x0", True), ("BRX R20", True), ("EXIT", False)]
+)
+def test_what_is_live_at_a_return_or_an_unknown_jump_is_passed(end, passed):
+    found = variables(f"MOV R4, 0x1; @P0 BRA `(.L_x_0); NOP; .L_x_0:; {end}", kernel=False)
+    assert found.after(0, 4).passed == found.leaves(0, 4) == found.is_needed(4, 1) == passed
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2, 3), (3, 2, 1, 0), (1, 0, 3, 2)])
+def test_a_leftover_that_cannot_matter_does_not_leave_its_block(order):
+    found = variables(
+        "MOV R3, 0x1; @P1 BRA `(.L_x_0); NOP; .L_x_0:; @P2 EXIT"
+        "; @P0 MOV R3, 0x2; SEL R4, R3, RZ, P0; STS [RZ], R4"
     )
+    assert not any(found.is_needed(3, block) or found.leaves(block, 3) for block in order)
+    assert (found.after(0, 3).writes, found.after(0, 3).uses) == ((0,), ())
+    assert (found.after(4, 3).writes, found.after(4, 3).uses) == ((4,), (5,))
+
+
+def test_a_register_that_one_path_never_sets_enters():
+    found = variables("@P0 BRA `(.L_x_0); MOV R2, 0x1; .L_x_0:; STS [RZ], R2").after(1, 2)
+    assert (found.enters, found.passed) == (True, False)
+
+
+def test_an_untouched_register_begins_with_its_block():
+    found = variables("NOP; @P0 EXIT; NOP").before(3, 9)
+    assert (found.first, found.enters, found.writes, found.uses) == (2, True, (), ())
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        found.first = 0
