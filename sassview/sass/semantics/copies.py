@@ -183,7 +183,8 @@ def _bulk_copy(r: Reader) -> list[Effect]:
 
 def _range_layout(form: Form) -> None:
     form.destinations = 0
-    form.widen(2)
+    if form.operands:  # .IVALL needs no address
+        form.widen(2)
 
 
 @_entry("UBLKPF", "Starts fetching a run of bytes into the L2 cache.", _range_layout)

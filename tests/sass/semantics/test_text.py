@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 
 from sassview.sass.instruction import decode
-from sassview.sass.semantics import text
+from sassview.sass.semantics import build, text
+from sassview.sass.semantics.effects import Hint, Opaque, Set
+from sassview.sass.semantics.tree import Op
+from sassview.sass.semantics.types import F32, F64, U32
 
 LINES = """
 FFMA R0, -R1, |R2|, 0.10000000149011611938 = R0 = 0.1f - R1 * fabsf(R2)
@@ -86,3 +89,87 @@ def test_the_shortest_expression():
         2,
         2,
     ]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("IADD3 R0, R0, 0x4, RZ", "R0 += 4"),
+        ("IADD3 R0, -R1, R0, RZ", "R0 -= R1"),
+        ("IADD3 R0, R1, R0, -R2", "R0 += R1 - R2"),
+        ("IADD3 R0, -R1, R2, R0", "R0 += -R1 + R2"),
+        ("IADD3 R0, R0, R1, R2", "R0 += R1 + R2"),
+        ("IADD3 R0, -R0, R1, RZ", "R0 = R1 - R0"),
+        ("IADD3 R2, R1, R3, RZ", "R2 = R1 + R3"),
+        ("IMAD R0, R1, R2, R0", "R0 += R1 * R2"),
+        ("IMAD.WIDE R0, R0, 0x4, R0", "R0.64 += (s64)R0 * 4"),
+        ("FADD R0, R0, -R1", "R0 -= R1"),
+        ("FADD.FTZ R0, R0, R1", "R0 = add_ftz(R0, R1)"),
+        ("FFMA R0, -R1, R2, R0", "R0 -= R1 * R2"),
+        ("FFMA R0, R1, R0, R2", "R0 = R1 * R0 + R2"),
+        ("FMUL R0, R1, R0", "R0 *= R1"),
+        ("FMUL R0, R0, 2", "R0 *= 2.0f"),
+        ("FMUL.RZ R0, R0, R1", "R0 = mul_rz(R0, R1)"),
+        ("FMUL.M2 R0, R0, R1", "R0 = R0 * R1 * 2.0"),
+        ("IMAD R0, R0, 0x64, RZ", "R0 *= 100"),
+        ("LOP.AND R0, R0, 0x64", "R0 &= 0x64"),
+        ("LOP.OR R0, R1, R0", "R0 |= R1"),
+        ("LOP.XOR R0, R0, 0x64", "R0 ^= 0x64"),
+        ("ISETP.LT.AND P0, PT, R1, R2, P0", "P0 = R1 < R2 && P0"),
+    ],
+)
+def test_an_update_of_a_register_names_it_once(line, expected):
+    assert text.of(decode(line, 90).meaning) == expected
+
+
+A, B, C = (build.register(at, F32) for at in range(3))
+PRODUCT = build.node(Op.MULTIPLY, B, C)
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        (build.node(Op.ADD, A, PRODUCT), "R0 = R0 + mul_rn(R1, R2)"),
+        (build.node(Op.ADD, A, build.negate(PRODUCT)), "R0 = R0 - mul_rn(R1, R2)"),
+        (build.node(Op.ADD, A, build.node(Op.ABSOLUTE, PRODUCT)), "R0 += fabsf(R1 * R2)"),
+        (build.node(Op.ADD, A, build.node(Op.SATURATE, PRODUCT)), "R0 += saturate(R1 * R2)"),
+        (build.node(Op.MULTIPLY, A, B, C), "R0 = R0 * R1 * R2"),
+    ],
+)
+def test_a_product_that_is_rounded_does_not_look_fused(value, expected):
+    assert text.Statements().assignment(A, value) == expected
+
+
+def test_only_the_same_register_at_the_same_width_is_written_alike():
+    word, pair, uniform = build.register(0, U32), build.register(0, F64), build.register(300, U32)
+    is_same = text.Statements().is_same
+    assert is_same(A, word)
+    assert is_same(uniform, build.register(int("300"), F32))
+    for a, b in itertools.permutations((word, pair, uniform, build.number(0), build.special(0)), 2):
+        assert not is_same(a, b)
+    assert not is_same(build.number(0), build.number(0))
+
+
+@pytest.mark.parametrize(
+    ("sets", "expected"),
+    [
+        ([(A, B), (B, C)], ["R0 = R1", "R1 = R2"]),
+        ([(B, C), (A, B)], ["R0 = R1", "R1 = R2"]),
+        ([(A, build.negate(A)), (B, build.negate(B))], ["R0 = -R0", "R1 = -R1"]),
+        ([(A, B), (B, A)], ["R0, R1 = R1, R0"]),
+        ([(C, C), (A, B), (B, A)], ["R2, R0, R1 = R2, R1, R0"]),
+        ([(A, C), (B, B), (C, A)], ["R0, R1, R2 = R2, R1, R0"]),
+    ],
+)
+def test_no_step_reads_what_an_earlier_one_wrote(sets, expected):
+    assert text.Statements().steps(Set(*each) for each in sets) == expected
+
+
+def test_other_effects_keep_their_place_among_assignments():
+    effects = [Set(A, C), Hint("nop"), Set(B, C), Opaque("", 0)]
+    assert text.Statements().steps(effects) == ["R0 = R2", "nop()", "R1 = R2"]
+
+
+@pytest.mark.parametrize(("line", "expected"), [("@!PT NOP", "if (false) nop()"), ("RTT", "unknown")])
+def test_what_never_runs_and_what_is_not_known(line, expected):
+    assert text.of(decode(line, 90).meaning) == expected
