@@ -1,5 +1,6 @@
 """cuobjdump's text has the graph that nvdisasm gives of the cubin, or says what it lacks."""
 
+import re
 import subprocess
 
 import pytest
@@ -93,3 +94,40 @@ def test_an_arm_of_a_switch_pops_what_was_pushed_before_it():
 
 def test_a_fragment_does_not_guess_what_was_pushed_before_it():
     assert targets("@P0 SYNC\nPBK `(.L_x_0)\nSYNC\n.L_x_0:\nEXIT") == [("SYNC",), ("SYNC",)]
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("SSY >5; SSY >3; SYNC; SYNC; NOP; EXIT", [[3], [5]]),
+        ("SSY >5; @P0 SYNC; NOP; NOP; SYNC; EXIT", [[5], [5]]),
+        ("SSY >9; SYNC; SYNC", [[9], []]),
+        ("@P0 BRA >3; SSY >6; BRA >4; SSY >5; SYNC; EXIT; EXIT", [[5, 6]]),
+        ("@P0 BRA >2; SSY >3; SYNC; EXIT", [[]]),
+        ("SSY >3; @P0 BRA >0; SYNC; SYNC; EXIT", [[3], []]),
+        ("SSY >5; SSY >4; @P0 BRA >1; SYNC; SYNC; EXIT", [[4], [5]]),
+        ("SSY >3; CAL >4; SYNC; EXIT; @P0 SYNC; RET", [[3], []]),
+        ("SSY >3; EXIT; SYNC; EXIT", [[]]),
+        ("SSY >4; BRA >3; SYNC; SYNC; EXIT", [[], [4]]),
+        ("SSY >6; @P0 BRX R2; SSY >5; BRX R2; SYNC; EXIT; EXIT", [[]]),
+        ("SSY >4; @P0 BRA >3; EXIT; SYNC; EXIT; BRA >3", [[4]]),
+        ("SSY >3; @P0 SYNC >0; SYNC; EXIT", [[0], [3]]),
+        ("SSY >0; @P0 SYNC; NOP", [[0]]),
+    ],
+)
+def test_a_pop_goes_to_what_every_path_has_pushed(source, expected):
+    """`>3` is the label of row 3."""
+    lines = (f".L_x_{row}:\n{line}" for row, line in enumerate(source.split("; ")))
+    found = targets(re.sub(r">(\d)", r"`(.L_x_\1)", "\n".join(lines)))
+    assert [[int(label[-1]) for label in each[1:]] for each in found] == expected
+
+
+@pytest.mark.parametrize(("choices", "known"), [(5, True), (7, False)])
+def test_code_with_ever_more_stacks_is_given_up(choices, known):
+    pushes = (f"@P0 BRA {32 * at + 48:#x}\nPBK {0x900 + 16 * at:#x}" for at in range(choices))
+    assert targets("\n".join(["SSY 0x800", *pushes, "SYNC"])) == [("SYNC", *["0x800"] * known)]
+
+
+def test_a_listing_with_nothing_to_pop_is_left_alone():
+    code = sass.listing("SSY `(.L_x_0)\nSYNC `(.L_x_0)\n.L_x_0:\nEXIT", sm=50)
+    assert reconvergence.with_targets(code) is code

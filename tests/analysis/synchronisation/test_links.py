@@ -4,7 +4,7 @@ import pytest
 
 import sassview
 from sassview.analysis.synchronisation.duties import Duty
-from sassview.analysis.synchronisation.links import Doubt, Kind
+from sassview.analysis.synchronisation.links import Doubt, Kind, Link, merged
 from sassview.model.references import synchronisation
 from support import sass
 from support.build import nvcc
@@ -125,3 +125,15 @@ def test_a_read_of_tensor_memory_links_to_the_product_that_fills_its_columns():
         EXIT
     """)  # bits 17 to 22 of the descriptor say 64 columns
     assert [found[row,].arrivals for row in (6, 7, 8)] == [(4,), (5,), (4, 5)]
+
+
+def test_waits_with_the_same_arrivals_merge_and_keep_any_doubt():
+    one = Link(Kind.MBARRIER, (5,), (1,), places=(16,))
+    other, apart = one._replace(waits=(3,), places=(8,), doubt=Doubt.STAGES), one._replace(arrivals=(2,))
+    assert merged([one, other, apart]) == [other._replace(waits=(3, 5), places=(8, 16)), apart]
+
+
+def test_waits_with_no_arrivals_merge_only_at_the_same_place_and_with_the_same_doubt():
+    one = Link(Kind.MBARRIER, (5,), (), places=(16,), doubt=Doubt.NONE_FOUND)
+    others = [one._replace(places=(8,)), one._replace(doubt=Doubt.WHICH)]
+    assert merged([one, one._replace(waits=(3,)), *others]) == [one._replace(waits=(3, 5)), *others]
