@@ -110,18 +110,21 @@ def _untouched(
 
 def classify(listing: Listing, flow: ControlFlow, lanes: Lanes, spins: set[Loop]) -> Kinds:
     code, stride = listing.instructions, 2 * len(listing)
-    cells = (
-        lanes.cells[:, : len(lanes.groups[0].lanes)]
-        if lanes.groups[0].lanes
-        else np.zeros((len(code), 1), np.uint8)
-    )
+    cells = lanes.cells[:, : len(lanes.groups[0].lanes)]
     (write_rows, write_lanes), (read_rows, read_lanes) = _marked(cells, WRITE), _marked(cells, READ)
     cut = np.array([rows.start for rows in flow.blocks])
     falls = np.array([number - 1 in earlier for number, earlier in enumerate(flow.predecessors)])
     continued = falls[:, None] & (cells[cut - 1] & AFTER != 0)
-    entered, entering = np.nonzero((cells[cut] & (BEFORE | READ) != 0) & ~continued)
+    entered, entering = np.nonzero((cells[cut] & BEFORE != 0) & ~continued)
+    unset = cells[read_rows, read_lanes] & BEFORE == 0  # a read that no write reaches is a value of its own
     starts = np.sort(
-        np.concatenate([write_lanes * stride + 2 * write_rows + 1, entering * stride + 2 * cut[entered]])
+        np.concatenate(
+            [
+                write_lanes * stride + 2 * write_rows + 1,
+                entering * stride + 2 * cut[entered],
+                read_lanes[unset] * stride + 2 * read_rows[unset],
+            ]
+        )
     )
 
     def segment(lane: Numbers, row: Numbers, side: int) -> Numbers:

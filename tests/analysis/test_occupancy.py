@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from sassview.analysis import occupancy
 from sassview.analysis.occupancy import BlockNeeds
 from sassview.binary import gpus
+from sassview.errors import SelectionError
 from support import build, nvidia
 
 BITS = {"warps": 1, "registers": 2, "shared": 4, "blocks": 8, "barriers": 16}
@@ -54,3 +55,40 @@ def test_the_next_step_is_the_least_cut_that_fits_more(sm, launch):
     for resource in ("registers", "shared"):
         if (amount := getattr(step, resource)) != getattr(launch, resource):
             assert occupancy.blocks(gpu, replace(step, **{resource: amount + 1})) == now
+
+
+def test_the_register_cap_is_the_most_at_which_a_block_still_fits():
+    gpu = occupancy.gpu(90)
+    for threads in THREADS[:-1]:
+        fitting = [count for count in range(256) if occupancy.blocks(gpu, BlockNeeds(threads, count))]
+        assert occupancy.register_cap(threads) == max(fitting)
+
+
+def test_room_and_share_on_an_h100():
+    gpu, needs = occupancy.gpu(90), BlockNeeds(96, 100)
+    # A scheduler's 16,384 registers hold four warps of 104 each. The system takes 1 KiB for a block.
+    assert occupancy.room(gpu, needs) == {"warps": 21, "registers": 5, "shared": 228, "blocks": 32}
+    assert occupancy.share(gpu, needs) == 15 / 64
+
+
+@pytest.mark.parametrize(
+    ("needs", "resource", "wanted", "amount"),
+    [
+        (BlockNeeds(256, 100), "registers", 3, 80),
+        (BlockNeeds(256, 80), "registers", 3, 79),
+        (BlockNeeds(256, 2), "registers", 3, 1),
+        (BlockNeeds(256, 100), "registers", 33, None),
+        (BlockNeeds(32, 8, 1 << 20), "shared", 1, 227 * 1024),
+        (BlockNeeds(32, 8, 1 << 20), "shared", 2, 113 * 1024),
+        (BlockNeeds(32, 8, 4096), "shared", 228, 0),
+        (BlockNeeds(32, 8, 4096), "shared", 229, None),
+    ],
+)
+def test_the_most_of_a_resource_at_which_some_blocks_fit(needs, resource, wanted, amount):
+    assert occupancy.most(occupancy.gpu(90), needs, resource, wanted) == amount
+
+
+def test_a_renumbered_gpu_keeps_its_number_and_an_unknown_one_is_refused():
+    assert occupancy.gpu(101).sm == 101
+    with pytest.raises(SelectionError, match=r"sm_11 are not known.*sm_90"):
+        occupancy.gpu(11)

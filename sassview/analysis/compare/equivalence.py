@@ -142,7 +142,9 @@ class _Proof:
             )
             reads = [bit for bit, _ in wires]
             if row in self.abi_calls[which]:  # the convention fixes the registers
-                reads += registers.bits(life.reads[row] & ~instruction.reads)
+                arguments = life.reads[row] & ~instruction.reads
+                form += str(arguments)
+                reads += registers.bits(arguments)
                 writes = tuple(registers.bits(life.writes[row]))
             elif instruction.flow is Flow.RETURN and block in self.abi_entered_blocks:
                 form += str(life.after[row])

@@ -194,7 +194,9 @@ class Chain:
 
     def _certainly_ran(self, row: int) -> bool:
         unguarded = self._listing.instructions[row].guard == ALWAYS
-        return unguarded and between.rows(self._flow, 0, self.fault, lambda at: at != row) is None
+        return unguarded and (
+            not row or between.rows(self._flow, 0, self.fault, lambda at: at != row) is None
+        )
 
     def steps(self) -> list[Step]:
         """In the order of the listing. A load from memory ends its branch of the chain."""

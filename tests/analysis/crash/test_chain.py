@@ -1,11 +1,14 @@
 """A bad address, worked back from a stopped thread. Each expected number is summed by hand."""
 
+from dataclasses import replace
+
 import pytest
 
 from sassview.analysis.crash import between, culprit
-from sassview.analysis.crash.chain import Chain
+from sassview.analysis.crash.chain import Chain, space_of
 from sassview.analysis.crash.snapshot import Snapshot
 from sassview.sass import registers
+from sassview.sass.instruction import decode
 from support import sass
 
 POINTER = 0x7F00_0000_1000
@@ -145,3 +148,169 @@ def test_the_thread_to_blame(addresses, exists, guilty):
     ]
     found = culprit.among(analysis.listing, analysis.flow, analysis.life_ranges, threads)
     assert (found and found.lane) == guilty
+
+
+F = "CALL.REL.NOINC `($k$f)"
+
+
+def at_store(source, held=None, overwritten="R2", **more):
+    """The chain of the first STS."""
+    source = source.replace(";", "\n")
+    fault = [each.opcode for each in sass.listing(source).instructions].index("STS")
+    return chain(source, fault, held, overwritten, **more)
+
+
+@pytest.mark.parametrize(
+    ("code", "address"),
+    [
+        ("S2R R2, SR_TID.Z", 3),
+        ("S2R R2, SR_CTAID.Y", 2),
+        ("S2R R2, SR_LANEID", 5),
+        ("S2R R2, SR_VIRTUALSMID", 77),
+        ("S2R R2, SR_CLOCKLO", None),
+        ("MOV R2, c[0x0][0x0]", 64),
+        ("MOV R2, c[0x0][0x4]", None),
+        ("SEL R2, R4, 0x9, P0", 8),
+        ("SEL R2, R4, 0x9, P1", 9),
+        ("ISETP.NE.AND P2, PT, R4, RZ, PT;SEL R2, R4, 0x9, P2", 8),
+        ("R2UR UR4, R4;MOV R2, UR4", 8),
+        ("VOTE.ANY R2, PT, P0", None),
+        ("LDS R2, [R4]", 1008),
+        ("LDS R2, [R5]", None),
+        ("LDS.U16 R2, [R4]", None),
+        ("LDSM.16.M88 R2, [R4]", None),
+        ("LDS.128 R8, [R4];MOV R2, R11", 1020),
+        ("IADD3 R2, R4, 0x1, RZ;MOV R4, RZ", None),
+        ("MOV R4, 0x3;IADD3 R2, R4, 0x1, RZ;MOV R4, 0x5", 4),
+        (f"MOV R2, 0x3;{F}", None),
+        (f"MOV R2, 0x3;NOP;{F};NOP", None),
+        (f"{F};MOV R2, 0x3", 3),
+        (f"MOV R6, 0x3;{F};MOV R2, R6", 3),
+        ("MOV R2, RZ" + ";IADD3 R2, R2, 0x1, RZ" * 59, 59),
+        ("MOV R2, RZ" + ";IADD3 R2, R2, 0x1, RZ" * 60, None),
+    ],
+    ids=lambda each: str(each)[-50:],
+)
+def test_what_an_address_is_computed_from(code, address):
+    found = at_store(
+        f"{code};STS [R2], RZ;EXIT;$k$f:;MOV R2, RZ;RET",
+        {"R2": 99, "R4": 8, "P0": 1, "P1": 0},
+        thread=(1, 2, 3),
+        specials={"SR_VIRTUALSMID": 77},
+        read=lambda space, at, size: 1000 + at if (space, size) == ("shared", 4) else None,
+    )
+    assert found.address(found.fault) == (address and ("shared", address))
+
+
+def test_a_writer_in_a_loop_may_have_run_again_since_its_reader():
+    source = ".L_0:;MOV R4, 0x3;@P0 BRA `(.L_1);MOV R2, R4;BRA `(.L_0);.L_1:;STS [R2], RZ;EXIT"
+    assert at_store(source).address(4) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "space", "address"),
+    [
+        ("LDG.E R0, [R2.64]", "global", ("global", 0x1_0000_0024)),
+        ("LD.E R0, [R2.64]", "global", ("local", 0x1C)),
+        ("LDL R0, [R2]", "local", ("local", 0x24)),
+        ("LDGSTS.E [R4], [R2.64]", "global", ("global", 0x1_0000_0024)),
+        ("NOP", "global", None),
+    ],
+)
+def test_the_space_of_an_access(text, space, address):
+    windows = {"shared": range(64), "local": range(0x1_0000_0008, 0x2_0000_0000)}
+    found = chain(f"{text}\nEXIT", 0, {"R2": 0x24, "R3": 1, "R4": 8}, windows=windows)
+    assert (space_of(decode(text, 90)), found.address(0), found.steps()) == (space, address, [])
+
+
+@pytest.mark.parametrize(
+    ("code", "held", "steps"),
+    [
+        ("IADD3 R4, P0, RZ, 0x3, RZ;IADD3.X R2, R4, RZ, RZ, P0, !PT", {}, {0: {4: 3}, 1: {2: 3}}),
+        ("ISETP.EQ.AND P0, PT, RZ, RZ, PT;SEL R2, RZ, 0x9, P0", {}, {0: {256: 1}, 1: {2: 0}}),
+        ("MOV R4, 0x3;@P0 MOV R4, 0x5;MOV R2, R4", {}, {0: {4: 3}, 1: {}}),
+        ("NOP;MOV R4, 0x3;@P0 MOV R4, 0x5;MOV R2, R4", {}, {1: {4: 3}, 2: {}}),
+        ("MOV R4, 0x3;@P0 MOV R2, R4", {"R2": 3}, {0: {4: 3}, 1: {}}),
+        ("MOV R2, 0x3;@P0 BRA `(.L_0);MOV R2, 0x5;.L_0:", {}, {0: {2: 3}, 2: {}}),
+        ("@P0 BRA `(.L_0);LDS R2, [RZ];.L_0:", {"R2": 6}, {1: {2: 6}}),
+        ("UMOV UR4, 0x3;MOV R2, UR4", {}, {0: {276: 3}, 1: {2: 3}}),
+        (
+            "MOV R2, RZ" + ";IADD3 R2, R2, 0x1, RZ;MOV R2, R2" * 17,
+            {},
+            {2 * n - 1: {2: n} for n in range(2, 18)},
+        ),
+    ],
+    ids=lambda each: str(each)[-50:],
+)
+def test_the_steps_and_their_results(code, held, steps):
+    assert dict(at_store(f"{code};STS [R2], RZ;EXIT", held, "").steps()) == steps
+
+
+def test_the_faulting_load_is_no_step_of_its_own_address():
+    assert chain("MOV R2, 0x4\n.L_0:\nLDS R2, [R2]\nBRA `(.L_0)", 1).steps() == [(0, {2: 4})]
+
+
+def blamed(text, addresses, **more):
+    analysis = sass.analyse(f"{text}\nEXIT")
+    threads = [
+        stopped(0, {"R2": each % 2**32, "R3": each >> 32, "P0": lane > 0}, lane=lane, **more)
+        for lane, each in enumerate(addresses)
+    ]
+    found = culprit.among(analysis.listing, analysis.flow, analysis.life_ranges, threads)
+    return found and found.lane
+
+
+@pytest.mark.parametrize(
+    ("text", "addresses", "guilty"),
+    [
+        ("LDG.E R0, [R2.64]", [2**24 + 4, 2**24, 2**24 - 4], 2),
+        ("LDG.E.U8 R0, [R2.64]", [2**24 + 1, 2**24 - 1], 1),
+        ("LDG.E.64 R0, [R2.64]", [POINTER + 8, POINTER + 4], 1),
+        ("LDS R0, [R2]", [0, 4, 6], 2),
+        ("@P0 LDS R0, [R2]", [1, 4, 2], 2),
+        ("LDS R0, [R4]", [1], None),
+        ("NOP", [1], None),
+    ],
+)
+def test_a_misaligned_or_nearly_null_address_is_bad_anywhere(text, addresses, guilty):
+    assert blamed(text, addresses, exists=lambda *_: True) == guilty
+
+
+@pytest.mark.parametrize(
+    ("mebibytes", "pointers", "guilty"),
+    [
+        ([0, 1.99, 0], {0x210: 0}, 0),
+        ([0, 2, 0], {0x210: 0}, 1),
+        ([0, 0, -9, 5], {}, 2),
+        ([0, 0, 90, 5], {0x210: 0, 0x218: 90}, 3),  # the far one is in another buffer
+        ([0, 0, 90, 5], {0x210: 0, 0x21C: 90}, 2),  # no pointer lies at such an offset
+        ([0, 40, 40], {0x210: 0}, 1),  # most of the warp is astray
+        ([0, 40, 40, -9], {0x210: 0}, 1),
+        ([-9, 0, 40, 40, 40], {0x210: 0}, 0),
+    ],
+)
+def test_where_memory_is_unknown_the_farthest_thread_is_blamed(mebibytes, pointers, guilty):
+    base, constants = 0x7F00_4000_0000, {}
+    for offset, each in pointers.items():
+        constants[offset + 4], constants[offset] = divmod(base + each * 2**20, 2**32)
+    addresses = [base + int(each * 2**18) * 4 for each in mebibytes]
+    assert blamed("LDG.E R0, [R2.64]", addresses, constants=constants) == guilty
+
+
+def test_a_snapshot_is_plain_unless_told_otherwise():
+    found = Snapshot(
+        block=(0, 0, 0),
+        thread=(0, 0, 0),
+        lane=0,
+        row=0,
+        registers={},
+        across=dict,
+        active=1,
+        present=1,
+        frames=[],
+        constants={},
+    )
+    assert (found.bystander, found.overwritten, found.changed) == (False, 0, 0)
+    assert len({found, replace(found)}) == 2
+    analysis = sass.analyse("LDS R0, [RZ]\nEXIT")
+    assert culprit.among(analysis.listing, analysis.flow, analysis.life_ranges, [found]) is None

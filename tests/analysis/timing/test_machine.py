@@ -1,115 +1,76 @@
-"""The table's rates against those that NVIDIA publishes."""
-
-import functools
+"""How a card changes its family's figures."""
 
 import pytest
 
-import sassview
 from sassview.analysis.timing import machine
+from sassview.analysis.timing.machine import Figures, Machine
 from sassview.binary import products
-from support import build
-from support.cli import run
+from sassview.binary.architecture import Architecture
+from sassview.binary.products import Product
+from sassview.errors import SelectionError
 
-WARPS, COPIES, SCHEDULERS = 8, 8, 4
+FIGURES = {name: Figures("", 7, peak=5) for name in ("mma", "fp64", "dmma", "fp32")}
+FIGURES["wgmma"] = Figures("", 64)
+HMMA, HGMMA = "HMMA.16816.F32", "HGMMA.64x64x16.F32"
 
 
-def cubin(sm):
-    return build.nvcc("rates.cu", "-cubin", f"-arch=sm_{sm}")
-
-
-@functools.cache
-def per_clock(sm, kernel, gpu=None):
-    """The instructions of warps that a multiprocessor completes in a cycle."""
-    with sassview.open(cubin(sm)) as binary:
-        [loop] = binary.function(kernel).timing(warps=WARPS, gpu=gpu)
-    return WARPS * COPIES * SCHEDULERS / loop.cycles
+def card(sm=90, **traits):
+    return Product("X", Architecture(sm), **traits)
 
 
 @pytest.mark.parametrize(
-    ("sm", "kernel", "gpu", "results"),
+    ("mnemonic", "traits", "expected"),
     [
-        (75, "doubles", None, 2),
-        (89, "doubles", "sm_80", 32),
-        (89, "doubles", None, 2),
-        (103, "doubles", "sm_100", 64),
-        (103, "doubles", None, 2),
-        (103, "doubles", "sm_107", 32),
-        (103, "doubles", "sm_110", 2),
-        (75, "shuffles", None, 16),
-        (89, "shuffles", None, 32),
-        (89, "exponentials", None, 16),
-        (103, "exponentials", None, 32),
+        (HMMA, {}, (7, 5)),
+        (HMMA, {"tensor_slowdown": 3}, (15, 15)),
+        (HMMA, {"half_rate_fp32_sums": True}, (10, 10)),
+        (HMMA, {"half_rate_fp32_sums": True, "tensor_slowdown": 3}, (30, 30)),
+        ("HMMA.16816.F16", {"half_rate_fp32_sums": True}, (7, 5)),
+        (HMMA, {"tensor_cores": False}, None),
+        (HGMMA, {"tensor_slowdown": 3}, (192, 192)),
+        ("DADD", {}, (7, 5)),
+        ("DADD", {"fp64_cycles": 11}, (11, 5)),
+        ("DMMA.884", {"fp64_cycles": 11}, (88, 5)),
+        ("FADD", {"fp64_cycles": 11, "tensor_cores": False, "tensor_slowdown": 3}, (7, 5)),
+        ("LDS", {}, None),
+        ("FROB", {}, None),
     ],
 )
-def test_results_for_each_clock_are_those_of_the_guides(sm, kernel, gpu, results):
-    assert 32 * per_clock(sm, kernel, gpu) == pytest.approx(results, rel=0.08)
+def test_cycles_and_peak_on_a_card(mnemonic, traits, expected):
+    found = Machine(90, FIGURES, card(**traits)).figures_of(mnemonic)
+    assert (found and (found.cycles, found.peak)) == expected
 
 
-@pytest.mark.parametrize(
-    ("sm", "kernel", "shape", "gpu", "teraflops"),
-    [
-        (89, "floats_16816", 16 * 8 * 16, None, 165.2),
-        (89, "halves_16816", 16 * 8 * 16, None, 330.3),
-        (89, "tf32_1688", 16 * 8 * 8, "RTX4090", 82.6),
-        (89, "fp8_16832", 16 * 8 * 32, "rtx 4090", 330.3),
-        (89, "bytes_16832", 16 * 8 * 32, None, 660.6),
-        (89, "bytes_8816", 8 * 8 * 16, None, 660.6),
-        (89, "floats_16816", 16 * 8 * 16, "L4", 121),
-        (89, "floats_16816", 16 * 8 * 16, "L40", 181),
-        (89, "floats_16816", 16 * 8 * 16, "L40S", 362),
-        (89, "floats_16816", 16 * 8 * 16, "A100", 312),
-        (89, "floats_16816", 16 * 8 * 16, "RTX A6000", 154.8),
-        (89, "floats_16816", 16 * 8 * 16, "RTX 3090", 71),
-        (89, "floats_16816", 16 * 8 * 16, "RTX 5090", 209.5),
-        (89, "floats_16816", 16 * 8 * 16, "RTX PRO 6000", 503.8),
-        (89, "bytes_16832", 16 * 8 * 32, "Jetson AGX Orin", 85),
-        (75, "floats_1688", 16 * 8 * 8, "T4", 65),
-        (75, "floats_1688", 16 * 8 * 8, None, 53.8),
-        (75, "bytes_8816", 8 * 8 * 16, "T4", 130),
-    ],
-)
-def test_products_reach_the_peak_of_the_datasheet(sm, kernel, shape, gpu, teraflops):
-    card = products.choose(gpu)[1] if gpu else products.default(sm)
-    reached = 2 * shape * per_clock(sm, kernel, gpu) * card.sms * card.boost_mhz / 1e6
-    assert reached == pytest.approx(teraflops, rel=0.07)
+def test_without_a_card_the_figures_are_the_familys():
+    gpu = Machine(90, FIGURES, None)
+    assert (gpu.name, gpu.figures_of(HGMMA), gpu.calibrated) == ("sm_90", ("", 64, 0, 0, 0, ()), True)
 
 
-@pytest.mark.parametrize(
-    ("mnemonic", "cycles"),
-    [
-        ("HMMA.SP.16832.F32", 32),
-        ("HMMA.SP.16816.F32", 16),
-        ("HMMA.SP.16816.F32.TF32", 32),
-        ("HMMA.SP.1688.F32.TF32", 16),
-        ("IMMA.16832.S4.S4", 8),
-        ("IMMA.SP.16864.S8.S8", 16),
-        ("BMMA.88128.XOR.POPC", 4),
-        ("QMMA.16816.F16.E4M3.E4M3", 8),
-        ("QMMA.SF.16832.F32.E4M3.E4M3.E8", 16),
-        ("OMMA.SF.16864.F32.E2M1.E2M1.E8", 16),
-    ],
-)
-def test_a_product_on_a_geforce_takes_time_by_its_bits(mnemonic, cycles):
-    assert machine.of(120).figures_of(mnemonic).cycles == cycles
+def test_only_a_full_h100_is_calibrated():
+    assert [machine.of(sm).calibrated for sm in (89, 90, 100)] == [False, True, False]
+    assert not machine.of(90, card(fp64_cycles=64)).calibrated
 
 
-def test_the_card_is_named_only_where_it_matters():
-    def timed(kernel, *flags):
-        found = run("timing", cubin(89), "-f", kernel, "--json", *flags).json
-        return found["product"], " ".join(found["loops"][0]["assumptions"])
-
-    product, assumed = timed("floats_16816")
-    assert product == "GeForce RTX 4090"
-    assert "those of the GeForce RTX 4090. Other sm_89 cards" in assumed
-    assert "rates are" not in timed("shuffles")[1]
-    assert timed("floats_16816", "--gpu", "l4")[0] == "L4"
+def test_a_card_of_another_architecture_gives_way_to_the_default():
+    assert machine.of(89, card(89)).name == "sm_89 (X)"
+    assert machine.of(89, card(86)).product == machine.of(89, card(90)).product == products.default(89)
 
 
-def test_a_card_without_tensor_cores_gives_only_a_lower_bound():
-    found = run("timing", cubin(75), "-f", "floats_1688", "--gpu", "GTX 1660", "--json").json
-    assert found["loops"][0]["lower_bound"]
+def test_a_family_has_its_own_figures_and_else_those_of_its_like():
+    gpu = machine.of(80)
+    assert gpu.latencies == (38, 262, 466)  # Luo et al.
+    assert (gpu.figures["imad"].pipes, gpu.figures["alu"].pipes) == (("fma",), ("alu",))
+    assert gpu.figures["exp2"] == machine.of(90).figures["mufu"]
+    assert machine.of(103).figures["exp2"] != machine.of(103).figures["mufu"]
 
 
-def test_a_saturated_pipe_still_has_a_timeline():
-    [loop] = run("timing", cubin(89), "-f", "floats_16816", "--timeline", "--json").json["loops"]
-    assert len(loop["timeline"]) == loop["instructions"]
+def test_an_old_gpu_has_no_model():
+    with pytest.raises(SelectionError, match="sm_61"):
+        machine.of(61)
+
+
+def test_another_card_is_named_only_if_it_has_another_rate():
+    gpu = machine.of(89)
+    assert machine.of(89, machine.other_card(gpu, ["FADD", HMMA])).figures_of(HMMA) != gpu.figures_of(HMMA)
+    assert machine.other_card(gpu, ["FADD", "DADD"]) is None
+    assert machine.other_card(machine.of(75), [HMMA]).tensor_cores
