@@ -83,12 +83,8 @@ class Runtime:
             if kind == "%":
                 return "%"
             width, precision = (str(take("i")) if each == "*" else each for each in (width, precision))
-            head = (
-                "%"
-                + flags
-                + "-" * (width or "").startswith("-")
-                + str(min(abs(int(width or 0)), _WIDEST) or "")
-            )
+            size = "-" * (width or "").startswith("-") + str(min(abs(int(width or 0)), _WIDEST) or "")
+            head = f"%{flags}{size}"
             exact = "" if precision is None or "-" in precision else f".{min(int(precision or 0), _WIDEST)}"
             if kind == "s":
                 return f"{head}{exact}s" % (
@@ -105,7 +101,10 @@ class Runtime:
             bits = 64 if wide else 8 if kind == "c" else _SIGNED.get(length, 32)
             number = take("Q" if wide else "I") % (1 << bits)
             number -= (number >> bits - 1 << bits) * (kind in "di")
-            return str(f"{head}{exact}{kind}" % number).replace("0o", "0")
+            if "#" in flags and (kind == "o" or not number):  # Python would write 0o7 and 0x0
+                digits = max(int(exact[1:] or 0), len(f"{number:o}") + bool(number))
+                flags, exact = flags.replace("#", ""), f".{digits}"
+            return str(f"%{flags}{size}{exact}{kind}" % number)
 
         return _FORMAT.sub(field, form), count
 

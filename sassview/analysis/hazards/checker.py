@@ -162,7 +162,7 @@ class Checker(Observer):
             self._divergence.depart(threads, barrier, rows, whole)
         is_quiet = not self._has_slots and not any(each.open for each in self._copies.values())
         if whole and is_quiet and free.count == state.alive.count and state.setup.cluster_blocks == 1:
-            self._races.settled = self._events.now << records.EVENT_SHIFT
+            self._races.settled = (self._events.now << records.EVENT_SHIFT) - 1
 
     def meet_in_warp(self, threads: Array) -> None:
         self._clocks.met[threads] = self._events.now

@@ -45,7 +45,7 @@ class Races:
     def __init__(self, state: State, events: Events, clocks: Clocks, releases: Releases) -> None:
         self._state, self._events, self._clocks, self._releases = state, events, clocks, releases
         self._shadows = {Space.SHARED: Shadow(SPARE), Space.GLOBAL: Shadow(state.memory.global_start)}
-        self.settled = 0  # every record of shared memory below this happened before all that follows
+        self.settled = 0  # every record of shared memory up to this happened before all that follows
 
     def begin(self) -> None:
         self._shadows[Space.SHARED].clear()
@@ -74,10 +74,11 @@ class Races:
     def _report(
         self, found: Array, left: Array, access: Access, count: int, writes: bool, wrote: bool
     ) -> None:
+        """`found` has a record for each of the units that are `left`."""
         if len(left):
             place, unit = np.divmod(left, count)
             at = access.at[place] + unit * (access.size // count)
-            verdicts.report(self._state, self._events, found[left], access.threads[place], at, writes, wrote)
+            verdicts.report(self._state, self._events, found, access.threads[place], at, writes, wrote)
 
     def note_remote(self, access: Access, own: Array) -> None:
         state = self._state
@@ -92,7 +93,8 @@ class Races:
         """Without records of its `own`, it is only checked."""
         shadow, units, count = self._units(access)
         found = shadow.planes[WRITERS][units]
-        self._report(found, left := self._unordered(found, access, count, strong), access, count, False, True)
+        left = self._unordered(found, access, count, strong)
+        self._report(found[left], left, access, count, False, True)
         if by_engine and not len(left):
             self._check_proxy(found, access, count)
         if own is not None:
@@ -110,13 +112,17 @@ class Races:
     def write(self, access: Access, own: Array, strong: bool, data: Data) -> None:
         shadow, units, count = self._units(access)
         writers, unit = shadow.planes[WRITERS], access.size // count
-        for plane in (WRITERS, *sorted(shadow.used - {WRITERS}, reverse=True)):  # the farthest readers first
-            found = shadow.planes[plane][units]
-            left = self._unordered(found, access, count, strong)
-            if len(left) and plane == WRITERS and data:
-                held = self._state.memory.bytes[access.at[left // count, None] + np.arange(access.size)]
-                left = left[(held != data()[left // count]).any(1)]
-            self._report(found, left, access, count, True, plane == WRITERS)
+        left = self._unordered(found := writers[units], access, count, strong)
+        if len(left) and data:
+            held = self._state.memory.bytes[access.at[left // count, None] + np.arange(access.size)]
+            left = left[(held != data()[left // count]).any(1)]
+        self._report(found[left], left, access, count, True, True)
+        # All readers are reported together, so that the farthest of them tells the fix.
+        if planes := sorted(shadow.used - {WRITERS}, reverse=True):
+            readers = [shadow.planes[plane][units] for plane in planes]
+            lefts = [self._unordered(each, access, count, strong) for each in readers]
+            found = np.concatenate([each[left] for each, left in zip(readers, lefts, strict=True)])
+            self._report(found, np.concatenate(lefts), access, count, True, False)
         self.note_remote(access, own)
         writers[units] = own = own.repeat(count) if count > 1 else own
         if data and not strong and np.count_nonzero(writers[units] != own):
@@ -125,7 +131,8 @@ class Races:
             differ = (units[first] == units[second]) & (values[first] != values[second]).any(1)
             others = np.zeros_like(own)
             others[second] = own[first] & ~records.WAY
-            self._report(others, np.sort(second[differ]), access, count, True, True)
+            left = np.sort(second[differ])
+            self._report(others[left], left, access, count, True, True)
 
     def writers(self, access: Access) -> Array:
         """Of each place's first unit."""
@@ -136,7 +143,8 @@ class Races:
         """After an atomic for one block, to which those of other blocks are plain writes."""
         for found in (earlier, self.writers(access)) if access.space is Space.GLOBAL else ():
             found = found * ((found ^ own) & records.THREAD > records.IN_BLOCK)
-            self._report(found, self._unordered(found, access, 1, False), access, 1, True, True)
+            left = self._unordered(found, access, 1, False)
+            self._report(found[left], left, access, 1, True, True)
 
     def replace(self, made: Made, chosen: Array, new: Array) -> None:
         """Background work has ended, so its records change."""

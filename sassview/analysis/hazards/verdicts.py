@@ -80,7 +80,7 @@ def report(
         found >> records.EVENT_SHIFT << 1 | (found & records.PENDING != 0),
     )
     for first in np.sort(np.unique(kinds, return_index=True)[1]).tolist():
-        record, row = int(found[first]), events.row(found[first])
+        row = events.row(found[first])
         there, own = state.program.site(row), np.flatnonzero(kinds == kinds[first])
         if (not writes and _starts_an_update(here, there)) or (not wrote and _starts_an_update(there, here)):
             continue

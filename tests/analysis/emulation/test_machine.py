@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 
+from support.emulated import START, ran
 from support.machine import POINTER, data, held, outcome, said
 
 TID = "S2R R0, SR_TID.X\n"
@@ -153,3 +154,57 @@ def test_atomics_take_turns_in_the_order_of_the_threads(name, update, places):
         olds.append(words[at := thread * places >> 8])
         words[at] = update(words[at], thread ^ 0x55)
     assert (held(found, 6), data(found).view(np.uint32).tolist()) == (olds, words)
+
+
+def test_a_call_and_its_return_cross_functions_and_rows_are_counted_in_warps():
+    source = "LEPC R20, `(.L_x_0); CALL.ABS.NOINC `(f); .L_x_0:; IADD3 R5, R5, 0x1, RZ"
+    found = ran(source, functions={"f": "MOV R5, 0x6; LEPC R8; RET.ABS.NODEC R20 0x0"}, block=(70, 1, 1))
+    assert [held(found, bit)[0] for bit in (5, 8, 9)] == [7, 0x10, 1]
+    assert found.machine.counts == dict.fromkeys([0, 1, 2, 3, 5, 6, 7], 3)
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("CALL.ABS.NOINC `(f)", "At 0000 in f: A thread has run past the end"),
+        ("UGETNEXTWORKID.SELFCAST [UR4], [UR5]", "cannot run"),
+        (
+            "S2R R0, SR_TID.X; ISETP.LT.AND P0, PT, R0, 0x3f, PT; @P0 HMMA.16816.F32 R0, R4, R8, R0",
+            "Only some lanes",
+        ),
+    ],
+)
+def test_what_has_no_defined_result_stops_the_emulator(source, words):
+    assert words in ran(source, functions={"f": "NOP"}).problem
+
+
+def test_each_thread_follows_its_own_target_and_parted_paths_meet_again():
+    source = "S2R R0, SR_TID.X; SHF.L.U32 R2, R0, 0x4, RZ; BRX R2 -0x0;" + "IADD3 R5, R5, 0x1, RZ;" * 3
+    found = ran(source, block=(4, 1, 1))
+    assert (held(found, 5)[:4], found.machine.executed) == ([3, 2, 1, 0], 7)
+
+
+@pytest.mark.parametrize(
+    ("source", "kind"), [("@P0 BPT.TRAP 0x1", "trap"), ("@P0 BRA 0x1000", "out-of-bounds")]
+)
+def test_a_trap_and_a_wild_jump_name_the_first_of_their_threads(source, kind):
+    [found] = ran(START + "ISETP.GE.AND P0, PT, R0, 0x3d, PT;" + source).hazards
+    assert (found.kind, found.thread, found.count, found.words.message[:10]) == (kind, 61, 3, "Thread 61 ")
+
+
+@pytest.mark.parametrize(("load", "trips"), [("LDS R5, [0x400]", 65), ("LD.E.STRONG.GPU R5, [R8.64]", 2)])
+def test_a_loop_gives_way_after_64_trips_or_as_soon_as_it_polls(load, trips):
+    source = (
+        "MOV R8, 0x400; MOV R9, 0x7ff1; ISETP.GE.AND P0, PT, R0, 0x20, PT; @P0 BRA `(.L_x_1); "
+        f".L_x_0:; IADD3 R6, R6, 0x1, RZ; {load};"
+        "ISETP.EQ.AND P1, PT, R5, RZ, PT; @P1 BRA `(.L_x_0); EXIT; .L_x_1:; STS [0x400], R8"
+    )
+    assert held(ran(START + source), 6)[0] == trips
+
+
+def test_all_results_of_an_instruction_come_from_the_registers_before_it():
+    found = ran(
+        "MOV R0, -0x1; IADD3 R0, P0, R0, 0x3, RZ; IADD3.X R1, RZ, RZ, RZ, P0, !PT; "
+        "USETMAXREG.TRY_ALLOC.CTAPOOL UP0, 0x80; @UP0 UMOV UR4, 0x7; MOV R2, UR4"
+    )
+    assert [held(found, bit)[0] for bit in range(3)] == [2, 1, 7]
