@@ -128,8 +128,6 @@ class Leftovers:
         found = [(block, row + 1, each, false) for each in made]
         if not life.writes[row] >> bit & 1 or instruction.doubt or instruction.flow is Flow.CALL:
             return [*found, (block, row + 1, bit, false)]
-        if instruction.guard > NEVER and instruction.guard >> 1 == bit:
-            return [*found, (block, row + 1, bit, false)]
         if instruction.guard != ALWAYS and instruction.guard ^ 1 not in guards:
             found.append((block, row + 1, bit, false | {self._test(block, row, instruction.guard)}))
         return found

@@ -99,10 +99,10 @@ class Variables:
 
     def _ends(self, block: int, bit: int) -> list[int]:
         """The rows of a block that begin a new life range."""
-        if not self._touched[block] >> bit & 1:
+        if not (rows := self.touches(block, bit)):
             return []
         if (block, bit) not in self._cuts:
-            written = (row for row in self.touches(block, bit) if self.life.writes[row] >> bit & 1)
+            written = (row for row in rows if self.life.writes[row] >> bit & 1)
             self._cuts[block, bit] = [row for row in written if not self.survives(row, bit)]
         return self._cuts[block, bit]
 

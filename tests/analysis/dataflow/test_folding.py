@@ -153,6 +153,13 @@ def test_a_value_keeps_its_row_if_it_is_too_long_to_repeat_or_to_fit_its_line(so
         (f"IMAD.WIDE R8, R2, R3, R4; {EDGE}; STS [RZ], R9", "R9 <- R2 R3 R4 R5; <- R9"),
         ("IMAD.WIDE R8, R2, R3, R4; STS [R8], R9", "R8 R9 <- R2 R3 R4 R5; <- R8 R9"),
         ("LDC.64 R8, c[0x0][0x210]; STS [R8], R9", ""),
+        ("IMAD.WIDE R8, R2, R3, R4; IABS R20, R8; STS [RZ], R9", "<- R2 R3 R4 R5"),
+        (f"LDC.64 R8, c[0x0][0x210]; {EDGE}; STS [R8], R9", ""),
+        (
+            "IADD3 R8, P0, R2, R4, RZ; MOV R10, R8; IADD3.X R9, R3, R5, RZ, P0, !PT"
+            "; IADD3 R12, P1, R10, R6, RZ; IADD3.X R13, R9, R7, RZ, P1, !PT; STG.E [R12.64], RZ",
+            "<- R2 R3 R4 R5 R6 R7",
+        ),
         ("LDS.128 R4, [RZ]; STS [R5], R7", "R4 R5 R6 R7 <-; <- R5 R7"),
         (
             f"{SUM}; STS.64 [RZ], R8; STS.64 [0x8], R8",

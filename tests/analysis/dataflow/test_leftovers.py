@@ -1,4 +1,4 @@
-"""Each case has a guarded write, marked with a star. `{g}` is its guard, `{n}` the opposite, `{q}` another."""
+"""A star marks the write in question. `{g}` is its guard, `{n}` the opposite, `{q}` another."""
 
 import pytest
 

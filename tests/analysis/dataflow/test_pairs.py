@@ -68,7 +68,10 @@ def test_a_wide_result_is_a_pair_if_it_is_computed_and_both_words_are_read(sourc
 
 
 def test_uniform_registers_pair_and_predicates_do_not():
-    source = "UIADD3 UR4, UP0, UR8, UR10, URZ; UIADD3.X UR7, UR9, UR11, URZ, UP0, !UPT; STS [UR4], RZ; STS [UR7], RZ"
+    source = (
+        "UIADD3 UR4, UP0, UR8, UR10, URZ; UIADD3.X UR7, UR9, UR11, URZ, UP0, !UPT"
+        "; STS [UR4], RZ; STS [UR7], RZ"
+    )
     assert pair_of(source, 0, "UR4") == [(0, BIT_OF["UR4"]), (1, BIT_OF["UR7"])]
     assert pair_of(source, 0, "UP0") is None
 

@@ -131,7 +131,7 @@ def _mask(names):
 
 
 def _plain_program(seed):
-    """Rows of a text, what it reads, what it writes and where it may jump. Stack words are named by offset."""
+    """Rows of a text, what it reads, what it writes and where it may jump. A stack word is its offset."""
     choose, spill = random.Random(seed).choice, ' (*"SpillRefill"*)'
     rows = [("MOV R1, c[0x0][0x28]", {}, {"R1"}, None)]
     for _ in range(18):

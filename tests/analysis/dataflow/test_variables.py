@@ -209,3 +209,20 @@ def test_an_untouched_register_begins_with_its_block():
     assert (found.first, found.enters, found.writes, found.uses) == (2, True, (), ())
     with pytest.raises(dataclasses.FrozenInstanceError):
         found.first = 0
+
+
+@pytest.mark.parametrize("bit", [0, 2, 3, 8, 9])
+def test_nobody_passes_a_kernel_what_it_reads_without_setting(bit):
+    found = variables(f"STS [RZ], R{bit}").before(0, bit)
+    assert (found.first, found.enters, found.passed) == (0, True, False)
+
+
+@pytest.mark.parametrize("low", [4, 16, 22])
+def test_the_pointer_of_a_call_is_passed(low):
+    found = variables(f"LDS.64 R{low}, [RZ]; {TEST.format(3, 2)}; @P3 CALL.ABS.NOINC R{low}")
+    assert [found.after(0, low).passed, found.after(0, low + 1).passed] == [True, True]
+
+
+def test_a_predicate_that_a_callee_reads_is_passed():
+    found = variables(f"{TEST.format(0, 7)}; {TEST.format(2, 7)}; @P2 " + CALL.format("@P0 MOV R5, R4"))
+    assert [found.after(0, BIT_OF["P0"]).passed, found.after(1, BIT_OF["P2"]).passed] == [True, False]
