@@ -255,12 +255,12 @@ def shift_right(a: Value, bits: int, with_sign: bool = False) -> Value:
         return Value((signed(a.lanes) if with_sign else a.lanes) >> bits & WORD)
     if bits >= 31 + (not with_sign):
         return ZERO if lanes_share_upper_bits(a) else Value(None, a.cause)
-    a = _as_number(a)
+    a, cause = _as_number(a), a.cause
     lanes = signed(a.lanes) >> bits & WORD
     if a.aligned >= bits and lanes_share_upper_bits(a):
         return Value(lanes, a.cause, a.symbol >> bits, a.aligned - bits)
     if is_uniform(a.lanes >> a.aligned) or (bits >= _FAR_SHIFT and lanes_share_upper_bits(a)):
-        return fresh(a.cause or Cause(Origin.UNFOLLOWED, 0))
+        return fresh(cause)
     return Value(None, a.cause)
 
 
@@ -303,18 +303,9 @@ def logic(table: int, inputs: list[Value], row: int) -> Value:
     only = inputs[loose[0]]
     if not loose[1:] and not some((cases[0] | cases[1] ^ WORD) >> known):
         return replace(only, lanes=lanes, guarded=None)
-    # Where the unknown parts have no bits in common with the other inputs, an OR is a sum.
-    if (
-        table in (0xFE, 0xFC)
-        and not any(some(each.lanes >> known) for each in inputs if not each.cause)
-        and not loose[1:]
-    ):
-        return replace(only, lanes=lanes, guarded=None)
     unsure = max(known, zeros(matters))
-    if (
-        all(is_uniform(each.lanes >> known) for each in inputs if each.cause)
-        and is_uniform(matters >> known)
-        and is_uniform(cases[0] & matters >> known << known)
+    if all(is_uniform(each.lanes >> known) for each in inputs if each.cause) and all(
+        is_uniform((case & matters) >> known) for case in cases
     ):
         return fresh(cause, unsure, lanes)
     # Flipping the upper bits of all lanes alike, as between two buffers, keeps their banks and sectors apart.
