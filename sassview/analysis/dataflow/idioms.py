@@ -23,7 +23,7 @@ from sassview.sass.semantics.tree import Expr, Mode, Op
 from sassview.sass.semantics.types import F32, F64, S32, U32, U64, Type
 from sassview.toolchain.cancel import checkpoint
 
-_MOST_TRIES, _MOST_CHOICES, _MOST_OPERANDS = 28, 8, 16
+_MOST_TRIES, _MOST_CHOICES, _MOST_OPERANDS = 28, 8, 24
 _FLUSHING = ("FADD", "FMUL", "FFMA", "FSETP")
 
 

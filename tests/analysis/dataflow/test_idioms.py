@@ -97,6 +97,8 @@ def test_each_idiom_has_its_meaning(case):
         (DIVIDE, ["[mul@rn f h]", "[fma@rn f g h]"], "(div (mul@rn f h) (fma@rn f g h))"),
         (CASES[0][0].sass, ["[add a b c]", "[mul d e]"], "(div (add a b c) (mul d e))"),
         (CASES[1][0].sass, ["a", "[add d 1]"], "(rem a (add d 1))"),
+        (CASES[7][0].sass, ["[add a 1]", "d"], "(rem (add a 1) d)"),
+        (CASES[7][0].sass, ["[add (mul a b) c]", "[add d e]"], "(rem (add (mul a b) c) (add d e))"),
         (CASES[0][0].sass, ["100", "b"], "(div 100 b)"),
         (CASES[8][0].sass, ["100", "b"], "(div 100 b:s32)"),
         (CASES[10][0].sass, ["5", "7", "a", "b"], "(function@high (join a b) 0x700000005:u64)"),
