@@ -155,6 +155,8 @@ A: use R2; use R0; R2 += 0x18; again A below R4; use R2 => 64 0/0/0 loop<<3, 64 
 use R0; A: use R2; R2 += R0; again A below R4 => 64 0/1/63, 64 ? loop
 A: use R2; R2 += 0x1; R2 += -0x1; again A below R4 => 64 0/0/0
 few P0; @!P0 EXIT; A: use R2; SHF.R.U32.HI R5, RZ, 0x3, R0; R2 += R5; R2 += 0x10; again A below R4 => 5 0/0/0 loop<<4
+R2 = R4; A: IADD3 R5, R2, -R4, RZ; use R5; R2 += 0x8; again A below R4 => 64 0/0/0 parameter<<0
+MOV R2, c[0x0][0x218]; A: use R2; R2 += 0x200; again A below R4 => 64 0/0/0 loop<<9
 A: use R9; R9 = R0; again A below R4 => 64 0/1/63
 A: use R2; R2 += 0x8; R5 = R2; R2 = R8; again A below R4 => 64 ? data
 R5 = 0x8; A: use R2; R2 = R5; R5 = R8; again A below R4 => 64 ? data
