@@ -226,3 +226,8 @@ def test_the_pointer_of_a_call_is_passed(low):
 def test_a_predicate_that_a_callee_reads_is_passed():
     found = variables(f"{TEST.format(0, 7)}; {TEST.format(2, 7)}; @P2 " + CALL.format("@P0 MOV R5, R4"))
     assert [found.after(0, BIT_OF["P0"]).passed, found.after(1, BIT_OF["P2"]).passed] == [True, False]
+
+
+def test_a_return_needs_results_and_preserved_registers_but_no_scratch():
+    found = variables("CS2R R4, SRZ; MOV R16, RZ; @P0 EXIT; RET.ABS.NODEC R20 0x0", kernel=False)
+    assert [bit for bit in (0, 3, 4, 5, 6, 15, 16, 32) if found.is_needed(bit, 1)] == [4, 5, 16]
