@@ -134,6 +134,8 @@ SHUFFLE, GENERIC = "SHFL.BFLY PT, R6, R2, 0x1, 0x1f", "ST.E [R2.64], R2"
         ("WARPSYNC.ALL", SHUFFLE, None),
         ("BSYNC B0", SHUFFLE, None),
         ("BSYNC B0", LDG, None),
+        ("YIELD", SHUFFLE, None),
+        ("YIELD", LDG, OTHER),
     ],
 )
 def test_two_instructions_may_change_places_only_where_nothing_can_tell(first, second, order):

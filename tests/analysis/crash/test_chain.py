@@ -314,3 +314,10 @@ def test_a_snapshot_is_plain_unless_told_otherwise():
     assert len({found, replace(found)}) == 2
     analysis = sass.analyse("LDS R0, [RZ]\nEXIT")
     assert culprit.among(analysis.listing, analysis.flow, analysis.life_ranges, [found]) is None
+
+
+def test_far_into_a_function_a_loop_gives_the_values_of_its_last_iteration():
+    loop = ".L_0:;MOV R4, 0x3;@P0 MOV R4, 0x5;IADD3 R2, R4, 0x1, RZ;STS [R2], RZ;MOV R4, RZ;@P0 BRA `(.L_0)"
+    found = at_store("NOP;" * 300 + loop + ";EXIT", {"R4": 5})
+    assert found.address(303) == ("shared", 6)
+    assert found.steps() == [(300, {4: 3}), (301, {}), (302, {2: 6})]
