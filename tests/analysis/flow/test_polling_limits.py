@@ -179,3 +179,10 @@ def test_the_rows_around_a_wait_may_only_step_to_the_next(source, expected):
 )
 def test_a_wait_may_share_the_header_of_a_working_loop(body, rows):
     assert polling.at_header(*looping(body)) == rows
+
+
+@pytest.mark.parametrize(("step", "rows"), [("NOP", {300}), (STEP, set())])
+def test_a_loop_after_hundreds_of_blocks_is_judged_alike(step, rows):
+    body = [BARRIER, step, "@!P0 BRA 0x12c0", STEP, "@P1 BRA 0x12c0"]
+    analysis = analyse("\n".join([*["@P2 EXIT"] * 300, *body, "EXIT"]))
+    assert polling.at_header(analysis.listing, analysis.flow, analysis.flow.loops[0]) == rows

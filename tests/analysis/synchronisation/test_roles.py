@@ -142,3 +142,11 @@ def test_a_slight_role_that_producers_and_consumers_wait_for_is_a_scheduler(own,
     first = only(0, 1, wait(), own, "SYNCS.ARRIVE.TRANS64.A1T0 RZ, [URZ+0x408], RZ")
     others = (only(at, at + 1, wait(0x408), each) for at, each in enumerate(served, 1))
     assert duties(first, *others)[0] == (duty, 1)
+
+
+@pytest.mark.parametrize(
+    ("work", "duty"), [([TMA, MMA], Duty.MMA), (["UGETNEXTWORKID.SELFCAST [UR12], [UR13]"], Duty.SCHEDULER)]
+)
+def test_other_roles_keep_their_name_though_only_the_epilogue_waits_for_them(work, duty):
+    found = duties(only(0, 1, wait(), *work), only(1, 2, wait(), ISSUE), only(4, 8, wait(0x400), READ))
+    assert found == [(duty, 1), (Duty.ISSUER, 2), (Duty.EPILOGUE, 0xF0)]
