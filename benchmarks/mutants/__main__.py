@@ -81,7 +81,7 @@ def main() -> None:
             sys.exit("There is nothing to mutate.")
         sample = random.Random(options.seed).sample(every, min(options.count, len(every)))
         dead = sum(_in_trees(trees, lambda tree, each: _dies(tree, each, reaches, options.seconds), sample))
-    print(f"{dead} of {len(sample)} mutants die ({dead / len(sample):.0%}), out of {len(every):,}.")
+    print(f"{dead} of {len(sample)} mutants die ({dead / (len(sample) or 1):.0%}), out of {len(every):,}.")
 
 
 if __name__ == "__main__":

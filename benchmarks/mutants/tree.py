@@ -27,7 +27,7 @@ class Tree:
         Path(importlib.util.cache_from_source(str(self.root / path))).unlink(missing_ok=True)
 
     def passes(self, tests: list[str], seconds: float | None, under: tuple[str, ...] = ()) -> bool:
-        """`seconds` are of CPU time, so that a busy machine kills no mutant. A sleeper gets ten times that."""
+        """`seconds` are of CPU time, so a busy machine kills no mutant. A sleeper gets ten times that."""
         limits = [f"--data={_MOST_BYTES}", *([f"--cpu={round(seconds)}"] if seconds else [])]
         pytest = ["-m", "pytest", "-xq", "-p", "no:cacheprovider", "--tb=no", *tests]
         environment = os.environ | {

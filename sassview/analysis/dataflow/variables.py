@@ -8,6 +8,7 @@ from functools import cached_property, reduce
 from operator import or_
 
 from sassview.analysis.dataflow.leftovers import Leftovers
+from sassview.analysis.flow import paths
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.registers.liveness import LifeRanges
 from sassview.sass import registers
@@ -55,6 +56,19 @@ class Variables:
             reduce(or_, writes[rows.start : rows.stop], reduce(or_, reads[rows.start : rows.stop]))
             for rows in self.flow.blocks
         ]
+
+    @cached_property
+    def _surely_needed(self) -> list[int]:
+        """By block, the registers that reach a read with no write on the way. That spares most searches."""
+        life, read, passed = self.life, [], []
+        for rows in self.flow.blocks:
+            own, kept = 0, life.before[rows.start]
+            for row in rows:
+                own, kept = own | life.reads[row] & kept, kept & ~life.writes[row]
+            read.append(own)
+            passed.append(kept & life.after[rows[-1]])
+        later = paths.spread(read, passed, self.flow.predecessors, range(len(read))[::-1])
+        return [own | kept & rest for own, kept, rest in zip(read, passed, later, strict=True)]
 
     def before(self, row: int, bit: int) -> Variable:
         """The one that the row reads, or would."""
@@ -141,6 +155,8 @@ class Variables:
 
     def is_needed(self, bit: int, block: int) -> bool:
         """Whether a read may see what the register holds when the block starts."""
+        if (surely := self._surely_needed)[block] >> bit & 1:
+            return True
         needed, flow, life = self._needed[bit], self.flow, self.life
         pending, parents = [block], {block: block}
         while pending and block not in needed:
@@ -148,7 +164,7 @@ class Variables:
             rows, ends, last = self.touches(at, bit), self._ends(at, bit), flow.blocks[at][-1]
             is_read = any(life.reads[row] >> bit & 1 for row in rows if not ends or row <= ends[0])
             goes_on = not ends and life.after[last] >> bit & 1
-            if needed.get(at) or is_read or (goes_on and self._is_open_end(at)):
+            if needed.get(at) or surely[at] >> bit & 1 or is_read or (goes_on and self._is_open_end(at)):
                 while at not in needed or at != block:
                     needed[at], at = True, parents[at]
             elif goes_on:

@@ -20,6 +20,8 @@ from sassview.model.pseudo.line import Expression, Line
 from sassview.model.pseudo.slicing import Start
 from sassview.sass.semantics.entry import Action
 
+_LONG = 30_000  # instructions; the first block of such a function takes seconds, and nobody has asked for it
+
 
 class Description(NamedTuple):
     """A start in words."""
@@ -83,6 +85,8 @@ class Slice(QObject):
         row, subject, register = cursor.row, cursor.subject, cursor.register
         self._here_job.cancel()
         if code is None:
+            return
+        if len(code.analysis.listing) > _LONG and not (row or subject or register or self.here):
             return
 
         def work() -> Iterator[Description]:
