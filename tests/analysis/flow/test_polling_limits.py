@@ -120,7 +120,7 @@ def test_only_a_ticket_differs_on_each_trip(atomic, waits):
     assert bool(polls(f"{POLL}; {TEST}; ATOMS.{atomic}; FADD R12, R9, R14")) is waits
 
 
-@pytest.mark.parametrize("value", ["LDS R4, [R8]", "IADD3 R5, R0, 0x1, RZ"])
+@pytest.mark.parametrize("value", ["LDS R4, [R8]", POLL.replace("R0", "R4"), "IADD3 R5, R0, 0x1, RZ"])
 def test_a_swap_of_what_was_read_is_a_retry(value):
     assert polling.find(*looping(f"{value}; {LOCK}; {TEST}")) == Polling(frozenset({1}), retries=True)
 
