@@ -129,3 +129,8 @@ def test_the_stack_pointer_comes_last_and_is_never_carried():
     analysis = analyse(f"MOV R1, RZ\nMOV R3, RZ\nMOV R0, RZ\n{loop}\nSTS [R0], R3\nSTL [R1], RZ\nEXIT")
     found = values.live_registers(analysis.flow, analysis.life_ranges, 4)
     assert [(each.bit, each.carried) for each in found] == [(3, True), (0, True), (4, False), (1, False)]
+
+
+def test_a_row_that_only_writes_a_register_has_no_source_value_in_it():
+    found = value(f"{SET}\nFADD R2, R3, R3\n{USE}\nEXIT", 1, "R2", source=True)
+    assert (found.writes, found.uses) == ([1], [2])
