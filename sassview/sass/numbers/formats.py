@@ -38,7 +38,7 @@ def signed(bits: Array, kind: Type) -> Array:
 def wrapped(values: Array, kind: Type) -> Array:
     """The low bits of integers."""
     bits = values.astype(dtype(kind), copy=False)
-    return bits & kind.mask if 1 < kind.bits < 32 else bits
+    return bits & kind.mask if kind.bits < 32 and kind != PRED else bits
 
 
 def sign_bit(kind: Type) -> int:

@@ -27,7 +27,7 @@ _REVERSED_BYTES = np.array([int(f"{byte:08b}"[::-1], 2) for byte in range(256)],
 
 def _folding(function: Operation) -> Callable[[Expr], Operation]:
     def make(node: Expr) -> Operation:
-        if 1 < node.type.bits < 32:
+        if node.type.bits < 32 and node.type != PRED:
             return lambda *inputs: reduce(function, inputs) & node.type.mask
         return function if len(node.args) == 2 else lambda *inputs: reduce(function, inputs)
 

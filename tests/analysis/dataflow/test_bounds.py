@@ -5,11 +5,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from analysis.dataflow.test_values import bits, near_misses, read, rows
 from sassview.analysis.dataflow.values import bound, is_natural
 from sassview.sass.semantics import build
 from sassview.sass.semantics.tree import Expr, Op
 from sassview.sass.semantics.types import PRED, S8, S32, U8, U32, U64
+from support.trees import bits, near_misses, read, rows
 
 X, Y = np.arange(1024)[:, None], np.arange(32)
 THREAD, LANE, ANY = build.special("SR_TID.X"), build.special("SR_LANEID"), build.register(4, U32)

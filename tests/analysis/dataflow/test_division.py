@@ -2,12 +2,12 @@
 
 import pytest
 
-from analysis.dataflow.test_values import check, read, rows
 from sassview.analysis.dataflow import division
 from sassview.analysis.dataflow.lifting import Lifter
 from sassview.analysis.dataflow.values import look
 from sassview.sass.semantics.tree import Op
 from support.sass import analyse
+from support.trees import check, read, rows
 
 
 def divisor(*lines):

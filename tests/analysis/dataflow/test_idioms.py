@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-from analysis.dataflow.test_values import read, shape
 from sassview.analysis.dataflow import idioms, straight
 from sassview.analysis.dataflow.division import HIGH_PRODUCT
 from sassview.analysis.dataflow.values import look, same
@@ -12,6 +11,7 @@ from sassview.sass.instruction import decode
 from sassview.sass.semantics import build
 from sassview.sass.semantics.tree import Op
 from sassview.sass.semantics.types import U64
+from support.trees import read, shape
 
 # What each of the table's idioms means, in its order, and then its inputs.
 MEANINGS = """(div a b); a; b

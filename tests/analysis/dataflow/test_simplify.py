@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from analysis.dataflow.test_values import agree, check, read, rows, shape
 from sassview.analysis.dataflow import simplify
 from sassview.sass.semantics import build
 from sassview.sass.semantics.tree import Expr, Op
 from sassview.sass.semantics.types import B32, F16, F32, F64, S32, U32
+from support.trees import agree, check, read, rows, shape
 
 
 @rows("""

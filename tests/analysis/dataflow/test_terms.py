@@ -5,13 +5,13 @@ import itertools
 import numpy as np
 import pytest
 
-from analysis.dataflow.test_values import check, read, rows, shape, sides
 from sassview.analysis.dataflow import straight, terms
 from sassview.sass.numbers import formats
 from sassview.sass.numbers.compiled import compiled
 from sassview.sass.semantics import build, types
 from sassview.sass.semantics.tree import Expr, Op
 from sassview.sass.semantics.types import PRED, S8, S16, S32, S64, U8, U16, U32, U64
+from support.trees import check, read, rows, shape, sides
 
 WORDS = np.random.default_rng(0).integers(0, 1 << 32, (2, 256), np.uint32)
 A, B = (build.register(each, U32) for each in (0, 1))

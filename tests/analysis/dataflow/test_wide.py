@@ -2,11 +2,11 @@
 
 import pytest
 
-from analysis.dataflow.test_values import agree, check, read, rows, shape
 from sassview.analysis.dataflow import wide
 from sassview.analysis.dataflow.values import Value, look, same
 from sassview.sass.semantics.tree import Expr, Op
 from sassview.sass.semantics.types import B32, U32, U64
+from support.trees import agree, check, read, rows, shape
 
 X, Y, Z = (f"(join {each}0 {each}1)" for each in "xyz")
 

@@ -5,7 +5,6 @@ import pytest
 from sassview.sass.semantics.entry import Category
 from sassview.sass.semantics.table import ENTRIES, entry
 
-# From the instruction tables of NVIDIA's "CUDA Binary Utilities".
 UNIFORM = """
 BMSK BREV F2F F2FP F2I F2IP FADD FFMA FLO FMNMX FMUL FRND FSEL FSET FSETP I2F I2FP I2I I2IP IABS IADD3 IMAD
 IMNMX ISETP LEA LEPC LOP LOP3 LOP32I MOV PLOP3 POPC PRMT PSETP SEL SGXT SHF SHL SHR VIADD VIMNMX
