@@ -133,3 +133,12 @@ def test_only_its_own_cluster_waits_for_a_late_block(late, values):
         ".L_x_0:; MOV R6, 0x1; STG.E [R2.64], R6; BRA `(.L_x_1)"
     )
     assert held(finished(source, grid=(6, 1, 1), cluster=(3, 1, 1)), 5)[::64] == values
+
+
+@pytest.mark.parametrize(("wait", "value"), [("WARPSYNC.ALL", 7), ("BAR.SYNC 0x0", 7), ("BRA `(.L_x_1)", 0)])
+def test_only_lanes_that_wait_now_take_a_uniform_value_from_another_path(wait, value):
+    source = (
+        f"{below(4)} BAR.SYNC 0x1, 0x20; @!P0 BRA `(.L_x_0); {wait}; BRA `(.L_x_1);"
+        ".L_x_0:; UMOV UR8, 0x7; EXIT; .L_x_1:; MOV R5, UR8"
+    )
+    assert held(finished(source, **ONE_WARP), 5)[:4] == [value] * 4
