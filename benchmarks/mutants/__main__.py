@@ -56,16 +56,17 @@ def _dies(tree: Tree, mutant: Mutant, reaches: list[reach.Reach], seconds: float
     tests = reach.likeliest(reaches, mutant.path, source, mutant.line, seconds)
     tree.write(mutant.path, mutated := mutate_code(source, mutant.operator, mutant.occurrence))
     # Most die of the first file, before the others need be imported.
-    dies = any(
-        not tree.passes([each.test for each in some], _PATIENCE * sum(each.seconds for each in some))
-        for some in (tests[:1], tests[1:])
-        if some
+    stages = (some for some in (tests[:1], tests[1:]) if some)
+    runs = (
+        tree.run([each.test for each in some], _PATIENCE * sum(each.seconds for each in some))
+        for some in stages
     )
+    status = next(filter(None, runs), 0)
     tree.write(mutant.path, source)
-    if not dies:
-        text = mutated.splitlines()[mutant.line - 1].strip()
-        print(f"{mutant.path}:{mutant.line} outlives {len(tests)} test files: {text}", flush=True)
-    return dies
+    if status <= 0:
+        text, fate = mutated.splitlines()[mutant.line - 1].strip(), "hangs" if status else "lives"
+        print(f"{mutant.path}:{mutant.line} {fate} in {len(tests)} test files: {text}", flush=True)
+    return bool(status)
 
 
 def main() -> None:

@@ -31,7 +31,7 @@ def measure(tree: Tree, test: str) -> Reach:
     kept = KEPT / f"{hashlib.sha1(test.encode() + (tree.root / test).read_bytes()).hexdigest()}.json"
     if not kept.exists():
         start, file = time.monotonic(), tree.root / ".coverage"
-        if not tree.passes([test], None, ("-m", "coverage", "run", f"--source={','.join(MUTATED)}")):
+        if tree.run([test], None, ("-m", "coverage", "run", f"--source={','.join(MUTATED)}")):
             sys.exit(f"{test} fails without any mutation.")
         seconds, data, lines = time.monotonic() - start, coverage.CoverageData(file), {}
         data.read()

@@ -26,8 +26,11 @@ class Tree:
         (self.root / path).write_text(source)
         Path(importlib.util.cache_from_source(str(self.root / path))).unlink(missing_ok=True)
 
-    def passes(self, tests: list[str], seconds: float | None, under: tuple[str, ...] = ()) -> bool:
-        """`seconds` are of CPU time, so a busy machine kills no mutant. A sleeper gets ten times that."""
+    def run(self, tests: list[str], seconds: float | None, under: tuple[str, ...] = ()) -> int:
+        """Gives pytest's status, which is negative for a hang.
+
+        `seconds` are of CPU time, so a busy machine kills no mutant. A sleeper gets ten times that.
+        """
         limits = [f"--data={_MOST_BYTES}", *([f"--cpu={round(seconds)}"] if seconds else [])]
         pytest = ["-m", "pytest", "-xq", "-p", "no:cacheprovider", "--tb=no", *tests]
         environment = os.environ | {
@@ -44,7 +47,7 @@ class Tree:
             start_new_session=True,
         ) as process:
             try:
-                return not process.wait(seconds and 10 * seconds)
+                return process.wait(seconds and 10 * seconds)
             except subprocess.TimeoutExpired:
                 os.killpg(process.pid, signal.SIGKILL)
-                return False
+                return -signal.SIGKILL
