@@ -124,7 +124,13 @@ class Analysis:
 
     @cached_property
     def loops(self) -> dict[Loop, purposes.NamedLoop]:
-        return purposes.name_loops(self.listing, self.flow)
+        return stored.kept(
+            self._key,
+            "loops",
+            lambda: purposes.name_loops(self.listing, self.flow),
+            stored.pack_loops,
+            lambda data: stored.unpack_loops(self.flow, data),
+        )
 
     @cached_property
     def slow_blocks(self) -> frozenset[int]:

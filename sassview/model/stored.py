@@ -8,6 +8,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
+from sassview.analysis.flow.control_flow import ControlFlow
+from sassview.analysis.flow.loops import Loop
+from sassview.analysis.flow.purposes import NamedLoop, Purpose
 from sassview.analysis.registers.liveness import LifeRanges
 from sassview.sass import registers
 from sassview.sass.control import Control
@@ -167,3 +170,20 @@ def unpack_life_ranges(data: bytes) -> LifeRanges:
     rows = _rows(sets, numbers)
     count = len(rows) // 4
     return LifeRanges(*(rows[at : at + count] for at in range(0, len(rows), count)))
+
+
+def pack_loops(loops: dict[Loop, NamedLoop]) -> bytes:
+    return json.dumps(
+        [(*each[1:-2], sorted(each.polls), each.on_barrier) for each in loops.values()]
+    ).encode()
+
+
+def unpack_loops(flow: ControlFlow, data: bytes) -> dict[Loop, NamedLoop]:
+    by_row = {flow.blocks[each.header].start: each for each in flow.loops}
+    named = (
+        NamedLoop(
+            by_row[row], row, Purpose(purpose), line and Location(*line), own, frozenset(polls), on_barrier
+        )
+        for row, purpose, line, own, polls, on_barrier in json.loads(data)
+    )
+    return {each.loop: each for each in named}

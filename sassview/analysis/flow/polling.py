@@ -7,6 +7,7 @@ one trip to the next moves an address, and little is computed from that: a count
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from sassview.analysis.flow.control_flow import ControlFlow
@@ -42,6 +43,7 @@ def is_floating(instruction: Instruction) -> bool:
     return bool(_FLOAT_OPCODES.match(instruction.opcode)) and "-RZ" not in instruction.operands[1:2]
 
 
+@lru_cache(maxsize=1 << 14)
 def _is_plain_load(instruction: Instruction) -> bool:
     plain = instruction.entry.size is memory.size and instruction.entry.depends is Depends.MEMORY
     return plain and instruction.does(Action.LOAD) and Space.LOCAL not in instruction.spaces
@@ -68,6 +70,7 @@ def _takes_ticket(instruction: Instruction) -> bool:
     )
 
 
+@lru_cache(maxsize=1 << 14)
 def _sees_others(instruction: Instruction) -> bool:
     """Whether its result is meant to change by what other threads do, or with the time."""
     if instruction.opcode == "SYNCS":
@@ -207,14 +210,17 @@ def find(listing: Listing, flow: ControlFlow, loop: Loop) -> Polling | None:
         polls = {row for row, each in code.items() if _is_plain_load(each)}
     if not (polls or sleeps) or any(each.category is Category.TENSOR for each in code.values()):
         return None
+    swaps = [row for row in polls if _is_swap(code[row]) and "EXCH" not in code[row].modifiers]
+    if not (swaps or _does_little(code, polls, {})):  # which spares most loops the search below
+        return None
     carried, polled = body.carried(), body.derived(set() if unmarked else polls, guards=False)
     if any((mask | polled[row]) & _address_registers(code[row]) for row, mask in carried.items()):
         return None
     deciding = _deciding(body, polls)
     if not (sleeps or any(map(body.leaves_at, deciding)) if unmarked else sleeps or deciding):
         return None
-    swaps = [row for row in polls if _is_swap(code[row]) and "EXCH" not in code[row].modifiers]
-    loaded = body.derived({row for row in code if _is_plain_load(code[row])} | polls, guards=False)
+    loads = {row for row in code if _is_plain_load(code[row])} | polls
+    loaded = body.derived(loads, guards=False) if swaps else {}
     if any(loaded.get(row, 0) & ~_address_registers(code[row]) for row in swaps):
         return Polling(frozenset(swaps), retries=True)
     return Polling(frozenset(polls or sleeps), retries=False) if _does_little(code, polls, carried) else None

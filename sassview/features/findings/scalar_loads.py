@@ -55,7 +55,7 @@ def _adjacent(listing: Listing, block: range) -> Iterator[int]:
             if base is not None and _misaligned(listing, block.start, base, size):
                 inputs = (row,)  # a group of its own
             groups[size, (load.mnemonic, load.guard, address.terms, inputs, epoch)][address.offset] = row
-        writes_memory = load.does(Action.STORE) or load.does(Action.ATOMIC)
+        writes_memory = load.entry.accesses and (load.does(Action.STORE) or load.does(Action.ATOMIC))
         if writes_memory or load.flow is Flow.CALL or load.category is Category.BARRIER:
             epoch += 1
         written.update(dict.fromkeys(registers.bits(load.writes), row))
