@@ -10,12 +10,16 @@ if TYPE_CHECKING:
     from sassview.model.binary import Binary
     from sassview.model.emulation.arrays import TensorMap
     from sassview.model.emulation.result import Emulation, Hazard
+    from sassview.model.estimate import Estimate
+    from sassview.model.findings.finding import Finding
     from sassview.model.function import Function
 
 __version__ = VERSION
 __all__ = [
     "Binary",
     "Emulation",
+    "Estimate",
+    "Finding",
     "Function",
     "Hazard",
     "SassviewError",
@@ -26,6 +30,8 @@ __all__ = [
 ]
 _MODULES = {
     "grep": "features.search.grep",
+    "Estimate": "model.estimate",
+    "Finding": "model.findings.finding",
     "TensorMap": "model.emulation.arrays",
     **dict.fromkeys(("Emulation", "Hazard"), "model.emulation.result"),
 }

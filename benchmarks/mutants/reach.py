@@ -37,7 +37,7 @@ def measure(tree: Tree, test: str) -> Reach:
         data.read()
         for path in map(Path, data.measured_files()):
             texts = path.read_text().splitlines()
-            ran = {texts[line - 1] for line in data.lines(str(path)) if line}
+            ran = {texts[line - 1] for line in data.lines(str(path)) or () if line}
             lines[path.relative_to(tree.root).as_posix()] = sorted(ran)
         KEPT.mkdir(parents=True, exist_ok=True)
         kept.write_text(json.dumps(Reach(test, seconds, lines)))
@@ -49,7 +49,7 @@ def _telling_lines(source: str, line: int) -> set[str]:
     functions = (each for each in ast.walk(ast.parse(source)) if isinstance(each, ast.FunctionDef))
     inner = [node for each in functions for top in each.body for node in ast.walk(top)]
     statements = [each for each in inner if isinstance(each, ast.stmt)]
-    around = [each for each in statements if each.lineno <= line <= each.end_lineno]
+    around = [each for each in statements if each.lineno <= line <= (each.end_lineno or 0)]
     texts = source.splitlines()
     if not around:
         return {texts[each.lineno - 1] for each in statements}

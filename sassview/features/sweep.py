@@ -10,10 +10,11 @@ from typing import Any
 
 from sassview.binary.architecture import Architecture
 from sassview.errors import CompileError, InputError, SassviewError, SelectionError
-from sassview.features import occupancy
 from sassview.model.binary import Binary
-from sassview.model.estimates import timing
+from sassview.model.estimates import occupancy, timing
 from sassview.model.function import Function
+from sassview.model.launch import timed, words
+from sassview.model.launch.timed import Untimed
 from sassview.model.scenario.launch import Launch
 from sassview.model.scenario.scenario import Assumptions
 from sassview.model.units import compiled
@@ -52,6 +53,9 @@ class Build:
     instructions: int | None = None  # in the main loop
     error: str | None = None
     launch: Launch | None = None
+    microseconds: float | None = None  # of the whole launch, where a grid is known
+    limited_by: str | None = None
+    untimed: str | None = None  # why there is no time, though there is a grid
 
     @property
     def cycles_per_warp(self) -> float | None:
@@ -62,7 +66,12 @@ class Build:
         return self.cycles / self.warps if self.cycles and self.warps else None
 
     def beats(self, other: "Build") -> bool:
-        """No worse in spills, occupancy and cycles, and better in one. Registers decide between equals."""
+        """Quicker, where the launch has a time.
+
+        Else no worse in spills, occupancy and cycles, and better in one. Registers decide between equals.
+        """
+        if self.microseconds or other.microseconds:
+            return (self.microseconds or math.inf) * _SAME < (other.microseconds or math.inf)
         if self.spills is None or other.spills is None:
             return False
         pairs = [(self.spills, other.spills), (other.occupancy or 0, self.occupancy or 0)]
@@ -129,7 +138,21 @@ def _figures(function: Function, flags: str, subject: Subject) -> Build:
             warps=loop.estimate.warps,
             instructions=len(loop.estimate.steps),
         )
-    return build
+    whole = timed.of(study)
+    if isinstance(whole, Untimed):
+        return replace(build, untimed=whole.reason)
+    if whole and whole.is_lower_bound:
+        return replace(build, untimed="The estimate leaves out part of its work.")
+    return (
+        replace(build, microseconds=float(f"{whole.seconds * 1e6:.4g}"), limited_by=whole.limit)
+        if whole
+        else build
+    )
+
+
+def ranked(found: Sequence[Build]) -> list[Build]:
+    """The quickest first. Those with no time keep their order."""
+    return sorted(found, key=lambda each: each.microseconds or math.inf)
 
 
 def builds(subject: Subject, flags: Sequence[str]) -> Iterator[Build]:
@@ -159,6 +182,11 @@ def remark(found: Sequence[Build]) -> str:
         return "A cap has no effect on a kernel with __launch_bounds__ or __maxnreg__. Vary those with -D."
     if found[1:] and len({replace(each, flags="", launch=None) for each in found}) == 1:
         return "These settings change none of the figures."
+    if reason := next((each.untimed for each in found if each.untimed), None):
+        return f"Not every build has a time. {reason}"
+    if any(each.microseconds for each in found):
+        varies = any("-D" in each.flags for each in found)
+        return "Every build is timed with the same grid and block, whatever its macros." * varies
     if len({each.instructions for each in found} - {None}) > 1 and any("-D" in each.flags for each in found):
         return "Cycles are for one iteration, which may do more work in one build than in another."
     return ""
@@ -169,7 +197,18 @@ def first_error(build: Build) -> str:
     return next((line.strip() for line in lines if "error" in line), lines[0] if lines else "")
 
 
-HEADER = ("", "registers", "spills", "blocks", "occupancy", "cycles", "warps", "cycles a warp", "flags")
+HEADER = (
+    "",
+    "time",
+    "registers",
+    "spills",
+    "blocks",
+    "occupancy",
+    "cycles",
+    "warps",
+    "cycles a warp",
+    "flags",
+)
 
 
 def cells(build: Build, found: Sequence[Build]) -> tuple[object, ...]:
@@ -180,6 +219,7 @@ def cells(build: Build, found: Sequence[Build]) -> tuple[object, ...]:
     mark = "★" if is_best(build, found) else ""
     return (
         mark,
+        f"≈{words.time(build.microseconds / 1e6)}" if build.microseconds else "–",
         build.registers,
         build.spills,
         build.blocks_per_sm,

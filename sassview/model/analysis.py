@@ -28,9 +28,15 @@ T = TypeVar("T")
 class Analysis:
     """The facts about one function's code. They never change, so threads may share them."""
 
-    def __init__(self, section: CodeSection, listing: Listing, key: cache.Key | None = None) -> None:
-        """Under `key`, the costly facts are kept in the cache."""
-        self.section, self._key = section, key
+    def __init__(
+        self,
+        section: CodeSection,
+        listing: Listing,
+        key: cache.Key | None = None,
+        neighbour: "Callable[[CodeSection], Analysis] | None" = None,
+    ) -> None:
+        """Under `key`, the costly facts are kept in the cache. `neighbour` analyses another of its cubin."""
+        self.section, self._key, self.neighbour = section, key, neighbour
         self.listing = listing
         self._remembered: dict[Hashable, Any] = {}
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sassview.analysis.registers.liveness import LifeRanges
     from sassview.model.analysis import Analysis
     from sassview.model.emulation.result import Emulation
+    from sassview.model.estimate import Estimate
     from sassview.model.estimates.memory import Cost
     from sassview.model.estimates.timing import LoopTiming
     from sassview.model.scenario.launch import Launch
@@ -183,6 +184,29 @@ class Function:
         from sassview.model.scenario import typed
 
         return list(memory.of(self.study(typed.launch(grid=grid, block=block, parameters=parameters))))
+
+    def estimate(
+        self,
+        grid: "Sizes | None" = None,
+        block: "Sizes | None" = None,
+        parameters: Mapping[Any, object] | None = None,
+        shared: int | None = None,
+        gpu: str | None = None,
+        *,
+        cluster: "Sizes | None" = None,
+    ) -> "Estimate":
+        """A launch's time, its limit and its findings. What is left out comes from the file, if it tells."""
+        from sassview.model import estimate
+        from sassview.model.scenario import typed
+
+        launch = typed.launch(
+            gpu=gpu, grid=grid, block=block, cluster=cluster, dynamic_shared=shared, parameters=parameters
+        )
+        if self.kind != "kernel":
+            raise SelectionError("A device function has no launch. Choose a kernel that calls it.")
+        if (found := estimate.of(self.study(launch))) is None:
+            raise SelectionError("The time of a launch needs its grid. Give one.")
+        return found
 
     def emulate(
         self,

@@ -13,7 +13,7 @@ _KEPT_INSTRUCTIONS = 200_000
 _OVERHEAD = 500  # instructions that each analysis counts beyond its own, so that tiny ones are dropped too
 
 
-def _analysis(section: CodeSection, disassembler: Disassembler) -> "Analysis":
+def _analysis(section: CodeSection, disassembler: Disassembler, recent: "RecentAnalyses") -> "Analysis":
     from sassview.model import stored  # the analyses are slow to load, and `list` does without
     from sassview.model.analysis import Analysis
 
@@ -23,7 +23,7 @@ def _analysis(section: CodeSection, disassembler: Disassembler) -> "Analysis":
     )
     for warning in listing.warnings:
         section.unit.warn(warning)
-    return Analysis(section, listing, key)
+    return Analysis(section, listing, key, lambda other: recent.get(other, disassembler))
 
 
 class RecentAnalyses:
@@ -34,7 +34,7 @@ class RecentAnalyses:
         self._analyses: dict[CodeSection, Analysis] = {}
 
     def get(self, section: CodeSection, disassembler: Disassembler) -> "Analysis":
-        found = self._analyses.get(section) or _analysis(section, disassembler)
+        found = self._analyses.get(section) or _analysis(section, disassembler, self)
         with self._lock:
             found = self._analyses.pop(section, found)  # another thread may have been quicker
             room = _KEPT_INSTRUCTIONS - len(found.listing)

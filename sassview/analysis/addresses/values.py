@@ -255,7 +255,8 @@ def shift_right(a: Value, bits: int, with_sign: bool = False) -> Value:
         return Value((signed(a.lanes) if with_sign else a.lanes) >> bits & WORD)
     if bits >= 31 + (not with_sign):
         return ZERO if lanes_share_upper_bits(a) else Value(None, a.cause)
-    a, cause = _as_number(a), a.cause
+    cause = a.cause
+    a = _as_number(a)
     lanes = signed(a.lanes) >> bits & WORD
     if a.aligned >= bits and lanes_share_upper_bits(a):
         return Value(lanes, a.cause, a.symbol >> bits, a.aligned - bits)

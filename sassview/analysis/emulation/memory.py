@@ -16,7 +16,7 @@ SHARED_WINDOW, LOCAL_WINDOW = 0x7FF1 << 32, 0x7FF2 << 32
 RANK_SHIFT = 24  # above it, a shared address has its block's place in the cluster
 SPARE = 256  # the first bytes take the accesses that are out of bounds
 # Each buffer lies in the middle of a range of its own, so that no 32-bit index reaches another.
-_RANGE_SHIFT, _FIRST_RANGE = 38, 16
+RANGE_SHIFT, _FIRST_RANGE = 38, 16
 _PAGE_SHIFT = 12
 _UNITS = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
 
@@ -55,13 +55,13 @@ class Memory:
     def region(self, buffer: Buffer) -> Region:
         if buffer not in self._placed:
             number = _FIRST_RANGE + len(self._regions)
-            number += number >= SHARED_WINDOW >> _RANGE_SHIFT
-            self._regions[number] = Region(buffer, 2 * number + 1 << _RANGE_SHIFT - 1)
+            number += number >= SHARED_WINDOW >> RANGE_SHIFT
+            self._regions[number] = Region(buffer, 2 * number + 1 << RANGE_SHIFT - 1)
             self._placed[buffer] = self._regions[number]
         return self._placed[buffer]
 
     def region_at(self, address: int) -> Region | None:
-        return self._regions.get(address >> _RANGE_SHIFT)
+        return self._regions.get(address >> RANGE_SHIFT)
 
     def address(self, pointer: Pointer) -> int:
         target = pointer.target
@@ -116,7 +116,7 @@ class Memory:
         numbers = (pages[:, None] * count + np.arange(count)).ravel()
         if isinstance(holds, Buffer):
             numbers = self.region(holds).address + numbers % 1024 * assumed.POINTER_STEP
-        data = assumed.elements(kind, numbers, region.address >> _RANGE_SHIFT)
+        data = assumed.elements(kind, numbers, region.address >> RANGE_SHIFT)
         self.bytes[start : start + len(data)] = data
         at = np.searchsorted(region.pages, pages)
         region.pages = np.insert(region.pages, at, pages)
@@ -133,10 +133,10 @@ class Memory:
     def in_global(self, addresses: Array, size: int) -> tuple[Array, Array | None]:
         """Where in `bytes` each address lies, and which are out of bounds, if any is."""
         low, high = addresses.item(addresses.argmin()), addresses.item(addresses.argmax())
-        if low >> _RANGE_SHIFT != high >> _RANGE_SHIFT:
+        if low >> RANGE_SHIFT != high >> RANGE_SHIFT:
             order = np.argsort(addresses, kind="stable")
             at, bad = np.empty(len(order), np.int64), np.zeros(len(order), bool)
-            for part in np.split(order, 1 + np.flatnonzero(np.diff(addresses[order] >> _RANGE_SHIFT))):
+            for part in np.split(order, 1 + np.flatnonzero(np.diff(addresses[order] >> RANGE_SHIFT))):
                 at[part], outside = self.in_global(addresses[part], size)
                 bad[part] = False if outside is None else outside
             return at, bad if bad.any() else None

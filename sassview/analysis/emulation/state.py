@@ -95,11 +95,15 @@ class State:
         self.parked = np.zeros(len(self.numbers), bool)
         self.failed_at = np.zeros(len(self.numbers), np.int64)  # the mbarrier of a thread's last test, or 0
         self.memory.bytes[: self.memory.global_start] = 0
-        numbers = np.arange(blocks.start, blocks.stop)
+        self.held.clear()
+        self.held |= self._first_held
+        self.place(np.arange(blocks.start, blocks.stop))
+
+    def place(self, numbers: Array) -> None:
+        """Tells the blocks which of the grid they are."""
         names = "SR_CTAID.X", "SR_CTAID.Y", "SR_CTAID.Z", "SR_VIRTUALSMID"
         places = zip(names, (*self.setup.block_index(numbers), numbers % self.setup.sms), strict=True)
-        self.held.clear()
-        self.held |= self._first_held | {name: _special(each, self.block_threads) for name, each in places}
+        self.held |= {name: _special(each, self.block_threads) for name, each in places}
 
     def _lay_out(self, blocks: int) -> None:
         """What is the same in every wave of that size."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 COUNTS = (
     "samples",
@@ -13,6 +14,15 @@ COUNTS = (
     "wavefronts_ideal",
     "local_sectors",
 )
+
+
+class Totals(NamedTuple):
+    """Of a whole launch. None is what was not recorded."""
+
+    nanoseconds: float | None = None
+    hertz: float | None = None
+    busy: Mapping[str, float] = {}  # shares of the peak: `dram`, `l2`, `l1` and `compute`
+    dram_bytes: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +37,7 @@ class Measured:
     total: int  # the samples of the whole launch, with those in other functions
     elsewhere: Mapping[str, int]  # those, by the function's name
     sources: Mapping[str, str] = field(default_factory=dict)  # the text of each file that the report holds
+    totals: Totals = field(default_factory=Totals)
 
     def count(self, name: str, row: int) -> int | None:
         return self.counts[name][row] if name in self.counts else None

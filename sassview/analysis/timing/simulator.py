@@ -54,10 +54,17 @@ class _Warp:
         self.outstanding: list[list[tuple[float, int]]] = [[] for _ in range(7)]
 
 
-def run(steps: Sequence[Step], count: int, block_warps: int, window: float, traced_warp: int = 0) -> Run:
+def run(
+    steps: Sequence[Step],
+    count: int,
+    block_warps: int,
+    window: float,
+    traced_warp: int = 0,
+    issues: int = _ISSUES,
+) -> Run:
     """`block_warps` of the `count` warps meet at a barrier. Operands must be read within `window` cycles."""
     length, warps = len(steps), [_Warp() for _ in range(count)]
-    iterations = max(_FEWEST_ITERATIONS, min(_MOST_ITERATIONS, _ISSUES // (length * count)))
+    iterations = max(_FEWEST_ITERATIONS, min(_MOST_ITERATIONS, issues // (length * count)))
     # A pipeline of copies fills only after as many iterations as it has stages.
     depth = max((allowed for step in steps for _, allowed in step.waits), default=0)
     warm = length * count * max(1 + min(depth, 6), iterations // 2)
@@ -129,9 +136,11 @@ def run(steps: Sequence[Step], count: int, block_warps: int, window: float, trac
         if best is not last:
             order.remove(best)
             order.append(best)
-        now, last = when + 1, best
+        now, last = when + step.issue, best
     if not traced.iterations:  # where a pipe is saturated, the scheduler may stay with other warps throughout
-        return run(steps, count, block_warps, window, max(range(count), key=lambda at: warps[at].iterations))
+        return run(
+            steps, count, block_warps, window, max(range(count), key=lambda at: warps[at].iterations), issues
+        )
     cycles = (now - start) / iterations
     # The warps' clocks are cut at the window's edges in different places, so the parts are scaled to the
     # whole.

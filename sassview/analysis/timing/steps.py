@@ -33,7 +33,7 @@ class Step(NamedTuple):
     """One instruction of an iteration."""
 
     row: int
-    stall: int  # until the warp's next instruction, with a yield and a taken branch
+    stall: float  # until the warp's next instruction, with a yield and a taken branch
     waits: tuple[tuple[int, int], ...]  # each scoreboard, and how many of its producers may remain
     uses: tuple[tuple[str, float], ...]  # each pipe, and its busy cycles
     backlog: float  # the cycles of work that may wait for the pipe when this one issues
@@ -43,6 +43,7 @@ class Step(NamedTuple):
     barrier: int | None  # the cycles from the last arrival to the release
     peak: float  # its cycles at the tensor cores' peak
     head_start: float  # the most by which it may pass the other schedulers' work in a shared unit
+    issue: float = 1  # the scheduler's cycles, where it stands for several instructions or for part of one
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -77,11 +78,12 @@ def build(
     gpu: Machine,
     latency: int,
     wavefronts: Mapping[int, float],
-    late: Mapping[int, int],
+    late: Mapping[int, float],
+    mnemonics: Mapping[int, str] = {},
 ) -> tuple[list[Step], set[str]]:
     """Also returns the opcodes that the table lacks.
 
-    `latency` is that of global memory; `late` adds to it by row.
+    `latency` is that of global memory; `late` adds to it by row. `mnemonics` stand in for some rows' own.
     """
     assert listing.controls is not None
     steps, lacking, kept = [], set(), dict[tuple[int, int], int]()
@@ -91,7 +93,7 @@ def build(
     head_start = 0 if "barrier" in names else gpu.figures["head_start"].cycles
     for row, following in zip(rows, [*rows[1:], rows[0]], strict=True):
         instruction, control = listing.instructions[row], listing.controls[row]
-        mnemonic = "NOP" if instruction.guard == NEVER else instruction.mnemonic
+        mnemonic = "NOP" if instruction.guard == NEVER else mnemonics.get(row, instruction.mnemonic)
         name, figures = machine.class_of(mnemonic), gpu.figures_of(mnemonic)
         if name is None or figures is None:
             lacking.add(instruction.opcode)

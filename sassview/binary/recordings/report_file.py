@@ -7,7 +7,7 @@ is given a report with only the one in sight. The file is a row of protobuf mess
 import struct
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from sassview.binary import limits, names, products
@@ -20,6 +20,7 @@ from sassview.toolchain.cancel import checkpoint
 SIGNATURE = b"NVR\0"
 _NEWEST_VERSION, _MOST_COPIES = 8, 16
 _LENGTH, _HEAD = struct.Struct("<I"), 1 << 16
+_UNITS = {"dram": ("gpu__dram_", "dram__"), "l2": ("lts__",), "l1": ("l1tex__",), "compute": ("sm__",)}
 # By our name: the metrics that give it, the best first.
 _METRICS = {
     "nanoseconds": ("gpu__time_duration.sum", "gpu__time_duration.avg"),
@@ -31,6 +32,13 @@ _METRICS = {
     "dynamic_shared": ("launch__shared_mem_per_block_dynamic",),
     "functions": ("launch__function_pcs",),
     **{axis: (f"launch__cluster_dim_{axis}",) for axis in "xyz"},
+    "hertz": ("gpc__cycles_elapsed.avg.per_second", "sm__cycles_elapsed.avg.per_second"),
+    "dram_read": ("dram__bytes_read.sum",),
+    "dram_written": ("dram__bytes_write.sum",),
+    **{
+        ours: tuple(f"{unit}throughput.avg.pct_of_peak_sustained_elapsed" for unit in units)
+        for ours, units in _UNITS.items()
+    },
 }
 _WANTED = {name.encode() for metrics in _METRICS.values() for name in metrics}
 # The numbers of fields: in a block's header, in a module, and in a launch.
@@ -84,6 +92,9 @@ class ProfiledLaunch:
     compute_capability: tuple[int, int] | None = None  # the GPU's, which may be newer than its code's
     multiprocessors: int | None = None  # that the launch could use
     kernels: tuple[str, ...] = ()  # of a range or a graph
+    hertz: int | None = None
+    busy: dict[str, float] = field(default_factory=dict)  # shares of the peak, where recorded
+    dram_bytes: int | None = None
 
     @property
     def architecture(self) -> Architecture | None:
@@ -259,6 +270,7 @@ class ReportFile:
             found["samples"] = next(filter(None, _values(data, starts["samples"], field)), 0)
         time, gpu = found.get("nanoseconds"), found.get("gpu")
         major, minor, x, y, z = (_whole(found.get(each)) for each in ("major", "minor", *"xyz"))
+        read, written = (_whole(found.get(each)) for each in ("dram_read", "dram_written"))
         return ProfiledLaunch(
             len(self.launches),
             "",
@@ -272,6 +284,13 @@ class ReportFile:
             gpu if gpu and isinstance(gpu, str) else None,
             (major, minor) if major and minor is not None and max(major, minor) < 100 else None,
             _whole(found.get("multiprocessors")) or None,
+            hertz=_whole(found.get("hertz")) or None,
+            busy={
+                unit: round(min(1, each / 100), 4)
+                for unit in _UNITS
+                if isinstance(each := found.get(unit), float) and each >= 0
+            },
+            dram_bytes=None if read is None or written is None else read + written,
         )
 
     def _launch(self, data: bytes) -> ProfiledLaunch:

@@ -104,6 +104,9 @@ def command(
     cycles: Annotated[
         int | None, _option("--max-loop-cycles", "N", "Estimated, of any loop's iteration.")
     ] = None,
+    microseconds: Annotated[
+        float | None, _option("--max-microseconds", "N", "Estimated, of the launch.")
+    ] = None,
     warps: Annotated[int | None, _option("--warps", "N", "On one scheduler, for the cycles.")] = None,
     occupancy: Annotated[float | None, _option("--min-occupancy", "SHARE", "Up to 1; with --block.")] = None,
     conflicts: Annotated[
@@ -146,6 +149,7 @@ def command(
         "max_shared": shared,
         "max_size": size,
         "max_loop_cycles": cycles,
+        "max_microseconds": microseconds,
         "warps": warps,
         "min_occupancy": occupancy,
         "max_bank_conflicts": conflicts,

@@ -8,13 +8,14 @@ import typer
 
 from sassview.binary.architecture import Architecture
 from sassview.binary.entry import Problem
-from sassview.cli import choice, console
+from sassview.cli import choice, console, launch_options
 from sassview.errors import SelectionError
 
 if TYPE_CHECKING:
     from sassview.features.diff.file_diff import Outcome
     from sassview.model.binary import Binary
     from sassview.model.function import Function
+    from sassview.model.scenario.launch import Launch
 
 _ANSI = {"~": 33, "-": 31, "+": 32, ">": 36}
 
@@ -45,11 +46,12 @@ def _print_table(outcomes: list["Outcome"], markdown: bool) -> None:
         print()
 
 
-def _print_listing(outcomes: list["Outcome"], markdown: bool, pseudo: bool) -> None:
+def _print_listing(outcomes: list["Outcome"], markdown: bool, pseudo: bool, launch: "Launch") -> None:
     """Of the one function that is meant, for its newest architecture."""
-    from sassview.features.diff import diff_text
+    from sassview.features.diff import diff_text, times
     from sassview.features.diff.comparison import Comparison
     from sassview.model import selection
+    from sassview.model.scenario import binding
 
     paired = {outcome.new: (outcome.old, outcome) for outcome in outcomes if outcome.old and outcome.new}
     newest = selection.newest(list(paired))
@@ -60,7 +62,15 @@ def _print_listing(outcomes: list["Outcome"], markdown: bool, pseudo: bool) -> N
     old, outcome = paired[newest[0]]
     print(f"\n{newest[0].arch}: {outcome.verdict}" + (f", {outcome.reason}" if outcome.reason else ""))
     comparison = Comparison(old.analyse(), newest[0].analyse())
-    if cycles := diff_text.cycles(old.study(), newest[0].study()):
+    for parameter in launch.parameters:
+        if (refusal := binding.refusal(old.analyse(), parameter)) and binding.refusal(
+            newest[0].analyse(), parameter
+        ):
+            raise refusal
+    before, after = (each.study(binding.fitted(each.analyse(), launch)) for each in (old, newest[0]))
+    if (timed := times.of(before, after))[0]:
+        console.print_wrapped(" · ".join([timed[0], *timed[1]]), "The launch: ")
+    if cycles := diff_text.cycles(before, after):
         print(f"Estimated: {cycles}")
     print("\n````diff" if markdown else "")
     codes = None
@@ -90,6 +100,12 @@ def command(
         Architecture | None,
         typer.Option(metavar="SM", parser=choice.architecture, help="Pair --arch with this one of NEW."),
     ] = None,
+    gpu: launch_options.Gpu = None,
+    grid: launch_options.Grid = None,
+    block: launch_options.Block = None,
+    cluster: launch_options.Cluster = None,
+    dynamic_shared: launch_options.DynamicShared = None,
+    parameters: launch_options.Parameters = None,
     flags: choice.Flags = "",
     every: Annotated[bool, typer.Option("--all", help="List identical functions too.")] = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown, for a pull request.")] = False,
@@ -104,7 +120,13 @@ def command(
     from sassview.features.diff.comparison import Verdict
     from sassview.features.diff.file_diff import Outcome
     from sassview.features.diff.file_diff import of as outcomes_of
+    from sassview.model.scenario import typed
 
+    launch = typed.launch(
+        gpu=gpu, grid=grid, block=block, cluster=cluster, dynamic_shared=dynamic_shared, parameters=parameters
+    )
+    if launch != typed.launch() and (as_json or not (function or new_function)):
+        raise typer.BadParameter("a launch is for the text of one function; name it with -f")
     if (markdown and as_json) or (new_arch and not arch):
         raise typer.BadParameter("choose one of --markdown and --json, and give --arch with --new-arch")
     if pseudo and (as_json or not (function or new_function)):
@@ -148,6 +170,6 @@ def command(
                 _print_table(outcomes if every else differing, markdown)
                 print(diff_text.summary(outcomes))
                 if function or new_function:
-                    _print_listing(differing, markdown, pseudo)
+                    _print_listing(differing, markdown, pseudo, launch)
     choice.report(problems)
     raise typer.Exit(2 if problems else 1 if differing else 0)

@@ -14,9 +14,9 @@ _REASONS = 5
 
 
 def _print(study: "Study", costs: "list[Cost]") -> None:
-    from sassview.features.findings import costly_accesses
     from sassview.model.estimates import memory
     from sassview.model.estimates.memory import number
+    from sassview.model.findings import costly_accesses
 
     listing = study.listing
 

@@ -23,7 +23,7 @@ def command(
     as_json: choice.Json = False,
 ) -> None:
     """Count the blocks that fit on a multiprocessor, and name the limiter."""
-    from sassview.features import occupancy
+    from sassview.model.estimates import occupancy
     from sassview.model.recordings import profile
     from sassview.model.scenario import typed, words
 

@@ -19,24 +19,32 @@ _LAUNCHES, _MOST = 12, 6
 
 
 def _print_launches(binary: "Binary", chosen: int) -> None:
-    from sassview.model.recordings.profile import duration
+    from sassview.features.report import launch_table
 
-    longest = sorted(binary.launches, key=lambda each: (each.id != chosen, -(each.nanoseconds or 0)))[
-        :_LAUNCHES
-    ]
+    groups = launch_table.groups(binary.launches)
+    own = next(each for each in groups if any(launch.id == chosen for launch in each.launches))
+    shown = [each for number, each in enumerate(groups) if number < _LAUNCHES or each is own]
     console.print_table(
-        ("", "launch", "time", "samples", "kernel"),
+        ("", "launch", *own.cells(), "kernel"),
         (
-            (">" * (each.id == chosen), each.id, duration(each), each.samples, each.demangled[:120])
-            for each in sorted(longest, key=lambda each: each.id)
+            (
+                ">" * (each is own),
+                chosen if each is own else each.usual.id,
+                *each.cells().values(),
+                each.usual.demangled[:80],
+            )
+            for each in shown
         ),
     )
-    if len(binary.launches) > len(longest):
-        print(f"These are the longest of {len(binary.launches):,}; --json has all.")
+    if len(groups) > len(shown):
+        print(f"These are the longest of {len(binary.launches):,} launches; --json has all.")
+    if not any(each.roof for each in groups):
+        print("The limits need throughputs. Record them with `--section SpeedOfLight`.")
 
 
 def _print(found: "ProfiledFunction") -> None:
     from sassview.features.report import hot_spots
+    from sassview.model import estimate
 
     study, listing, measured = found.study, found.study.listing, found.study.measured
     assert measured
@@ -46,6 +54,9 @@ def _print(found: "ProfiledFunction") -> None:
         "",
         sep="\n",
     )
+    if (whole := estimate.of(study)) and whole.timed:
+        console.print_wrapped(whole.headline)
+        print()
     for each in hot_spots.culprits(study, _MOST):
         console.print_wrapped(each.sentence)
         print(printable(f"    {listing.address_text(each.row)}  {listing.instructions[each.row].text}"))
@@ -91,6 +102,7 @@ def command(
     as_json: choice.Json = False,
 ) -> None:
     """Show where a launch spent its time, and which instructions are to blame."""
+    from sassview.features.report import launch_table
     from sassview.model.recordings import launches
     from sassview.model.recordings.profile import NO_SAMPLES
 
@@ -132,9 +144,23 @@ def command(
             _print_launches(binary, found.launch.id)
             _print(found)
             return
+        total = sum(each.nanoseconds or 0 for each in binary.launches)
+        leaders = {
+            each.id: own.launches[0].id
+            for own in launch_table.groups(binary.launches)
+            for each in own.launches
+        }
         console.print_json(
             {
-                "launches": [asdict(each) for each in binary.launches],
+                "launches": [
+                    asdict(each)
+                    | {
+                        "share": each.nanoseconds and each.nanoseconds / total,
+                        "limited_by": launch_table.limit(each),
+                        "group": leaders[each.id],
+                    }
+                    for each in binary.launches
+                ],
                 "launch": found.launch.id,
                 "function": found.function.to_dict(),
                 "instructions": found.instructions,

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from sassview.binary.names import printable
-from sassview.cli import choice, console, launch_options
+from sassview.cli import choice, console, launch_options, launch_time
 
 if TYPE_CHECKING:
     from sassview.model.function import Function
@@ -16,15 +16,16 @@ _SHOWN = 12
 
 
 def _as_json(study: "Study", neighbours: "list[Function]") -> dict[str, Any]:
-    from sassview.features.findings import ranking
     from sassview.features.report import connections, report, resource_facts, value_groups
+    from sassview.model import estimate
     from sassview.model.estimates import timing
+    from sassview.model.findings import ranking
 
     analysis = study.analysis
     listing, row, counts = analysis.listing, analysis.peak_rows[0], report.local_counts(analysis)
     stores, loads = report.spill_counts(analysis)
     facts = resource_facts.facts(analysis)
-    findings = [(each, report.lines_by_weight(listing, each.rows)) for each in ranking.ranked(study)]
+    launch = estimate.of(study)
     return {
         "function": analysis.section.to_dict(),
         "resources": {fact.key: fact.value for fact in facts},
@@ -53,27 +54,17 @@ def _as_json(study: "Study", neighbours: "list[Function]") -> dict[str, Any]:
             {"address": listing.addresses[loop.row]} | dict(zip(loop._fields[1:], loop[1:], strict=True))
             for loop in report.loops(analysis)
         ],
-        "findings": [
-            {
-                "id": finding.id,
-                "message": finding.message,
-                "advice": finding.advice,
-                "cycles": finding.cycles,
-                "share": finding.share,
-                "addresses": [listing.addresses[at] for at in finding.rows],
-                "source": lines[0][0] if lines else None,
-                "lines": [line._asdict() | {"instructions": len(rows)} for line, rows in lines],
-            }
-            for finding, lines in findings
-        ],
+        "launch": launch.figures() if launch else None,
+        "findings": [each.to_dict(listing) for each in ranking.ranked(study)],
         "warnings": list(listing.warnings),
     }
 
 
 def _print(study: "Study", neighbours: "list[Function]") -> None:
-    from sassview.features.findings import ranking
     from sassview.features.report import connections, hot_spots, report, resource_facts, value_groups
+    from sassview.model import estimate
     from sassview.model.estimates import timing, timing_text
+    from sassview.model.findings import ranking
     from sassview.model.naming.subjects import Kind, Subject
     from sassview.model.pseudo import kept
     from sassview.model.scenario import words
@@ -85,7 +76,11 @@ def _print(study: "Study", neighbours: "list[Function]") -> None:
     def where(at: int, location: "Location | None") -> str:
         return listing.address_text(at) + (f" ({location.short})" if location else "")
 
+    launch = estimate.of(study)
     print(printable(f"{analysis.section.demangled}  {analysis.section.arch}"), end="\n\n")
+    if launch:
+        launch_time.print_estimate(launch, launch.headline)
+        print()
     for fact in resource_facts.facts(analysis):
         gap = "\n" + " " * 32 if len(fact.text) > 12 else ""
         print(f"{fact.title:17}{printable(fact.text):15}{gap}{fact.explanation}")

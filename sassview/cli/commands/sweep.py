@@ -39,13 +39,18 @@ def command(
     )
     subject = sweep.Subject(source, function, arch or launch.architecture, flags, launch)
     found = list(console.progress(sweep.builds(subject, variants), "Compiling", len(variants)))
+    found = sweep.ranked(found)
     if as_json:
         console.print_json({"builds": [each.to_dict(found) for each in found], "problems": []})
     elif not all(each.error for each in found):
         console.print_table(sweep.HEADER, (sweep.cells(each, found) for each in found))
-        print(
-            "\n★ No other build is as good in spills, occupancy and the main loop's estimated cycles a warp."
-        )
+        if any(each.microseconds for each in found):
+            print("\n★ No other build is quicker, by the estimate of the launch's time.")
+        else:
+            print(
+                "\n★ No other build is as good in spills, occupancy and the main "
+                "loop's estimated cycles a warp."
+            )
     if all(each.error for each in found):
         raise CompileError(f"Every build failed. With {found[0].flags}: {found[0].error}")
     if remark := sweep.remark(found):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from sassview.binary.names import printable
-from sassview.cli import choice, console, launch_options
+from sassview.cli import choice, console, launch_options, launch_time
 from sassview.errors import SelectionError
 
 if TYPE_CHECKING:
@@ -93,8 +93,9 @@ def command(
     flags: choice.Flags = "",
     as_json: choice.Json = False,
 ) -> None:
-    """Estimate each loop's cycles, and say what limits it."""
+    """Estimate a launch's time and each loop's cycles, and say what limits them."""
     from sassview.features.search import search
+    from sassview.model import estimate
     from sassview.model.estimates import simulation, timing
     from sassview.model.scenario import typed
     from sassview.model.scenario.scenario import Assumptions
@@ -114,6 +115,7 @@ def command(
             if around is None:
                 raise SelectionError(f"{loop} is in no loop. `sassview report` lists the loops.")
             loops = [analysis.loops[around]]
+        whole = estimate.of(study)
         if as_json:
             timed = (timing.of(study, each) for each in console.progress(loops, "Simulating"))
             console.print_json(
@@ -125,12 +127,18 @@ def command(
                     "main_loop": study.main_loop and analysis.listing.addresses[study.main_loop.row],
                     "warps": simulation.resident(study).warps,
                     "scenario": study.launch.to_dict(),
+                    "launch": whole.figures() if whole else None,
                     "loops": [each.to_dict(timeline=timeline) for each in timed],
                     "problems": list(map(asdict, binary.problems)),
                 }
             )
             return
         print(printable(f"{analysis.section.demangled} on {machine.name}. These are estimates."))
+        if whole:
+            print()
+            launch_time.print_estimate(whole, whole.headline if whole.reason else f"{whole.verdict}.")
+        elif analysis.listing.kernel:
+            print("Give --grid for the time of a whole launch.")
         shown = loops if loop else list(dict.fromkeys([*study.ranked_loops, *loops]))[:_LOOPS]
         for each in shown:
             _print(found := timing.of(study, each))

@@ -1,6 +1,7 @@
 """Budgets, and the TOML file that holds them. docs/ci.md describes the format."""
 
 import difflib
+import math
 import tomllib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
@@ -23,11 +24,12 @@ FIGURES: dict[str, figures.Figure] = {
     "shared": figures.SHARED,
     "size": figures.CODE_BYTES,
 }
-LIMITED = (*FIGURES, "loop_cycles", "bank_conflicts")  # with the estimates, which no baseline is compared on
+LIMITED = (*FIGURES, "loop_cycles", "bank_conflicts", "microseconds")  # no baseline is compared on estimates
 _RULES = (*(f"max_{figure}" for figure in LIMITED), "min_occupancy", "no_hazards", "require", "forbid")
 _MAX_BYTES = 1 << 20
 _UNUSED_LAUNCH = (
-    "a launch only counts for occupancy, cycles, bank conflicts and hazards. Give a limit on one of them."
+    "a launch only counts for occupancy, time, cycles, bank conflicts and "
+    "hazards. Give a limit on one of them."
 )
 
 
@@ -39,7 +41,7 @@ class Budget:
     function: str | None
     arch: tuple[Architecture, ...]
     kind: str | None
-    most: dict[str, int]  # by figure
+    most: dict[str, float]  # by figure
     min_occupancy: float | None
     launch: Launch  # it counts as typed
     warps: int | None
@@ -74,6 +76,10 @@ _KEYS: dict[str, _Type] = {
     "arch": _LIST,
     "kind": (lambda value: value in ("kernel", "device"), '"kernel" or "device"'),
     **{f"max_{figure}": _COUNT for figure in LIMITED},
+    "max_microseconds": (
+        lambda value: type(value) in (int, float) and 0 < value < math.inf,
+        "a number above 0",
+    ),
     "warps": (lambda value: type(value) is int and 1 <= value <= 16, "from 1 to 16"),
     "min_occupancy": (lambda value: type(value) in (int, float) and 0 < value <= 1, "above 0 and at most 1"),
     "no_hazards": (lambda value: value is True, "true"),

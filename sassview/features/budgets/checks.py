@@ -8,7 +8,6 @@ from typing import NamedTuple
 from sassview.binary import names
 from sassview.binary.entry import Problem
 from sassview.errors import InputError, SelectionError, ToolError
-from sassview.features import occupancy
 from sassview.features.budgets.budgets import FIGURES, Budget
 from sassview.features.budgets.judged import Judged
 from sassview.features.budgets.reach import CallGraphs, Reach
@@ -16,6 +15,7 @@ from sassview.features.search import grep
 from sassview.features.search.query import Counts
 from sassview.model import batches, selection
 from sassview.model.binary import Binary
+from sassview.model.estimates import occupancy
 from sassview.model.function import Function
 from sassview.model.scenario import binding
 from sassview.model.scenario.launch import Launch
@@ -66,7 +66,7 @@ def _subjects(binary: Binary, budget: Budget, chosen: Sequence[Function]) -> set
         found = _named(found, budget.function) if budget.function else found
         found = [function for function in found if budget.kind in (None, function.kind)]
         what = "function"
-        if (budget.min_occupancy or budget.no_hazards) and not any(
+        if (budget.min_occupancy or budget.no_hazards or "microseconds" in budget.most) and not any(
             function.kind == "kernel" for function in found
         ):
             found, what = [], "kernel"
@@ -120,15 +120,17 @@ def _figure(function: Function, name: str, counts: Counts) -> Judged:
 def _measured(function: Function, name: str, budget: Budget, counts: Counts) -> Judged:
     if name in FIGURES:
         return _figure(function, name, counts)
-    from sassview.features.budgets import conflicts
+    from sassview.features.budgets import conflicts, launch_time
     from sassview.model.estimates import cycle_bounds
 
     # No gate reads a profile's counts, so only its launch is taken.
     recording = Recording(function.recorder.recorded_launch(function)) if function.recorder else None
     study = function.study(_typed(function, budget), Assumptions(budget.warps), recording)
+    if name == "microseconds":
+        return launch_time.microseconds(study, budget.most[name])
     if name == "bank_conflicts":
-        return conflicts.most(study, budget.most[name])
-    return Judged(*cycle_bounds.longest_iteration(study, budget.most[name]))
+        return conflicts.most(study, int(budget.most[name]))
+    return Judged(*cycle_bounds.longest_iteration(study, int(budget.most[name])))
 
 
 def _typed(function: Function, budget: Budget) -> Launch:
@@ -172,6 +174,8 @@ def _occupancy(function: Function, budget: Budget, counts: Counts) -> Judged:
 
 def _over_budget(function: Function, reach: Reach, budget: Budget, counts: Counts) -> Iterator[Violation]:
     for name, limit in budget.most.items():
+        if name == "microseconds" and function.kind != "kernel":
+            continue
         code = (function, *reach.callees) if name in _OF_CODE else (function,)
         judged = {each: _measured(each, name, budget, counts) for each in code}
         own = judged[function].value

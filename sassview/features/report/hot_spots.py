@@ -8,11 +8,11 @@ from sassview.analysis.profile import loops
 from sassview.analysis.profile.loops import LoopCounts
 from sassview.analysis.profile.stalls import Stall
 from sassview.analysis.schedule import waits
-from sassview.features import transfers
-from sassview.features.transfers import Transfer
 from sassview.graph.captions import count
+from sassview.model import transfers
 from sassview.model.analysis import Analysis
 from sassview.model.study import Study
+from sassview.model.transfers import Transfer
 from sassview.sass.listing import Location
 from sassview.sass.semantics.entry import Category
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from sassview.analysis.registers.stack import Use
 from sassview.model import figures
 from sassview.model.analysis import Analysis
-from sassview.sass.listing import Listing, Location
+from sassview.model.findings.finding import lines_by_weight
+from sassview.sass.listing import Listing
 
 
 class LoopFacts(NamedTuple):
@@ -56,15 +57,6 @@ def spill_counts(analysis: Analysis) -> tuple[int, int] | tuple[None, None]:
     if not figures.spills_are_known(analysis):
         return counts.get(Use.UNMARKED) or (None, None)
     return counts.get(Use.SPILL, (0, 0))
-
-
-def lines_by_weight(listing: Listing, rows: Sequence[int]) -> list[tuple[Location, list[int]]]:
-    """The source lines of these rows, each with its rows. The line with the most comes first."""
-    lines: dict[Location, list[int]] = {}
-    for row in rows:
-        if line := listing.own_line(row):
-            lines.setdefault(line, []).append(row)
-    return sorted(lines.items(), key=lambda pair: -len(pair[1]))
 
 
 def cited(listing: Listing, rows: Sequence[int], most: int = 4) -> str:

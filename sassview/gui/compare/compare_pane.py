@@ -13,8 +13,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from sassview.analysis.compare.alignment import Mark
 from sassview.binary.names import printable
 from sassview.errors import SassviewError, SelectionError
-from sassview.features import occupancy
-from sassview.features.diff import cycles, diff_text
+from sassview.features.diff import cycles, diff_text, times
 from sassview.features.diff.comparison import Comparison
 from sassview.features.diff.unpacked import UnpackedCubins
 from sassview.gui.compare.compare_view import CompareView
@@ -30,6 +29,7 @@ from sassview.gui.widgets.buttons import IconButton
 from sassview.gui.widgets.labels import ElidedLabel
 from sassview.model import selection
 from sassview.model.binary import Binary
+from sassview.model.estimates import occupancy
 from sassview.model.function import Function
 from sassview.model.pseudo import kept
 from sassview.model.pseudo.code import Code
@@ -52,6 +52,7 @@ class _Result(NamedTuple):
     curves: list[tuple[np.ndarray, np.ndarray]]
     facts: str
     old_code: Code
+    times: str
 
 
 def _occupancy(old: Study, new: Study) -> str:
@@ -82,7 +83,10 @@ def _compare(old: Study, new: Study, cubins: UnpackedCubins, columns: tuple[str,
         if pair[0] != pair[1]
     ]
     moved = sum(line.mark is Mark.MOVED and line.old is None for line in comparison.lines)
+    both, differences = times.of(old, new)
     parts = [
+        *differences,
+        both and comparison.judgement[0].value,
         diff_text.samples(old, new),
         diff_text.cycles(old, new),
         comparison.judgement[1],
@@ -93,7 +97,7 @@ def _compare(old: Study, new: Study, cubins: UnpackedCubins, columns: tuple[str,
     facts = " · ".join(
         part for part in (*parts, diff_text.mix(comparison.mix, 8)) if isinstance(part, str) and part
     )
-    return _Result(comparison, ListingLayout(old, columns), curves, facts, kept.code(old.analysis))
+    return _Result(comparison, ListingLayout(old, columns), curves, facts, kept.code(old.analysis), both)
 
 
 class _Curves(pg.PlotWidget):  # type: ignore[misc]
@@ -260,7 +264,7 @@ class ComparePane(QWidget):
             label.setText(printable(f"{origin}: {side.title(50)}, {side.section.arch}"))
         self.view.pseudo[0].take(result.old_code)
         self.view.present(result.old, self._compared, comparison.lines)
-        self._say(comparison.judgement[0].title(), result.facts)
+        self._say(result.times or comparison.judgement[0].title(), result.facts)
         rows, last = set(), 0
         for line in comparison.lines:
             last = last if line.new is None else line.new

@@ -7,7 +7,6 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QLineEdit, QProgressBar, QSlider, QWidget
 
 from sassview.gui.emulation import run_page
-from sassview.gui.emulation.launch_bar import LaunchBar
 from sassview.gui.emulation.runner import Runner
 from sassview.gui.emulation.shared_picture import SharedPicture
 from sassview.gui.recordings.stop_view import StopView
@@ -15,6 +14,7 @@ from sassview.gui.state.document import Document
 from sassview.gui.state.preferences import Preferences
 from sassview.gui.widgets import boxes, labels
 from sassview.gui.widgets.buttons import button
+from sassview.gui.widgets.launch_bar import LaunchBar
 from sassview.gui.widgets.page import Page
 from sassview.model.scenario import scenario
 from sassview.model.scenario.launch import Launch, merged

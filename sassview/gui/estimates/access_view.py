@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QSplitter, QWidget
 from sassview.analysis.memory import accesses, counting
 from sassview.analysis.memory.counting import Addresses
 from sassview.errors import SassviewError, SelectionError
-from sassview.features.findings import costly_accesses
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
@@ -23,6 +22,7 @@ from sassview.gui.widgets.page import Page
 from sassview.gui.widgets.page_view import PageView
 from sassview.model.estimates import memory
 from sassview.model.estimates.memory import Cost
+from sassview.model.findings import costly_accesses
 from sassview.model.overlays.cost import COST
 from sassview.model.scenario import binding, typed
 from sassview.model.scenario.launch import Launch, Origin

@@ -31,6 +31,7 @@ from sassview.paint.theme import colour
 _SHARE = Qt.ItemDataRole.UserRole
 # By title: the figure, its text and the colour of its bars.
 _PLOTS = {
+    "Time": ("microseconds", "≈{:,.1f} µs", Cause.GLOBAL),
     "Registers": ("registers", "{}", Cause.DEPENDENCY),
     "Spills": ("spills", "{:,} B", Cause.GLOBAL),
     "Occupancy": ("occupancy", "{:.0%}", Cause.ISSUE),
@@ -50,7 +51,10 @@ class _Bars(QStyledItemDelegate):
         super().paint(painter, option, index)
         if share := index.data(_SHARE):
             room = QRectF(option.rect).adjusted(
-                option.fontMetrics.horizontalAdvance("≈00,000") + 8, 4, -10, -4
+                option.fontMetrics.horizontalAdvance("≈0,000.0 µs" if index.column() == 1 else "≈00,000") + 8,
+                4,
+                -10,
+                -4,
             )
             room.setWidth(max(2, room.width() * share))
             painter.fillRect(
@@ -131,7 +135,7 @@ class SweepView(QWidget):
         )
 
     def _add(self, build: Build) -> None:
-        self.builds.append(build)
+        self.builds = sweep.ranked([*self.builds, build])
         self._fill()
 
     def _finish(self, message: str = "") -> None:
@@ -143,6 +147,7 @@ class SweepView(QWidget):
     def _fill(self) -> None:
         self.state.setText(f"Compiled {len(self.builds)} of {self._total}…")
         self.table.clear()
+        self.table.setColumnHidden(1, not any(each.microseconds for each in self.builds))
         for build in self.builds:
             mark = "⚠" if build.error else "★" if sweep.is_best(build, self.builds) else "\u2003"
             item = QTreeWidgetItem(
@@ -167,4 +172,4 @@ class SweepView(QWidget):
 
 
 def _study(subject: Subject, flags: str) -> Study:
-    return sweep.compile_variant(subject, flags).function(subject.name).study()
+    return sweep.compile_variant(subject, flags).function(subject.name).study(subject.launch)

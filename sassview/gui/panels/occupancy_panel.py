@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QSpinBox, QWi
 from sassview.analysis import occupancy as model
 from sassview.binary import gpus
 from sassview.binary.architecture import Architecture
-from sassview.features import occupancy
-from sassview.features.occupancy import Occupancy
 from sassview.gui.panels.occupancy_plot import OccupancyPlot
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
 from sassview.gui.widgets import boxes, labels
 from sassview.gui.widgets.buttons import button
+from sassview.model.estimates import occupancy
+from sassview.model.estimates.occupancy import Occupancy
 from sassview.model.function import Function
 from sassview.model.scenario import words
 from sassview.model.scenario.launch import Device, Launch, Origin, Setting

@@ -2,29 +2,39 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QTextBlock, QTextCursor
 
 from sassview.analysis.flow.purposes import NamedLoop
 from sassview.analysis.profile import loops
 from sassview.binary import names
 from sassview.errors import SassviewError
-from sassview.features import occupancy
-from sassview.features.findings import ranking
 from sassview.features.report import hot_spots, report, resource_facts
 from sassview.graph import captions
 from sassview.graph.captions import count
 from sassview.gui.panels import explanations, purpose
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
-from sassview.gui.widgets.page import Html, Page, join
+from sassview.gui.widgets.page import ROOM, Html, Page, join
 from sassview.gui.widgets.page_view import PageView
 from sassview.model.analysis import Analysis
-from sassview.model.estimates import memory, timing, timing_text
+from sassview.model.estimate import Estimate
+from sassview.model.estimates import memory, occupancy, timing, timing_text
+from sassview.model.findings import ranking
+from sassview.model.launch import timed
+from sassview.model.launch import words as launch_words
+from sassview.model.launch.timed import Timed, Untimed
 from sassview.model.naming.subjects import Kind, Subject
 from sassview.model.pseudo import kept
 from sassview.model.pseudo.code import Code
 from sassview.model.scenario import words
 from sassview.model.study import Study
 
+if TYPE_CHECKING:
+    from sassview.gui.panels.launch_card import LaunchCard
+
+_GAP = 12  # pixels, around the card
 _GUESS = "Chosen by a profile's samples, or else by its instructions and its depth."
 _WORTH_A_DRAFT, _DESCRIBED_AT_ONCE = 1500, 30_000  # instructions
 _FIRST_FINDINGS, _FIRST_GROUPS, _MOST_LOOPS = 3, 4, 40
@@ -91,6 +101,30 @@ def _cycles(page: Page, study: Study) -> None:
         page.warning(" ", timing_text.omission(found) or ""),
         timing_text.measurement(found) or "",
     )
+
+
+def _launch(page: Page, study: Study) -> None:
+    """The time, the limit and the best fix."""
+    if (found := timed.of(study)) is None:
+        return
+    own = Estimate(study, found)
+    if isinstance(found, Untimed):
+        page.heading(page.warning("This launch cannot run.") if found.refused else f"{own.verdict}.")
+        page.paragraph(names.printable(found.reason))
+    else:
+        _ = found.arithmetic  # for the roofline
+        best = own.best
+        gain = best and best.rows and join("; ", page.link(f"row:{best.rows[0]}", own.gain))
+        page.heading(page.explained(launch_words.figures(found), own.verdict), gain or own.outlook, ".")
+    page.room()
+    if isinstance(found, Timed) and page.section("assumed", "Its range, and what is assumed"):
+        for text in (launch_words.figures(found), *own.assumptions):
+            page.paragraph(page.muted(text))
+
+
+def _no_launch(page: Page, study: Study) -> None:
+    if study.listing.kernel and study.launch.grid.value is None and page.section("launch", "Time a launch"):
+        page.room()
 
 
 def _peak(page: Page, study: Study) -> None:
@@ -194,9 +228,13 @@ def _details(page: Page, study: Study) -> None:
 def _write(study: Study, code: Code | None, page: Page) -> None:
     """With `code`, it tells what the function does: first, unless a run tells more or that takes long."""
     recording = study.recording
-    is_bare = not (study.measured or recording.faults or recording.threads_stopped_at)
-    leading = code if is_bare and len(study.listing) <= _DESCRIBED_AT_ONCE else None
+    crashed, has_grid = recording.faults or recording.threads_stopped_at, study.launch.grid.value is not None
+    is_bare = not (study.measured or crashed)
+    leading = code if is_bare and not has_grid and len(study.listing) <= _DESCRIBED_AT_ONCE else None
     _crash(page, study)
+    if has_grid and not crashed:
+        _launch(page, study)
+        _findings(page, study)
     _culprits(page, study)
     if leading:
         purpose.roles(page, study)
@@ -204,10 +242,14 @@ def _write(study: Study, code: Code | None, page: Page) -> None:
     if leading:
         purpose.trip(page, study, leading)
     _cycles(page, study)
+    if not crashed:
+        _no_launch(page, study)
     if leading:
         purpose.writes_and_reads(page, study, leading)
     figures = _peak, _spills_and_occupancy, _accesses
-    for section in (_findings, *figures) if is_bare else (*figures, _findings):
+    for section in (
+        figures if has_grid and not crashed else (_findings, *figures) if is_bare else (*figures, _findings)
+    ):
         section(page, study)
     if code and not leading and page.section("purpose", "What it does"):
         purpose.roles(page, study)
@@ -231,12 +273,56 @@ class Summary(PageView):
         self._written: Analysis | None = None
         current.study_changed.connect(self.refresh)
         current.names_changed.connect(self.refresh)
+        self.card: LaunchCard | None = None
+        self.verticalScrollBar().valueChanged.connect(self._place_card)
+        self.document().documentLayout().documentSizeChanged.connect(self._place_card)
+
+    def _room(self) -> QTextBlock | None:
+        block = self.document().begin()
+        while block.isValid() and block.blockFormat().textIndent() != ROOM:
+            block = block.next()
+        return block if block.isValid() else None
+
+    def _present(self, html: str) -> None:
+        super()._present(html)
+        study = self._current.study
+        if self._room() and study:
+            if self.card is None:
+                from sassview.gui.panels.launch_card import LaunchCard
+
+                self.card = LaunchCard(self.viewport(), self._current, self._preferences)
+                self.card.resized.connect(self._place_card)
+            known = timed.if_known(study) if study.remembers(timed.of) else None
+            self.card.take(known if known and "arithmetic" in vars(known) else None)
+        self._place_card()
+
+    def _place_card(self) -> None:
+        """It lies over the room that the page has left for it, and so scrolls with the text."""
+        if (card := self.card) is None:
+            return
+        card.setVisible((block := self._room()) is not None)
+        if block is None:
+            return
+        margin = round(self.document().documentMargin())
+        width = self.viewport().width() - 2 * margin
+        height = card.heightForWidth(width) if card.hasHeightForWidth() else card.sizeHint().height()
+        if (style := block.blockFormat()).bottomMargin() != height + _GAP:
+            style.setBottomMargin(height + _GAP)
+            QTextCursor(block).setBlockFormat(style)
+        top = (
+            self.document().documentLayout().blockBoundingRect(block).top() - self.verticalScrollBar().value()
+        )
+        card.setGeometry(margin, round(top) + _GAP // 2, width, height)
 
     def _summary(self) -> Callable[[Page], None] | None:
         if self._current.layout is None:
             return None
         study = self._current.layout.study
-        if len(study.listing) > _WORTH_A_DRAFT and study.analysis is not self._written:
+        is_new = study.analysis is not self._written
+        self._keep_place |= not is_new
+        if is_new and study.launch.grid.value is not None:
+            self.drafts = [partial(_draft, study)]
+        elif is_new and len(study.listing) > _WORTH_A_DRAFT:
             self.drafts = [partial(_draft, study), partial(_write, study, None)]
         self._written = study.analysis
         return partial(_write, study, self._current.code)

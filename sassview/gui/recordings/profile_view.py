@@ -1,5 +1,6 @@
 """A profile's launches, beside the hot loops, lines and stall reasons of the one in sight."""
 
+import math
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
@@ -9,8 +10,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QHeaderView, QSplitter, QTableView, QWidget
 
 from sassview.binary import names
-from sassview.binary.recordings.report_file import ProfiledLaunch
-from sassview.features.report import hot_spots
+from sassview.features.report import hot_spots, launch_table
+from sassview.features.report.launch_table import Group
 from sassview.gui.panels.summary import loop_link
 from sassview.gui.state.document import Document
 from sassview.gui.state.preferences import Preferences
@@ -18,57 +19,75 @@ from sassview.gui.widgets import boxes, escaping
 from sassview.gui.widgets.labels import ElidedLabel
 from sassview.gui.widgets.page import Page, join
 from sassview.gui.widgets.page_view import PageView
+from sassview.model.launch.words import TITLES, time
 from sassview.model.overlays.profile import cause_of
-from sassview.model.recordings.profile import duration
 from sassview.model.study import Study
 
-_TITLES, _MOST = ("#", "Kernel", "Time", "Samples"), 6
+_MOST = 6
+# By title, a sample of the widest text.
+_COLUMNS = {
+    "#": "0000",
+    "Kernel": "",
+    "Share": "Share  ",
+    "Time": "00.0 ms × 00",
+    "Grid": "000 × 000",
+    "Block": "32 × 32",
+    "Limit": "overhead",
+    "Roof": "Roof  ",
+}
+_SORTED_BY: tuple[Callable[[Group], Any], ...] = (
+    lambda each: each.launches[0].id,
+    lambda each: each.usual.demangled,
+    lambda each: -(each.nanoseconds or 0),
+    lambda each: -(each.usual.nanoseconds or 0),
+    lambda each: -math.prod(each.usual.grid or (0,)),
+    lambda each: -math.prod(each.usual.block or (0,)),
+    lambda each: each.cells()["limit"],
+    lambda each: -(each.roof or 0),
+)
 Index = QModelIndex | QPersistentModelIndex
 
 
 class _Launches(QAbstractTableModel):
-    launches: "list[ProfiledLaunch]"
+    """A row is a group of equal launches. Figures sort with the largest first."""
 
-    def fill(self, launches: "list[ProfiledLaunch]") -> None:
+    groups: list[Group]
+
+    def fill(self, groups: list[Group]) -> None:
         self.beginResetModel()
-        self.launches = launches
+        self.groups = groups
         self.endResetModel()
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        field = ("id", "demangled", "nanoseconds", "samples")[column]
-        self.fill(
-            sorted(
-                self.launches,
-                key=lambda each: getattr(each, field) or (0 if column != 1 else ""),
-                reverse=order is Qt.SortOrder.DescendingOrder,
-            )
-        )
+        self.fill(sorted(self.groups, key=_SORTED_BY[column], reverse=order is Qt.SortOrder.DescendingOrder))
 
     def rowCount(self, parent: Index | None = None) -> int:
-        return len(self.launches)
+        return len(self.groups)
 
     def columnCount(self, parent: Index | None = None) -> int:
-        return len(_TITLES)
+        return len(_COLUMNS)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        return (
-            _TITLES[section]
-            if role == Qt.ItemDataRole.DisplayRole and orientation is Qt.Orientation.Horizontal
-            else None
-        )
+        is_title = role == Qt.ItemDataRole.DisplayRole and orientation is Qt.Orientation.Horizontal
+        return list(_COLUMNS)[section] if is_title else None
 
     def data(self, index: Index, role: int = 0) -> Any:
-        launch = self.launches[index.row()]
+        group = self.groups[index.row()]
+        launch = group.usual
         if role == Qt.ItemDataRole.DisplayRole:
-            name, samples = (
-                names.printable(launch.demangled if launch.kernels else names.shorten(launch.demangled, 80)),
-                "?" if launch.samples is None else f"{launch.samples:,}",
+            name = names.printable(
+                launch.demangled if launch.kernels else names.shorten(launch.demangled, 80)
             )
-            return (str(launch.id), name, duration(launch), samples)[index.column()]
+            return (str(launch.id), name, *group.cells().values())[index.column()]
         if role == Qt.ItemDataRole.ToolTipRole:
-            return escaping.tooltip(
-                launch.demangled + (f"\nGrid {launch.grid}, block {launch.block}" if launch.grid else "")
+            busy = ", ".join(f"{TITLES[unit]} {share:.0%}" for unit, share in launch.busy.items())
+            times = [each.nanoseconds / 1e9 for each in group.launches if each.nanoseconds]
+            lines = (
+                launch.demangled,
+                times[1:] and f"{len(times):,} equal launches, from {time(min(times))} to {time(max(times))}",
+                f"Busy: {busy}" if busy else "The limit needs `--section SpeedOfLight`.",
             )
+            return escaping.tooltip("\n".join(each for each in lines if isinstance(each, str)))
         if role == Qt.ItemDataRole.TextAlignmentRole and index.column() != 1:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         return None
@@ -121,16 +140,19 @@ class ProfileView(QSplitter):
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         self.table.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
-        for column, sample in ((0, "0000"), (2, "000.00 ms"), (3, "00,000,000")):
-            self.table.setColumnWidth(column, self.fontMetrics().horizontalAdvance(sample) + 14)
-        self.table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
+        self.table.horizontalHeader().setMinimumSectionSize(36)
+        for column, sample in enumerate(_COLUMNS.values()):
+            self.table.setColumnWidth(column, self.fontMetrics().horizontalAdvance(sample) + 10)
+        self.table.sortByColumn(2, Qt.SortOrder.AscendingOrder)
         self.table.setSortingEnabled(True)
         self.words = PageView("Hot spots", document.current, preferences, self._words)
         self.addWidget(self.table)
         self.addWidget(self.words)
-        self.setSizes([4000, 6000])
+        self.setSizes([6500, 3500])
         hint = ElidedLabel("muted")
-        hint.setText("Click a launch to show it, and Ctrl+click another to compare the two.")
+        hint.setText(
+            "Click a launch to show it, and again for the next equal one. Ctrl+click compares with it."
+        )
         self.controls = QWidget()
         self.controls.setLayout(boxes.row(hint))
         for signal in (self.table.clicked, self.table.activated):
@@ -140,17 +162,23 @@ class ProfileView(QSplitter):
         self._fill()
 
     def _fill(self) -> None:
-        self.model.fill(list(self._profile.source.launches) if self._profile.source else [])
+        self.model.fill(launch_table.groups(self._profile.source.launches) if self._profile.source else [])
         self._follow()
 
     def _follow(self) -> None:
         self.table.clearSelection()
-        for row in (row for row, each in enumerate(self.model.launches) if each.id == self._profile.launch):
-            self.table.selectRow(row)
+        for row, group in enumerate(self.model.groups):
+            if any(each.id == self._profile.launch for each in group.launches):
+                self.table.selectRow(row)
         self.words.refresh()
 
     def _choose(self, index: QModelIndex) -> None:
-        launch, source = self.model.launches[index.row()].id, self._profile.source
+        """Another click on a group goes on to its next launch."""
+        group, source = self.model.groups[index.row()], self._profile.source
+        numbers = [each.id for each in group.launches]
+        launch = group.usual.id
+        if self._profile.launch in numbers:
+            launch = numbers[(numbers.index(self._profile.launch) + 1) % len(numbers)]
         if source and QGuiApplication.keyboardModifiers() & Qt.KeyboardModifier.ControlModifier:
             self.compared.emit(f"launch {launch}", cache(lambda: source.profile(launch).study))
             self._follow()

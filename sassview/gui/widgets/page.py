@@ -8,6 +8,7 @@ from sassview.paint.theme import Theme
 from sassview.sass.listing import Listing
 
 _MOST_LINKS = 3000
+ROOM = 1  # the indent that marks it
 
 
 class Html(str):
@@ -88,6 +89,10 @@ class Page:
 
     def paragraph(self, *pieces: object) -> None:
         self._parts.append(f'<p style="margin:3px 0">{join(*pieces)}</p>')
+
+    def room(self) -> None:
+        """An empty paragraph, which a view may make as high as a widget that it lays over it."""
+        self._parts.append(f'<p style="margin:0;font-size:1px;text-indent:{ROOM}px">&nbsp;</p>')
 
     def table(self, rows: Iterable[Sequence[object]], header: Sequence[str] = (), gap: int = 1) -> None:
         """Integers are right-aligned, and the first column does not wrap. `gap` pads each row."""

@@ -18,8 +18,8 @@ from sassview.sass.numbers.formats import Array
 from sassview.sass.semantics import types
 
 _MOST_DIMENSIONS, _LARGEST_BOX, _STRIDE_UNIT = 5, 256, 16
-_ELEMENTS = {"float16": types.F16, "bfloat16": types.BF16, "float32": types.F32, "float64": types.F64}
-_ELEMENTS |= {"int32": types.S32, "int64": types.S64}
+ELEMENTS = {"float16": types.F16, "bfloat16": types.BF16, "float32": types.F32, "float64": types.F64}
+ELEMENTS |= {"int32": types.S32, "int64": types.S64}
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,6 +148,6 @@ def tensor_map(name: str, held: Held, box: Sequence[int], swizzle: int, dtype: s
         rows[0] <= (swizzle or rows[0]),
         f"has a box with rows of {rows[0]} bytes. Keep them within its swizzle",
     )
-    element = _ELEMENTS.get(dtype or np.dtype(held.dtype).name) or types.integer(8 * width, False)
+    element = ELEMENTS.get(dtype or np.dtype(held.dtype).name) or types.integer(8 * width, False)
     made = tensor_maps.TensorMap(0, element, shape[::-1], strides, tuple(box)[::-1], swizzle).encoded()
     return Buffer(f"the tensor map {name}", len(made), made, {0: held.pointer})

@@ -8,7 +8,6 @@ from sassview.binary.cubin.cubin import Symbol
 from sassview.binary.cubin.symbol_table import FUNCTION
 from sassview.errors import InputError
 from sassview.model.analysis import Analysis
-from sassview.model.emulation.kernel import Kernel
 from sassview.model.references import data
 from sassview.sass.listing import Listing
 
@@ -19,15 +18,15 @@ _FIXED = {"__UFT_OFFSET": 0, "__UDT_OFFSET": 0}  # the linker's tables of functi
 class Module:
     """One kernel's view of its cubin. Callees are disassembled when they are first called."""
 
-    def __init__(self, kernel: Kernel) -> None:
+    def __init__(self, kernel: Analysis) -> None:
         section, table = kernel.section, kernel.section.unit.symbol_table
         if table is None:
             raise InputError(
                 "Running needs the cubin, and this file has only the instructions. Open the binary itself."
             )
-        self._kernel, self._table = kernel, table
+        self._kernel, self._neighbour, self._table = section, kernel.neighbour, table
         self._sections = {each.name: each for each in section.unit.sections}
-        self._analyses = {section.name: kernel.analyse()}
+        self.kernel, self._analyses = kernel, {section.name: kernel}
         self._buffers: dict[Symbol | int, Buffer] = {}
         self._shared: dict[Symbol, int] = {}
         self._first = launch_words.RESERVED * (section.arch.sm >= 90)
@@ -50,7 +49,8 @@ class Module:
 
     def analysis(self, name: str) -> Analysis:
         if name not in self._analyses:
-            self._analyses[name] = self._kernel.recent.get(self._sections[name], self._kernel.disassembler)
+            assert self._neighbour
+            self._analyses[name] = self._neighbour(self._sections[name])
         return self._analyses[name]
 
     def listing(self, name: str) -> Listing | None:
@@ -105,7 +105,7 @@ class Module:
 
     def warp_syncs(self, user: str) -> dict[int, int | None]:
         return self.analysis(user).remember(
-            warp_syncs.of, lambda: warp_syncs.of(self._kernel.section.unit.cubin(), user)
+            warp_syncs.of, lambda: warp_syncs.of(self._kernel.unit.cubin(), user)
         )
 
     def spins(self, user: str) -> set[int]:

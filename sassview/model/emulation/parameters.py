@@ -1,6 +1,6 @@
 """Fills a kernel's parameters: with what was given, and then with what can be assumed."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,13 +14,14 @@ from sassview.model.emulation.arrays import Held, TensorMap
 from sassview.model.naming import given
 from sassview.model.naming.given import Declared
 from sassview.model.scenario import binding
-from sassview.model.scenario.arguments import GeneratedArray, MappedArray
+from sassview.model.scenario.arguments import ArrayFile, GeneratedArray, MappedArray
 from sassview.model.scenario.launch import Launch
 from sassview.sass.numbers import formats
 from sassview.sass.numbers.formats import Array
 from sassview.sass.semantics.copies import TENSOR_MAP_BYTES
 from sassview.sass.semantics.types import F32, F64, S32, Type
 
+Load = Callable[[str, ArrayFile | GeneratedArray], Held]
 _WORD, _POINTER, _LISTED = 4, 8, 12
 _MISTAKEN = {(F32, "float64"): "float32", (F64, "float32"): "float64", (S32, "int64"): "int32"}
 _TRITON_SCRATCH = 2  # the pointers that Triton's launcher adds at the end
@@ -52,6 +53,7 @@ class Parameters:
         self.arrays: dict[int, Held] = {}  # by the offset of their pointer or tensor map
         self.callers: list[tuple[Array, Held]] = []  # the arrays that are changed in place
         self.assumed: dict[int, str] = {}  # each value as it would be typed; empty for a pointer
+        self.names: dict[int, str] = {}  # of the assumed numbers, for each of their bytes
         self.assumptions: list[str] = []
 
     def offset(self, name: str) -> int:
@@ -76,27 +78,28 @@ class Parameters:
     def _put_number(self, at: int, slot: Declared, number: int | float) -> None:
         self._put(at, (binding.bits(slot, number) % (1 << 8 * slot.size)).to_bytes(slot.size, "little"))
 
-    def take_typed(self, launch: Launch) -> None:
+    def take_typed(self, launch: Launch, load: Load = arrays.loaded) -> None:
         """Arrays are read only once all are known to fit."""
         binding.bound(self._analysis, launch)
         slots = [(binding.slot(self._analysis, each.name), each) for each in launch.parameters]
         slots = [(slot, each) for slot, each in slots if slot.number is not None]
         own = (each.value.array if isinstance(each.value, MappedArray) else each.value for _, each in slots)
-        arrays.refuse_size(sum(arrays.size_of(each) for each in own if not isinstance(each, int | float)))
+        if load is arrays.loaded:
+            arrays.refuse_size(sum(arrays.size_of(each) for each in own if not isinstance(each, int | float)))
         for slot, (name, value, _) in slots:
             at, title = self.offset(name), names.printable(slot.declared.name)
             if isinstance(value, int | float):
                 self._put_number(at, slot.declared._replace(size=min(slot.declared.size, slot.room)), value)
             elif isinstance(value, MappedArray):
                 title = title if slot.within else names.printable(slot.parameter)
-                held = arrays.loaded(title, value.array)
+                held = load(title, value.array)
                 held = held._replace(shape=value.shape or held.shape)
                 dtype = value.array.dtype if isinstance(value.array, GeneratedArray) else ""
                 made = arrays.tensor_map(title, held, value.box, value.swizzle, dtype)
                 self._put_array(at, held, made, slot.room >= TENSOR_MAP_BYTES)
             else:
                 _refuse_other_width(slot.declared, value.dtype)
-                self._put_array(at, arrays.loaded(title, value))
+                self._put_array(at, load(title, value))
 
     def _fields(self, values: Sequence[Any]) -> Iterator[tuple[int, Declared, int, Any]]:
         """Each value with its offset, its slot, and the room up to the end of its parameter."""
@@ -218,6 +221,7 @@ class Parameters:
                 value = min(count, (1 << 8 * slot.size - 1) - 1) if slot.size > 1 else 1
                 self._put(at, value.to_bytes(slot.size, "little"))
                 self.assumed[at] = str(value)
+            self.names |= dict.fromkeys(range(at, at + slot.size), slot.name)
             numbers.append(f"{slot.name}={self.assumed[at]}")
         if numbers:
             self.assumptions.append(f"These values are assumed: {_listed(numbers)}.")

@@ -1,9 +1,7 @@
 """Completes a launch so that it can run, and refuses one that no GPU would start."""
 
-import math
 from dataclasses import replace
 
-from sassview.analysis.emulation.run import MOST_BLOCKS
 from sassview.binary import gpus, names
 from sassview.binary.triple import sizes_text
 from sassview.errors import SelectionError
@@ -81,5 +79,3 @@ def refuse_launch(analysis: Analysis, launch: Launch) -> None:
             f"A grid of {sizes_text(grid)} cannot be made of clusters of "
             f"{sizes_text(cluster)}. Give a multiple."
         )
-    if math.prod(grid) > MOST_BLOCKS:
-        raise SelectionError(f"A run takes at most {MOST_BLOCKS:,} blocks. Give a smaller grid.")

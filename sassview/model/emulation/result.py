@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sassview.binary.triple import Triple
-from sassview.model.emulation.kernel import Kernel
+from sassview.model.kernel import Kernel
 from sassview.model.scenario.launch import Launch
 from sassview.sass.listing import Location
 

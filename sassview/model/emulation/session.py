@@ -11,27 +11,25 @@ from sassview.analysis.emulation import hazards, run
 from sassview.analysis.emulation.machine import Machine
 from sassview.analysis.emulation.program import Site
 from sassview.analysis.emulation.run import Outcome
-from sassview.analysis.emulation.setup import Buffer, Pointer, Setup
+from sassview.analysis.emulation.setup import Buffer, Pointer
 from sassview.analysis.hazards.checker import Checker
 from sassview.binary import names
 from sassview.binary.triple import Triple, sizes_text
 from sassview.errors import SelectionError
-from sassview.model.emulation import arrays, proposal
+from sassview.model.emulation import arrays, loading, proposal
 from sassview.model.emulation.arrays import Held
-from sassview.model.emulation.kernel import Kernel
 from sassview.model.emulation.module import Module
 from sassview.model.emulation.parameters import Parameters
 from sassview.model.emulation.result import Emulation, Hazard
+from sassview.model.kernel import Kernel
 from sassview.model.scenario import words
 from sassview.model.scenario.launch import Launch, Origin
-from sassview.sass.instruction import Flow
 from sassview.sass.listing import Location
 from sassview.sass.numbers.formats import Array
 
-MOST_STACK, _USUAL_STACK = 512 << 10, 1024  # CUDA's limit for a thread, and its default
+MOST_STACK = 512 << 10  # CUDA's limit for a thread
 _LONGEST_CALL = 32  # rows
 _DEBUG_BUILD = "A -G build waits for each copy and product at once, so run the optimised build too."
-_PARAMETER_BASES = {100: 0x380, 90: 0x210, 0: 0x160}  # for a kernel that has none
 
 
 def _line(site: Site) -> Location | None:
@@ -58,35 +56,20 @@ class Session:
             raise SelectionError("The limit of steps must be at least 1. Give a larger one.")
         if not 0 <= (stack or 0) <= MOST_STACK:
             raise SelectionError(f"A thread's stack has at most {MOST_STACK:,} bytes. Give such a size.")
-        self.module = Module(function)
+        self.module = Module(analysis)
         self.launch = launch = proposal.proposed(analysis, launch) if values is None else launch
         proposal.refuse_launch(analysis, launch)
         grid, block, self.parameters = launch.grid.value, launch.block.value, Parameters(analysis)
         assert grid
         assert function.section.resources
+        if math.prod(grid) > run.MOST_BLOCKS:
+            raise SelectionError(f"A run takes at most {run.MOST_BLOCKS:,} blocks. Give a smaller grid.")
         if values is None:
             self.parameters.take_typed(launch)
         else:
             self.parameters.take_python(values)
         self.parameters.assume_the_rest(grid[0] * block[0])
-        own = max(function.section.stack or 0, function.section.resources.frame)
-        calls = function.section.stack is None or any(
-            each.flow is Flow.CALL for each in set(analysis.listing.instructions)
-        )
-        base = next(each for first, each in _PARAMETER_BASES.items() if analysis.listing.sm >= first)
-        self.setup = Setup(
-            self.module,
-            function.name,
-            grid,
-            block,
-            self.parameters.buffer,
-            self.parameters.base or base,
-            self.module.static_shared + launch.dynamic_shared.value,
-            launch.dynamic_shared.value,
-            max(own, (_USUAL_STACK if stack is None else stack) * calls),
-            launch.cluster.value,
-            (launch.gpu.value and launch.gpu.value.sms) or 1,
-        )
+        self.setup = loading.setup(self.module, launch, self.parameters, stack)
         self._outcome: Outcome | None = None
 
     def run(self, checks: bool = True, progress: Callable[[float], object] = lambda share: None) -> Emulation:

@@ -15,6 +15,7 @@ from sassview.analysis.memory import accesses, counting, formula
 from sassview.analysis.memory.accesses import Access
 from sassview.model.analysis import Analysis
 from sassview.model.estimates import initial_state
+from sassview.model.pseudo import slicing
 from sassview.model.scenario import words
 from sassview.model.scenario.launch import Launch
 from sassview.model.study import Study
@@ -193,6 +194,32 @@ class Cost:
             "pattern": self.pattern,
             "reason": self.reason,
         } | ({"measured": self.measured} if self.study.measured else {})
+
+
+def is_one_address(cost: Cost) -> bool:
+    """Whether whole warps aim at one place of global memory, which only the parameters decide."""
+    access = cost.access
+    if access.space is not Space.GLOBAL or cost.kind is not Pattern.BROADCAST:
+        return False
+    fixed = (
+        each.address.uniform and each.address.cause and each.address.cause.origin is Origin.PARAMETER
+        for each in access.samples
+    )
+    return all(fixed) and not _moves(cost) and all(each.lanes.sum(1).max() > 1 for each in access.samples)
+
+
+def _moves(cost: Cost) -> bool:
+    """Whether its address comes from an index of the thread or the block, from memory, or from a loop."""
+    analysis, row = cost.study.analysis, cost.access.row
+    code = analysis.listing.instructions
+    bits = [term.bit for each in code[row].addresses for term in each.terms]
+    rows = {at for bit in bits for at in slicing.rows(analysis, row, bit, source=True, forward=False)} - {row}
+    return any(
+        code[at].opcode in ("S2R", "S2UR")
+        or code[at].moves_data
+        or (code[at].reads & code[at].writes and analysis.flow.block_at(at) in analysis.flow.innermost_loop)
+        for at in rows
+    )
 
 
 def _accesses(

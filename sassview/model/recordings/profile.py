@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sassview.analysis.profile.measured import Measured
+from sassview.analysis.profile.measured import Measured, Totals
 from sassview.binary.recordings.report_file import ProfiledLaunch
 from sassview.errors import SelectionError
 from sassview.model.analysis import Analysis
@@ -90,17 +90,6 @@ def stall_reason(title: str) -> str | None:
     return _SHORT_REASONS.get(reason, reason)
 
 
-def duration(launch: ProfiledLaunch) -> str:
-    time = launch.nanoseconds
-    if time is None:
-        return "?"
-    return next(
-        f"{time / size:,.2f} {unit}"
-        for unit, size in (("s", 1e9), ("ms", 1e6), ("µs", 1e3), ("ns", 1))
-        if time >= size or size == 1
-    )
-
-
 def launch_of(launch: ProfiledLaunch) -> Launch:
     return Launch.of(
         Origin.PROFILE,
@@ -164,7 +153,16 @@ class Profile(ABC):
                 samples
             )
         del elsewhere[own.section.name]
-        measured = Measured(f"launch {launch.id}", by_row, stalls, total, elsewhere, counts.sources)
+        totals = Totals(launch.nanoseconds, launch.hertz, launch.busy, launch.dram_bytes)
+        measured = Measured(
+            f"launch {launch.id}",
+            by_row,
+            stalls,
+            total,
+            elsewhere,
+            counts.sources,
+            Totals() if launch.kernels else totals,
+        )
         return Recording(launch_of(launch), measured)
 
 

@@ -65,7 +65,7 @@ def _pair_layout(form: Form) -> None:
 
 
 @Entry("S2R", "Reads a special register, such as the thread's index.", "special", before_volta=True)
-@Entry("S2UR", "Reads a special register into a uniform register.", "special")
+@Entry("S2UR", "Reads a special register into a uniform register.", "constant")
 @Entry(
     "CS2R",
     "Reads a fast special register, such as the clock; with SRZ, it clears registers.",
@@ -110,7 +110,7 @@ _CONSTANT = (Access(Space.CONSTANT, Action.LOAD),)
 @Entry(
     "LDCU",
     "Loads from constant memory into uniform registers.",
-    "constant",
+    "uniform_constant",
     memory.layout,
     Category.CONSTANT,
     accesses=_CONSTANT,

@@ -4,7 +4,7 @@ import pytest
 
 import sassview
 from sassview.analysis.flow.purposes import Purpose
-from sassview.features.findings import ranking
+from sassview.model.findings import ranking
 from sassview.model.study import Study
 from support import build
 from support.cli import run

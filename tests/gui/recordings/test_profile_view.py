@@ -25,7 +25,9 @@ def test_a_report_opens_at_its_culprit_with_its_own_source(qtbot, window):
     tab = open_file(qtbot, window, recorded.profile("several.ncu-rep"))
     current = tab.document.current
     assert current.layout.listing.instructions[current.cursor.row].opcode == "LDS"
-    assert "of the samples wait for the" in tab.side.panel("Summary").toPlainText().splitlines()[0]
+    summary = tab.side.panel("Summary").toPlainText()
+    assert "limited by L1 and shared memory" in summary.splitlines()[0]
+    assert "of the samples wait for the" in summary
     qtbot.waitUntil(lambda: tab.code.source.source is not None)
     assert "extern __shared__" in tab.code.source.source.content
 

@@ -1,0 +1,56 @@
+"""Atomics that many threads aim at one place."""
+
+import numpy as np
+
+from sassview.analysis.flow.purposes import Purpose
+from sassview.analysis.launch.code import Code
+from sassview.analysis.launch.trace import Trace, Way
+from sassview.analysis.launch.work import Contention
+from sassview.sass.numbers.formats import Array
+from sassview.sass.numbers.lanes import WARP
+
+_CHUNK, _FEW_CHUNKS, _SEVERAL = 512, 128, 8
+
+
+def retried(code: Code) -> dict[int, list[int]]:
+    """Each compare-and-swap that is repeated until it succeeds, with the rows of its loop."""
+    loops = (each for each in code.loops.values() if each.purpose is Purpose.RETRY)
+    return {row: code.flow.rows_of(each.loop) for each in loops for row in each.polls}
+
+
+def of(trace: Trace, weights: Array, slots: Array) -> Contention:
+    """`weights` tells for how many blocks each sampled one stands.
+
+    Only a place that several of those aim at is taken to be the aim of the blocks that they stand for.
+    """
+    touches = [each for each in trace.touches if each.way is Way.ATOMIC]
+    if not touches:
+        return Contention()
+    addresses, threads = (
+        np.concatenate([getattr(each, name) for each in touches]) for name in ("addresses", "threads")
+    )
+    number = np.arange(len(touches)).repeat([len(each.threads) for each in touches])
+    visits, rows = (np.array([getattr(each, name) for each in touches])[number] for name in ("visit", "row"))
+    blocks, times = threads // trace.block_threads, trace.weights[visits, threads // WARP]
+    chunk = np.unique(addresses // _CHUNK, return_inverse=True)[1]
+    aiming = np.bincount(np.unique(chunk * trace.blocks + blocks) // trace.blocks)
+    is_common = aiming[chunk] >= max(min(2, trace.blocks), min(_SEVERAL, trace.blocks // 2))
+    if not is_common.any():  # all blocks together may still keep to a small array
+        reach = np.ptp(addresses) // _CHUNK + 1
+        own = tuple(np.unique(rows).tolist())
+        return Contention(float(slots.sum()), reach, 0, own) if reach < _FEW_CHUNKS else Contention()
+    times = times * weights[blocks] * is_common
+    if np.bincount(chunk, times).max() < times.sum() / _FEW_CHUNKS:
+        return Contention()
+    by_row = np.bincount(rows, times)
+    lanes = np.bincount(rows, trace.weights[visits, threads // WARP] * weights[blocks])
+    ranked = [int(each) for each in np.argsort(-by_row) if by_row[each]]
+    place = np.unique(addresses, return_inverse=True)[1]
+    turns, draws = np.bincount(place, times), np.bincount(place)
+    return Contention(
+        float(slots[ranked] @ (by_row[ranked] / lanes[ranked])),
+        float(times.sum() ** 2 / (np.bincount(chunk, times) ** 2).sum()),
+        # An address that few lanes of the sample have hit may be the busiest by chance.
+        float(max((turns * (draws >= min(_SEVERAL, trace.blocks))).max(), np.median(turns[turns > 0]))),
+        tuple(ranked),
+    )

@@ -1,0 +1,108 @@
+"""A barrier of the whole block that, by their indices, only some of its threads reach."""
+
+from sassview.analysis.flow.control_flow import ControlFlow
+from sassview.analysis.occupancy import warps
+from sassview.analysis.synchronisation.possible_values import WARP
+from sassview.model.estimates import memory
+from sassview.model.findings.finding import Finding, on_rows
+from sassview.model.launch import timed
+from sassview.model.pseudo import slicing
+from sassview.model.references import synchronisation
+from sassview.model.study import Study
+from sassview.sass.instruction import ALWAYS, Instruction
+from sassview.sass.semantics.effects import Barrier, Space, Sync
+
+_OF_A_BOUND = {"S2R", "S2UR", "LDC", "LDCU", "ULDC", "MOV", "UMOV"}
+_OF_A_BOUND |= {"IMAD", "LEA", "IADD", "IADD3", "VIADD", "ISETP"}
+_NEAREST = 8  # blocks before a barrier
+
+
+def _is_whole(instruction: Instruction) -> bool:
+    return instruction.opcode == "BAR" and any(
+        isinstance(each, Barrier) and each.kind is Sync.BLOCK and each.inputs["threads"].number == 0
+        for each in instruction.meaning.effects
+    )
+
+
+def _parts_threads(study: Study, row: int) -> bool:
+    """Whether the guard is true for some threads and false for others, by threadIdx.x."""
+    analysis, everyone = study.analysis, (1 << warps(study.launch.block.value[0])) - 1
+    if study.listing.instructions[row].guard == ALWAYS:
+        return False
+    values = analysis.remember(_parts_threads, lambda: synchronisation.reach(analysis)).values
+    cases = [
+        each for each in values.of(row, study.listing.instructions[row].meaning.guard) if each.warps(everyone)
+    ]
+    known = all(not each.amount.terms and set(each.choices) <= {WARP} for each in cases)
+    if known:
+        return len({lane for each in cases for lane in each.amount.lanes}) > 1
+    # The index itself, or one that adds it, against a bound: the usual check, and no test of a warp's role.
+    code, guard = study.listing.instructions, study.listing.instructions[row].guard >> 1
+    own = [
+        code[each] for each in slicing.rows(analysis, row, guard, source=True, forward=False) if each != row
+    ]
+    return any("SR_TID.X" in each.operands for each in own) and all(
+        each.opcode in _OF_A_BOUND for each in own
+    )
+
+
+def _reached(flow: ControlFlow, start: int, avoided: int) -> set[int]:
+    seen = [start]
+    for block in seen:
+        seen += [each for each in flow.successors[block] if each != avoided and each not in seen]
+    return set(seen)
+
+
+def _is_passed_by(study: Study, block: int, barriers: set[int]) -> bool:
+    """Threads that exit are not waited for, so the others must go on to shared memory or to a barrier."""
+    flow, code, earlier = study.flow, study.listing.instructions, [block]
+    for each in earlier:
+        earlier += [own for own in flow.predecessors[each] if own not in earlier and len(earlier) <= _NEAREST]
+    for fork in (
+        each for each in earlier[1:] if flow.innermost_loop.get(each) is flow.innermost_loop.get(block)
+    ):
+        stays = flow.innermost_loop.get(block) is None or flow.innermost_loop[block].blocks.issuperset(
+            flow.successors[fork]
+        )
+        if len(flow.successors[fork]) == 2 and stays and _parts_threads(study, flow.blocks[fork][-1]):
+            ours, theirs = sorted(
+                (_reached(flow, each, fork) for each in flow.successors[fork]),
+                key=lambda each: block not in each,
+            )
+            goes_on = theirs & barriers or any(
+                Space.SHARED in code[row].spaces for each in theirs for row in flow.blocks[each]
+            )
+            if block in ours - theirs and barriers.isdisjoint(theirs - ours) and goes_on:
+                return True
+    return False
+
+
+def find(study: Study) -> list[Finding]:
+    code, flow = study.listing.instructions, study.flow
+    whole = {each for each in set(code) if _is_whole(each)} if len(code) <= memory.SMALL_FUNCTION else ()
+    rows = [row for row, each in enumerate(code) if each in whole]
+    blocks = set(map(flow.block_at, rows))
+    guards = {code[row].guard for row in rows}
+    found = timed.if_known(study)
+    if (
+        found
+        and (own := found.sampled)
+        and not (own.numbers or own.arrays or study.launch.block.origin.is_guess)
+    ):
+        rows = [row for row in rows if row in own.counted.parted]
+    return on_rows(
+        flow,
+        "divergent-barrier",
+        20,
+        (
+            row
+            for row in rows
+            if (code[row].guard ^ 1 not in guards and _parts_threads(study, row))
+            or _is_passed_by(study, flow.block_at(row), blocks)
+        ),
+        "{} barrier[|s] of the whole block [depends|depend] on the thread, so that only some may get there.",
+        (
+            "That is undefined, and may hang. Move __syncthreads() out of the branch, or "
+            "use a named barrier with a count."
+        ),
+    )

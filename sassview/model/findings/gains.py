@@ -1,0 +1,196 @@
+"""What a finding's fix would gain: the launch is estimated again, with the fault removed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from sassview.analysis import occupancy
+from sassview.analysis.flow import slow_paths
+from sassview.analysis.launch import remedies
+from sassview.analysis.launch.shape import Shape
+from sassview.analysis.launch.work import Work
+from sassview.model.findings import early_wait, parameter_copy, serialised_products
+from sassview.model.findings.finding import Finding
+from sassview.model.launch.timed import AT_ROOF, Timed
+from sassview.model.study import Study
+from sassview.sass import registers
+
+_IN_FLIGHT, _IN_TWO_CHAINS = 6, 2  # loads for each that is in flight now; loops are unrolled 4 to 8 times
+_ENOUGH_WARPS = 16  # with fewer, the compiler would interleave more, which the old schedule does not show
+_AS_FLOATS = {"DADD": "FADD", "DMUL": "FMUL", "DFMA": "FFMA", "DSETP": "FSETP", "F2F": ""}
+_OF_EXACT_DIVISION = "FCHK", "BSSY", "BSYNC", "BRA"
+_REFINEMENTS = 3  # the FFMAs that an exact quotient takes beyond __fdividef's instructions
+_NARROWER = 4  # times fewer instructions than a division of 64 bits
+
+
+class _Case(NamedTuple):
+    study: Study
+    work: Work
+    shape: Shape
+    rows: Sequence[int]
+    advice: str
+
+
+def _with_registers(case: _Case, count: int) -> Shape:
+    section, shape = case.study.analysis.section, case.shape
+    limits = occupancy.gpu(
+        case.study.launch.architecture.sm if case.study.launch.architecture else section.arch.sm
+    )
+    needs = occupancy.BlockNeeds(
+        shape.threads,
+        min(count, occupancy.register_cap(shape.threads)),
+        shape.shared - limits.reserved_shared,
+    )
+    return replace(
+        shape, room=max(min(shape.room, -(-_ENOUGH_WARPS // shape.warps)), occupancy.blocks(limits, needs))
+    )
+
+
+def _in_registers(case: _Case) -> tuple[Work, Shape]:
+    """The stack becomes registers, and fewer blocks may fit. Its addresses need no computing."""
+    study, rows = case.study, set(case.study.analysis.local_uses)
+    code = study.listing.instructions
+    for block in {study.flow.block_at(row) for row in case.rows}:
+        wanted = 0
+        for row in reversed(study.flow.blocks[block]):
+            if row in rows:
+                wanted |= (
+                    sum({1 << term.bit for each in code[row].addresses for term in each.terms})
+                    & ~registers.STACK_POINTER
+                )
+            elif code[row].writes & wanted and not code[row].moves_data:
+                wanted = wanted & ~code[row].writes | code[row].reads & registers.GPR.mask
+                rows.add(row)
+    count = (study.analysis.section.registers or 0) + case.shape.frame // 4
+    return remedies.without(case.work, rows), _with_registers(case, count)
+
+
+def _without_copy(case: _Case) -> Work:
+    stores, fetches = parameter_copy.copying(case.study)
+    code = case.study.listing.instructions
+    reads = [
+        row for row, each in enumerate(code) if each.opcode in ("LDL", "LD") and case.work["sectors"][row]
+    ]
+    return remedies.in_l1(remedies.without(case.work, stores + fetches), reads)
+
+
+def _approximate(case: _Case) -> Work:
+    flow, code, gone = case.study.flow, case.study.listing.instructions, list[int]()
+    for row in case.rows:
+        block = flow.block_at(row)
+        if slow_paths.is_rare_call(code[row]):
+            before = [at for each in flow.predecessors[block] for at in flow.blocks[each]]
+            after = [flow.blocks[each].start for each in flow.successors[block]]
+            gone += [at for at in before + after if code[at].opcode in _OF_EXACT_DIVISION]
+            gone += [at for at in before if code[at].opcode in ("FFMA", "DFMA")][-_REFINEMENTS:]
+        elif routine := next((each for each in flow.routines if each.entry == flow.calls.get(block)), None):
+            own = [at for each in sorted(routine.blocks) for at in flow.blocks[each]]
+            gone += set(own).difference(own[::_NARROWER])
+    return remedies.without(case.work, gone)
+
+
+def _vectors(case: _Case) -> Work:
+    code, alike = case.study.listing.instructions, defaultdict[object, list[int]](list)
+    for row in sorted(case.rows):
+        address = code[row].addresses[0]
+        alike[case.study.flow.block_at(row), code[row].mnemonic, address.terms, address.offset // 16].append(
+            row
+        )
+    groups = []
+    for rows in alike.values():
+        size = len({code[row].addresses[0].offset for row in rows})
+        groups += [rows[at : at + size] for at in range(0, len(rows), size)]
+    return remedies.widened(case.work, groups)
+
+
+def _in_flight(case: _Case) -> Work:
+    flow, factor = case.study.flow, _IN_TWO_CHAINS if early_wait.CHAIN in case.advice else _IN_FLIGHT
+    loops = filter(None, {flow.innermost_loop.get(flow.block_at(row)) for row in case.rows})
+    return replace(case.work, in_flight={row: factor for each in loops for row in flow.rows_of(each)})
+
+
+def _halved(case: _Case) -> Work:
+    """What comes from beyond L1 is needed all the same."""
+    rows = [row for row in case.rows if case.work["l2_sectors"][row] <= case.work["sectors"][row] / 2]
+    return remedies.rewritten(case.work, dict.fromkeys(rows[1::2], ""))
+
+
+def _by_opcode(names: dict[str, str]) -> Callable[[_Case], Work]:
+    def mended(case: _Case) -> Work:
+        code = case.study.listing.instructions
+        return remedies.rewritten(
+            case.work, {row: names[code[row].opcode] for row in case.rows if code[row].opcode in names}
+        )
+
+    return mended
+
+
+_REMEDIES: dict[str, Callable[[_Case], Work | tuple[Work, Shape]]] = {
+    "uncoalesced": lambda case: remedies.coalesced(case.work, case.rows),
+    "bank-conflict": lambda case: remedies.conflict_free(case.work, case.rows),
+    "divergent-constant": lambda case: remedies.rewritten(
+        remedies.broadcast(case.work, case.rows), dict.fromkeys(case.rows, "LDS")
+    ),
+    "divergence": lambda case: remedies.regrouped(case.work, case.rows),
+    "atomic-contention": lambda case: remedies.summed_in_blocks(case.work, case.rows, case.shape),
+    "cas-loop": lambda case: remedies.rewritten(case.work, dict.fromkeys(case.rows, "REDG")),
+    "small-grid": lambda case: remedies.spread(case.work, case.shape),
+    "occupancy-step": lambda case: (case.work, replace(case.shape, room=case.shape.room + 1)),
+    "spill-in-loop": _in_registers,
+    "local-array-in-loop": _in_registers,
+    "parameter-copy": _without_copy,
+    "stray-fp64": _by_opcode(_AS_FLOATS),
+    "generic-access": _by_opcode({"LD": "LDS", "ST": "STS", "ATOM": "ATOMS"}),
+    "slow-division": _approximate,
+    "scalar-loads": _vectors,
+    "early-wait": _in_flight,
+    "exposed-latency": _in_flight,
+    "serialised-wgmma": lambda case: remedies.without(
+        case.work, [row for each in serialised_products.needless(case.study).values() for row in each]
+    ),
+    "idle-tensor": lambda case: remedies.without(case.work, case.rows),
+    "saturated-pipe": _halved,
+    "register-banks": lambda case: replace(case.work, without_banks=True),
+}
+# To follow "≈2× as fast".
+FIXES = {
+    "uncoalesced": "with coalesced accesses",
+    "bank-conflict": "without its bank conflicts",
+    "divergent-constant": "with the table out of constant memory",
+    "divergence": "if the lanes of each warp agreed",
+    "atomic-contention": "if each block summed first",
+    "cas-loop": "with a plain atomic",
+    "small-grid": "with a grid that fills the GPU",
+    "occupancy-step": "with one more block on each multiprocessor",
+    "spill-in-loop": "without its spills",
+    "local-array-in-loop": "with the array in registers",
+    "parameter-copy": "without the copy of its parameters",
+    "stray-fp64": "with floats for its doubles",
+    "generic-access": "without generic pointers",
+    "slow-division": "with cheaper divisions",
+    "scalar-loads": "with wider loads",
+    "early-wait": "with more loads in flight",
+    "exposed-latency": "with more loads in flight",
+    "serialised-wgmma": "with its products in flight together",
+    "idle-tensor": "if that work overlapped the products",
+    "saturated-pipe": "with half as many of those instructions",
+    "register-banks": "without conflicts of register banks",
+}
+
+
+def of(study: Study, found: Timed, finding: Finding) -> float | None:
+    """None for a finding that is not about speed, or whose cost is not known."""
+    if finding.id == "dram-bound":
+        return 1.0 if found.dram_used >= AT_ROOF else None
+    if found.waits:  # the wait that is left out may take any share, and may grow with the grid
+        return None
+    if finding.id not in _REMEDIES or (
+        finding.id == "divergent-constant" and not found.work["turns"][list(finding.rows)].any()
+    ):
+        return None
+    if finding.id == "cas-loop" and not (found.swaps or found.sampled):
+        return None
+    mended = _REMEDIES[finding.id](_Case(study, found.work, found.shape, finding.rows, finding.advice))
+    work, shape = mended if isinstance(mended, tuple) else (mended, found.shape)
+    return round(max(1.0, found.speedup(work, shape)), 2)

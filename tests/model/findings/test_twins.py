@@ -1,0 +1,47 @@
+"""Findings that need no grid, each beside a twin that must not get it."""
+
+import pytest
+
+from benchmarks.launches import cases, recorded
+from sassview.model.findings import ranking
+from support.launches import estimate, kernel
+
+WITHOUT_A_GRID = {"parameter-copy", "cas-loop", "serialised-wgmma", "generic-access", "divergent-constant"}
+
+
+def ids(function):
+    return [each.id for each in ranking.ranked(function.study())]
+
+
+@pytest.mark.parametrize("arch", ["sm_80", "sm_90", "sm_120"])
+@pytest.mark.parametrize(
+    ("name", "finding"), [("half_waits", "divergent-barrier"), ("recursive", "recursion")]
+)
+def test_a_hazard_leads(name, finding, arch):
+    assert ids(kernel(name, arch))[0] == finding
+    assert finding not in ids(kernel(f"{name}_mended", arch))
+
+
+@pytest.mark.parametrize(("block", "parts"), [(32, False), (48, False), (64, True)])
+def test_a_launch_settles_whether_a_barrier_divides_its_threads(block, parts):
+    assert ("divergent-barrier" in [each.id for each in estimate("half_waits", 9, block).findings]) == parts
+
+
+def test_a_ticket_for_the_whole_block_needs_no_sum():
+    found = estimate("queue", 1056, n=1_000_000)
+    assert found.microseconds
+    assert "atomic-contention" not in [each.id for each in found.findings]
+
+
+def test_threads_that_exit_are_not_waited_for():
+    assert "divergent-barrier" not in ids(kernel("leaves_early"))
+
+
+@pytest.mark.parametrize(
+    ("finding", "before", "after"),
+    [each for each in cases.pairs() if each[0] in WITHOUT_A_GRID or each[1].kernel == "atomic_sum"],
+    ids=lambda each: getattr(each, "kernel", each),
+)
+def test_a_fault_in_the_code_alone(finding, before, after):
+    assert finding in ids(recorded.of_case("faults", before, {}).function)
+    assert finding not in ids(recorded.of_case("faults", after, {}).function)
