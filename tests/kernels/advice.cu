@@ -199,7 +199,7 @@ KERNEL(scaled__shared)(IN_OUT) {
     ROLLED EACH(i, n) { float sine = __sinf(x[0]); UNROLLED EACH(k, 8) x[k] += sine; }
     RESULT(8)
 }
-KERNEL(wide_sums)(IN_OUT) { STATE(double, 12) ROLLED EACH(i, n) UNROLLED EACH(k, 12) x[k] *= x[k]; RESULT(12) }
+KERNEL(wide_sums)(double* out, const double* in, int n) { STATE(double, 12) ROLLED EACH(i, n) UNROLLED EACH(k, 12) x[k] *= x[k]; RESULT(12) }
 KERNEL(wide_sums__float)(IN_OUT) { STATE(float, 12) ROLLED EACH(i, n) UNROLLED EACH(k, 12) x[k] *= x[k]; RESULT(12) }
 KERNEL(banks)(IN_OUT) {
     STATE(float, 24)

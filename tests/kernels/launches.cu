@@ -28,6 +28,11 @@ KERNEL triangle(float* out, const float* in) {
   out[THREAD] = sum;
 }
 KERNEL gather(float* out, const float* table, const int* index) { out[THREAD] = table[index[THREAD]]; }
+KERNEL sparse(float* out, const float* in, const int* starts) {
+  float sum = 0;
+  for (int i = starts[THREAD]; i < starts[THREAD + 1]; i++) sum += in[i];
+  out[THREAD] = sum;
+}
 KERNEL unless(float* out, const float* in, int off) {
   if (!off) out[THREAD] = in[THREAD];
 }

@@ -1,11 +1,12 @@
 """Counts a launch's work: from the blocks of one multiprocessor, and from a sample of the whole grid."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sassview.analysis.emulation.setup import Buffer
+from sassview.analysis.emulation.setup import Buffer, StoppedError
 from sassview.analysis.launch import caches, contention, walker, work
 from sassview.analysis.launch.hardware import Hardware
 from sassview.analysis.launch.sample import Sample
@@ -19,6 +20,7 @@ from sassview.sass.semantics.effects import Async
 
 # In steps of a few threads, of which about 100,000 take a second.
 _FOR_NEIGHBOURS, _FOR_SAMPLE, _USUAL_SAMPLE, _FOR_WAVE = 80_000, 160_000, 12_000, 30_000
+_FOR_GLIMPSE = 3000
 _FEWEST_CLUSTERS, _MOST_THREADS, _MOST_IN_WAVE = 9, 1 << 15, 1 << 17
 _MOST_LENGTHS, _EVEN = 1 << 16, 1.1
 _GRAVE = 0.05  # a doubt that is worth a second more
@@ -48,6 +50,14 @@ def _neighbours(subject: Subject, shape: Shape, cluster: int) -> Walker:
     own = Walker(subject, _blocks(list(dict.fromkeys(mates)), size), lambda _: True)
     own.walk(_FOR_NEIGHBOURS)
     return own
+
+
+def glimpse(subject: Subject) -> Trace:
+    """The first steps of the first cluster, which often show that something needed was not given."""
+    own = Walker(subject, _blocks([0], subject.setup.cluster_blocks), lambda _: False, counts=False)
+    with suppress(StoppedError):  # the count will meet that too, and say why
+        own.walk(np.inf, lambda: own.steps > _FOR_GLIMPSE)
+    return own.trace
 
 
 def _by_warp(trace: Trace) -> Array:

@@ -22,7 +22,7 @@ from sassview.sass.numbers.lanes import WARP
 _NEVER = 1 << 60
 _WINDOWS = (40, 12), (1200, 4), (_NEVER, 2)  # up to so many steps in an iteration, so many iterations
 _OUTER_WINDOWS = (40, 64), *_WINDOWS[1:]  # a walk by bytes must cross one of DRAM's units in it
-_SHORTEST_WINDOW = 2
+_SHORTEST_WINDOW, _SMALL_STEP = 2, 1 << 26
 
 
 class Comparison(NamedTuple):
@@ -64,6 +64,12 @@ class Gap:
     stay: Stay
 
 
+def _unwrapped(steps: Array) -> Array:
+    """A small step across the end of 32 bits looks like a huge one the other way."""
+    own = (steps + (1 << 31) & (1 << 32) - 1) - (1 << 31)
+    return np.where(np.abs(own) < _SMALL_STEP, own, steps)
+
+
 def _until_change(last: Comparison, step: Array) -> Array:
     """After how many iterations its outcome may first differ. A side that wraps round counts too."""
     gap, pace = last.gap, np.maximum(1, np.abs(step))
@@ -76,7 +82,7 @@ def _until_wrap(before: Array, last: Array) -> Array:
     if last.dtype.kind not in "iu" or last.itemsize != 4:
         return np.full(1, _NEVER)
     limits, value = np.iinfo(last.dtype), last.astype(np.int64)
-    step = value - before
+    step = _unwrapped(value - before)
     room = np.where(step > 0, limits.max - value, value - limits.min)
     return np.where(step == 0, _NEVER, room // np.maximum(1, np.abs(step)) + 1)
 
@@ -130,7 +136,9 @@ class Skipper:
         """A counter that lives in memory has not moved, so nothing was skipped after all."""
         assert self._open
         gap, row, foretold = self._open
-        if (found := comparisons.get(row)) and ((found.gap != foretold) & found.active)[self._moved].any():
+        if (found := comparisons.get(row)) and ((_unwrapped(found.gap - foretold) != 0) & found.active)[
+            self._moved
+        ].any():
             gap.skipped[:], self._open, self._trusted = 0, None, False
 
     def _steps(self, marks: list[_Mark], group: Threads) -> dict[int, tuple[Array, Array]]:
@@ -144,7 +152,7 @@ class Skipper:
                 found[row] = np.zeros(1, np.int64), np.full(1, _NEVER)
                 continue
             active = group.mask & last.active & own[0].active
-            steps = np.diff(np.stack(np.broadcast_arrays(*(each.gap for each in own))), axis=0)
+            steps = _unwrapped(np.diff(np.stack(np.broadcast_arrays(*(each.gap for each in own))), axis=0))
             if last.left.dtype.kind == "f" or ((steps != steps[-1]).any(0) & active).any():
                 self._irregular.add(row)
             else:

@@ -15,6 +15,7 @@ from sassview.sass.semantics.effects import Barrier, Space, Sync
 _OF_A_BOUND = {"S2R", "S2UR", "LDC", "LDCU", "ULDC", "MOV", "UMOV"}
 _OF_A_BOUND |= {"IMAD", "LEA", "IADD", "IADD3", "VIADD", "ISETP"}
 _NEAREST = 8  # blocks before a barrier
+_LONGEST_TEST = 16  # rows that a guard comes from
 
 
 def _is_whole(instruction: Instruction) -> bool:
@@ -26,31 +27,29 @@ def _is_whole(instruction: Instruction) -> bool:
 
 def _parts_threads(study: Study, row: int) -> bool:
     """Whether the guard is true for some threads and false for others, by threadIdx.x."""
-    analysis, everyone = study.analysis, (1 << warps(study.launch.block.value[0])) - 1
-    if study.listing.instructions[row].guard == ALWAYS:
+    analysis, code, flow = study.analysis, study.listing.instructions, study.flow
+    if code[row].guard == ALWAYS:
         return False
-    values = analysis.remember(_parts_threads, lambda: synchronisation.reach(analysis)).values
-    cases = [
-        each for each in values.of(row, study.listing.instructions[row].meaning.guard) if each.warps(everyone)
-    ]
-    known = all(not each.amount.terms and set(each.choices) <= {WARP} for each in cases)
-    if known:
-        return len({lane for each in cases for lane in each.amount.lanes}) > 1
+    rows = set(slicing.rows(analysis, row, code[row].guard >> 1, source=True, forward=False)) - {row}
+    if len(rows) > _LONGEST_TEST or not any("SR_TID.X" in code[each].operands for each in rows):
+        return False
+    # The values of a loop's variables take seconds to find.
+    if all(code[each].opcode == "ISETP" or flow.block_at(each) not in flow.innermost_loop for each in rows):
+        values = analysis.remember(_parts_threads, lambda: synchronisation.reach(analysis)).values
+        everyone = (1 << warps(study.launch.block.value[0])) - 1
+        cases = [each for each in values.of(row, code[row].meaning.guard) if each.warps(everyone)]
+        if all(not each.amount.terms and set(each.choices) <= {WARP} for each in cases):
+            return len({lane for each in cases for lane in each.amount.lanes}) > 1
     # The index itself, or one that adds it, against a bound: the usual check, and no test of a warp's role.
-    code, guard = study.listing.instructions, study.listing.instructions[row].guard >> 1
-    own = [
-        code[each] for each in slicing.rows(analysis, row, guard, source=True, forward=False) if each != row
-    ]
-    return any("SR_TID.X" in each.operands for each in own) and all(
-        each.opcode in _OF_A_BOUND for each in own
-    )
+    return all(code[each].opcode in _OF_A_BOUND for each in rows)
 
 
 def _reached(flow: ControlFlow, start: int, avoided: int) -> set[int]:
-    seen = [start]
-    for block in seen:
-        seen += [each for each in flow.successors[block] if each != avoided and each not in seen]
-    return set(seen)
+    seen, left = {start}, [start]
+    while left:
+        left += (new := set(flow.successors[left.pop()]) - seen - {avoided})
+        seen |= new
+    return seen
 
 
 def _is_passed_by(study: Study, block: int, barriers: set[int]) -> bool:

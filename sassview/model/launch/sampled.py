@@ -1,6 +1,6 @@
 """Counts a study's launch by running a sample of it, and finds what that count has had to assume."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -71,10 +71,10 @@ def _plan(module: Module, name: str) -> Plan | None:
     return analysis.remember(Plan, lambda: Plan(code_of(analysis)))
 
 
-def _lacking(plan: Plan, parameters: Parameters, goal: Goal, counted: Counted | None) -> tuple[str, ...]:
-    """The assumed numbers that such values come from, in the rows that have run."""
+def _lacking(plan: Plan, parameters: Parameters, goal: Goal, rows: Container[int] | None) -> tuple[str, ...]:
+    """The assumed numbers that such values come from, in the rows that have run, or else in all."""
     words = slices.constants(plan.code, plan.by_goal[goal]) if parameters.names else {}
-    ran = (each for row, own in words.items() if not counted or counted.work["executed"][row] for each in own)
+    ran = (each for row, own in words.items() if rows is None or row in rows for each in own)
     places = sorted({at - (parameters.base or 0) + byte for at in ran for byte in range(4)})
     return tuple(dict.fromkeys(parameters.names[at] for at in places if at in parameters.names))
 
@@ -84,8 +84,8 @@ def _asking(lacking: tuple[str, ...], what: str) -> UnknownError:
     return UnknownError(f"{listed(lacking)} {give.format(what)}.", lacking)
 
 
-def _refuse_lacking(plan: Plan, parameters: Parameters, counted: Counted | None) -> None:
-    lacking = {goal: _lacking(plan, parameters, goal, counted) for goal in _DECIDES}
+def _refuse_lacking(plan: Plan, parameters: Parameters, rows: Container[int] | None) -> None:
+    lacking = {goal: _lacking(plan, parameters, goal, rows) for goal in _DECIDES}
     if own := tuple(dict.fromkeys(name for each in lacking.values() for name in each)):
         what = " and ".join(_DECIDES[goal] for goal, each in lacking.items() if each)
         raise _asking(own, what)
@@ -107,14 +107,28 @@ def _reaches_memory(instruction: Instruction) -> bool:
     return instruction.moves_data and not {Space.GLOBAL, Space.GENERIC}.isdisjoint(instruction.spaces)
 
 
-def _read(counted: Counted, rows: Container[int] | None) -> set[Buffer]:
-    return {
-        each
-        for row, own in counted.read.items()
-        if rows is None or row in rows
-        for each in own
-        if each.size is None
-    }
+def _refuse_arrays(plan: Plan, read: Mapping[int, set[Buffer]], given: Container[Buffer]) -> None:
+    """Integers that end a loop, such as the starts of a sparse matrix's rows, cannot be made up."""
+    bounds = _buffers(own for row, own in read.items() if own and row in plan.by_goal[Goal.TRIPS].rows)
+    integers = {each for each in bounds if not (isinstance(each.holds, Type) and each.holds.is_float)}
+    if own := _names({each for each in integers if each not in given}):
+        raise UnknownError(
+            f"The values in {listed(own)} decide how often a loop runs. Give them as a .npy file.", own
+        )
+
+
+def _refuse_early(subject: Subject, plan: Plan, parameters: Parameters, given: Container[Buffer]) -> None:
+    """Values that were made up can keep a loop running for the whole budget."""
+    trace = counting.glimpse(subject)
+    ran = {row for rows in {rows for rows, _ in trace.visits} for row in rows}
+    if _lacking(plan, parameters, Goal.TRIPS, ran):
+        _refuse_lacking(plan, parameters, None)
+    _refuse_lacking(plan, parameters, ran)
+    _refuse_arrays(plan, trace.read, given)
+
+
+def _buffers(read: Iterable[set[Buffer]]) -> set[Buffer]:
+    return {each for own in read for each in own if each.size is None}
 
 
 def _names(buffers: set[Buffer]) -> tuple[str, ...]:
@@ -144,20 +158,19 @@ def of(analysis: Analysis, launch: Launch, gpu: Hardware, shape: Shape) -> Sampl
     setup, plan = loading.setup(module, launch, parameters), _plan(module, analysis.section.name)
     assert plan
     subject = Subject(setup, partial(_plan, module), Data(arguments.given), shape.resident)
+    if plan.code.flow.loops:
+        _refuse_early(subject, plan, parameters, arguments.given)
     try:
         counted = _count(subject, gpu, shape, analysis)
     except UnknownError:
         _refuse_lacking(plan, parameters, None)
         raise
-    _refuse_lacking(plan, parameters, counted)
-    read = _read(counted, None)
+    ran = set(counted.work["executed"].nonzero()[0].tolist())
+    _refuse_lacking(plan, parameters, ran)
+    _refuse_arrays(plan, counted.read, arguments.given)
+    read = _buffers(counted.read.values())
     assumed = read - arguments.given.keys()
-    bounds = _read(counted, plan.by_goal[Goal.TRIPS].rows) & assumed if assumed else set()
-    if own := _names({each for each in bounds if not (isinstance(each.holds, Type) and each.holds.is_float)}):
-        raise UnknownError(
-            f"The values in {listed(own)} decide how often a loop runs. Give them as a .npy file.", own
-        )
-    numbers, other = _lacking(plan, parameters, Goal.PATH, counted), None
+    numbers, other = _lacking(plan, parameters, Goal.PATH, ran), None
     if numbers and _leaves_work_out(plan, counted):
         raise _asking(numbers, "which code runs")
     if assumed:

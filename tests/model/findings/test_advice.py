@@ -3,8 +3,9 @@
 import pytest
 
 import sassview
+from benchmarks.launches import cases
 from sassview.model.estimates import occupancy
-from sassview.model.findings import limits, ranking
+from sassview.model.findings import gains, ranking
 from sassview.model.scenario import typed
 from support import build
 
@@ -88,8 +89,8 @@ def test_following_the_advice_removes_the_finding(kernels, finding, followed):
 
 
 def test_every_finder_has_advice_that_is_followed():
-    several = len(limits.FINDERS) + 2  # costly_accesses has two
-    assert len(FOLLOWED) == len(ranking.FINDERS) - 2 + several
+    paired = {finding for finding, _, _ in cases.pairs()}  # measured before and after, on a GPU
+    assert gains.FIXES.keys() <= FOLLOWED.keys() | paired
 
 
 @pytest.mark.parametrize(

@@ -76,6 +76,14 @@ def test_a_length_that_was_not_given_leaves_no_figure():
     assert found.reason.startswith("trips decides how often a loop runs")
 
 
+def test_lengths_in_an_array_are_asked_for(tmp_path):
+    assert estimate("sparse", 64).reason.startswith("The values in starts decide")
+    np.save(tmp_path / "starts.npy", np.arange(64 * 256 + 1, dtype=np.int32))
+    assert estimate("sparse", 64, starts=tmp_path / "starts.npy").counts["sectors"] == 64 * 8 * (
+        4 + 5 + 4 + 4
+    )
+
+
 def test_a_flag_that_was_not_given_leaves_no_figure():
     assert estimate("unless", 4096).reason.startswith("off decides which code runs")
     assert estimate("unless", 4096, off=0).counts["sectors"] == 2 * M // 8
