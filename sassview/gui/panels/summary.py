@@ -312,6 +312,7 @@ class Summary(PageView):
         top = (
             self.document().documentLayout().blockBoundingRect(block).top() - self.verticalScrollBar().value()
         )
+        width = self.viewport().width() - 2 * margin  # the new margin may have brought a scroll bar
         card.setGeometry(margin, round(top) + _GAP // 2, width, height)
 
     def _summary(self) -> Callable[[Page], None] | None:

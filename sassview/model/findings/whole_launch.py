@@ -36,7 +36,7 @@ def _small_grid(found: Timed) -> list[Finding]:
     if not duration.is_small(shape) or found.limit is Limit.OVERHEAD:
         return []
     blocks, room = count(shape.blocks, "block"), shape.room * shape.sms
-    if shape.blocks < shape.sms:
+    if shape.blocks < shape.sms / 2:
         message = (
             f"The grid has {blocks} for {shape.sms} multiprocessors, so {shape.sms - shape.blocks} stay idle."
         )
