@@ -63,6 +63,17 @@ KERNEL half_waits_mended(float* out) {
   __syncthreads();
   out[THREAD] = tile[threadIdx.x ^ 1];
 }
+KERNEL uneven(float* out, int n) {
+  __shared__ float tile[256];
+#pragma unroll 1
+  for (int i = threadIdx.x; i < n; i += blockDim.x) {
+    tile[threadIdx.x] = out[i];
+    __syncthreads();
+    out[i] = tile[threadIdx.x ^ 1];
+  }
+  __syncthreads();
+  out[THREAD] = tile[0];
+}
 KERNEL leaves_early(float* out, int n) {
   __shared__ float tile[256];
   if (THREAD >= n) return;

@@ -76,19 +76,32 @@ def _is_passed_by(study: Study, block: int, barriers: set[int]) -> bool:
     return False
 
 
+def _is_left_early(study: Study, block: int, barriers: set[int]) -> bool:
+    """Whether threads leave its loop by their index, and go on to another barrier."""
+    flow, code = study.flow, study.listing.instructions
+    if (loop := flow.innermost_loop.get(block)) is None:
+        return False
+    for own in loop.blocks:
+        last, outside = flow.blocks[own][-1], set(flow.successors[own]) - loop.blocks
+        if code[last].guard != ALWAYS and any(_reached(flow, each, block) & barriers for each in outside):
+            rows = slicing.rows(study.analysis, last, code[last].guard >> 1, source=True, forward=False)
+            tests = [code[each] for each in rows if each != last]
+            if any("SR_TID.X" in each.operands for each in tests) and all(
+                each.opcode in _OF_A_BOUND for each in tests
+            ):
+                return True
+    return False
+
+
 def find(study: Study) -> list[Finding]:
     code, flow = study.listing.instructions, study.flow
     whole = {each for each in set(code) if _is_whole(each)} if len(code) <= memory.SMALL_FUNCTION else ()
     rows = [row for row, each in enumerate(code) if each in whole]
-    blocks = set(map(flow.block_at, rows))
-    guards = {code[row].guard for row in rows}
-    found = timed.if_known(study)
-    if (
-        found
-        and (own := found.sampled)
-        and not (own.numbers or own.arrays or study.launch.block.origin.is_guess)
-    ):
-        rows = [row for row in rows if row in own.counted.parted]
+    blocks, guards = set(map(flow.block_at, rows)), {code[row].guard for row in rows}
+    own = found.sampled if (found := timed.if_known(study)) else None
+    is_run = False
+    if own and not (own.numbers or own.arrays or study.launch.block.origin.is_guess):
+        rows, is_run = [row for row in rows if row in own.counted.parted], True
     return on_rows(
         flow,
         "divergent-barrier",
@@ -98,6 +111,7 @@ def find(study: Study) -> list[Finding]:
             for row in rows
             if (code[row].guard ^ 1 not in guards and _parts_threads(study, row))
             or _is_passed_by(study, flow.block_at(row), blocks)
+            or (is_run and _is_left_early(study, flow.block_at(row), blocks))
         ),
         "{} barrier[|s] of the whole block [depends|depend] on the thread, so that only some may get there.",
         (

@@ -27,6 +27,11 @@ def test_a_launch_settles_whether_a_barrier_divides_its_threads(block, parts):
     assert ("divergent-barrier" in [each.id for each in estimate("half_waits", 9, block).findings]) == parts
 
 
+@pytest.mark.parametrize(("n", "parts"), [(4096, False), (4000, True)])
+def test_a_barrier_in_a_loop_that_some_threads_leave_sooner(n, parts):
+    assert ("divergent-barrier" in [each.id for each in estimate("uneven", 9, n=n).findings]) == parts
+
+
 def test_a_ticket_for_the_whole_block_needs_no_sum():
     found = estimate("queue", 1056, n=1_000_000)
     assert found.microseconds
