@@ -7,7 +7,7 @@ import numpy as np
 
 from sassview.analysis.emulation import assumed
 from sassview.analysis.emulation.memory import RANGE_SHIFT, Memory, Region
-from sassview.analysis.emulation.setup import Buffer
+from sassview.analysis.emulation.setup import Buffer, StoppedError
 from sassview.sass.numbers import formats
 from sassview.sass.numbers.formats import Array
 from sassview.sass.semantics.types import U64, Type
@@ -21,6 +21,7 @@ class Values(NamedTuple):
 
     width: int
     at: Callable[[Array], Array]
+    length: int | None = None  # of one that has an end
 
 
 def random_below(limit: int, numbers: Array, seed: int) -> Array:
@@ -59,7 +60,12 @@ class Data:
         if region.buffer.size is not None:
             content = memory.content(region.buffer)
             return content.take(offsets[:, None] + np.arange(size), mode="clip") if len(content) else 0
-        width, at = self.given.get(region.buffer) or self._assumed(memory, region)
+        width, at, length = self.given.get(region.buffer) or self._assumed(memory, region)
+        if length is not None and (offsets.min() < 0 or offsets.max() >= length * width):
+            raise StoppedError(
+                f"A thread reads outside the {length:,} elements of {region.buffer.name}. "
+                "Give a longer array, or a smaller launch."
+            )
         found = at((offsets[:, None] // width + np.arange(-(-size // width))).ravel()).reshape(
             len(offsets), -1
         )

@@ -30,7 +30,7 @@ def _generated(name: str, value: GeneratedArray, dtype: np.dtype) -> Values:
         limit = min(value.length, np.iinfo(dtype).max + 1)
         return data.random_below(limit, numbers, seed).astype(dtype).view(np.uint8)
 
-    return Values(dtype.itemsize, at)
+    return Values(dtype.itemsize, at, value.length)
 
 
 def _mapped(value: ArrayFile) -> Array:
@@ -57,6 +57,7 @@ class Arguments:
             values = Values(
                 dtype.itemsize,
                 lambda at: np.array(array.flat[at.clip(0, array.size - 1)], dtype).view(np.uint8),
+                array.size,
             )
         self.given[buffer := Buffer(name, None, holds=types.U32)] = values
         return Held(Pointer(buffer), dtype, shape)

@@ -84,6 +84,10 @@ def test_lengths_in_an_array_are_asked_for(tmp_path):
     )
 
 
+def test_an_array_that_is_too_short_leaves_no_figure():
+    assert "outside the 16 elements of starts" in estimate("sparse", 64, starts="int32[16]").reason
+
+
 def test_a_flag_that_was_not_given_leaves_no_figure():
     assert estimate("unless", 4096).reason.startswith("off decides which code runs")
     assert estimate("unless", 4096, off=0).counts["sectors"] == 2 * M // 8
