@@ -1,4 +1,4 @@
-"""Launches that Nsight Compute measured on an H100. The kernels that were set aside stay out of the tests."""
+"""Launches that Nsight Compute measured on an H100. No test sees the times of those that were set aside."""
 
 import statistics
 
