@@ -85,7 +85,7 @@ def words(setup: Setup, sm: int, placed: Memory) -> dict[int, int]:
         put(layout.is_cluster, int(setup.cluster is not None))
         put(layout.cluster[0], *shape)
         put(layout.cluster[1], *map(_reciprocal, shape))
-        put(layout.cluster[2], *map(int.__floordiv__, setup.grid, shape))
+        put(layout.cluster[2], *setup.grid_of_clusters)
         put(layout.cluster[3], setup.cluster_blocks)
     return found
 

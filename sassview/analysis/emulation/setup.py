@@ -79,6 +79,10 @@ class Setup:
         return math.prod(self.cluster or ())
 
     @property
+    def grid_of_clusters(self) -> list[int]:
+        return list(map(int.__floordiv__, self.grid, self.cluster or (1, 1, 1)))
+
+    @property
     def block_threads(self) -> int:
         """A block takes whole warps, whose last lanes may not exist."""
         return -(-math.prod(self.block) // WARP) * WARP

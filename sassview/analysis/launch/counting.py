@@ -75,7 +75,7 @@ def _load(trace: Trace, weights: Array) -> Array:
 
 def _sampled(subject: Subject, steps: int) -> tuple[Sample, Walker]:
     setup = subject.setup
-    size, grid = setup.cluster_blocks, list(map(int.__floordiv__, setup.grid, setup.cluster or (1, 1, 1)))
+    size, grid = setup.cluster_blocks, setup.grid_of_clusters
 
     def affordable(budget: float) -> int:
         return max(
@@ -160,8 +160,7 @@ def _by_function(subject: Subject, done: Walker, counts: dict[str, Array]) -> Wo
 def count(subject: Subject, gpu: Hardware, shape: Shape) -> Counted:
     """Raises `StoppedError` where the code cannot be followed."""
     size = subject.setup.cluster_blocks
-    grid = list(map(int.__floordiv__, subject.setup.grid, subject.setup.cluster or (1, 1, 1)))
-    near = _neighbours(subject, shape, Sample.of(grid, 1).numbers[0])
+    near = _neighbours(subject, shape, Sample.of(subject.setup.grid_of_clusters, 1).numbers[0])
     sample, done = _sampled(subject, near.steps)
     by_warp, weights = _by_warp(done.trace), sample.weights.ravel()
     totals, lengths = (fold(by_warp.reshape(len(weights), -1), 1) for fold in (np.sum, np.max))

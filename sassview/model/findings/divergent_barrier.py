@@ -25,13 +25,25 @@ def _is_whole(instruction: Instruction) -> bool:
     )
 
 
+def _from_index(study: Study, row: int) -> set[int]:
+    """The rows that its guard comes from, if threadIdx.x is read among them."""
+    code = study.listing.instructions
+    if code[row].guard == ALWAYS:
+        return set()
+    rows = set(slicing.rows(study.analysis, row, code[row].guard >> 1, source=True, forward=False)) - {row}
+    return rows if any("SR_TID.X" in code[each].operands for each in rows) else set()
+
+
+def _is_bound(study: Study, rows: set[int]) -> bool:
+    """The index, or one that adds it, against a bound: the usual check, and no test of a warp's role."""
+    return bool(rows) and all(study.listing.instructions[each].opcode in _OF_A_BOUND for each in rows)
+
+
 def _parts_threads(study: Study, row: int) -> bool:
     """Whether the guard is true for some threads and false for others, by threadIdx.x."""
     analysis, code, flow = study.analysis, study.listing.instructions, study.flow
-    if code[row].guard == ALWAYS:
-        return False
-    rows = set(slicing.rows(analysis, row, code[row].guard >> 1, source=True, forward=False)) - {row}
-    if len(rows) > _LONGEST_TEST or not any("SR_TID.X" in code[each].operands for each in rows):
+    rows = _from_index(study, row)
+    if not 0 < len(rows) <= _LONGEST_TEST:
         return False
     # The values of a loop's variables take seconds to find.
     if all(code[each].opcode == "ISETP" or flow.block_at(each) not in flow.innermost_loop for each in rows):
@@ -40,8 +52,7 @@ def _parts_threads(study: Study, row: int) -> bool:
         cases = [each for each in values.of(row, code[row].meaning.guard) if each.warps(everyone)]
         if all(not each.amount.terms and set(each.choices) <= {WARP} for each in cases):
             return len({lane for each in cases for lane in each.amount.lanes}) > 1
-    # The index itself, or one that adds it, against a bound: the usual check, and no test of a warp's role.
-    return all(code[each].opcode in _OF_A_BOUND for each in rows)
+    return _is_bound(study, rows)
 
 
 def _reached(flow: ControlFlow, start: int, avoided: int) -> set[int]:
@@ -78,19 +89,15 @@ def _is_passed_by(study: Study, block: int, barriers: set[int]) -> bool:
 
 def _is_left_early(study: Study, block: int, barriers: set[int]) -> bool:
     """Whether threads leave its loop by their index, and go on to another barrier."""
-    flow, code = study.flow, study.listing.instructions
+    flow = study.flow
     if (loop := flow.innermost_loop.get(block)) is None:
         return False
-    for own in loop.blocks:
-        last, outside = flow.blocks[own][-1], set(flow.successors[own]) - loop.blocks
-        if code[last].guard != ALWAYS and any(_reached(flow, each, block) & barriers for each in outside):
-            rows = slicing.rows(study.analysis, last, code[last].guard >> 1, source=True, forward=False)
-            tests = [code[each] for each in rows if each != last]
-            if any("SR_TID.X" in each.operands for each in tests) and all(
-                each.opcode in _OF_A_BOUND for each in tests
-            ):
-                return True
-    return False
+    return any(
+        _reached(flow, outside, block) & barriers
+        and _is_bound(study, _from_index(study, flow.blocks[own][-1]))
+        for own in loop.blocks
+        for outside in set(flow.successors[own]) - loop.blocks
+    )
 
 
 def find(study: Study) -> list[Finding]:

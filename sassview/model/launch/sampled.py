@@ -35,10 +35,6 @@ _DECIDES = {Goal.TRIPS: "how often a loop runs", Goal.ADDRESS: "which addresses 
 class UnknownError(SassviewError):
     """The launch may well run, but its time cannot be told."""
 
-    def __init__(self, message: str, lacking: tuple[str, ...] = ()) -> None:
-        super().__init__(message)
-        self.lacking = lacking  # the parameters that would settle it
-
 
 @dataclass(frozen=True)
 class Sampled:
@@ -81,7 +77,7 @@ def _lacking(plan: Plan, parameters: Parameters, goal: Goal, rows: Container[int
 
 def _asking(lacking: tuple[str, ...], what: str) -> UnknownError:
     give = "decides {}. Give its value" if len(lacking) == 1 else "decide {}. Give their values"
-    return UnknownError(f"{listed(lacking)} {give.format(what)}.", lacking)
+    return UnknownError(f"{listed(lacking)} {give.format(what)}.")
 
 
 def _refuse_lacking(plan: Plan, parameters: Parameters, rows: Container[int] | None) -> None:
@@ -113,7 +109,7 @@ def _refuse_arrays(plan: Plan, read: Mapping[int, set[Buffer]], given: Container
     integers = {each for each in bounds if not (isinstance(each.holds, Type) and each.holds.is_float)}
     if own := _names({each for each in integers if each not in given}):
         raise UnknownError(
-            f"The values in {listed(own)} decide how often a loop runs. Give them as a .npy file.", own
+            f"The values in {listed(own)} decide how often a loop runs. Give them as a .npy file."
         )
 
 
@@ -179,7 +175,7 @@ def of(analysis: Analysis, launch: Launch, gpu: Hardware, shape: Shape) -> Sampl
         except UnknownError as error:
             own = _names(assumed)
             raise UnknownError(
-                f"With some values in {listed(own)} it may never end. Give them as a .npy file.", own
+                f"With some values in {listed(own)} it may never end. Give them as a .npy file."
             ) from error
     return Sampled(
         counted,

@@ -31,7 +31,6 @@ class Untimed:
 
     reason: str
     refused: bool = False  # whether it could not run at all
-    lacking: tuple[str, ...] = ()  # the parameters that would settle it
     totals: Totals = field(default_factory=Totals)
 
 
@@ -209,7 +208,7 @@ def _attempt(study: Study) -> Timed | Untimed:
     try:
         return _timed(study)
     except UnknownError as error:
-        return Untimed(str(error), lacking=error.lacking, totals=_totals(study))
+        return Untimed(str(error), totals=_totals(study))
     except (InputError, SelectionError) as error:
         refused = isinstance(error, placing.RefusedError) and not _totals(study).nanoseconds
         return Untimed(str(error), refused, totals=_totals(study))
