@@ -9,7 +9,7 @@ from sassview.analysis.launch.work import Contention
 from sassview.sass.numbers.formats import Array
 from sassview.sass.numbers.lanes import WARP
 
-_CHUNK, _FEW_CHUNKS, _SEVERAL = 512, 128, 8
+CHUNK, _FEW_CHUNKS, _SEVERAL = 512, 128, 8
 
 
 def retried(code: Code) -> dict[int, list[int]]:
@@ -32,11 +32,11 @@ def of(trace: Trace, weights: Array, slots: Array) -> Contention:
     number = np.arange(len(touches)).repeat([len(each.threads) for each in touches])
     visits, rows = (np.array([getattr(each, name) for each in touches])[number] for name in ("visit", "row"))
     blocks, times = threads // trace.block_threads, trace.weights[visits, threads // WARP]
-    chunk = np.unique(addresses // _CHUNK, return_inverse=True)[1]
+    chunk = np.unique(addresses // CHUNK, return_inverse=True)[1]
     aiming = np.bincount(np.unique(chunk * trace.blocks + blocks) // trace.blocks)
     is_common = aiming[chunk] >= max(min(2, trace.blocks), min(_SEVERAL, trace.blocks // 2))
     if not is_common.any():  # all blocks together may still keep to a small array
-        reach = np.ptp(addresses) // _CHUNK + 1
+        reach = np.ptp(addresses) // CHUNK + 1
         own = tuple(np.unique(rows).tolist())
         return Contention(float(slots.sum()), reach, 0, own) if reach < _FEW_CHUNKS else Contention()
     times = times * weights[blocks] * is_common

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from sassview.analysis.launch.contention import CHUNK
 from sassview.analysis.launch.shape import Shape
 from sassview.analysis.launch.work import COUNTS, Contention, Work
 from sassview.analysis.memory.counting import LINE, SECTOR
@@ -28,6 +29,19 @@ def without(work: Work, rows: Collection[int]) -> Work:
 
 def in_l1(work: Work, rows: Collection[int]) -> Work:
     return work.changed(rows, **dict.fromkeys(_BEYOND_L1, 0.0))
+
+
+def in_shared(work: Work, rows: Collection[int]) -> Work:
+    """Accesses to local memory become those to a column of shared memory for each thread."""
+    code, words = work.code.listing.instructions, np.ones(len(work.code.listing))
+    words[list(rows)] = [max(1, code[row].access_bytes // 4) for row in rows]
+    counts = dict.fromkeys(_OF_ACCESSES, 0.0) | {
+        "requests": work["requests"],
+        "wavefronts": work["requests"] * words,
+    }
+    return rewritten(
+        work.changed(rows, **counts), {row: "STS" if work.writes[row] else "LDS" for row in rows}
+    )
 
 
 def conflict_free(work: Work, rows: Collection[int]) -> Work:
@@ -100,9 +114,9 @@ def summed_in_blocks(work: Work, rows: Collection[int], shape: Shape) -> Work:
     share, alike = min(1, shape.blocks / turns), work["turns"] / np.maximum(1, work["requests"]) > WARP / 2
     scaled: dict[str, Array] = {name: work[name] * share for name in _OF_ACCESSES if name != "requests"}
     scaled["wavefronts"] = work["requests"] * np.where(alike, np.log2(WARP), _SCATTERED_BANKS)
-    return replace(
-        work.changed(rows, **scaled), contention=Contention(slots * share, chunks, turns * share, own)
-    )
+    # Neighbouring threads then add to neighbouring addresses, which share their slots.
+    slots = min(slots * share, shape.blocks * chunks * CHUNK / SECTOR)
+    return replace(work.changed(rows, **scaled), contention=Contention(slots, chunks, turns * share, own))
 
 
 def spread(work: Work, shape: Shape) -> tuple[Work, Shape]:

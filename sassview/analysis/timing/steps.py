@@ -111,7 +111,7 @@ def build(
         elif name in ("mma_step", "dmma"):
             peak = cycles = cycles * math.prod(tensor.shape(instruction.form())) / _SMALLEST_PRODUCT
         done += late.get(row, 0)
-        reads = _operand_reads(instruction) if name in _BANKED else []
+        reads = _operand_reads(instruction) if name in _BANKED and row not in mnemonics else []
         fresh = {number for slot, number, _ in reads if kept.get((slot, number & 1)) != number}
         kept.update({(slot, number & 1): number if reuse else -1 for slot, number, reuse in reads})
         sets = [

@@ -5,19 +5,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sassview.analysis import occupancy
 from sassview.analysis.flow import slow_paths
 from sassview.analysis.launch import remedies
 from sassview.analysis.launch.shape import Shape
 from sassview.analysis.launch.work import Work
-from sassview.model.findings import early_wait, parameter_copy, serialised_products
+from sassview.model.findings import early_wait, off_the_stack, serialised_products
 from sassview.model.findings.finding import Finding
 from sassview.model.launch.timed import AT_ROOF, Timed
 from sassview.model.study import Study
-from sassview.sass import registers
 
 _IN_FLIGHT, _IN_TWO_CHAINS = 6, 2  # loads for each that is in flight now; loops are unrolled 4 to 8 times
-_ENOUGH_WARPS = 16  # with fewer, the compiler would interleave more, which the old schedule does not show
 _AS_FLOATS = {"DADD": "FADD", "DMUL": "FMUL", "DFMA": "FFMA", "DSETP": "FSETP", "F2F": ""}
 _OF_EXACT_DIVISION = "FCHK", "BSSY", "BSYNC", "BRA"
 _REFINEMENTS = 3  # the FFMAs that an exact quotient takes beyond __fdividef's instructions
@@ -30,49 +27,6 @@ class _Case(NamedTuple):
     shape: Shape
     rows: Sequence[int]
     advice: str
-
-
-def _with_registers(case: _Case, count: int) -> Shape:
-    section, shape = case.study.analysis.section, case.shape
-    limits = occupancy.gpu(
-        case.study.launch.architecture.sm if case.study.launch.architecture else section.arch.sm
-    )
-    needs = occupancy.BlockNeeds(
-        shape.threads,
-        min(count, occupancy.register_cap(shape.threads)),
-        shape.shared - limits.reserved_shared,
-    )
-    return replace(
-        shape, room=max(min(shape.room, -(-_ENOUGH_WARPS // shape.warps)), occupancy.blocks(limits, needs))
-    )
-
-
-def _in_registers(case: _Case) -> tuple[Work, Shape]:
-    """The stack becomes registers, and fewer blocks may fit. Its addresses need no computing."""
-    study, rows = case.study, set(case.study.analysis.local_uses)
-    code = study.listing.instructions
-    for block in {study.flow.block_at(row) for row in case.rows}:
-        wanted = 0
-        for row in reversed(study.flow.blocks[block]):
-            if row in rows:
-                wanted |= (
-                    sum({1 << term.bit for each in code[row].addresses for term in each.terms})
-                    & ~registers.STACK_POINTER
-                )
-            elif code[row].writes & wanted and not code[row].moves_data:
-                wanted = wanted & ~code[row].writes | code[row].reads & registers.GPR.mask
-                rows.add(row)
-    count = (study.analysis.section.registers or 0) + case.shape.frame // 4
-    return remedies.without(case.work, rows), _with_registers(case, count)
-
-
-def _without_copy(case: _Case) -> Work:
-    stores, fetches = parameter_copy.copying(case.study)
-    code = case.study.listing.instructions
-    reads = [
-        row for row, each in enumerate(code) if each.opcode in ("LDL", "LD") and case.work["sectors"][row]
-    ]
-    return remedies.in_l1(remedies.without(case.work, stores + fetches), reads)
 
 
 def _approximate(case: _Case) -> Work:
@@ -126,7 +80,7 @@ def _by_opcode(names: dict[str, str]) -> Callable[[_Case], Work]:
     return mended
 
 
-_REMEDIES: dict[str, Callable[[_Case], Work | tuple[Work, Shape]]] = {
+_REMEDIES: dict[str, Callable[[_Case], Work | tuple[Work, Shape] | None]] = {
     "uncoalesced": lambda case: remedies.coalesced(case.work, case.rows),
     "bank-conflict": lambda case: remedies.conflict_free(case.work, case.rows),
     "divergent-constant": lambda case: remedies.rewritten(
@@ -137,9 +91,9 @@ _REMEDIES: dict[str, Callable[[_Case], Work | tuple[Work, Shape]]] = {
     "cas-loop": lambda case: remedies.rewritten(case.work, dict.fromkeys(case.rows, "REDG")),
     "small-grid": lambda case: remedies.spread(case.work, case.shape),
     "occupancy-step": lambda case: (case.work, replace(case.shape, room=case.shape.room + 1)),
-    "spill-in-loop": _in_registers,
-    "local-array-in-loop": _in_registers,
-    "parameter-copy": _without_copy,
+    "spill-in-loop": lambda case: off_the_stack.without_spills(case.study, case.work, case.shape),
+    "local-array-in-loop": lambda case: off_the_stack.without_arrays(case.study, case.work, case.shape),
+    "parameter-copy": lambda case: off_the_stack.without_copy(case.study, case.work),
     "stray-fp64": _by_opcode(_AS_FLOATS),
     "generic-access": _by_opcode({"LD": "LDS", "ST": "STS", "ATOM": "ATOMS"}),
     "slow-division": _approximate,
@@ -164,7 +118,7 @@ FIXES = {
     "small-grid": "with a grid that fills the GPU",
     "occupancy-step": "with one more block on each multiprocessor",
     "spill-in-loop": "without its spills",
-    "local-array-in-loop": "with the array in registers",
+    "local-array-in-loop": "with the array off the stack",
     "parameter-copy": "without the copy of its parameters",
     "stray-fp64": "with floats for its doubles",
     "generic-access": "without generic pointers",
@@ -192,5 +146,7 @@ def of(study: Study, found: Timed, finding: Finding) -> float | None:
     if finding.id == "cas-loop" and not (found.swaps or found.sampled):
         return None
     mended = _REMEDIES[finding.id](_Case(study, found.work, found.shape, finding.rows, finding.advice))
+    if mended is None:
+        return None
     work, shape = mended if isinstance(mended, tuple) else (mended, found.shape)
     return round(max(1.0, found.speedup(work, shape)), 2)
