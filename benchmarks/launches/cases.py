@@ -21,6 +21,9 @@ class Case(NamedTuple):
     by_data: bool = False  # whether its counts depend on the arrays' values
 
 
+Pair = tuple[str, Case, Case]  # the finding, the launch that has its fault, and the launch after its advice
+
+
 def is_held_out(kernel: str) -> bool:
     """Half of the kernels were set aside by this rule, before any was run."""
     return bool(zlib.crc32(kernel.removesuffix("_mended").encode()) >> 7 & 1)
@@ -171,15 +174,15 @@ def everyday() -> list[Case]:
     ]
 
 
-def pairs() -> list[tuple[str, Case, Case]]:
-    """The finding, the launch that has its fault, and the launch after its advice."""
+def mended(finding: str, case: Case) -> Pair:
+    return finding, case, case._replace(kernel=f"{case.kernel}_mended")
 
-    def mended(finding: str, case: Case) -> tuple[str, Case, Case]:
-        return finding, case, case._replace(kernel=f"{case.kernel}_mended")
 
-    def widened(case: Case) -> tuple[str, Case, Case]:
-        return "small-grid", case, case._replace(grid=1056)
+def widened(case: Case) -> Pair:
+    return "small-grid", case, case._replace(grid=1056)
 
+
+def pairs() -> list[Pair]:
     def square(kernel: str, n: int, arrays: int, block: tuple[int, int], rows: int) -> Case:
         return Case(kernel, (n // block[0], n // rows), block, (*[f(n * n)] * arrays, n))
 
@@ -212,6 +215,55 @@ def pairs() -> list[tuple[str, Case, Case]]:
         mended("scalar-loads", _flat("quads", M, 256, f(M), f(16384), 200)),
         mended("early-wait", _flat("one_at_a_time", 33792, 256, f(33792), f(33792 * 1000), 1000)),
     ]
+
+
+def later_pairs() -> list[Pair]:
+    """Written and recorded after the rules for gains were final."""
+    layout = np.array([2, 4096, 4096, *[1] * 6, 1, 4160, *[0] * 5], np.int32).tobytes()
+    terms = np.linspace(1, 2, 40, dtype=np.float32).tobytes()
+    return [
+        mended("uncoalesced", _squares("row_major_gemm", 1024, (32, 32), (32, 32))),
+        mended("uncoalesced", _flat("channel_bias", 32 * M, 256, h(32 * M), h(128), 128, M // 4)),
+        mended("uncoalesced", Case("heat", (2, 256, 256), 128, (*[f(16 * M, "float64")] * 2, 256))),
+        mended("uncoalesced", _flat("own_chunk", M, 256, f(32 * M, "int32"), f(32 * M, "int32"), 32)),
+        mended("bank-conflict", Case("row_prefix", 4096, 128, (f(32 * M),))),
+        mended(
+            "bank-conflict", _flat("small_matrices", M // 4, 128, f(M, "float64"), f(8 * M, "float64"), 300)
+        ),
+        mended("bank-conflict", Case("distances", 2048, 256, (f(M), f(M), 40))),
+        mended("divergent-constant", _flat("substitute", M, 256, f(M, "int32"), 64, by_data=True)),
+        mended("divergent-constant", _flat("depthwise", 8 * M, 256, f(8 * M), f(9 * M), f(576))),
+        mended("cas-loop", _flat("bucket_sums", 32768, 256, f(2048), f(32768))),
+        mended(
+            "atomic-contention",
+            Case("squared_norm", 1056, 256, (f(1, "float64"), f(8 * M, "float64"), 8 * M)),
+        ),
+        mended(
+            "atomic-contention",
+            Case("class_counts", 528, 512, (f(16, "int32"), f(8 * M, "int32"), 8 * M), 0, True),
+        ),
+        mended("atomic-contention", Case("bias_gradient", 528, 512, (f(512), f(32 * M), 65536))),
+        mended("parameter-copy", _flat("series", 8 * M, 256, f(8 * M), terms, 12)),
+        mended("parameter-copy", _flat("strided_copy", 16 * M, 256, f(16 * M), f(17 * M), layout)),
+        mended("generic-access", _flat("staged_filter", 4 * M, 256, f(4 * M), f(5 * M), 128, shared=2064)),
+        mended("serialised-wgmma", Case("wide_chain", 132, 128, (f(2 * M), 1000))),
+        widened(Case("few_exponentials", 32, 512, (h(32 * M), 16 * M))),
+        widened(Case("few_rows", 24, 256, (f(16896), f(16896 * 1024), 16896, 1024))),
+        mended("spill-in-loop", Case("tight_tile", 1056, 256, (f(17 * M), f(M), 512))),
+        mended("local-array-in-loop", _flat("top_eight", M // 4, 128, f(2 * M), f(32 * M), 128)),
+        mended("local-array-in-loop", _flat("digit_counts", M // 2, 128, f(M, "int32"), 256)),
+        mended("stray-fp64", _flat("activation", 32 * M, 256, f(32 * M), by_data=True)),
+        mended("stray-fp64", _flat("spring", M, 128, f(M), 600)),
+        mended("slow-division", _flat("potential", M // 2, 256, f(M), f(2048), 1024)),
+        mended("divergence", _flat("two_materials", M, 256, f(M), 400)),
+        mended("divergence", _flat("rare_refinement", 2 * M, 256, f(2 * M, "int32"), 800)),
+        mended("scalar-loads", Case("checksum", 1056, 256, (f(M, "int32"), f(256 * M, "uint8"), 256 * M))),
+        mended("early-wait", _flat("column_dots", 65536, 256, f(65536), f(32 * M), f(512), 512)),
+    ]
+
+
+def later() -> list[tuple[str, Case]]:
+    return [("later_faults", each) for _, *both in later_pairs() for each in both]
 
 
 def every() -> list[tuple[str, Case]]:

@@ -134,8 +134,8 @@ def _launches(gpu: Driver, which: str, folder: Path) -> Iterator[Launch]:
         for name, case in probes.every().items():
             kept(probes.ROOM)[:256] = 0
             yield {"name": name}, _of_case(gpu, kernels("probes")[case.kernel], case, kept)
-    elif which == "cuda":
-        for source, case in cases.every():
+    elif which in ("cuda", "later"):
+        for source, case in cases.every() if which == "cuda" else cases.later():
             yield {"name": case.kernel}, _of_case(gpu, kernels(source)[case.kernel], case, _array)
     elif which == "triton":
         from benchmarks.launches.kernels import with_triton

@@ -1,17 +1,5 @@
 // Kernels with one fault each. A name that ends in _mended does the same work, after the advice.
-#include <cstdio>
-#include "../wide_product.cuh"
-#define KERNEL extern "C" __global__ void
-#define THREAD (blockIdx.x * blockDim.x + threadIdx.x)
-#define THREADS (gridDim.x * blockDim.x)
-#define BOTH(name, parameters, arguments) \
-  KERNEL name parameters { name##_<false> arguments; } \
-  KERNEL name##_mended parameters { name##_<true> arguments; }
-
-D float warp_sum(float x) {
-  for (int by = 16; by; by /= 2) x += __shfl_xor_sync(~0u, x, by);
-  return x;
-}
+#include "pairs.cuh"
 
 template <bool MENDED> D void tile_transpose_(float* out, const float* in, int n) {
   __shared__ float tile[32][32 + MENDED];
