@@ -82,6 +82,11 @@ def _captured(function: Function, counts: dict[str, Any]) -> Recorded:
     return Recorded(counts["name"], function, own, counts)
 
 
+def later(gpu: str) -> Iterator[Recorded]:
+    for (source, case), counts in zip(cases.later(), measured(gpu, "later"), strict=True):
+        yield of_case(source, case, counts)
+
+
 def every(gpu: str, wanted: Any = lambda name: True, with_torch: bool = False) -> Iterator[Recorded]:
     """PyTorch's kernels are read from its wheel, which has 500 MB."""
     for (source, case), counts in zip(cases.every(), measured(gpu, "cuda"), strict=True):
