@@ -8,6 +8,7 @@ from typing import NamedTuple
 from benchmarks.launches import cases, recorded
 from benchmarks.launches.recorded import Recorded
 from sassview import Estimate
+from sassview.model.findings.gains import FIXES
 
 _UNITS = "dram", "l2", "l1", "compute"
 _COUNTS = {
@@ -58,7 +59,8 @@ def gains(results: list[Judged]) -> list[tuple[str, str, float | None, float, bo
     for finding, *both in cases.pairs() + cases.later_pairs():
         before, after = (launches.get((each.kernel, str(each.grid))) for each in both)
         if before and after:
-            own = next((each.speedup for each in before.estimate.findings if each.id == finding), None)
+            same = (each for each in before.estimate.findings if FIXES.get(each.id) == FIXES[finding])
+            own = next((each.speedup for each in same), None)
             true = before.launch.measured["nanoseconds"] / after.launch.measured["nanoseconds"]
             found.append(
                 (

@@ -17,7 +17,7 @@ from sassview.analysis.launch.hardware import Hardware
 from sassview.analysis.launch.reuse import Uses
 from sassview.analysis.launch.shape import Shape
 from sassview.analysis.launch.trace import FAR, Trace, Way
-from sassview.analysis.memory.counting import SECTOR
+from sassview.analysis.memory.counting import LINE, SECTOR
 from sassview.sass.numbers.formats import Array
 
 _SHARED_ENOUGH = 1.15  # times an array's size; blocks that ask for less hardly share it
@@ -130,17 +130,18 @@ class _OneBlock:
                 touches.append(each._replace(threads=each.threads[:count], addresses=each.addresses[:count]))
         self._parts = []
         self.new, self.bursts = sectors * SECTOR, sectors / 2  # of rows that it does not run
+        if not touches:
+            return
+        both = Uses(trace, touches, rows, singly=True)
         for unit, ways in ((_DRAM_UNIT, (Way.READ, Way.BYPASS)), (SECTOR, (Way.WRITE, Way.ATOMIC))):
             if own := [each for each in touches if each.way in ways]:
                 uses = Uses(trace, own, rows)
-                distances, leads, ran = (
-                    uses.distances(unit, unit),
-                    uses.is_first(unit) * unit,
-                    uses.by_row(1.0) > 0,
-                )
-                self.new[ran] = (uses.share(np.isinf(distances) * leads) * sectors)[ran]
+                leads, ran, new = uses.is_first(unit) * unit, uses.by_row(1.0) > 0, uses.is_new(unit)
+                # Reads and writes share L2, which keeps room for a whole line however little is used.
+                distances = both.distances(unit, LINE)[both.writes == (Way.WRITE in ways)]
+                self.new[ran] = (uses.share(new * leads) * sectors)[ran]
                 self.bursts[ran] = (uses.share(uses.is_new(BURST)) * sectors)[ran]
-                self._parts.append((uses, np.where(np.isinf(distances), 0, distances), leads, ran))
+                self._parts.append((uses, np.where(new | np.isinf(distances), 0, distances), leads, ran))
 
     def again(self, misses: Callable[[Array], Array]) -> Array:
         """The bytes that it has had before, and that L2 has dropped since."""
@@ -186,6 +187,7 @@ def _add_dram(
                 bursts, min(total.sum() / SECTOR, block.bursts[rows].sum() / _sharing(together, rows, BURST))
             )
         counts["dram_written" if writes else "dram_read"][rows] = total
+        counts["dram_once"][rows] = block.new[rows] * each.size / max(1, each.asked)
         counts["dram_bursts"][rows] = bursts * total / max(1, total.sum())
         # A sector is read if it leaves L2 before all of it is written, or if an atomic adds to it.
         useful, written = counts["bytes"][rows].sum(), counts["sectors"][rows].sum() * SECTOR
@@ -205,5 +207,5 @@ def _add_dram(
         rows, moved = each.rows, counts["l2_sectors"][each.rows] * SECTOR
         again = block.again(lambda each: gpu.l2_misses(each * shape.at_once))
         total = np.minimum(moved, block.new[rows] * gpu.l2_misses(frames) + again[rows])
-        counts["dram_written" if writes else "dram_read"][rows] = total
+        counts["dram_written" if writes else "dram_read"][rows] = counts["dram_once"][rows] = total
         counts["dram_waits"][rows] = counts["l2_waits"][rows] * total / np.maximum(1, moved)

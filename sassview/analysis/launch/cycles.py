@@ -143,7 +143,10 @@ class Cycles:
         """The heaviest first."""
         loops = (each for each in self._flow.loops if self._executed[each.header] and self._copies(each) == 1)
         found = [self._phase(each) for each in (None, *loops) if not each or self._trips(each) > 1]
-        return sorted(found, key=lambda each: -self._weight(each))
+        first, *rest = sorted(found, key=lambda each: -self._weight(each))
+        # A loop that the busiest warp never enters is another role's, and runs beside the heaviest.
+        beside = sum(each.shares for each in rest if not each.passes)
+        return [first._replace(shares=first.shares + beside), *(each for each in rest if each.passes)]
 
     def _weight(self, phase: Phase) -> float:
         waits = self.work["l2_waits"] / np.maximum(1, self.work["executed"]) * self._gpu.l2_latency / 16
@@ -284,11 +287,12 @@ class Cycles:
         )
         if phase.loop is None:
             return cycles + latency / blocks
-        size = work["bulk"][loads].sum() / self._longest[phase.loop.header]
+        trips = self._longest[phase.loop.header]
+        used = max(1, work["longest"][polls].sum() / trips)  # stages in a trip, which may be unrolled
+        size = work["bulk"][loads].sum() / trips / used
         stages = max(1, (shape.shared - RESERVED) // size)
-        return float(
-            max(cycles, (latency + size / SECTOR * gpu.costs.port_sector / 2 + cycles / blocks) / stages)
-        )
+        refill = latency + size / SECTOR * gpu.costs.port_sector / 2 + cycles / used / blocks
+        return float(max(cycles, used * refill / stages))
 
     def of(self, blocks: int) -> list[tuple[Phase, float]]:
         """Each phase's cycles, while so many blocks run together from their start to their end."""

@@ -48,8 +48,9 @@ def conflict_free(work: Work, rows: Collection[int]) -> Work:
     return work.changed(rows, wavefronts=work["ideal_wavefronts"])
 
 
-def broadcast(work: Work, rows: Collection[int]) -> Work:
-    return work.changed(rows, turns=work["requests"])
+def out_of_constants(work: Work, rows: Collection[int]) -> Work:
+    wavefronts = np.maximum(work["requests"], work["bank_turns"])
+    return rewritten(work.changed(rows, turns=0.0, wavefronts=wavefronts), dict.fromkeys(rows, "LDS"))
 
 
 def coalesced(work: Work, rows: Collection[int]) -> Work:
@@ -62,7 +63,8 @@ def coalesced(work: Work, rows: Collection[int]) -> Work:
         if not (total := ideal[own].sum()):
             continue
         near = min(1, work["l2_sectors"][own].sum() / total)
-        far = min(1, work["dram_written" if writes else "dram_read"][own].sum() / total / SECTOR)
+        needed = np.minimum(work["dram_written" if writes else "dram_read"], work["dram_once"])
+        far = min(1, needed[own].sum() / total / SECTOR)
         moved, merged = (
             ideal * SECTOR * far,
             work["l2_merged"][own].sum() / max(1, work["l2_sectors"][own].sum()),

@@ -74,7 +74,15 @@ def in_shared(rule: Rule, width: int, addresses: Array, active: Array) -> dict[s
 def in_constant(addresses: Array, active: Array) -> dict[str, Array]:
     turns, spread = distinct(addresses, active), addresses.max(1) - np.where(active, addresses, _IDLE).min(1)
     missing = _CONSTANT_MISS * distinct(addresses // _CONSTANT_LINE, active) * (spread >= _CONSTANT_CACHE)
-    return {"requests": active.any(1), "turns": np.maximum(turns, missing)}
+    banks = wavefronts(Rule.LOAD, 4, addresses, active)[0]
+    return {"requests": active.any(1), "turns": np.maximum(turns, missing), "bank_turns": banks}
+
+
+def _slots(ordered: Array, first: Array) -> Array:
+    """Each sector takes as many as the lanes at its busiest address."""
+    valid = ordered != _IDLE
+    turn = _LANES - np.maximum.accumulate(_LANES * first, -1)
+    return distinct(ordered // SECTOR * WARP + turn, valid)
 
 
 def in_global(width: int, addresses: Array, active: Array, is_atomic: bool) -> dict[str, Array]:
@@ -82,8 +90,7 @@ def in_global(width: int, addresses: Array, active: Array, is_atomic: bool) -> d
     sectors, lines = (_firsts(own // unit, own != _IDLE).sum(1) for unit in (SECTOR, LINE))
     useful, found = first.sum(1) * width, {}
     if is_atomic:  # lanes with one address take turns, and a slot takes two doubles
-        slots = sectors * active.sum(1) / np.maximum(1, first.sum(1))
-        slots = np.maximum(slots, active.sum(1) / 2 * (width == 8))
+        slots = np.maximum(_slots(own, first), active.sum(1) / 2 * (width == 8))
         found = {"turns": most_alike(addresses, active), "slots": slots}
     return found | {
         "requests": active.any(1),

@@ -14,9 +14,12 @@ _WARP_BITS, _MOST_MOMENTS = 8, 400
 
 
 class Uses:
-    """Each sector that each warp touches, in the order of time, and within an access by address."""
+    """Each sector that each warp touches, in the order of time, and within an access by address.
 
-    def __init__(self, trace: Trace, touches: Sequence[Touch], rows: int) -> None:
+    The accesses of a basic block count as one moment, unless they are taken `singly`.
+    """
+
+    def __init__(self, trace: Trace, touches: Sequence[Touch], rows: int, singly: bool = False) -> None:
         keys = [np.unique(each.addresses // SECTOR << _WARP_BITS | each.threads // WARP) for each in touches]
         self.touch, joined = np.arange(len(keys)).repeat(list(map(len, keys))), np.concatenate(keys)
         self.sector, self.warp, self._rows = joined >> _WARP_BITS, joined & (1 << _WARP_BITS) - 1, rows
@@ -26,7 +29,7 @@ class Uses:
             np.array([each.row for each in touches])[self.touch],
             trace.weights[self._visits, self.warp],
         )
-        moments = np.unique(visits, return_inverse=True)[1]
+        moments = np.arange(len(visits)) if singly else np.unique(visits, return_inverse=True)[1]
         moments = (moments * min(1, _MOST_MOMENTS / (moments[-1] + 1))).astype(np.int64)
         self._moment, self._visit_at = moments[self.touch], visits[np.unique(moments, True)[1]]
         self._befores: dict[int, tuple[Array, Array]] = {}

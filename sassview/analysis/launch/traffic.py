@@ -95,14 +95,17 @@ def in_contention(work: Work, gpu: Hardware, shape: Shape) -> float:
     (slots, chunks, turns, rows), costs = work.contention, gpu.costs
     if not (own := [row for row in rows if row < len(work.code.listing)]):
         return 0
+    slices = costs.atomic_slices * gpu.sms
+    per_slot = costs.atomic_slot / (slices * -math.expm1(-chunks / slices))
     if own[0] in contention.retried(work.code) and own[0] not in work.mnemonics:
         rivals = turns * shape.at_once / shape.blocks * (2 - min(1, 1 / shape.waves))
-        return turns * (costs.swap_round + costs.swap_rival * min(rivals, shape.at_once * shape.threads))
+        rivals = min(rivals, shape.at_once * shape.threads)
+        # One of the rivals wins each round, so on average a thread tries for half as many rounds.
+        tries = work["sectors"][own[0]] * rivals / 2
+        return float(max(turns * (costs.swap_round + costs.swap_rival * rivals), tries * per_slot))
     atomics = (
         each for each in work.code.listing.instructions[own[0]].meaning.effects if isinstance(each, Atomic)
     )
     kinds = [each.reduction.type for each in atomics if each.reduction and each.reduction.type]
     is_float = own[0] in work.mnemonics or any(each.is_float for each in kinds)
-    slices = costs.atomic_slices * gpu.sms
-    spread = slots * costs.atomic_slot / (slices * -math.expm1(-chunks / slices))
-    return max(spread, turns * (costs.float_turn if is_float else costs.integer_turn))
+    return max(slots * per_slot, turns * (costs.float_turn if is_float else costs.integer_turn))

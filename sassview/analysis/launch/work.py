@@ -19,6 +19,7 @@ COUNTS = (
     "longest",  # by the busiest warp of each block
     "requests",  # executions in which some lane accesses memory
     "turns",  # that the lanes of those must take: at one address of an atomic, or at distinct constants
+    "bank_turns",  # the wavefronts that a read of constants would take, if they were in shared memory
     "wavefronts",  # of shared memory
     "ideal_wavefronts",
     "sectors",  # of global and local memory, as are all that follow
@@ -33,6 +34,7 @@ COUNTS = (
     "l2_merged",  # sectors that share a request with those of another multiprocessor
     "dram_read",  # in bytes
     "dram_written",
+    "dram_once",  # of those, what it would move if no byte were moved twice
     "dram_bursts",  # runs of 256 bytes that those lie in
     "l2_waits",  # requests that wait for L2 or for DRAM
     "dram_waits",

@@ -9,7 +9,7 @@ from sassview.analysis.flow import slow_paths
 from sassview.analysis.launch import remedies
 from sassview.analysis.launch.shape import Shape
 from sassview.analysis.launch.work import Work
-from sassview.model.findings import early_wait, off_the_stack, serialised_products
+from sassview.model.findings import early_wait, feeding, off_the_stack, serialised_products
 from sassview.model.findings.finding import Finding
 from sassview.model.launch.timed import AT_ROOF, Timed
 from sassview.model.study import Study
@@ -17,6 +17,7 @@ from sassview.model.study import Study
 _IN_FLIGHT, _IN_TWO_CHAINS = 6, 2  # loads for each that is in flight now; loops are unrolled 4 to 8 times
 _AS_FLOATS = {"DADD": "FADD", "DMUL": "FMUL", "DFMA": "FFMA", "DSETP": "FSETP", "F2F": ""}
 _OF_EXACT_DIVISION = "FCHK", "BSSY", "BSYNC", "BRA"
+_WIDE = {"WIDE", "X"}
 _REFINEMENTS = 3  # the FFMAs that an exact quotient takes beyond __fdividef's instructions
 _NARROWER = 4  # times fewer instructions than a division of 64 bits
 
@@ -60,7 +61,7 @@ def _vectors(case: _Case) -> Work:
 
 def _in_flight(case: _Case) -> Work:
     flow, factor = case.study.flow, _IN_TWO_CHAINS if early_wait.CHAIN in case.advice else _IN_FLIGHT
-    loops = filter(None, {flow.innermost_loop.get(flow.block_at(row)) for row in case.rows})
+    loops = feeding.loops(flow, case.rows)
     return replace(case.work, in_flight={row: factor for each in loops for row in flow.rows_of(each)})
 
 
@@ -70,22 +71,31 @@ def _halved(case: _Case) -> Work:
     return remedies.rewritten(case.work, dict.fromkeys(rows[1::2], ""))
 
 
-def _by_opcode(names: dict[str, str]) -> Callable[[_Case], Work]:
-    def mended(case: _Case) -> Work:
-        code = case.study.listing.instructions
-        return remedies.rewritten(
-            case.work, {row: names[code[row].opcode] for row in case.rows if code[row].opcode in names}
-        )
+def _renamed(case: _Case, names: dict[str, str]) -> Work:
+    code = case.study.listing.instructions
+    return remedies.rewritten(
+        case.work, {row: names[code[row].opcode] for row in case.rows if code[row].opcode in names}
+    )
 
-    return mended
+
+def _as_floats(case: _Case) -> Work:
+    """A float's literal fits in its instruction."""
+    return remedies.without(_renamed(case, _AS_FLOATS), feeding.literals(case.study, set(case.rows)))
+
+
+def _as_shared(case: _Case) -> Work:
+    """An address in shared memory has 32 bits, and a constant part of it costs nothing."""
+    code = case.study.listing.instructions
+    wide = [
+        row for row in feeding.addresses(case.study, case.rows) if _WIDE.intersection(code[row].modifiers)
+    ]
+    return remedies.without(_renamed(case, {"LD": "LDS", "ST": "STS", "ATOM": "ATOMS"}), wide)
 
 
 _REMEDIES: dict[str, Callable[[_Case], Work | tuple[Work, Shape] | None]] = {
     "uncoalesced": lambda case: remedies.coalesced(case.work, case.rows),
     "bank-conflict": lambda case: remedies.conflict_free(case.work, case.rows),
-    "divergent-constant": lambda case: remedies.rewritten(
-        remedies.broadcast(case.work, case.rows), dict.fromkeys(case.rows, "LDS")
-    ),
+    "divergent-constant": lambda case: remedies.out_of_constants(case.work, case.rows),
     "divergence": lambda case: remedies.regrouped(case.work, case.rows),
     "atomic-contention": lambda case: remedies.summed_in_blocks(case.work, case.rows, case.shape),
     "cas-loop": lambda case: remedies.rewritten(case.work, dict.fromkeys(case.rows, "REDG")),
@@ -94,8 +104,8 @@ _REMEDIES: dict[str, Callable[[_Case], Work | tuple[Work, Shape] | None]] = {
     "spill-in-loop": lambda case: off_the_stack.without_spills(case.study, case.work, case.shape),
     "local-array-in-loop": lambda case: off_the_stack.without_arrays(case.study, case.work, case.shape),
     "parameter-copy": lambda case: off_the_stack.without_copy(case.study, case.work),
-    "stray-fp64": _by_opcode(_AS_FLOATS),
-    "generic-access": _by_opcode({"LD": "LDS", "ST": "STS", "ATOM": "ATOMS"}),
+    "stray-fp64": _as_floats,
+    "generic-access": _as_shared,
     "slow-division": _approximate,
     "scalar-loads": _vectors,
     "early-wait": _in_flight,

@@ -1,6 +1,5 @@
 """The work and the shape that a launch would have without some of its local memory."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 from sassview.analysis import occupancy
@@ -8,41 +7,30 @@ from sassview.analysis.launch import remedies
 from sassview.analysis.launch.shape import Shape
 from sassview.analysis.launch.work import Work
 from sassview.analysis.registers.stack import Use
-from sassview.model.findings import parameter_copy
+from sassview.model.findings import feeding, parameter_copy
 from sassview.model.study import Study
-from sassview.sass import registers
 
 _ENOUGH_WARPS = 16  # with fewer, the compiler would interleave more, which the old schedule does not show
-_MOST_SLICES = 128
+_SPARE = 2  # registers that a kernel gets beyond those that it names
 
 
 def _room(study: Study, shape: Shape, more_registers: int = 0, more_shared: int = 0) -> int:
     section = study.analysis.section
     limits = occupancy.gpu((study.launch.architecture or section.arch).sm)
-    count = min((section.registers or 0) + more_registers, occupancy.register_cap(shape.threads))
+    needed = max(study.analysis.life_ranges.pressure) + _SPARE + more_registers
+    count = min(max(section.registers or 0, needed), occupancy.register_cap(shape.threads))
     shared = shape.shared - limits.reserved_shared + more_shared
     return occupancy.blocks(limits, occupancy.BlockNeeds(shape.threads, count, shared))
-
-
-def _addressing(study: Study, rows: Collection[int]) -> set[int]:
-    """The rows that compute the addresses of these."""
-    code, found = study.listing.instructions, set[int]()
-    for row in sorted(rows)[:_MOST_SLICES]:
-        terms = {1 << term.bit for each in code[row].addresses for term in each.terms}
-        if held := sum(terms) & ~registers.STACK_POINTER:
-            found |= study.analysis.slicer.backward(row, held, source=True) - {row}
-    return found
 
 
 def _in_registers(study: Study, work: Work, shape: Shape, addressing: set[int]) -> tuple[Work, Shape]:
     """A loop whose counter was an index is unrolled, and so its test goes too. Fewer blocks may fit."""
     flow, gone = study.flow, addressing | study.analysis.local_uses.keys()
-    for loop in {flow.innermost_loop.get(flow.block_at(row)) for row in addressing} - {None}:
-        assert loop
+    for loop in feeding.loops(flow, addressing) & feeding.loops(flow, study.analysis.local_uses):
         own = set(flow.rows_of(loop))
         for block in loop.blocks.intersection(flow.predecessors[loop.header]):
-            if (test := study.analysis.slicer.backward(flow.blocks[block][-1]) & own) & addressing:
-                gone |= {row for row in test if not study.listing.instructions[row].moves_data}
+            test = study.analysis.slicer.backward(flow.blocks[block][-1]) & own
+            gone |= {row for row in test if not study.listing.instructions[row].moves_data}
     room = max(min(shape.room, -(-_ENOUGH_WARPS // shape.warps)), _room(study, shape, shape.frame // 4))
     return remedies.without(work, gone), replace(shape, room=room)
 
@@ -57,7 +45,7 @@ def without_arrays(study: Study, work: Work, shape: Shape) -> tuple[Work, Shape]
     rows = [
         row for row, use in study.analysis.local_uses.items() if use is Use.ARRAY and work["requests"][row]
     ]
-    addressing = _addressing(study, rows)
+    addressing = feeding.addresses(study, rows)
     if not any(code[row].moves_data or "SR_TID" in code[row].text for row in addressing):
         return _in_registers(study, work, shape, addressing)
     if not (room := _room(study, shape, more_shared=shape.frame * shape.threads)):

@@ -93,6 +93,7 @@ def _guessed(own: Work, study: Study, gpu: Hardware, measured: Measured) -> Work
         dram_waits=requests * _ratio(far, sectors * SECTOR),
         dram_read=far * ~writes,
         dram_written=far * writes,
+        dram_once=far,
         dram_bursts=far / 2 / LINE,
     )
     return _with_code(found, study)
