@@ -5,7 +5,7 @@ import statistics
 import time
 from typing import NamedTuple
 
-from benchmarks.launches import cases, recorded
+from benchmarks.launches import cases, pair_sets, recorded
 from benchmarks.launches.recorded import Recorded
 from sassview import Estimate
 from sassview.model.findings.gains import FIXES
@@ -56,7 +56,7 @@ def judged(launch: Recorded, gpu: str) -> Judged:
 def gains(results: list[Judged]) -> list[tuple[str, str, float | None, float, bool]]:
     """Each pair's kernel and finding, its estimated and measured gain, and whether its twin is free of it."""
     found, launches = [], {(each.launch.name, str(each.launch.given["grid"])): each for each in results}
-    for finding, *both in cases.pairs() + cases.later_pairs():
+    for finding, *both in (each for own in (cases.pairs, *pair_sets.SETS.values()) for each in own()):
         before, after = (launches.get((each.kernel, str(each.grid))) for each in both)
         if before and after:
             same = (each for each in before.estimate.findings if FIXES.get(each.id) == FIXES[finding])
@@ -105,12 +105,12 @@ def main() -> None:
     parser.add_argument("--gpu", default="H100")
     parser.add_argument("--held-out", action="store_true", help="judge the kernels that were set aside")
     parser.add_argument("--torch", action="store_true", help="also PyTorch's kernels, from its wheel")
-    parser.add_argument("--later", action="store_true", help="judge the pairs that were written last")
+    parser.add_argument("--pairs", choices=pair_sets.SETS, help="judge a further set of pairs")
     options, results = parser.parse_args(), []
     half = recorded.every(
         options.gpu, lambda name: cases.is_held_out(name) == options.held_out, options.torch
     )
-    for launch in recorded.later(options.gpu) if options.later else half:
+    for launch in recorded.of_pairs(options.gpu, options.pairs) if options.pairs else half:
         results.append(own := judged(launch, options.gpu))
         advice = ", ".join(f"{each.id} {each.speedup}" for each in own.estimate.findings[:3])
         limit = f"{own.estimate.limited_by or own.estimate.reason}" + f", not {launch.limit}" * (
@@ -120,7 +120,7 @@ def main() -> None:
             f"{launch.title:32}{launch.measured['nanoseconds'] / 1000:9.1f} µs {own.error:+5.0%}  "
             f"{limit}  {advice}"
         )
-    _summary("Later" if options.later else "Held out" if options.held_out else "Not held out", results)
+    _summary(options.pairs or ("Held out" if options.held_out else "Not held out"), results)
 
 
 if __name__ == "__main__":

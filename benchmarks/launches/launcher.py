@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from benchmarks.gpu.driver import Driver
-from benchmarks.launches import cases, probes
+from benchmarks.launches import cases, pair_sets, probes
 from benchmarks.launches.cases import Case
 
 _MOST_DYNAMIC_SHARED, _KERNEL_NODE = 8, 0
@@ -134,8 +134,8 @@ def _launches(gpu: Driver, which: str, folder: Path) -> Iterator[Launch]:
         for name, case in probes.every().items():
             kept(probes.ROOM)[:256] = 0
             yield {"name": name}, _of_case(gpu, kernels("probes")[case.kernel], case, kept)
-    elif which in ("cuda", "later"):
-        for source, case in cases.every() if which == "cuda" else cases.later():
+    elif which == "cuda" or which in pair_sets.SETS:
+        for source, case in cases.every() if which == "cuda" else pair_sets.launches(which):
             yield {"name": case.kernel}, _of_case(gpu, kernels(source)[case.kernel], case, _array)
     elif which == "triton":
         from benchmarks.launches.kernels import with_triton

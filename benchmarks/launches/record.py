@@ -1,8 +1,8 @@
 """Records launches with Nsight Compute, on an H100 at its own clocks. Each starts with empty caches.
 
-    python -m benchmarks.launches.record FOLDER SET...    # probes, cuda, later, triton, torch
+    python -m benchmarks.launches.record FOLDER SET...    # probes, cuda, later, unseen, triton, torch
 
-FOLDER has probes, everyday, faults and later_faults.cubin, built with `-arch=sm_90a -std=c++17`. It gains
+FOLDER has a cubin of each .cu file here, built with `-arch=sm_90a -std=c++17`. It gains
 SET.json, SET.ncu-rep and Triton's cubins.
 tests/recorded/launches holds the cubins and the JSON files, under xz.
 """

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import sassview
-from benchmarks.launches import cases
+from benchmarks.launches import cases, pair_sets
 from benchmarks.launches.cases import Case
 from sassview.model.function import Function
 from sassview.model.naming import given as naming
@@ -82,8 +82,8 @@ def _captured(function: Function, counts: dict[str, Any]) -> Recorded:
     return Recorded(counts["name"], function, own, counts)
 
 
-def later(gpu: str) -> Iterator[Recorded]:
-    for (source, case), counts in zip(cases.later(), measured(gpu, "later"), strict=True):
+def of_pairs(gpu: str, name: str) -> Iterator[Recorded]:
+    for (source, case), counts in zip(pair_sets.launches(name), measured(gpu, name), strict=True):
         yield of_case(source, case, counts)
 
 

@@ -1,4 +1,4 @@
-// More kernels with one fault each, and their twins. No rule of the estimate was made or changed for these.
+// More kernels with one fault each, and their twins.
 #include <cuda_fp16.h>
 #include "pairs.cuh"
 

@@ -1,0 +1,11 @@
+"""The sets of pairs that were recorded by themselves. No rule was made or changed for `unseen`."""
+
+from benchmarks.launches import later, unseen
+from benchmarks.launches.cases import Case
+
+SETS = {"later": later.pairs, "unseen": unseen.pairs}
+
+
+def launches(name: str) -> list[tuple[str, Case]]:
+    """Each with the name of its source."""
+    return [(f"{name}_faults", each) for _, *both in SETS[name]() for each in both]
