@@ -1,9 +1,9 @@
-"""The sets of pairs that were recorded by themselves. No rule was made or changed for `unseen`."""
+"""The sets of pairs that were recorded by themselves. No rule was made or changed for `fresh`."""
 
-from benchmarks.launches import later, unseen
+from benchmarks.launches import fresh, later, unseen
 from benchmarks.launches.cases import Case
 
-SETS = {"later": later.pairs, "unseen": unseen.pairs}
+SETS = {"later": later.pairs, "unseen": unseen.pairs, "fresh": fresh.pairs}
 
 
 def launches(name: str) -> list[tuple[str, Case]]:

@@ -1,6 +1,6 @@
 """Records launches with Nsight Compute, on an H100 at its own clocks. Each starts with empty caches.
 
-    python -m benchmarks.launches.record FOLDER SET...    # probes, cuda, later, unseen, triton, torch
+    python -m benchmarks.launches.record FOLDER SET...    # probes, cuda, later, unseen, fresh, triton, torch
 
 FOLDER has a cubin of each .cu file here, built with `-arch=sm_90a -std=c++17`. It gains
 SET.json, SET.ncu-rep and Triton's cubins.

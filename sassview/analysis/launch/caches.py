@@ -141,11 +141,15 @@ class _OneBlock:
                 distances = both.distances(unit, LINE)[both.writes == (Way.WRITE in ways)]
                 self.new[ran] = (uses.share(new * leads) * sectors)[ran]
                 self.bursts[ran] = (uses.share(uses.is_new(BURST)) * sectors)[ran]
-                self._parts.append((uses, np.where(new | np.isinf(distances), 0, distances), leads, ran))
+                distances = np.where(new | np.isinf(distances), 0, distances)
+                self._parts.append((uses, distances, leads, ran, Way.WRITE in ways))
 
-    def again(self, misses: Callable[[Array], Array]) -> Array:
+    def again(self, misses: Callable[[Array, bool], Array]) -> Array:
         """The bytes that it has had before, and that L2 has dropped since."""
-        shares = (uses.share(misses(distances) * leads) * ran for uses, distances, leads, ran in self._parts)
+        shares = (
+            uses.share(misses(distances, writes) * leads) * ran
+            for uses, distances, leads, ran, writes in self._parts
+        )
         return sum(shares) * self._sectors
 
 
@@ -176,12 +180,18 @@ def _add_dram(
         each.sharing = _sharing(together, each.rows, _DRAM_UNIT) if together and each in doubtful else most
     fetched = sum(each.asked / each.sharing for each in streams.values())
     others, sizes = shape.at_once * (fetched + 1) / (asked + 1), sum(each.size for each in streams.values())
-    dropped = block.again(lambda each: gpu.own_misses(np.minimum(each * others, sizes)))
+    dropped = block.again(
+        # What is written is held by both halves of L2.
+        lambda each, writes: (gpu.l2_misses if writes else gpu.own_misses)(np.minimum(each * others, sizes))
+    )
     dropped = np.minimum(dropped, np.maximum(0, counts["l2_sectors"] * _DRAM_UNIT - block.new))
     for (array, writes), each in streams.items():
         rows, again = each.rows, misses * (each.size > _SMALL) * max(0, each.asked / each.sharing - each.size)
         total = block.new[rows] * (each.size + again) / max(1, each.asked) + dropped[rows] / each.sharing
         bursts = total.sum() / BURST
+        if writes and dropped[rows].any():  # lines then leave L2 one by one, each with what it has so far
+            bursts = total.sum() / SECTOR * counts["lines"][rows].sum() / counts["sectors"][rows].sum()
+            bursts = max(total.sum() / BURST, bursts * min(1, 2 * dropped[rows].sum() / total.sum()))
         if together and each in sparse:
             bursts = max(
                 bursts, min(total.sum() / SECTOR, block.bursts[rows].sum() / _sharing(together, rows, BURST))
@@ -205,7 +215,7 @@ def _add_dram(
         )
     for writes, each in stack.items():  # the next block gets the same addresses
         rows, moved = each.rows, counts["l2_sectors"][each.rows] * SECTOR
-        again = block.again(lambda each: gpu.l2_misses(each * shape.at_once))
+        again = block.again(lambda each, _: gpu.l2_misses(each * shape.at_once))
         total = np.minimum(moved, block.new[rows] * gpu.l2_misses(frames) + again[rows])
         counts["dram_written" if writes else "dram_read"][rows] = counts["dram_once"][rows] = total
         counts["dram_waits"][rows] = counts["l2_waits"][rows] * total / np.maximum(1, moved)

@@ -1,11 +1,14 @@
 """Atomics that many threads aim at one place."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from sassview.analysis.flow.purposes import Purpose
 from sassview.analysis.launch.code import Code
 from sassview.analysis.launch.trace import Trace, Way
 from sassview.analysis.launch.work import Contention
+from sassview.analysis.memory.counting import SECTOR
 from sassview.sass.numbers.formats import Array
 from sassview.sass.numbers.lanes import WARP
 
@@ -18,7 +21,23 @@ def retried(code: Code) -> dict[int, list[int]]:
     return {row: code.flow.rows_of(each.loop) for each in loops for row in each.polls}
 
 
-def of(trace: Trace, weights: Array, slots: Array) -> Contention:
+def _busiest(counts: Array, draws: Array, blocks: int) -> float:
+    """A place that few lanes of the sample have hit may be the busiest by chance."""
+    return float(max((counts * (draws >= min(_SEVERAL, blocks))).max(), np.median(counts[counts > 0])))
+
+
+def _queue(addresses: Array, requests: Array, times: Array, blocks: int) -> float:
+    """Lanes of one request at different addresses of a sector share a slot."""
+    places, place = np.unique(addresses, return_inverse=True)
+    sector = np.unique(places // SECTOR, return_inverse=True)[1]
+    keys, own = np.unique(requests * len(places) + place, return_inverse=True)
+    groups = keys // len(places) * len(places) + sector[keys % len(places)]
+    starts = np.flatnonzero(np.diff(groups, prepend=-1))
+    slots = np.maximum.reduceat(np.bincount(own, times), starts)
+    return _busiest(np.bincount(groups[starts] % len(places), slots), np.bincount(sector[place]), blocks)
+
+
+def of(trace: Trace, weights: Array, slots: Array, swaps: Collection[int]) -> Contention:
     """`weights` tells for how many blocks each sampled one stands.
 
     Only a place that several of those aim at is taken to be the aim of the blocks that they stand for.
@@ -35,22 +54,23 @@ def of(trace: Trace, weights: Array, slots: Array) -> Contention:
     chunk = np.unique(addresses // CHUNK, return_inverse=True)[1]
     aiming = np.bincount(np.unique(chunk * trace.blocks + blocks) // trace.blocks)
     is_common = aiming[chunk] >= max(min(2, trace.blocks), min(_SEVERAL, trace.blocks // 2))
-    if not is_common.any():  # all blocks together may still keep to a small array
-        reach = np.ptp(addresses) // CHUNK + 1
-        own = tuple(np.unique(rows).tolist())
+    reach, own = np.ptp(addresses) // CHUNK + 1, tuple(np.unique(rows).tolist())
+    everywhere, times = times * weights[blocks], times * weights[blocks] * is_common
+    is_spread = np.bincount(chunk, times).max() <= times.sum() / _FEW_CHUNKS
+    if is_spread and own[0] in swaps:  # rivals meet by chance, however large the array
+        places = np.ptp(addresses) / max(1, np.gcd.reduce(addresses - addresses[0])) + 1
+        return Contention(float(slots.sum()), reach, float(everywhere.sum() / places), own)
+    if is_spread:  # all blocks together may still keep to a small array
         return Contention(float(slots.sum()), reach, 0, own) if reach < _FEW_CHUNKS else Contention()
-    times = times * weights[blocks] * is_common
-    if np.bincount(chunk, times).max() < times.sum() / _FEW_CHUNKS:
-        return Contention()
     by_row = np.bincount(rows, times)
     lanes = np.bincount(rows, trace.weights[visits, threads // WARP] * weights[blocks])
     ranked = [int(each) for each in np.argsort(-by_row) if by_row[each]]
     place = np.unique(addresses, return_inverse=True)[1]
-    turns, draws = np.bincount(place, times), np.bincount(place)
+    requests = number * (int(threads.max()) // WARP + 1) + threads // WARP
     return Contention(
         float(slots[ranked] @ (by_row[ranked] / lanes[ranked])),
         float(times.sum() ** 2 / (np.bincount(chunk, times) ** 2).sum()),
-        # An address that few lanes of the sample have hit may be the busiest by chance.
-        float(max((turns * (draws >= min(_SEVERAL, trace.blocks))).max(), np.median(turns[turns > 0]))),
+        _busiest(np.bincount(place, times), np.bincount(place), trace.blocks),
         tuple(ranked),
+        _queue(addresses, requests, times, trace.blocks),
     )

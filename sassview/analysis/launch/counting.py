@@ -179,9 +179,12 @@ def count(subject: Subject, gpu: Hardware, shape: Shape) -> Counted:
 
     caches.add_traffic(counts, done.trace, near.trace, wave, gpu, shape)
     is_uneven = lengths.max() > _EVEN * (lengths @ weights) / weights.sum() and weights.sum() <= _MOST_LENGTHS
+    work = _by_function(subject, done, counts)
     found = replace(
-        _by_function(subject, done, counts),
-        contention=contention.of(done.trace, weights.repeat(size), counts["slots"]),
+        work,
+        contention=contention.of(
+            done.trace, weights.repeat(size), counts["slots"], contention.retried(work.code)
+        ),
         lengths=sample.by_cluster(lengths).repeat(size) if is_uneven else None,
     )
     return Counted(found, sample.doubt(totals), done.hurried, done.trace.read, done.unseen, done.parted)

@@ -112,13 +112,14 @@ def regrouped(work: Work, rows: Collection[int]) -> Work:
 
 def summed_in_blocks(work: Work, rows: Collection[int], shape: Shape) -> Work:
     """A block adds to each address once. Until then it adds by shuffles, or else in shared memory."""
-    slots, chunks, turns, own = work.contention
+    slots, chunks, turns, own, queue = work.contention
     share, alike = min(1, shape.blocks / turns), work["turns"] / np.maximum(1, work["requests"]) > WARP / 2
     scaled: dict[str, Array] = {name: work[name] * share for name in _OF_ACCESSES if name != "requests"}
     scaled["wavefronts"] = work["requests"] * np.where(alike, np.log2(WARP), _SCATTERED_BANKS)
     # Neighbouring threads then add to neighbouring addresses, which share their slots.
     slots = min(slots * share, shape.blocks * chunks * CHUNK / SECTOR)
-    return replace(work.changed(rows, **scaled), contention=Contention(slots, chunks, turns * share, own))
+    left = Contention(slots, chunks, turns * share, own, min(queue, turns) * share)
+    return replace(work.changed(rows, **scaled), contention=left)
 
 
 def spread(work: Work, shape: Shape) -> tuple[Work, Shape]:

@@ -91,8 +91,8 @@ def queueing(own: Traffic, gpu: Hardware) -> float:
 
 
 def in_contention(work: Work, gpu: Hardware, shape: Shape) -> float:
-    """Atomics on one address take turns, and those on one chunk share a slice of L2."""
-    (slots, chunks, turns, rows), costs = work.contention, gpu.costs
+    """Atomics on one sector take turns, and those on one chunk share a slice of L2."""
+    (slots, chunks, turns, rows, queue), costs = work.contention, gpu.costs
     if not (own := [row for row in rows if row < len(work.code.listing)]):
         return 0
     slices = costs.atomic_slices * gpu.sms
@@ -101,11 +101,11 @@ def in_contention(work: Work, gpu: Hardware, shape: Shape) -> float:
         rivals = turns * shape.at_once / shape.blocks * (2 - min(1, 1 / shape.waves))
         rivals = min(rivals, shape.at_once * shape.threads)
         # One of the rivals wins each round, so on average a thread tries for half as many rounds.
-        tries = work["sectors"][own[0]] * rivals / 2
+        tries = work["sectors"][own].sum() * (1 + rivals / 2)
         return float(max(turns * (costs.swap_round + costs.swap_rival * rivals), tries * per_slot))
     atomics = (
         each for each in work.code.listing.instructions[own[0]].meaning.effects if isinstance(each, Atomic)
     )
     kinds = [each.reduction.type for each in atomics if each.reduction and each.reduction.type]
     is_float = own[0] in work.mnemonics or any(each.is_float for each in kinds)
-    return max(slots * per_slot, turns * (costs.float_turn if is_float else costs.integer_turn))
+    return max(slots * per_slot, queue * (costs.float_turn if is_float else costs.integer_turn))

@@ -48,6 +48,7 @@ class Contention(NamedTuple):
     chunks: float = 1  # over how many runs of 512 bytes they are spread; one slice of L2 serves each
     turns: float = 0  # at the busiest address
     rows: tuple[int, ...] = ()  # the busiest first
+    queue: float = 0  # the slots of the busiest sector, which follow each other
 
 
 @dataclass(frozen=True, eq=False)

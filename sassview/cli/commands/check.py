@@ -65,7 +65,9 @@ def _as_json(violation: "Violation") -> dict[str, Any]:
 
 def _print(violations: list["Violation"], checked: int, complete: bool) -> None:
     def shown(figure: float | str | None) -> str:
-        return "unknown" if figure is None else f"{figure:.4g}" if isinstance(figure, float) else str(figure)
+        if isinstance(figure, float):
+            return f"{figure:.0f}" if figure >= 1000 else f"{figure:.4g}"
+        return "unknown" if figure is None else str(figure)
 
     if violations:
         console.print_table(

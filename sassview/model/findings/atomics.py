@@ -37,7 +37,7 @@ def _is_for_the_block(found: Timed, row: int) -> bool:
 
 def _contended(study: Study) -> list[int]:
     if found := timed.if_known(study):
-        _, _, turns, rows = found.work.contention
+        turns, rows = found.work.contention.turns, found.work.contention.rows
         is_costly = found.duration.contended >= _WORTH_SAYING and turns >= 2 * found.shape.blocks
         own = [row for row in rows if is_costly and row < len(study.listing) and row not in found.swaps]
         return [row for row in own if not _is_for_the_block(found, row)]

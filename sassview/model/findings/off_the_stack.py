@@ -1,8 +1,10 @@
 """The work and the shape that a launch would have without some of its local memory."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from sassview.analysis import occupancy
+from sassview.analysis.flow.loops import Loop
 from sassview.analysis.launch import remedies
 from sassview.analysis.launch.shape import Shape
 from sassview.analysis.launch.work import Work
@@ -23,14 +25,27 @@ def _room(study: Study, shape: Shape, more_registers: int = 0, more_shared: int 
     return occupancy.blocks(limits, occupancy.BlockNeeds(shape.threads, count, shared))
 
 
+def _varies(study: Study, rows: Collection[int]) -> bool:
+    code = study.listing.instructions
+    return any(code[row].moves_data or "SR_TID" in code[row].text for row in rows)
+
+
+def _counters(study: Study, rows: Collection[int]) -> list[int]:
+    return [row for row in rows if (each := study.listing.instructions[row]).writes & each.reads]
+
+
 def _in_registers(study: Study, work: Work, shape: Shape, addressing: set[int]) -> tuple[Work, Shape]:
     """A loop whose counter was an index is unrolled, and so its test goes too. Fewer blocks may fit."""
     flow, gone = study.flow, addressing | study.analysis.local_uses.keys()
-    for loop in feeding.loops(flow, addressing) & feeding.loops(flow, study.analysis.local_uses):
-        own = set(flow.rows_of(loop))
-        for block in loop.blocks.intersection(flow.predecessors[loop.header]):
-            test = study.analysis.slicer.backward(flow.blocks[block][-1]) & own
-            gone |= {row for row in test if not study.listing.instructions[row].moves_data}
+    unrolled, code = set[Loop](), study.listing.instructions
+    wanted = feeding.loops(flow, addressing) & feeding.loops(flow, study.analysis.local_uses)
+    while wanted:
+        unrolled.add(loop := wanted.pop())
+        for row in (flow.blocks[block][-1] for block in loop.blocks):
+            if code[row].opcode == "BRA" and not _varies(study, test := study.analysis.slicer.backward(row)):
+                gone |= test
+                # Its length must be known, and so an outer loop that decides it is unrolled too.
+                wanted |= feeding.loops(flow, _counters(study, test)) - unrolled
     room = max(min(shape.room, -(-_ENOUGH_WARPS // shape.warps)), _room(study, shape, shape.frame // 4))
     return remedies.without(work, gone), replace(shape, room=room)
 
@@ -41,12 +56,11 @@ def without_spills(study: Study, work: Work, shape: Shape) -> tuple[Work, Shape]
 
 def without_arrays(study: Study, work: Work, shape: Shape) -> tuple[Work, Shape] | None:
     """In registers, or in shared memory if data or the thread picks the element. None if they do not fit."""
-    code = study.listing.instructions
     rows = [
         row for row, use in study.analysis.local_uses.items() if use is Use.ARRAY and work["requests"][row]
     ]
     addressing = feeding.addresses(study, rows)
-    if not any(code[row].moves_data or "SR_TID" in code[row].text for row in addressing):
+    if not _varies(study, addressing):
         return _in_registers(study, work, shape, addressing)
     if not (room := _room(study, shape, more_shared=shape.frame * shape.threads)):
         return None

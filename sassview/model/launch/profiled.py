@@ -108,7 +108,7 @@ def _with_code(own: Work, study: Study) -> Work:
         elif own["slots"][row] and memory.is_one_address(cost):
             turns = own["threads"][row] + own.contention.turns
             own = own.changed([row], turns=own["threads"], slots=own["threads"])
-            own = replace(own, contention=Contention(turns, 1, turns, (*own.contention.rows, row)))
+            own = replace(own, contention=Contention(turns, 1, turns, (*own.contention.rows, row), turns))
     return own
 
 

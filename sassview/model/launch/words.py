@@ -35,6 +35,8 @@ def time(seconds: float) -> str:
 
 
 def size(count: float) -> str:
+    if count < 999.5:
+        return f"{count:.0f} bytes"
     return _scaled(count, {"TB": 1e12, "GB": 1e9, "MB": 1e6, "kB": 1e3})
 
 
@@ -81,7 +83,8 @@ def figures(timed: Timed) -> str:
     )
     moved = "" if timed.dram_bytes is None else f" DRAM moves {size(timed.dram_bytes)}."
     lead = "Measured. " if timed.measured_seconds else ""
-    return f"{lead}{own}. Waves of blocks: {timed.shape.waves:,.2f}.{moved}"
+    waves = f"{timed.shape.waves:,.2f}" if timed.shape.waves >= 0.01 else "under 0.01"
+    return f"{lead}{own}. Waves of blocks: {waves}.{moved}"
 
 
 def _of_counts(study: Study, timed: Timed) -> list[str]:
