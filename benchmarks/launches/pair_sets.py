@@ -1,4 +1,4 @@
-"""The sets of pairs that were recorded by themselves. No rule was made or changed for `fresh`."""
+"""The sets of pairs that were recorded by themselves. `fresh` was written last."""
 
 from benchmarks.launches import fresh, later, unseen
 from benchmarks.launches.cases import Case

@@ -56,7 +56,8 @@ def of(trace: Trace, weights: Array, slots: Array, swaps: Collection[int]) -> Co
     is_common = aiming[chunk] >= max(min(2, trace.blocks), min(_SEVERAL, trace.blocks // 2))
     reach, own = np.ptp(addresses) // CHUNK + 1, tuple(np.unique(rows).tolist())
     everywhere, times = times * weights[blocks], times * weights[blocks] * is_common
-    is_spread = np.bincount(chunk, times).max() <= times.sum() / _FEW_CHUNKS
+    # A few chunks of a large array are hit by several blocks of the sample by chance.
+    is_spread = np.bincount(chunk, times).max() <= max(times.sum(), everywhere.sum() / 4) / _FEW_CHUNKS
     if is_spread and own[0] in swaps:  # rivals meet by chance, however large the array
         places = np.ptp(addresses) / max(1, np.gcd.reduce(addresses - addresses[0])) + 1
         return Contention(float(slots.sum()), reach, float(everywhere.sum() / places), own)

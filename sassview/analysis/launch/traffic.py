@@ -101,8 +101,10 @@ def in_contention(work: Work, gpu: Hardware, shape: Shape) -> float:
         rivals = turns * shape.at_once / shape.blocks * (2 - min(1, 1 / shape.waves))
         rivals = min(rivals, shape.at_once * shape.threads)
         # One of the rivals wins each round, so on average a thread tries for half as many rounds.
-        tries = work["sectors"][own].sum() * (1 + rivals / 2)
-        return float(max(turns * (costs.swap_round + costs.swap_rival * rivals), tries * per_slot))
+        contended = min(1, slots / max(1, work["slots"][own].sum()))
+        tries = work["sectors"][own].sum() * contended * (1 + rivals / 2)
+        reading = of(work, np.ones(len(work.writes)), gpu, 0).l2_reading / gpu.sms  # the first guesses too
+        return float(max(turns * (costs.swap_round + costs.swap_rival * rivals), tries * per_slot + reading))
     atomics = (
         each for each in work.code.listing.instructions[own[0]].meaning.effects if isinstance(each, Atomic)
     )

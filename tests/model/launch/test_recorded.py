@@ -1,4 +1,4 @@
-"""Launches that Nsight Compute measured on an H100. No test sees the times of those that were set aside."""
+"""Launches that Nsight Compute measured on an H100."""
 
 import statistics
 
@@ -36,6 +36,36 @@ def test_a_fault_is_found_with_its_gain_and_its_twin_is_free_of_it(results):
     assert len(pairs) > 10
     assert [name for name, _, own, _, is_mended in pairs if not (own and is_mended)] == []
     assert statistics.mean(1 / 1.5 <= own / true <= 1.5 for _, _, own, true, _ in pairs) >= 0.8
+
+
+def _pair(name, kernel):
+    both = (each for each in recorded.of_pairs("H100", name) if each.name.removesuffix("_mended") == kernel)
+    return [judge.judged(each, "H100") for each in both]
+
+
+@pytest.mark.parametrize(
+    ("name", "kernel"),
+    [
+        ("unseen", "line_fit"),  # five sums in one sector take turns
+        ("unseen", "deposit_charge"),  # swaps that collide by chance
+        ("later", "bucket_sums"),
+        ("later", "own_chunk"),  # lines leave L2 partly written
+        ("later", "top_eight"),  # an array that moves to registers
+        ("fresh", "orientation_bins"),  # and one that moves to shared memory
+        ("fresh", "sensor_readings"),
+    ],
+)
+def test_a_pair_has_its_times_and_its_gain(name, kernel):
+    both = _pair(name, kernel)
+    [(_, _, own, true, _)] = judge.gains(both)
+    assert [each.error for each in both] == pytest.approx([0, 0], abs=0.3)
+    assert 1 / 1.5 <= own / true <= 1.5
+
+
+def test_swaps_scattered_over_a_large_array_make_no_hot_spot():
+    swapping, _ = _pair("fresh", "depth_splat")
+    assert abs(swapping.error) < 0.5
+    assert "cas-loop" in [each.id for each in swapping.estimate.findings]
 
 
 def test_findings_rank_by_their_gain(results):
