@@ -4,17 +4,19 @@ Light core dumps hold only such cubins, and so do the reports of Nsight Compute 
 are in the symbols and wherever a relocation points, and in dumps in the section headers too.
 """
 
+import re
 import struct
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 _HEADER, _SECTION = struct.Struct("<40xQ12xHH"), struct.Struct("<IIQQQQ4xI16x")
 _SYMBOL = struct.Struct("<4xBxHQQ")
 _VALUE_AT, _ADDRESS_AT = 8, 16
-_SHT_SYMTAB, _SHT_RELA, _SHT_REL, _SHT_SYMTAB_SHNDX = 2, 4, 9, 18
+_SHT_SYMTAB, _SHT_RELA, _SHT_NOBITS, _SHT_REL, _SHT_SYMTAB_SHNDX = 2, 4, 8, 9, 18
 _SHF_EXECINSTR, _STT_SECTION, _SHN_XINDEX = 4, 3, 0xFFFF
 _FIRST_DATA_ADDRESS = 1 << 32  # a variable's offset in its section is smaller
+_STRING = re.compile(rb"(?<![^\0])[\t\n -~\x80-\xff]+\0")
 _DATA_WIDTHS = {1: 4, 2: 8, 3: 4, 4: 8}  # R_CUDA_32, R_CUDA_64, R_CUDA_G32 and R_CUDA_G64
 
 
@@ -55,7 +57,7 @@ def unrelocated(data: bytes) -> bytes:
     table = next((each for each in sections if each.type == _SHT_SYMTAB), None)
     symbols = _symbols(data, sections)
     starts = _load_addresses(sections, symbols)
-    offsets = _code_offsets(symbols, starts) | _data_offsets(symbols, sections)
+    offsets = _code_offsets(symbols, starts) | _data_offsets(data, symbols, sections)
     if table is None or not (starts or offsets):
         return data
     plain = bytearray(data)
@@ -138,16 +140,53 @@ def _code_offsets(symbols: list[_Symbol], starts: dict[int, int]) -> dict[int, i
     }
 
 
-def _data_offsets(symbols: list[_Symbol], sections: list[_Section]) -> dict[int, int]:
-    """The driver allocates each variable apart, so its offset is lost. They are laid end to end."""
-    ends, found = defaultdict[int, int](int), {}
-    for number, each in sorted(enumerate(symbols), key=lambda pair: pair[1].value):
-        in_code = each.section < len(sections) and sections[each.section].flags & _SHF_EXECINSTR
-        if each.value >= _FIRST_DATA_ADDRESS and not in_code:
-            is_variable = each.section and each.kind != _STT_SECTION
-            found[number] = ends[each.section] % _FIRST_DATA_ADDRESS if is_variable else 0
-            ends[each.section] += each.size
+def _strings(content: bytes) -> dict[int, list[tuple[int, bytes]]]:
+    """By their size, each with its offset."""
+    found = defaultdict(list)
+    for each in _STRING.finditer(content):
+        found[len(each[0])].append((each.start(), each[0]))
     return found
+
+
+def _data_offsets(data: bytes, symbols: list[_Symbol], sections: list[_Section]) -> dict[int, int]:
+    """The driver allocates each variable apart, so its offset is lost.
+
+    A string is found again if none of its size differs from it. Other variables with a first value are put
+    past their section's end, so that they get none of another's bytes.
+    """
+    found, variables = dict[int, int](), defaultdict[int, list[int]](list)
+    for number, each in sorted(enumerate(symbols), key=lambda pair: pair[1].value):
+        if _is_loaded_data(each, sections):
+            found[number] = 0
+            variables[each.section] += [number] * (
+                0 < each.section < len(sections) and each.kind != _STT_SECTION
+            )
+    for at, numbers in ((at, own) for at, own in variables.items() if own[1:]):
+        has_values = sections[at].type != _SHT_NOBITS
+        strings, end = (
+            _strings(_content(data, sections[at]) if has_values else b""),
+            sections[at].size * has_values,
+        )
+        sizes = Counter(symbols[each].size for each in numbers)
+        for number in numbers:
+            own = strings.get(size := symbols[number].size, [])
+            if len(own) == sizes[size] and len({text for _, text in own}) == 1:
+                found[number], sizes[size] = own.pop()[0], sizes[size] - 1
+            else:
+                found[number], end = end % _FIRST_DATA_ADDRESS, end + size
+    return found
+
+
+def _is_loaded_data(symbol: _Symbol, sections: list[_Section]) -> bool:
+    in_code = symbol.section < len(sections) and sections[symbol.section].flags & _SHF_EXECINSTR
+    return symbol.value >= _FIRST_DATA_ADDRESS and not in_code
+
+
+def loaded_variables(data: bytes) -> list[range]:
+    """Where the variables and strings lie on the GPU."""
+    sections = _sections(data)[1]
+    own = (each for each in _symbols(data, sections) if each.size and _is_loaded_data(each, sections))
+    return [range(each.value, each.value + each.size) for each in own]
 
 
 def _relocations(data: bytes, sections: list[_Section]) -> Iterator[tuple[_Section, int, int, int]]:

@@ -39,7 +39,7 @@ def _is_copy(instruction: Instruction) -> bool:
     return instruction.guard == ALWAYS and copied is not None and bool(copied.registers & registers.GPR.mask)
 
 
-def _place(instruction: Instruction) -> Place | None:
+def place_of(instruction: Instruction) -> Place | None:
     """Of the address at which an access can fault."""
     return (
         next(iter(instruction.meaning.places[len(instruction.spaces) - 1 :]), None)
@@ -125,6 +125,15 @@ class Chain:
         writer = self._sole_writer(row, bit)
         return None if writer is None else self._computed(writer).get(bit)
 
+    def after(self, row: int, bit: int) -> int | None:
+        """What the row wrote when it last ran, if the register still holds that."""
+        if row == self.fault or self._snapshot.overwritten >> bit & 1 or not self._ran_since(row)[0]:
+            return None
+        if ~row not in self._since:
+            later = self._ran_since(row)[0] - {row}
+            self._since[~row] = later, between.writes(self._listing, self._life, later, self.fault)
+        return None if self._since[~row][1] >> bit & 1 else self._snapshot.registers.get(bit)
+
     def constant(self, offset: int, row: int) -> Value:
         word = self._snapshot.constants.get(offset)
         return Value(None, Cause(Origin.PARAMETER, row)) if word is None else Value(word)
@@ -176,7 +185,7 @@ class Chain:
     def address(self, row: int) -> tuple[str, int] | None:
         """The space and the address of an access. None if it is none, or if that is not known."""
         instruction = self._listing.instructions[row]
-        if (place := _place(instruction)) is None:
+        if (place := place_of(instruction)) is None:
             return None
         found = words(self._evaluation(row, place.address.registers).of(place.address))
         if any(each.cause for each in found):
@@ -200,7 +209,7 @@ class Chain:
 
     def steps(self) -> list[Step]:
         """In the order of the listing. A load from memory ends its branch of the chain."""
-        if (place := _place(self._listing.instructions[self.fault])) is None:
+        if (place := place_of(self._listing.instructions[self.fault])) is None:
             return []
         code, steps = self._listing.instructions, dict[int, dict[int, int]]()
         pending = [(self.fault, bit) for bit in registers.bits(place.address.registers)]

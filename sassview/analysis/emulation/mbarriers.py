@@ -41,10 +41,13 @@ _FROM_SM90 = _Field(1, 20), _Field(21, 21), _Field(43, 20)
 _FROM_SM80 = _Field(0, 30), _Field(32, 0), _Field(32, 31)
 
 
-def counters(state: State, at: int) -> Counters:
-    fields, word = _FROM_SM90 if state.sm >= 90 else _FROM_SM80, int(state.memory.bytes.view("<u8")[at // 8])
-    expected, due, pending = (each.of(word) for each in fields)
+def decoded(word: int, sm: int) -> Counters:
+    expected, due, pending = (each.of(word) for each in (_FROM_SM90 if sm >= 90 else _FROM_SM80))
     return Counters(expected, due - (due >> 20 << 21), pending)
+
+
+def counters(state: State, at: int) -> Counters:
+    return decoded(int(state.memory.bytes.view("<u8")[at // 8]), state.sm)
 
 
 def arrive(state: State, at: Array, arrivals: Array, more_bytes: Array, drops: bool = False) -> Array:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from sassview.analysis.emulation import assumed
-from sassview.analysis.emulation.setup import Buffer, Pointer, StoppedError
+from sassview.analysis.emulation.setup import Buffer, Pointer, Read, StoppedError
 from sassview.sass.numbers import operations
 from sassview.sass.numbers.formats import Array
 from sassview.sass.semantics.types import U64, Type
@@ -19,6 +19,7 @@ SPARE = 256  # the first bytes take the accesses that are out of bounds
 RANGE_SHIFT, _FIRST_RANGE = 38, 16
 _PAGE_SHIFT = 12
 _UNITS = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
+RECORDED = Buffer("the recorded memory", None)
 
 
 def aligned(size: int) -> int:
@@ -41,12 +42,16 @@ class Region:
 class Memory:
     """The shared memory of the blocks that run comes first, then their stacks, then global memory."""
 
-    def __init__(self, shared: int, local: int, code_address: Callable[[str], int]) -> None:
+    def __init__(
+        self, shared: int, local: int, code_address: Callable[[str], int], recorded: Read | None = None
+    ) -> None:
         """The sizes are of all those blocks together."""
         self.local_start, self.global_start = SPARE + shared, SPARE + shared + local
         self.bytes = np.zeros(self.global_start + (1 << 16), np.uint8)
         self._used, self._code_address = self.global_start, code_address
+        self._recorded, self._absent = recorded, list[int]()  # with the numbers of the pages that it lacks
         self._regions: dict[int, Region] = {}
+        self._of_recording = Region(RECORDED, 0)
         self._placed: dict[Buffer, Region] = {}
         self.unset: list[slice] = []
         self.still = False  # set it, and it stays set until some byte changes
@@ -71,7 +76,7 @@ class Memory:
 
     def address_at(self, at: int) -> int:
         """The opposite of `in_global`."""
-        for region in self._regions.values():
+        for region in (*self._regions.values(), self._of_recording):
             if region.start is not None and 0 <= at - region.start < (region.buffer.size or 0):
                 return region.address + at - region.start
             for number in np.flatnonzero((at - region.starts[:-1]) >> _PAGE_SHIFT == 0):
@@ -116,7 +121,14 @@ class Memory:
         numbers = (pages[:, None] * count + np.arange(count)).ravel()
         if isinstance(holds, Buffer):
             numbers = self.region(holds).address + numbers % 1024 * assumed.POINTER_STEP
-        data = assumed.elements(kind, numbers, region.address >> RANGE_SHIFT)
+        if self._recorded and region.buffer is RECORDED:
+            found = {n: self._recorded(n << _PAGE_SHIFT, 1 << _PAGE_SHIFT) for n in pages.tolist()}
+            self._absent += [n for n, each in found.items() if each is None]
+            data = np.frombuffer(
+                b"".join(each or bytes(1 << _PAGE_SHIFT) for each in found.values()), np.uint8
+            )
+        else:
+            data = assumed.elements(kind, numbers, region.address >> RANGE_SHIFT)
         self.bytes[start : start + len(data)] = data
         at = np.searchsorted(region.pages, pages)
         region.pages = np.insert(region.pages, at, pages)
@@ -139,6 +151,12 @@ class Memory:
             for part in np.split(order, 1 + np.flatnonzero(np.diff(addresses[order] >> RANGE_SHIFT))):
                 at[part], outside = self.in_global(addresses[part], size)
                 bad[part] = False if outside is None else outside
+            return at, bad if bad.any() else None
+        if self._recorded and low >= 1 << 32 and self.region_at(low) is None:
+            at, bad = (
+                self._paged(self._of_recording, addresses),
+                np.isin(addresses >> _PAGE_SHIFT, self._absent),
+            )
             return at, bad if bad.any() else None
         if (region := self.region_at(low)) is None or region.freed:
             return np.zeros(len(addresses), np.int64), np.ones(len(addresses), bool)

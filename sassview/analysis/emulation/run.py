@@ -70,9 +70,12 @@ def run(
     With the same `wave`, in blocks, a run repeats another step for step.
     """
 
+    begin = (setup.only or 0) // setup.cluster_blocks * setup.cluster_blocks
+    end = setup.blocks if setup.only is None else begin + setup.cluster_blocks
+
     def attempt(wave: int | None) -> Outcome:
         program, start = Program(setup.module, setup.kernel), 0
-        wave = wave or _wave(setup, program)
+        wave = wave or min(end - begin, _wave(setup, program))
         state = State(setup, program, wave)
 
         def pause() -> None:
@@ -82,7 +85,7 @@ def run(
 
         equip(machine := Machine(state, pause))
         try:
-            for first in range(0, setup.blocks if last_block is None else last_block + 1, wave):
+            for first in range(begin, end if last_block is None else last_block + 1, wave):
                 progress(first / setup.blocks)
                 start = state.moment
                 if not machine.run(range(first, min(first + wave, setup.blocks)), most_executed or math.inf):
@@ -97,7 +100,7 @@ def run(
         except StoppedError as error:
             return Outcome(machine, False, f"At {program.place(state.row)}: {error}")
         except FatalError as error:
-            waits_for_later = isinstance(error, StuckError) and state.blocks.stop < setup.blocks
+            waits_for_later = isinstance(error, StuckError) and state.blocks.stop < end
             if (
                 waits_for_later
                 and not state.failed_at.any()

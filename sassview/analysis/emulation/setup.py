@@ -1,7 +1,7 @@
 """A launch, with all that the driver would load for it."""
 
 import math
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -12,6 +12,8 @@ from sassview.sass.listing import Listing
 from sassview.sass.numbers.formats import Array
 from sassview.sass.numbers.lanes import WARP
 from sassview.sass.semantics.types import Type
+
+Read = Callable[[int, int], bytes | None]  # some bytes at an address; None where it has no memory
 
 
 class StoppedError(SassviewError):
@@ -69,6 +71,8 @@ class Setup:
     stack: int = 0
     cluster: Triple | None = None
     sms: int = 1
+    only: int | None = None  # the number of the one block to run, with its cluster
+    recorded: Read | None = None  # global memory beside the buffers, at the addresses of a real run
 
     @property
     def blocks(self) -> int:

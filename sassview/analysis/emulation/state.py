@@ -74,7 +74,7 @@ class State:
         self.block_shared = memory.aligned(setup.shared) + launch_words.reserved(self.sm) * (self.sm < 90)
         self.stack = -(-setup.stack // 16) * 16
         sizes = wave * self.block_shared, memory.aligned(wave * self.block_threads * self.stack)
-        self.memory = Memory(*sizes, program.address_of)
+        self.memory = Memory(*sizes, program.address_of, setup.recorded)
         self.held: dict[int | str, Array] = {}
         self._pairs: dict[int, tuple[Array, Array, Array]] = {}
         self.log, self.observer = Log(), Observer()

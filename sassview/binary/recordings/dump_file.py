@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, cast
 
 from sassview.binary.recordings.dump_sections import HEADER_BYTES, Part, Place, Sections
-from sassview.binary.relocated import loaded_code
+from sassview.binary.relocated import loaded_code, loaded_variables
 from sassview.binary.span import AccessError, Span, SpanBytes
 from sassview.binary.triple import Triple
 from sassview.errors import InputError
@@ -300,6 +300,17 @@ class DumpFile:
             except InputError:
                 self._loaded[image] = []  # its addresses are then reported as lying in no known code
         return self._loaded[image]
+
+    def variables(self, grid: Grid) -> list[range]:
+        """Where those of a launch's module lie."""
+        images = (
+            each.section for each in self._images if (each.device, each.module) == (grid.device, grid.module)
+        )
+        return [
+            own
+            for each in images
+            for own in loaded_variables(cast(bytes, SpanBytes(self._sections.span(each))))
+        ]
 
     def code_at(self, address: int, device: int, module: int | None = None) -> Code | None:
         """`module` is searched first. Two GPUs may have other code at one address."""

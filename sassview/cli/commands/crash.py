@@ -12,6 +12,7 @@ from sassview.cli import choice, console
 from sassview.errors import SelectionError
 
 if TYPE_CHECKING:
+    from sassview.analysis.crash.cause import Cause
     from sassview.analysis.crash.snapshot import Snapshot
     from sassview.binary.entry import Problem
     from sassview.binary.triple import Triple
@@ -57,6 +58,27 @@ def _print_thread(analysis: "Analysis", snapshot: "Snapshot", story: "Story | No
             console.print_wrapped(
                 "all" if lost == held else registers.summary(lost), "May have changed since the fault: "
             )
+
+
+def _print_cause(cause: "Cause | None", said: "set[object]") -> None:
+    """Once, however many places have it."""
+    from sassview.features.crash import cause_story
+
+    if (
+        cause is None
+        or (key := (cause.id, cause.fix if cause.id == "missing-barrier" else cause.message)) in said
+    ):
+        return
+    said.add(key)
+    title, advice = cause_story.advice(cause)
+    console.print_wrapped(cause_story.lead(cause))
+    console.print_wrapped(advice, f"{title}: ")
+    print("\n" * bool(cause.expression or cause.details), end="")
+    for sign, line in zip((" ", "="), cause.expression, strict=False):
+        print(f"  {sign} {line}")
+    for line in cause.details:
+        console.print_wrapped(line, "  ")
+    print()
 
 
 def _place(site: "Site") -> str:
@@ -121,12 +143,21 @@ def _print_waiting(crash: "Crash", chosen: "tuple[Waiting, Snapshot | None]") ->
     print()
 
 
-def _fault_row(crash: "Crash", fault: "Fault", snapshot: "Snapshot | None") -> dict[str, object]:
+def _cause_row(cause: "Cause | None", *explanation: str) -> dict[str, object]:
+    from sassview.features.crash import cause_story
+
+    return {"cause": cause and cause.to_dict(), "explanation": [*explanation, *cause_story.sentences(cause)]}
+
+
+def _fault_row(crash: "Crash", fault: "Fault", wanted: "Wanted") -> dict[str, object]:
+    snapshot = crash.snapshot(fault, *wanted)
     story = _story(crash, fault, snapshot)
     addresses = fault.function.listing.addresses if fault.function else ()
     return fault.to_dict(snapshot) | {
         "accessed": story.address,
-        "explanation": [*filter(None, [fault.meaning]), *fault.details, *story.sentences],
+        **_cause_row(
+            crash.cause(fault, *wanted), *filter(None, [fault.meaning]), *fault.details, *story.sentences
+        ),
         "chain": [
             {"address": addresses[row], "result": result, "origin": origin}
             for row, result, origin in story.chain
@@ -140,10 +171,11 @@ def _print_json(crash: "Crash", wanted: "Wanted", problems: "list[Problem]") -> 
     chosen, snapshot = crash.locate(*wanted) if crash.waiting else (None, None)
     console.print_json(
         {
-            "faults": [_fault_row(crash, each, crash.snapshot(each, *wanted)) for each in crash.faults],
+            "faults": [_fault_row(crash, each, wanted) for each in crash.faults],
             "waiting": [
                 each.to_dict(snapshot if each is chosen else crash.snapshot(each))
                 | {"state": hang_story.state(each) or None}
+                | _cause_row(crash.cause(each, wanted[0] if each is chosen else None))
                 for each in crash.waiting
             ],
             "notes": crash.notes,
@@ -153,10 +185,16 @@ def _print_json(crash: "Crash", wanted: "Wanted", problems: "list[Problem]") -> 
 
 
 def _print(crash: "Crash", wanted: "Wanted") -> None:
+    said = set[object]()
+    if not any(wanted) and (found := crash.leading()):
+        _print_cause(found[1], said)
     for fault in crash.faults[:_PLACES]:
+        _print_cause(crash.cause(fault, *wanted), said)
         _print_fault(crash, fault, crash.snapshot(fault, *wanted))
     if crash.waiting:
-        _print_waiting(crash, crash.locate(*wanted))
+        chosen = crash.locate(*wanted)
+        _print_cause(crash.cause(chosen[0], wanted[0]) if any(wanted) else None, said)
+        _print_waiting(crash, chosen)
     left = len(crash.faults[_PLACES:]) + len(crash.waiting[_PLACES:])
     more = [f"--json has {left:,} more places."] if left else []
     for note in (*more, *crash.notes) or ([] if crash.places else ["No fault can be read from it."]):

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 from sassview.graph.captions import count
+from sassview.model.causes import waits
+from sassview.model.causes.waits import Held
 from sassview.model.recordings.crash import Waiting
-from sassview.sass.instruction import Instruction
 
 _MEETINGS = {
-    "BAR": "the barrier",
-    "UCGABAR_WAIT": "the cluster's barrier",
-    "WARPSYNC": "the warp's barrier",
-    "BSYNC": "the warp's join",
+    Held.BLOCK: "the barrier",
+    Held.CLUSTER: "the cluster's barrier",
+    Held.WARP: "the warp's barrier",
+    Held.JOIN: "the warp's join",
 }
-_LONGEST_POLL = 40  # instructions
 
 
 def headline(waiting: Sequence[Waiting]) -> str:
@@ -25,22 +25,15 @@ def headline(waiting: Sequence[Waiting]) -> str:
     )
 
 
-def _meets(instruction: Instruction) -> bool:
-    return instruction.opcode in _MEETINGS and "ARV" not in instruction.modifiers
-
-
 def state(waiting: Waiting) -> str:
-    """What may hold them. A thread that a barrier holds stands at the instruction after it."""
+    """What may hold them. A thread that a barrier holds stands after it."""
     if waiting.function is None or (row := waiting.row) is None:
         return "outside the known code" if waiting.function and not waiting.possible else ""
     listing, flow = waiting.function.listing, waiting.function.analyse().flow
-    code = listing.instructions
-    if row and _meets(code[row - 1]):
-        return f"behind {_MEETINGS[code[row - 1].opcode]} at {listing.address_text(row - 1)}"
-    if _meets(code[row]):
-        return f"at {_MEETINGS[code[row].opcode]}"
+    found = waits.at(waiting.function.analyse(), row)
+    if found and (name := _MEETINGS.get(found.held)):
+        return f"at {name}" if found.row == row else f"behind {name} at {listing.address_text(found.row)}"
+    polling = "polling an mbarrier" * bool(found and found.held is Held.MBARRIER)
     if (loop := flow.innermost_loop.get(flow.block_at(row))) is None:
-        return ""
-    rows, start = flow.rows_of(loop), listing.address_text(flow.blocks[loop.header].start)
-    polls = len(rows) <= _LONGEST_POLL and any("PHASECHK" in code[each].modifiers for each in rows)
-    return f"{'polling an mbarrier ' * polls}in the loop at {start}"
+        return polling
+    return f"{polling} in the loop at {listing.address_text(flow.blocks[loop.header].start)}".lstrip()

@@ -4,7 +4,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -27,6 +27,9 @@ from sassview.model.scenario import binding
 from sassview.model.scenario.launch import Launch
 from sassview.model.scenario.scenario import Recording
 from sassview.sass import registers
+
+if TYPE_CHECKING:
+    from sassview.model.causes.replay import Replay
 
 Move = Callable[[Stepper], str | None]  # gives what to say
 _FIRST = (0, 0, 0)
@@ -100,6 +103,25 @@ class Runner(QObject):
         self.running, self.message = True, "Running…"
         self.changed.emit()
         self.job.stream(work, lambda done: done(), self._failed)
+
+    def replay(self, plan: Callable[[], "Replay"]) -> None:
+        """One block of a recorded launch, up to its fault or its wait."""
+        self.end()
+
+        def work() -> Iterator[Callable[[], None]]:
+            session, result = (found := plan()).run()
+            yield lambda: self._take_replay(found, session, result)
+
+        self.running, self.message = True, "Replaying…"
+        self.changed.emit()
+        self.job.stream(work, lambda done: done(), self._failed)
+
+    def _take_replay(self, plan: "Replay", session: Session, result: Emulation) -> None:
+        assert isinstance(plan.kernel, Function)
+        self._session, self._stepper, self.result = session, Stepper(session), result
+        self.running, self.message, self._functions = False, "", {plan.kernel.name: plan.kernel}
+        self._move(lambda own: plan.arrive(own, result))
+        self.changed.emit()
 
     def _take(
         self, function: Function, session: Session, stepper: Stepper, result: Emulation, given: Launch

@@ -16,6 +16,7 @@ from sassview.graph.captions import count
 from sassview.gui.panels import explanations, purpose
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
+from sassview.gui.widgets import cause
 from sassview.gui.widgets.page import ROOM, Html, Page, join
 from sassview.gui.widgets.page_view import PageView
 from sassview.model.analysis import Analysis
@@ -29,6 +30,7 @@ from sassview.model.naming.subjects import Kind, Subject
 from sassview.model.pseudo import kept
 from sassview.model.pseudo.code import Code
 from sassview.model.scenario import words
+from sassview.model.scenario.launch import Origin
 from sassview.model.study import Study
 
 if TYPE_CHECKING:
@@ -48,6 +50,12 @@ def loop_link(page: Page, analysis: Analysis, loop: NamedLoop) -> Html:
 
 def _crash(page: Page, study: Study) -> None:
     recording, place = study.recording, study.listing.place
+    if recording.cause:
+        cause.lead(page, recording.cause)
+        rows = [row for each in recording.cause.addresses if (row := study.listing.row_at(each)) is not None]
+        page.paragraph(
+            page.addresses(rows, 6), "  " * bool(rows), page.link("replay:0", "Replay it, and step back")
+        )
     for row, _ in sorted(recording.faults or (), key=lambda each: -each[1])[:3]:
         page.heading(page.warning("It failed at "), page.link(f"crash:{row}", place(row)))
     stopped = () if recording.faults else recording.threads_stopped_at or ()
@@ -192,11 +200,9 @@ def _accesses(page: Page, study: Study) -> None:
 
 def _findings(page: Page, study: Study) -> None:
     findings = ranking.ranked(study)
-    crashed = study.recording.faults or study.recording.threads_stopped_at
-    first = 0 if crashed else _FIRST_FINDINGS  # after a crash, speed can wait
     for number, finding in enumerate(findings):
-        rest = count(len(findings) - number, "more finding" if first else "finding")
-        if number == first and not page.section("findings", rest):
+        rest = count(len(findings) - number, "more finding")
+        if number == _FIRST_FINDINGS and not page.section("findings", rest):
             return
         page.heading(page.warning("⚠ "), finding.message, page.muted("  ", finding.cost))
         places = page.muted("  " + report.cited(study.listing, finding.rows, 3))
@@ -225,6 +231,13 @@ def _details(page: Page, study: Study) -> None:
             page.table(((use.capitalize(), *each) for use, each in counts.items()), ("", "stores", "loads"))
 
 
+def _purpose(page: Page, study: Study, code: Code | None) -> None:
+    if code and page.section("purpose", "What it does"):
+        purpose.roles(page, study)
+        purpose.trip(page, study, code)
+        purpose.writes_and_reads(page, study, code)
+
+
 def _write(study: Study, code: Code | None, page: Page) -> None:
     """With `code`, it tells what the function does: first, unless a run tells more or that takes long."""
     recording = study.recording
@@ -232,6 +245,9 @@ def _write(study: Study, code: Code | None, page: Page) -> None:
     is_bare = not (study.measured or crashed)
     leading = code if is_bare and not has_grid and len(study.listing) <= _DESCRIBED_AT_ONCE else None
     _crash(page, study)
+    if crashed and not page.section("speed", "Its speed and resources"):  # after a crash, those can wait
+        _purpose(page, study, code)
+        return
     if has_grid and not crashed:
         _launch(page, study)
         _findings(page, study)
@@ -251,10 +267,7 @@ def _write(study: Study, code: Code | None, page: Page) -> None:
         figures if has_grid and not crashed else (_findings, *figures) if is_bare else (*figures, _findings)
     ):
         section(page, study)
-    if code and not leading and page.section("purpose", "What it does"):
-        purpose.roles(page, study)
-        purpose.trip(page, study, code)
-        purpose.writes_and_reads(page, study, code)
+    _purpose(page, study, None if leading else code)
     _details(page, study)
 
 
@@ -321,7 +334,9 @@ class Summary(PageView):
         study = self._current.layout.study
         is_new = study.analysis is not self._written
         self._keep_place |= not is_new
-        if is_new and study.launch.grid.value is not None:
+        if study.launch.grid.origin is Origin.DUMP or study.recording.faults:
+            self.drafts = []
+        elif is_new and study.launch.grid.value is not None:
             self.drafts = [partial(_draft, study)]
         elif is_new and len(study.listing) > _WORTH_A_DRAFT:
             self.drafts = [partial(_draft, study), partial(_write, study, None)]

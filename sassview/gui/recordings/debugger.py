@@ -151,7 +151,8 @@ class Debugger(QWidget):
 
         def with_values() -> tuple[Stop, Shown | None]:
             stop = work()
-            return stop, prepared(stop.function, stop.snapshot, stop.fault_row) if stop.function else None
+            shown = prepared(stop.function, stop.snapshot, stop.fault_row) if stop.function else None
+            return stop, shown and shown._replace(cause=stop.cause())
 
         self.running = True
         if meanwhile:

@@ -9,6 +9,7 @@ from sassview.features.crash import fault_story, hang_story
 from sassview.features.crash.annotations import Register
 from sassview.graph.captions import count
 from sassview.gui.state.open_stop import Shown
+from sassview.gui.widgets import cause
 from sassview.gui.widgets.page import Html, Page, join
 from sassview.model.recordings.crash import Crash, Fault, Site
 from sassview.sass import registers
@@ -57,6 +58,9 @@ def describe(crash: Crash | None, site: Site | None, shown: Shown | None, messag
     """`shown` is None unless it is of the function in sight."""
     if message:
         page.heading(message)
+    if found := shown.cause if shown else crash.cause(site) if crash and site and not site.function else None:
+        cause.lead(page, found)
+        cause.evidence(page, found)
     if crash and isinstance(site, Fault):
         headline(page, site)
     elif crash and crash.waiting:

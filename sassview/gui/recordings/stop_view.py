@@ -23,6 +23,7 @@ from sassview.gui.recordings import stop_pages
 from sassview.gui.state.document import Document
 from sassview.gui.state.preferences import Preferences
 from sassview.gui.widgets import boxes, escaping, labels
+from sassview.gui.widgets.buttons import button
 from sassview.gui.widgets.page import Page
 from sassview.gui.widgets.page_view import PageView
 from sassview.model.recordings.crash import Fault, Site, Waiting
@@ -89,7 +90,9 @@ class StopView(QSplitter):
             fields += [labels.label(name, "muted"), field]
         self._fields, self.controls = QWidget(), QWidget()
         self._fields.setLayout(boxes.row(*fields, spacing=6))
-        self.bar = boxes.row(self.faults, self._fields, spacing=8, stretch=self.faults)
+        self.replay = button("Replay", self._stop.replay_wanted.emit, "primary")
+        self.replay.setToolTip("Run this block again on the CPU, and step back from here. It needs no GPU")
+        self.bar = boxes.row(self.faults, self._fields, self.replay, spacing=8, stretch=self.faults)
         self.controls.setLayout(self.bar)
         self.faults.activated.connect(self._choose)
         self._lists = story is None
@@ -158,6 +161,9 @@ class StopView(QSplitter):
         for widget in (self.table, self.lanes):
             widget.setVisible(snapshot is not None)
         self._fields.setVisible(snapshot is not None or self._stop.crash is None or self.live())
+        self.replay.setVisible(
+            self._lists and self._stop.site is not None and shown is not None and shown.row is not None
+        )
         self.story.refresh()
         self.lanes.refresh()
 

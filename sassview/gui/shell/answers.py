@@ -33,6 +33,7 @@ class Answers(QObject):
         document.profile.opened.connect(self.show_profile)
         document.profile.changed.connect(self._show_culprit)
         document.stop.opened.connect(self.show_crash)
+        document.stop.replay_wanted.connect(self.replay)
         for signal in (document.stop.changed, document.current.layout_changed):
             signal.connect(self._show_values)
         if document.file.request.run is not None:
@@ -115,7 +116,22 @@ class Answers(QObject):
         return StopView(self._document, self._preferences)
 
     def show_crash(self) -> None:
+        stop = self._document.stop
+        if (
+            "run" in vars(self) and self.run.runner.position and stop.site
+        ):  # the replay has the thread in sight
+            self.run.runner.end()
+            stop.choose(stop.site)
         self._code.present("Crash", self.stop, self.stop.controls)
+
+    def replay(self) -> None:
+        """The block in sight, from the place in sight."""
+        stop = self._document.stop
+        own = stop.shown.snapshot if stop.shown else None
+        if (crash := stop.crash) and (site := stop.site or next(iter(stop.places), None)):
+            self.show_run().runner.replay(
+                lambda: crash.replay(site, *((own.block, own.thread) if own else ()))
+            )
 
     def _show_values(self) -> None:
         stop = self._document.stop

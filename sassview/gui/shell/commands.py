@@ -364,6 +364,10 @@ MENUS: Mapping[str, Sequence[Command | None]] = {
             _on_tab("&Crash", lambda tab: tab.answers.show_crash()),
             enabled=lambda window: bool(window.tab and window.tab.document.stop.crash),
         ),
+        replace(
+            _on_tab("Repla&y the Crash", lambda tab: tab.answers.replay()),
+            enabled=lambda window: bool(window.tab and window.tab.document.stop.places),
+        ),
         _on_tab("Attach Sanitizer &Log…", command_handlers.attach_log),
     ],
     "&Debug": [

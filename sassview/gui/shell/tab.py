@@ -127,6 +127,8 @@ class FileTab(QSplitter):
         elif kind == "crash":
             self.document.cursor.jump(int(rest))
             self.answers.show_crash()
+        elif kind == "replay":
+            self.answers.replay()
         elif kind == "access":
             self.document.cursor.jump(int(rest))
             self.answers.show_access()

@@ -17,6 +17,7 @@ from sassview.model.overlays.crash import FAULTS, STOPPED_THREADS
 from sassview.model.scenario.scenario import Recording
 
 if TYPE_CHECKING:
+    from sassview.analysis.crash.cause import Cause
     from sassview.analysis.crash.snapshot import Snapshot
     from sassview.features.crash.annotations import Annotations
     from sassview.model.recordings.crash import Crash, Fault, Site, Waiting
@@ -29,6 +30,7 @@ class Shown(NamedTuple):
     row: int | None  # where the cursor goes
     snapshot: "Snapshot | None"
     annotations: "Annotations"
+    cause: "Cause | None" = None
 
 
 def prepared(
@@ -48,6 +50,7 @@ class OpenStop(QObject):
     opened = Signal()  # `crash` and `places` are others
     listed = Signal()  # `places`, which a debugger may also give
     changed = Signal()  # `site`, `shown`, `message` or `breakpoints`
+    replay_wanted = Signal()
 
     def __init__(
         self,
@@ -133,11 +136,14 @@ class OpenStop(QObject):
             if crash and waiting:
                 found, snapshot = crash.locate(block, thread, waiting)
                 shown = prepared(found.function, snapshot, near=found.first_row) if found.function else None
-                return found, shown
-            if crash and site.function:
-                return site, prepared(
-                    site.function, crash.snapshot(site, block, thread), site.row, site.first_row
+                return found, shown and shown._replace(
+                    cause=crash.cause(found, snapshot.block if snapshot else None)
                 )
+            if crash and site.function:
+                shown = prepared(site.function, crash.snapshot(site, block, thread), site.row, site.first_row)
+                return site, shown._replace(cause=crash.cause(site, block, thread))
+            if crash:
+                crash.cause(site)  # so that the page finds it ready
             return site, None
 
         def done(found: "tuple[Site, Shown | None]") -> None:

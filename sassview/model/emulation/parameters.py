@@ -24,6 +24,7 @@ from sassview.sass.semantics.types import F32, F64, S32, Type
 Load = Callable[[str, ArrayFile | GeneratedArray], Held]
 _WORD, _POINTER, _LISTED = 4, 8, 12
 _MISTAKEN = {(F32, "float64"): "float32", (F64, "float32"): "float64", (S32, "int64"): "int32"}
+_FIRST_ADDRESS, _ADDRESS_STEP, _NUMBERS = 0x6000 << 32, 1 << 38, "These values are assumed:"
 _TRITON_SCRATCH = 2  # the pointers that Triton's launcher adds at the end
 
 
@@ -182,6 +183,18 @@ class Parameters:
                 f"{slot.name} cannot take a {type(value).__name__}. Give a NumPy array, scalar or record."
             )
 
+    def take_recorded(self, words: Mapping[int, int]) -> None:
+        """By their offsets in constant bank 0."""
+        for at in range(0, len(self._is_given), _WORD):
+            if (word := words.get((self.base or 0) + at)) is not None:
+                self._put(at, word.to_bytes(_WORD, "little")[: len(self._is_given) - at])
+
+    def point_into_recording(self) -> None:
+        """Each assumed pointer gets an address of the kind that a real run has."""
+        for number, at in enumerate(sorted(self.buffer.pointers)):
+            self._put(at, (_FIRST_ADDRESS + number * _ADDRESS_STEP).to_bytes(_POINTER, "little"))
+        self.assumptions = [each for each in self.assumptions if each.startswith(_NUMBERS)]
+
     def _missing(self) -> Iterator[tuple[int, Declared]]:
         """A structure of which no file tells is taken word by word."""
         for start, whole in zip(self._starts, self.declared, strict=True):
@@ -224,7 +237,7 @@ class Parameters:
             self.names |= dict.fromkeys(range(at, at + slot.size), slot.name)
             numbers.append(f"{slot.name}={self.assumed[at]}")
         if numbers:
-            self.assumptions.append(f"These values are assumed: {_listed(numbers)}.")
+            self.assumptions.append(f"{_NUMBERS} {_listed(numbers)}.")
         if pointers:
             self.assumptions.append(
                 f"{_listed(pointers)} point{'s' * (len(pointers) == 1)} to assumed data "

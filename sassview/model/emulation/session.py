@@ -2,21 +2,23 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sassview.analysis.emulation import hazards, run
 from sassview.analysis.emulation.machine import Machine
+from sassview.analysis.emulation.memory import SPARE
 from sassview.analysis.emulation.program import Site
 from sassview.analysis.emulation.run import Outcome
-from sassview.analysis.emulation.setup import Buffer, Pointer
+from sassview.analysis.emulation.setup import Buffer, Pointer, Read
 from sassview.analysis.hazards.checker import Checker
 from sassview.binary import names
-from sassview.binary.triple import Triple, sizes_text
+from sassview.binary.triple import Triple, index_text, sizes_text
 from sassview.errors import SelectionError
-from sassview.model.emulation import arrays, loading, proposal
+from sassview.model.emulation import arrays, bank, loading, proposal
 from sassview.model.emulation.arrays import Held
 from sassview.model.emulation.module import Module
 from sassview.model.emulation.parameters import Parameters
@@ -38,6 +40,15 @@ def _line(site: Site) -> Location | None:
     return next(filter(None, map(site.listing.own_line, rows)), None)
 
 
+class Recorded(NamedTuple):
+    """What is known of a real launch, to run one of its blocks again."""
+
+    block: Triple
+    constants: Mapping[int, int]
+    memory: Read
+    remark: str  # on that memory
+
+
 class Session:
     """Making one refuses what cannot be run. Not for the GUI thread."""
 
@@ -48,6 +59,7 @@ class Session:
         values: Sequence[Any] | None = None,
         stack: int | None = None,
         most_executed: int | None = None,
+        recorded: Recorded | None = None,
     ) -> None:
         """With `values` from Python the launch is taken as it is. Without, what it lacks is proposed."""
         self.function, analysis, self._most_executed = function, function.analyse(), most_executed
@@ -62,15 +74,32 @@ class Session:
         grid, block, self.parameters = launch.grid.value, launch.block.value, Parameters(analysis)
         assert grid
         assert function.section.resources
-        if math.prod(grid) > run.MOST_BLOCKS:
+        if math.prod(grid) > run.MOST_BLOCKS and not recorded:
             raise SelectionError(f"A run takes at most {run.MOST_BLOCKS:,} blocks. Give a smaller grid.")
-        if values is None:
+        if recorded:
+            self.parameters.take_recorded(recorded.constants)
+        elif values is None:
             self.parameters.take_typed(launch)
         else:
             self.parameters.take_python(values)
         self.parameters.assume_the_rest(grid[0] * block[0])
         self.setup = loading.setup(self.module, launch, self.parameters, stack)
+        if recorded:
+            self.parameters.point_into_recording()
+            self.parameters.assumptions += [
+                f"Only block {index_text(recorded.block)} is run.",
+                recorded.remark,
+            ]
+            self.setup = replace(
+                self.setup, only=self.setup.block_number(recorded.block), recorded=recorded.memory
+            )
         self._outcome: Outcome | None = None
+
+    @property
+    def constants(self) -> dict[int, int]:
+        """The words of constant bank 0 that hold the parameters and the sizes."""
+        data, setup = bytes(self.parameters.buffer.data), self.setup
+        return bank.constants(self.module.kernel, setup.block, setup.grid, data)
 
     def run(self, checks: bool = True, progress: Callable[[float], object] = lambda share: None) -> Emulation:
         self._outcome = outcome = run.run(
@@ -135,6 +164,21 @@ class Session:
         debug = [_DEBUG_BUILD] * self.module.is_debug_build
         full = [f"Only the first {hazards.MOST} hazards are listed."] * machine.state.log.is_full
         return [*found, *self.parameters.assumptions, *machine.state.notes, *debug, *full]
+
+    def awaited_mbarriers(self) -> dict[int, tuple[int, int]]:
+        """After a deadlock of the only block: for each thread that polls one, its address and its word."""
+        assert self._outcome
+        state, setup = self._outcome.machine.state, self.setup
+        first = ((setup.only or 0) - state.blocks.start) * state.block_threads
+        own, words = (
+            state.failed_at[first : first + state.block_threads].tolist(),
+            state.memory.bytes.view("<u8"),
+        )
+        return {
+            thread: ((at - SPARE) % state.block_shared, int(words[at // 8]))
+            for thread, at in enumerate(own)
+            if at
+        }
 
     def executed(self, function: str) -> dict[int, int]:
         """The instructions of warps in the last run, by row of one function."""

@@ -1,6 +1,6 @@
 """A barrier of the whole block that, by their indices, only some of its threads reach."""
 
-from sassview.analysis.flow.control_flow import ControlFlow
+from sassview.analysis.flow.conditions import reached
 from sassview.analysis.occupancy import warps
 from sassview.analysis.synchronisation.possible_values import WARP
 from sassview.model.estimates import memory
@@ -55,14 +55,6 @@ def _parts_threads(study: Study, row: int) -> bool:
     return _is_bound(study, rows)
 
 
-def _reached(flow: ControlFlow, start: int, avoided: int) -> set[int]:
-    seen, left = {start}, [start]
-    while left:
-        left += (new := set(flow.successors[left.pop()]) - seen - {avoided})
-        seen |= new
-    return seen
-
-
 def _is_passed_by(study: Study, block: int, barriers: set[int]) -> bool:
     """Threads that exit are not waited for, so the others must go on to shared memory or to a barrier."""
     flow, code, earlier = study.flow, study.listing.instructions, [block]
@@ -76,7 +68,7 @@ def _is_passed_by(study: Study, block: int, barriers: set[int]) -> bool:
         )
         if len(flow.successors[fork]) == 2 and stays and _parts_threads(study, flow.blocks[fork][-1]):
             ours, theirs = sorted(
-                (_reached(flow, each, fork) for each in flow.successors[fork]),
+                (reached(flow, each, fork) for each in flow.successors[fork]),
                 key=lambda each: block not in each,
             )
             goes_on = theirs & barriers or any(
@@ -93,7 +85,7 @@ def _is_left_early(study: Study, block: int, barriers: set[int]) -> bool:
     if (loop := flow.innermost_loop.get(block)) is None:
         return False
     return any(
-        _reached(flow, outside, block) & barriers
+        reached(flow, outside, block) & barriers
         and _is_bound(study, _from_index(study, flow.blocks[own][-1]))
         for own in loop.blocks
         for outside in set(flow.successors[own]) - loop.blocks

@@ -81,10 +81,14 @@ class Sources:
             return terms.typed(wide.joined(args[0], args[1]), tree.type)
         return tree._replace(args=args)
 
+    def own_definition(self, value: Value) -> Expr | None:
+        """Over the values of its own block."""
+        return self._loaded(value) if self._is_element(value) else value.tree or self._of_effect(value)
+
     def definition(self, value: Value) -> Expr | None:
         """One step of it. None for what a loop carries, and for the result of a call or a barrier."""
         if value not in self._definitions:
-            found = self._loaded(value) if self._is_element(value) else value.tree or self._of_effect(value)
+            found = self.own_definition(value)
             self._definitions[value] = found and self.resolved(found)
         return self._definitions[value]
 

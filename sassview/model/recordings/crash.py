@@ -3,9 +3,11 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
+from sassview.analysis.crash.cause import Cause
 from sassview.analysis.crash.snapshot import Snapshot
 from sassview.binary import names, products
 from sassview.binary.architecture import Architecture
@@ -17,6 +19,13 @@ from sassview.model.scenario.launch import Device, Launch, Origin
 from sassview.model.scenario.scenario import Recording
 from sassview.sass import registers
 from sassview.sass.listing import Location
+
+if TYPE_CHECKING:
+    from sassview.model.causes.evidence import Evidence, Standstill
+    from sassview.model.causes.replay import Replay
+
+
+_MOST_TRIED = 6  # places
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +79,13 @@ class Site:
     thread: Triple | None = None
     recorded_source: Location | None = None
     launch: RecordedLaunch | None = None
+    crash: "Crash | None" = field(default=None, repr=False)
+
+    @property
+    def cause(self) -> Cause | None:
+        """None where the recording does not show it."""
+        found = self.crash.cause(self) if self.crash else None
+        return found if found and found.id else None
 
     @property
     def demangled(self) -> str:
@@ -162,7 +178,7 @@ class Waiting(Site):
     threads: int | None  # None where a log does not count them
 
     def to_dict(self, snapshot: Snapshot | None = None) -> dict[str, Any]:
-        return super().to_dict(snapshot) | {"threads": self.threads, "cause": None}
+        return super().to_dict(snapshot) | {"threads": self.threads}
 
 
 class Crash(ABC):
@@ -202,6 +218,58 @@ class Crash(ABC):
         """One thread, with the rows of the site's function. By default it is the site's own."""
         return None
 
+    @cached_property
+    def _causes(self) -> dict[object, Cause | None]:
+        return {}
+
+    def cause(self, site: Site, block: Triple | None = None, thread: Triple | None = None) -> Cause | None:
+        """Why it has failed or waits, or else what is known. In a hang, one block's places share it."""
+        block, thread = block or site.block, thread or (site.thread if block in (None, site.block) else None)
+        key = (site.function, site.launch, block) if isinstance(site, Waiting) else (site, block, thread)
+        if key not in self._causes:
+            self._causes[key] = self._cause(site, block, thread)
+        return self._causes[key]
+
+    def _cause(self, site: Site, block: Triple | None, thread: Triple | None) -> Cause | None:
+        from sassview.model.causes import fault, hang
+
+        if isinstance(site, Fault):
+            evidence = self.evidence(site, block, thread)
+            return fault.cause(evidence) if evidence else None
+        found = self.standstill(site, block) if block and not self.faults else None
+        return hang.cause(found) if found else None
+
+    def leading(self, function: Function | None = None) -> tuple[Site, Cause] | None:
+        """The first place whose cause is shown, or else the first of which anything is known."""
+        places = [each for each in self.places if function in (None, each.function)][:_MOST_TRIED]
+        found = ((each, cause) for each in places if (cause := self.cause(each)))
+        first = next(found, None)
+        return first if first is None or first[1].id else next((each for each in found if each[1].id), first)
+
+    def evidence(self, site: Fault, block: Triple | None, thread: Triple | None) -> "Evidence | None":
+        return None
+
+    def standstill(self, site: Site, block: Triple) -> "Standstill | None":
+        return None
+
+    def replay(self, site: Site, block: Triple | None = None, thread: Triple | None = None) -> "Replay":
+        """Of the block that has failed, or of another."""
+        from sassview.model.causes.replay import Replay
+
+        if site.function is None or (row := site.first_row) is None:
+            raise SelectionError("The instruction is not known, so it cannot be replayed. Open its program.")
+        evidence = self.evidence(site, block, thread) if isinstance(site, Fault) else None
+        return Replay(
+            kernel=site.function,
+            launch=self.recorded_launch(site.function),
+            function=site.function.name,
+            address=site.function.listing.addresses[row],
+            block=evidence.thread.block if evidence else block or site.block,
+            thread=evidence.thread.thread if evidence else thread or site.thread,
+            evidence=evidence,
+            cause=self.cause(site, block, thread) if evidence else None,
+        )
+
     def locate(
         self, block: Triple | None = None, thread: Triple | None = None, first: Waiting | None = None
     ) -> tuple[Waiting, Snapshot | None]:
@@ -240,6 +308,7 @@ class Crash(ABC):
             self.recorded_launch(function),
             faults=tuple(faults.items()),
             threads_stopped_at=None if stopped is None else tuple(stopped.items()),
+            cause=found[1] if (found := self.leading(function)) else None,
         )
 
     def register_values(self, site: Site, block: Triple | None, thread: Triple | None) -> dict[str, int]:

@@ -2,7 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from sassview.analysis.crash import culprit
 from sassview.analysis.crash.snapshot import Snapshot
@@ -16,6 +18,10 @@ from sassview.model.recordings import exceptions
 from sassview.model.recordings.crash import Crash, Fault, RecordedLaunch, Site, Waiting
 from sassview.model.recordings.dump_threads import NO_CODE, Position, Threads
 from sassview.toolchain.cancel import checkpoint
+
+if TYPE_CHECKING:
+    from sassview.model.causes.evidence import Evidence, Standstill
+    from sassview.model.causes.replay import Replay
 
 _MOST_SUSPECTS = 4  # warps
 _SHARED_STEP, _RESERVED_SHARED = 128, 1024
@@ -32,6 +38,7 @@ class Dump(Crash):
     def __init__(self, file: DumpFile, functions: Callable[[], Sequence[Function]]) -> None:
         self._file, self._threads = file, Threads(file, functions)
         self._grids: dict[Site, Grid | None] = {}  # of the sites that have threads
+        self._exited: dict[Site, Grid | None] = {}  # and of the others
 
     @property
     def mapped(self) -> list[range]:
@@ -87,6 +94,7 @@ class Dump(Crash):
             precise=precise and place is not None,
             details=[] if place else [_outside_code(warp.error_pc or lane.pc)],
             launch=self._launch(warp.grid),
+            crash=self,
         )
         self._grids[fault] = warp.grid
         return fault
@@ -127,8 +135,10 @@ class Dump(Crash):
                     precise=place is not None,
                     details=[_EXITED if self._file.complete else _CUT_OFF, *unplaced],
                     launch=self._launch(grid),
+                    crash=self,
                 )
             )
+            self._exited[found[-1]] = grid
         return found
 
     def _exited_from(self, record: SmFault) -> tuple[Position | None, Grid | None]:
@@ -170,6 +180,7 @@ class Dump(Crash):
                 block=warp.block,
                 thread=lane.thread,
                 launch=self._launch(grid),
+                crash=self,
             )
             self._grids[each] = grid
             found.append((function is None or bool(grid and grid.system), each))
@@ -242,6 +253,61 @@ class Dump(Crash):
         raise SelectionError(
             f"The dump has no thread {index_text(thread or (0, 0, 0))} of block "
             f"{index_text(block or (0, 0, 0))}. {advice}"
+        )
+
+    def _of_grid(self, grid: Grid | None) -> list[Warp]:
+        return [each for each in self._warps if each.grid is grid]
+
+    def evidence(self, site: Fault, block: Triple | None, thread: Triple | None) -> "Evidence | None":
+        from sassview.model.causes import fault
+        from sassview.model.recordings import dump_evidence
+
+        grid, found = (self._grids | self._exited).get(site), self.snapshot(site, block, thread)
+        if site.row is None or not site.precise or (found and found.fault_row != site.row):
+            return None
+        warps = self._of_grid(grid) if found else []
+        return fault.with_thread(dump_evidence.of_fault(self._file, self._threads, site, grid, found, warps))
+
+    def standstill(self, site: Site, block: Triple) -> "Standstill | None":
+        from sassview.model.causes.evidence import Standstill
+        from sassview.model.recordings import dump_evidence
+
+        function, launch, warps = site.function, site.launch, self._of_grid(grid := self._grids.get(site))
+        stands = (
+            dump_evidence.stands(self._threads, function, warps, block, launch.block)
+            if function and launch
+            else None
+        )
+        if not (stands and function and launch):
+            return None
+        blocks = {each.block for each in warps}
+        return Standstill(
+            analysis=function.analyse(),
+            grid=launch.grid,
+            block=launch.block,
+            stands=stands,
+            elsewhere=[
+                each.row if each.function is function else None
+                for each in self.waiting
+                if self._grids[each] is grid
+            ],
+            resident=len(blocks),
+            is_last_resident=tuple(each - 1 for each in launch.grid) in blocks,
+            deadlock=lambda: self.replay(site, block).deadlock(),
+        )
+
+    def replay(self, site: Site, block: Triple | None = None, thread: Triple | None = None) -> "Replay":
+        from sassview.model.recordings import dump_evidence
+
+        found, grid = super().replay(site, block, thread), (self._grids | self._exited).get(site)
+        if (kernel := self._threads.kernel(grid)) is None:
+            return found
+        return replace(
+            found,
+            kernel=kernel,
+            launch=site.launch.launch if site.launch else found.launch,
+            constants=dump_evidence.constants(self._file, kernel, grid),
+            memory=dump_evidence.memory(self._file),
         )
 
 

@@ -9,6 +9,7 @@ from sassview.analysis.crash.snapshot import Frame, Snapshot
 from sassview.binary.recordings.dump_file import DumpFile, Grid, Lane, Warp
 from sassview.binary.recordings.dump_sections import Part, Place
 from sassview.binary.triple import Triple
+from sassview.model.emulation import bank
 from sassview.model.function import Function
 from sassview.model.recordings import exceptions, thread_values
 from sassview.sass import registers
@@ -105,7 +106,8 @@ class Threads:
         origin, precise = self.origin(warp, lane) if at_fault else (None, False)
         row, fault_row = row_of(stack[0]), row_of(origin) if precise else None
         # In a call of the driver's, the registers are the driver's too.
-        overwritten = between.EVERYTHING if lane.system_calls or (at_fault and fault_row is None) else 0
+        in_driver = lane.system_calls or lane.exception == exceptions.ASSERT
+        overwritten = between.EVERYTHING if in_driver or (at_fault and fault_row is None) else 0
         if fault_row is not None and lane.exception:
             overwritten |= analysis.remember(
                 (between, fault_row, row),
@@ -125,7 +127,7 @@ class Threads:
             active=warp.active,
             present=sum({1 << each.number for each in warp.lanes}),
             frames=[_frame(each, bool(depth or lane.system_calls)) for depth, each in enumerate(stack)],
-            constants=thread_values.constants(analysis, *launch),
+            constants=bank.constants(analysis, *launch),
             read=memory.read,
             exists=memory.exists,
             lacks=memory.lacks(),
@@ -134,7 +136,7 @@ class Threads:
             bystander=after_fault and not at_fault,
             fault_row=fault_row,
             overwritten=overwritten,
-            variables=[] if lane.system_calls else thread_values.variables(analysis, row, held, memory.read),
+            variables=[] if in_driver else thread_values.variables(analysis, row, held, memory.read),
         )
 
 

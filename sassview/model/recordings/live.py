@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
+from sassview.analysis.crash.cause import Cause
 from sassview.analysis.crash.snapshot import Snapshot
 from sassview.binary.triple import Triple
 from sassview.errors import ToolError
 from sassview.model.function import Function
 from sassview.model.recordings import exceptions
-from sassview.model.recordings.crash import Crash, Fault, Waiting
+from sassview.model.recordings.crash import Waiting
+from sassview.model.recordings.interruption import Interruption
 from sassview.model.recordings.live_code import LoadedCode
 from sassview.model.recordings.live_threads import LiveThreads
 from sassview.toolchain import cancel
@@ -39,21 +41,6 @@ class Breakpoint(NamedTuple):
         )
 
 
-class Interruption(Crash):
-    """Where all threads stand in a program that was interrupted."""
-
-    def __init__(self, waiting: Collection[Waiting]) -> None:
-        self._waiting = list(waiting)
-
-    @property
-    def faults(self) -> list[Fault]:
-        return []
-
-    @property
-    def waiting(self) -> list[Waiting]:
-        return self._waiting
-
-
 @dataclass(frozen=True)
 class Stop:
     """Why the program stands still.
@@ -68,6 +55,23 @@ class Stop:
     interruption: Interruption | None = None
     waiting: Waiting | None = None  # its place that the snapshot is at
     fault_row: int | None = None  # of a fault whose warp has exited
+
+    def cause(self) -> Cause | None:
+        """Of the thread's fault, or of the hang. It asks the debugger, so its lock must be free."""
+        from sassview.model.causes import fault
+        from sassview.model.causes.evidence import Evidence
+
+        thread, function = self.snapshot, self.function
+        if self.interruption and self.interruption.waiting:
+            return self.interruption.cause(
+                self.waiting or self.interruption.waiting[0], thread.block if thread else None
+            )
+        if not (thread and function) or thread.fault_row is None:
+            return None
+        kind = self.reason.partition(".")[0]
+        return fault.cause(
+            Evidence(analysis=function.analyse(), kind=kind, row=thread.fault_row, thread=thread)
+        )
 
 
 class Live:
@@ -235,7 +239,7 @@ class Live:
             self._kernels = self._threads.waiting()
             if not self._kernels:
                 return self._on_gpu(event, "Interrupted. cuda-gdb does not list the other threads.")
-            return self._on_gpu(event, "Interrupted.", Interruption(self._kernels))
+            return self._on_gpu(event, "Interrupted.", Interruption(self._kernels, self._threads.launches))
         self._faulted, self._had_fault = True, True
         stop = self._on_gpu(event, ". ".join(exception).strip())
         if not (stop.function and stop.snapshot) or stop.snapshot.fault_row is None:
@@ -243,7 +247,7 @@ class Live:
         opcode = stop.function.listing.instructions[stop.snapshot.fault_row].opcode
         self._reason = ". ".join(exceptions.at_instruction(exception, opcode)).strip()
         if focus := self._threads.blame(stop.function, stop.snapshot):
-            return self._on_gpu(event | {"CudaFocus": focus}, self._reason)
+            stop = self._on_gpu(event | {"CudaFocus": focus}, self._reason)
         return replace(stop, reason=self._reason)
 
     def _exception(self, event: Record) -> tuple[str, str] | None:

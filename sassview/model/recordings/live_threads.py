@@ -13,9 +13,11 @@ from sassview.analysis.crash import between, culprit
 from sassview.analysis.crash.chain import is_generic
 from sassview.analysis.crash.snapshot import Frame, Snapshot
 from sassview.binary.triple import Triple, index_text, parse_index
+from sassview.model.emulation import bank
 from sassview.model.function import Function
 from sassview.model.recordings import thread_values
 from sassview.model.recordings.crash import Waiting
+from sassview.model.recordings.interruption import Listed, Run
 from sassview.model.recordings.live_code import LoadedCode
 from sassview.sass import registers
 from sassview.toolchain import cancel
@@ -39,6 +41,7 @@ class LiveThreads:
         self._lanes: dict[int, Triple] = {}  # the threads of the warp in focus
         self._ender = "BPT"  # the opcode that stops the thread in focus without an error's address
         self._turn = 0  # counts the snapshots
+        self.launches: dict[str, Listed] = {}  # at the last interruption, by cuda-gdb's number
 
     def forget(self) -> None:
         self._turn += 1
@@ -140,8 +143,10 @@ class LiveThreads:
         faulted = replace(
             snapshot,
             fault_row=row,
-            overwritten=between.since_fault(listing, analysis.flow, analysis.life_ranges, row, snapshot.row),
-            constants=thread_values.constants(analysis, block, grid, self._parameters(function)),
+            overwritten=between.EVERYTHING  # an assert leaves the driver's registers
+            if self._ender == "CALL"
+            else between.since_fault(listing, analysis.flow, analysis.life_ranges, row, snapshot.row),
+            constants=bank.constants(analysis, block, grid, self._parameters(function)),
             specials={} if "clusterIdx" in focus else {"SR_CgaCtaId": 0},
         )
         return _with_memory(function, faulted, partial(self._word_later, self._turn))
@@ -209,12 +214,34 @@ class LiveThreads:
             return list(self._gdb.ask(command).get(name, {}).get("body", ()))
         return []
 
+    def _listed(self, launch: Record, rows: list[Record]) -> Listed:
+        """Only the launch in focus has its parameters at hand."""
+
+        def index(record: Record, key: str) -> Triple:
+            return parse_index(record[key], key)
+
+        runs = [
+            Run(
+                self._code.place(int(each["virtual_pc"], 16)),
+                (index(each, "from_blockIdx"), index(each, "from_threadIdx")),
+                (index(each, "to_blockIdx"), index(each, "to_threadIdx")),
+                int(each["count"]),
+            )
+            for each in rows
+        ]
+        kernel = next((each.place[0] for each in runs if each.place and each.place[0].kind == "kernel"), None)
+        parameters = self._parameters(kernel) if kernel and launch["current"] == "*" else b""
+        return Listed(index(launch, "gridDim"), index(launch, "blockDim"), parameters, runs)
+
     def waiting(self) -> dict[Waiting, str]:
         """Where the threads of all launches stand, the most first, with the number of each one's launch."""
         counts, firsts = Counter[tuple[str, str]](), dict[tuple[str, str], Record]()
+        self.launches = {}
         for launch in self._table("-cuda-info-kernels", "InfoCudaKernelsTable"):
             which = "" if launch["current"] == "*" else f" kernel {launch['kernel']}"  # "all" needs 13.1
-            for each in self._table(f"-cuda-info-threads{which}", "CoalescedInfoCudaThreadsTable"):
+            rows = self._table(f"-cuda-info-threads{which}", "CoalescedInfoCudaThreadsTable")
+            self.launches[launch["kernel"]] = self._listed(launch, rows)
+            for each in rows:
                 counts[key := (each["kernel"], each["virtual_pc"])] += int(each["count"])
                 firsts.setdefault(key, each)
         found = {}

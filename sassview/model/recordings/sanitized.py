@@ -6,18 +6,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from sassview.analysis.crash.cause import Cause
 from sassview.binary import names
 from sassview.binary.recordings import log_records
 from sassview.binary.recordings.log_records import Frame, Log, Operation, Report
+from sassview.binary.triple import Triple
 from sassview.graph import captions
 from sassview.model.function import Function
 from sassview.model.recordings import log_rows
-from sassview.model.recordings.crash import Crash, Fault, Waiting
+from sassview.model.recordings.crash import Crash, Fault, Site, Waiting
 from sassview.model.recordings.exceptions import EXCEPTIONS, TRAP
 from sassview.model.recordings.log_places import Fit, Found, Places
 from sassview.model.scenario.scenario import Recording
+
+if TYPE_CHECKING:
+    from sassview.model.causes.evidence import Evidence
 
 _MOST_NOTES, _MOST_LISTED, _MOST_POSSIBLE = 5, 8, 256
 _MEANINGS = {name.casefold(): meaning for name, meaning in EXCEPTIONS.values()} | {
@@ -208,6 +213,7 @@ class Sanitized(Crash):
             ],
             unit=first.unit.name.lower(),
             races_with=rivals,
+            crash=self,
         )
 
     @cached_property
@@ -229,6 +235,23 @@ class Sanitized(Crash):
     @property
     def waiting(self) -> list[Waiting]:
         return self._waiting
+
+    def evidence(self, site: Fault, block: Triple | None, thread: Triple | None) -> "Evidence | None":
+        from sassview.model.recordings import log_evidence
+
+        if (
+            row := site.row if site.precise or site.row is None else site.row - 1
+        ) is None and "Assert" in site.kind:
+            row = site.first_row
+        if row is None or not (site.precise or site.kind == log_records.TRAP):
+            return None
+        return log_evidence.of(self._log, site, self._groups[self.faults.index(site)][1], row)
+
+    def _cause(self, site: Site, block: Triple | None, thread: Triple | None) -> Cause | None:
+        from sassview.model.causes import assertion
+
+        found = super()._cause(site, block, thread)
+        return found or (assertion.from_message(site.details) if isinstance(site, Fault) else None)
 
     def recording(self, function: Function) -> Recording:
         """A fault with no offset marks each row that it may be."""

@@ -1,6 +1,5 @@
-"""What a stopped thread's launch and registers say about its constants, variables and callers."""
+"""What a stopped thread's registers say about its variables and callers."""
 
-import struct
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import combinations
@@ -8,31 +7,9 @@ from itertools import combinations
 from sassview.analysis.crash import forms
 from sassview.analysis.crash.snapshot import Frame
 from sassview.binary import names
-from sassview.binary.cubin import launch_bank
-from sassview.binary.triple import Triple
 from sassview.model.analysis import Analysis
 from sassview.model.function import Function
 from sassview.sass import registers
-
-
-def constants(
-    analysis: Analysis, block: Triple | None, grid: Triple | None, parameters: bytes
-) -> dict[int, int]:
-    """The words of constant bank 0 that follow from a launch."""
-    sizes = {
-        f"{name}.{axis}": size
-        for name, each in (("blockDim", block), ("gridDim", grid))
-        for axis, size in zip("xyz", each or (), strict=False)
-    }
-    found = {
-        offset: sizes[name]
-        for offset, name in launch_bank.words(analysis.listing.sm).items()
-        if name in sizes
-    }
-    if (used := analysis.section.resources) and used.parameter_base is not None:
-        words = struct.unpack_from(f"<{len(parameters) // 4}I", parameters)
-        found |= {used.parameter_base + 4 * at: word for at, word in enumerate(words)}
-    return found
 
 
 def _is_wide(analysis: Analysis, name: str) -> bool:

@@ -11,8 +11,10 @@ from sassview.binary.cubin.symbol_table import FUNCTION, SymbolTable
 from sassview.model.analysis import Analysis
 
 ADDRESS_BYTES = 8
-_USER_BANK, _ADDRESS_BANK = ".nv.constant3", 4
-_STRINGS = re.compile(r"\$str(\$\d+)?|__unnamed_\d+|.*__(PRETTY_FUNCTION|FUNCTION|func)__.*")
+_USER_BANK, _FIRST_VALUES, _ADDRESS_BANK = ".nv.constant3", ".nv.global.init", 4
+_STRINGS = re.compile(
+    r"\$str(\$\d+)?|__unnamed_\d+|assert(Message|File|Func)_\d+|.*__(PRETTY_FUNCTION|FUNCTION|func)__.*"
+)
 _FIXED = ("__cudart_", "_ZTV")  # the maths library's tables, and virtual tables
 _STATIC = re.compile(r"__nv_static_(\d{1,4})_(.*)", re.DOTALL)
 _LOCAL_SHARED = re.compile(r"\$__(_Z.+)__\d+")
@@ -79,7 +81,7 @@ def _storage(table: SymbolTable, found: Symbol) -> Storage:
 
 def _datum(table: SymbolTable, found: Symbol, offset: int, *, is_address: bool) -> Datum:
     storage, whole = _storage(table, found), table.content(found.section)
-    content = whole[found.value : found.value + found.size] if whole else None
+    content = whole[found.value : found.value + found.size] if whole and found.value < len(whole) else None
     pointers = {
         at - found.value: table.target(found.section, each)[0].name
         for at, each in (table.relocations(found.section).items() if content else ())
@@ -88,7 +90,7 @@ def _datum(table: SymbolTable, found: Symbol, offset: int, *, is_address: bool) 
     text = None
     if storage is Storage.STRING and content and content[-1] == 0:
         text = content[offset:].partition(b"\0")[0].decode(errors="replace")
-    elif storage is Storage.STRING:  # an unnamed array of numbers
+    elif storage is Storage.STRING and content:  # an unnamed array of numbers
         storage = Storage.DEVICE
     fixed = storage in (Storage.LITERAL, Storage.STRING, Storage.FUNCTION) or found.name.startswith(_FIXED)
     return Datum(found.name, storage, offset, found.size, is_address, not fixed, content, text, 0, pointers)
@@ -127,6 +129,14 @@ def resolved(analysis: Analysis, name: str) -> Symbol | None:
     if (table := analysis.section.unit.symbol_table) is None:
         return None
     return analysis.remember(_patched, lambda: _patched(analysis, table)).get(name) or table.by_name.get(name)
+
+
+def strings_of_size(analysis: Analysis, size: int) -> list[str]:
+    """What a string may be whose place a light dump has lost."""
+    table = analysis.section.unit.symbol_table
+    own = [at for at, name in enumerate(table.section_names) if name == _FIRST_VALUES] if table else []
+    pieces = (table.content(own[0]) or b"").split(b"\0") if table and own else []
+    return [each.decode(errors="replace") for each in dict.fromkeys(pieces) if len(each) + 1 == size]
 
 
 def symbol(analysis: Analysis, name: str) -> Datum | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from sassview.analysis.crash.cause import Cause
 from sassview.analysis.occupancy import MAX_THREADS
 from sassview.analysis.profile.measured import Measured
 from sassview.model.scenario.launch import Device, Launch, Origin, merged
@@ -29,6 +30,7 @@ class Recording:
     faults: ByRow | None = None  # the threads or reports of a crash
     threads_stopped_at: ByRow | None = None  # the threads that were to run each row next
     emulated: ByRow | None = None  # the warps that ran each row on the CPU
+    cause: Cause | None = None  # of the crash or the hang
 
     def joined(self, other: "Recording") -> "Recording":
         """For a profile and a crash that are open at once."""
@@ -38,7 +40,7 @@ class Recording:
             merged(self.launch, other.launch),
             other.emulated if self.emulated is None else self.emulated,
         )
-        return Recording(launch, measured, crash.faults, crash.threads_stopped_at, emulated)
+        return Recording(launch, measured, crash.faults, crash.threads_stopped_at, emulated, crash.cause)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,315 @@
+"""Names the term of a global address that is wrong."""
+
+import math
+
+import numpy as np
+
+from sassview.analysis.crash import terms
+from sassview.analysis.crash.cause import Cause, Kind
+from sassview.analysis.crash.reading import Reading
+from sassview.analysis.crash.terms import Role, Term
+from sassview.model.causes import in_common, spelling, wrapping
+from sassview.model.causes.access import Access
+from sassview.model.causes.evidence import without_registers
+from sassview.sass.numbers.formats import Array
+
+_NULL_PAGE, _NEAR_NULL, _LEAST_POINTER, _MOST_POINTER = 1 << 16, 1 << 24, 1 << 32, 1 << 49
+_PAGE, _MOST_MEMORY = 1 << 21, 1 << 39  # what the driver maps at once; more than any GPU has
+_GRAIN, _MOST_THREADS = 512, 1024  # cudaMalloc rounds up to it
+_BY_SANITIZER = "Run it under compute-sanitizer, which knows the bounds of each allocation."
+_BY_DUMP = "Record a core dump, which has the parameters and the registers."
+
+
+def null(access: Access) -> Cause | None:
+    base, pointer, address = access.base, access.pointer, access.address
+    is_given = base is not None and base.role is Role.PARAMETER and not access.of_index(Role.LOADED)
+    if pointer is None and (address is None or address >= (_LEAST_POINTER if is_given else _NEAR_NULL)):
+        return None
+    if (pointer or 0) >= _NULL_PAGE or (base is None and (address or 0) >= _NULL_PAGE):
+        return None
+    state = f"is {pointer:#x}, a null pointer plus an offset" if pointer else "is null"
+    if base is None:
+        message = f"It {access.verb} at {address:#x}, through a null pointer."
+        return access.cause(Kind.NULL_POINTER, message, "Test the pointer, or set it first.")
+    if base.role is Role.LOADED:
+        where = "" if base.row is None else f", loaded at {access.evidence.place(base.row)},"
+        message = f"The pointer {access.base_name}{where} {state}."
+        fix = "Fill in that entry before the launch, or test the pointer after loading it."
+        return access.cause(Kind.NULL_POINTER, message, fix, base)
+    fix = "Test the pointer, or set it first."
+    if base.role is Role.PARAMETER:
+        fix = "Pass an array, and check that its allocation succeeded. If it is optional, test it."
+    message = f"The pointer {access.base_name} {state}, and this {access.verb} through it."
+    return access.cause(Kind.NULL_POINTER, message, fix, base)
+
+
+def _wild(access: Access) -> Cause | None:
+    """No id fits a pointer that was freed, or that is the host's."""
+    pointer, mapped, base = access.pointer, access.evidence.mapped, access.base
+    if pointer is None or base is None:
+        return None
+    if base.role is Role.PARAMETER and any(
+        each.start // _PAGE == pointer // _PAGE for each in access.evidence.variables
+    ):
+        message = f"The pointer {access.base_name} points among the module's own variables and strings."
+        fix = "If it is from cudaMalloc, it was freed and its address used again. Otherwise check the index."
+        return (
+            None
+            if access.address and access.address % access.size
+            else access.cause(None, message, fix, base)
+        )
+    is_outside = mapped and not any(each.start <= pointer <= each.stop for each in mapped)
+    is_outside = is_outside or (not mapped and access.evidence.thread.exists("global", pointer) is False)
+    if not (is_outside or not _LEAST_POINTER <= pointer < _MOST_POINTER):
+        return None
+    message = f"The pointer {access.base_name} is {pointer:#x}, which is itself no memory of the GPU."
+    fix = "Check where it comes from: it may have been freed, be the host's, or never have been set."
+    return access.cause(None, message, fix, base)
+
+
+def misaligned(access: Access) -> Cause | None:
+    size, reading, address = access.size, access.reading, access.address
+    is_said = "isaligned" in " ".join([access.evidence.kind, *access.evidence.said])
+    if not (is_said if address is None else address % size):
+        return None
+    parts = [each for each in terms.scaled(access.term) if each[0] % size] if access.is_sound else []
+    known = [(factor, each) for factor, each in parts if factor * (reading.number(each) or 0) % size]
+    unknown = [(factor, each) for factor, each in parts if reading.number(each) is None]
+    named = [each for each in known if each[1].number is None] or [
+        each for each in unknown if each[1] is not access.base
+    ]
+    if (
+        known
+        and address is not None
+        and not sum(f * (reading.number(each) or 0) for f, each in known) % size == address % size
+    ):
+        named = [each for each in unknown if each[1] is not access.base] or unknown or named
+    factor, term = next(iter(named or known or unknown), (0, None))
+    need, number = (
+        f"this access of {size} bytes needs a multiple of {size}",
+        reading.signed(term) if term else None,
+    )
+    fix = (
+        f"Keep that offset a multiple of {size} bytes, as by padding each row to it, "
+        "or use a narrower access."
+    )
+    if term is None:
+        message = f"The address is {'off' if address is None else f'{address % size} bytes off'}, and {need}."
+    elif term is access.base:
+        message = (
+            f"The pointer {access.base_name} is itself {(number or address or 0) % size} bytes off, "
+            f"and {need}."
+        )
+        fix = f"Pass a pointer at a multiple of {size} bytes, or use a narrower access for such views."
+    elif term.number is not None:
+        message = f"The address has a fixed offset of {factor * term.number:,} bytes, and {need}."
+    else:
+        amount = "" if number is None else f", here {factor * number:,}"
+        message = (
+            f"{spelling.text(term)} moves the address in steps of {abs(factor):,} "
+            f"byte{'s' * (abs(factor) != 1)}{amount}, and {need}."
+        )
+
+    def fails(others: Reading) -> Array | None:
+        found = [
+            None if (own := others.bits(each)) is None else own.astype(np.int64) * factor
+            for factor, each in known
+        ]
+        return None if not found or any(each is None for each in found) else sum(found) % size != 0  # type: ignore[arg-type]
+
+    return access.cause(Kind.MISALIGNED_OFFSET, message, fix, term, fails)
+
+
+def _has_witness(access: Access) -> bool:
+    """Whether another thread has made this access through the same pointer, and has not failed."""
+    evidence = access.evidence
+    for block, thread in evidence.spared:
+        other = Reading(without_registers(evidence.row, block, thread, constants=access.reading.constants))
+        if in_common.comes(evidence, evidence.row, other).all():
+            return True
+    return False
+
+
+def _fits_allocation(access: Access) -> bool:
+    """Whether the log's nearest allocation is the one that the address counts from."""
+    found, base, address = access.evidence.allocation, access.base, access.address
+    if not (found and base and address):
+        return False
+    if access.pointer is not None:
+        return access.pointer in found
+    trial = Access(access.evidence, access.term)
+    trial.reading.solve(base, found.start)
+    trial.reading.work_back(trial.term)
+    sizes = [trial.reading.number(each) for each in access.of_index(Role.SIZE)]
+    is_free = access.of_index(Role.PARAMETER, Role.LOADED, Role.ADVANCE, Role.CHOICE, Role.UNKNOWN)
+    is_proven = (
+        sizes and not is_free and all(each and each <= _MOST_THREADS and not each % 8 for each in sizes)
+    )
+    nearest = min(access.evidence.addresses, key=lambda each: abs(each - found.stop), default=address)
+    # No other allocation can start in the padding. The driver's own strings are too short to be arrays.
+    is_in_padding = found.stop <= nearest < found.stop + -len(found) % _GRAIN and not found.start % _GRAIN
+    if not (is_proven or (is_in_padding and len(found) >= _GRAIN // 4)):
+        return False
+    if access.reading.solve(base, found.start):
+        access.reading.work_back(access.term)
+    return True
+
+
+def _is_pointer_sound(access: Access) -> bool:
+    """A pointer that was freed fails as a bad index does, so something must speak for it."""
+    evidence, reading, pointer = access.evidence, access.reading, access.pointer
+    if access.base and access.base.role is Role.VARIABLE:
+        return True
+    if evidence.mapped or (pointer and evidence.thread.exists("global", pointer)):
+        return pointer is not None
+    if _fits_allocation(access):
+        return True
+    if abs(access.offset or 0) >= _MOST_MEMORY or (access.suspect and abs(access.offset or _PAGE) >= _PAGE):
+        return True
+    if (
+        access.verb == "reads"
+        and any(reading.number(each) for each in access.of_index(Role.ADVANCE))
+        and not evidence.is_log
+    ):
+        return True  # the loop's first trip has loaded through it
+    loads = (reading.number(each.args[0]) for each in access.of_index(Role.LOADED))
+    if pointer is not None and any(each is not None and each // _PAGE == pointer // _PAGE for each in loads):
+        return True
+    is_common = access.base is not None and access.base.role is Role.PARAMETER
+    return is_common and _has_witness(access)
+
+
+def _room(access: Access) -> range | None:
+    """The most that the array can span."""
+    pointer, evidence = access.pointer, access.evidence
+    if pointer is not None and access.base and access.base.extent:
+        return range(pointer, pointer + access.base.extent)
+    known = [*evidence.mapped, *filter(None, [evidence.allocation])]
+    return next((each for each in known if pointer is not None and pointer in each), None)
+
+
+def _where(access: Access) -> str:
+    offset, room, name = access.offset, _room(access), access.base_name
+    if offset is None or access.pointer is None:
+        return f"outside {name}"
+    room = room if room and (offset < 64 * len(room) or not access.evidence.mapped) else None
+    if offset < 0:
+        return f"{-offset:,} bytes before {name}"
+    has = (
+        f", which has {'at most ' * bool(access.evidence.mapped)}{room.stop - access.pointer:,}"
+        if room
+        else ""
+    )
+    return f"at byte {offset:,} of {name}{has}"
+
+
+def index_text(access: Access) -> tuple[str, Term | None]:
+    """The offset in elements, and the part of it that adds the most."""
+    parts = [
+        each for each in terms.scaled(access.term) if each[1] is not access.base and each[1].number is None
+    ]
+    step, most = max(
+        parts, key=lambda each: abs(each[0] * (access.reading.signed(each[1]) or 0)), default=(0, None)
+    )
+    rest = [each for each in terms.addends(access.term) if each is not access.base and each.number is None]
+    while (
+        len(rest) == 1
+        and (inner := [each for each in rest[0].args if each.number is None])
+        and len(inner) == 1
+    ):
+        if not (rest[0].widens or rest[0].node.op in ("multiply", "multiply_wide")):
+            break
+        rest = inner
+    whole = rest[0] if len(rest) == 1 else most
+    if whole is None:
+        return "The index", None
+    if whole.role is Role.ADVANCE:
+        step = math.gcd(*(access.reading.signed(each) or 0 for each in whole.args))
+        return f"The loop, which steps by {step:,}," if step else "The loop", whole
+    own = access.reading.signed(whole)
+    steps = f", in steps of {step:,} bytes," * (len(rest) > 1 and step != access.size)
+    return f"The index {spelling.text(whole)}{steps}" + ("" if own is None else f" is {own:,}, and"), whole
+
+
+def bad_index(access: Access, where: str, fails: in_common.Fails | None = None) -> Cause:
+    loaded = [each for each in access.of_index(Role.LOADED)] if access.is_sound else []
+    if access.suspect or len(loaded) == 1:
+        term, how = access.suspect or (loaded[0], "")
+        known = access.reading.number(term) is not None
+        lead = f"The index {access.loaded_text(term)}{f', {how}' * bool(how)}, " + "and " * known
+        fix = "Mend what writes that value, or check it against the bound before it is used."
+        return access.cause(Kind.BAD_INDEX, f"{lead}takes the access {where}.", fix, term)
+    lead, blamed = index_text(access) if access.is_sound else ("The index", None)
+    tests = [
+        f"The thread has passed the test {spelling.text(each)}, at {access.evidence.place(test.row)}."
+        for test, each in access.evidence.terms.needs(access.evidence.row)
+        if {own.name for own in each.of_role(Role.INDEX)} & {own.name for own in access.of_index(Role.INDEX)}
+    ]
+    fix = (
+        "Correct that test or the size that it is given."
+        if tests
+        else "Check the index against the size first."
+    )
+    fix += " If the index is right, the array is too small."
+    untested = "No test before it depends on that index." * (
+        access.is_sound and not access.of_index(Role.ADVANCE)
+    )
+    return access.cause(
+        Kind.BAD_INDEX, f"{lead} takes the access {where}.", fix, blamed, fails, *tests[:1] or [untested]
+    )
+
+
+def _unsettled(access: Access) -> Cause:
+    evidence, loaded = access.evidence, access.of_index(Role.LOADED)
+    fix = _BY_DUMP if evidence.is_log else _BY_SANITIZER
+    if found := wrapping.wrapped(access):
+        message = (
+            f"{spelling.text(found[0])} wraps in 32 bits, "
+            "and either that or the value loaded for it is wrong."
+        )
+        return access.cause(
+            None, message, "Check the loaded value. If it is right, widen it before the product.", found[0]
+        )
+    if access.address is None:
+        message = "The address is not known, since the registers that it was made of are lost."
+        return access.cause(None, message, _BY_SANITIZER)
+    index = f"the index {access.loaded_text(loaded[0])}" if loaded else "its index"
+    lead = (
+        f"It {access.verb} {_where(access)}"
+        if access.offset is not None
+        else f"It {access.verb} at {access.address:#x}"
+    )
+    return access.cause(
+        None, f"{lead}, and nothing shows whether {access.base_name} or {index} is wrong.", fix
+    )
+
+
+def find(access: Access) -> Cause:
+    evidence, address = access.evidence, access.address
+    if found := null(access) or _wild(access):
+        return found
+    is_inside = address is not None and any(address in each for each in evidence.mapped)
+    is_far = abs(access.offset or 0) >= _LEAST_POINTER or (
+        evidence.mapped and not is_inside and address is not None
+    )
+    if not is_far and (found := misaligned(access)):
+        return found
+    if is_inside:
+        message = (
+            "This thread's address lies in mapped memory, so the fault is another's, "
+            "or the memory is read-only."
+        )
+        return access.cause(None, message, _BY_SANITIZER)
+    if found := wrapping.find(access):
+        return found
+    is_doubtful = wrapping.wrapped(access) and not (access.suspect or evidence.mapped)
+    is_lost = address is None and (wrapping.narrow(access) or not access.of_index(Role.LOADED))
+    if is_doubtful or is_lost or not _is_pointer_sound(access):
+        return _unsettled(access)
+
+    def fails(others: Reading) -> Array | None:
+        if (room := _room(access)) is None or (own := others.bits(access.term)) is None:
+            return None
+        return (own < room.start) | (own >= room.stop)
+
+    return bad_index(access, _where(access), fails)

@@ -1,0 +1,141 @@
+"""Says where the barrier or the wait belongs that two racing accesses lack."""
+
+from collections.abc import Sequence
+
+from sassview.analysis.crash.cause import Cause, Kind
+from sassview.analysis.crash.terms import Role, Term
+from sassview.analysis.synchronisation import unordered
+from sassview.model.causes import barriers, spelling
+from sassview.model.causes.evidence import Evidence
+from sassview.sass.instruction import Instruction
+from sassview.sass.semantics.effects import Async, Space, Sync, Work
+from sassview.sass.semantics.entry import Action
+
+_WAITS = {
+    Work.COPY: (Sync.SCOREBOARD, "cp.async.wait_group (__pipeline_wait_prior) and then __syncthreads()"),
+    Work.BULK_COPY: (Sync.MBARRIER_TEST, "a wait for the copy's mbarrier, or for its bulk group,"),
+    Work.TENSOR_LOAD: (Sync.MBARRIER_TEST, "a wait for the copy's mbarrier"),
+}
+
+
+def _work(instruction: Instruction) -> Work | None:
+    return next((each.kind for each in instruction.meaning.effects if isinstance(each, Async)), None)
+
+
+def _is_read(evidence: Evidence, row: int) -> bool:
+    each = evidence.analysis.listing.instructions[row]
+    return each.does(Action.LOAD, Space.SHARED) or each.does(Action.LOAD, Space.GENERIC)
+
+
+def _noun(evidence: Evidence, row: int) -> str:
+    verb = "read" if _is_read(evidence, row) else "write"
+    return (
+        f"the {'copy' if _work(evidence.analysis.listing.instructions[row]) else verb} "
+        f"at {evidence.place(row)}"
+    )
+
+
+def _between_lines(evidence: Evidence, first: int, then: int) -> str:
+    a, b = map(evidence.analysis.listing.own_line, (first, then))
+    if not (a and b):
+        return "between them"
+    return f"between the two on {a.short}" if a == b else f"after {a.short} and before {b.short}"
+
+
+def _same(a: Term | None, b: Term | None) -> bool:
+    return a is not None and b is not None and (a is b or spelling.text(a, 300) == spelling.text(b, 300))
+
+
+def _is_update(evidence: Evidence, a: int, b: int) -> bool:
+    """Threads that use one address in the same way meet there whatever barrier stands between."""
+    one, other = evidence.terms.address(a), evidence.terms.address(b)
+    return one is not None and _same(one, other) and not one.of_role(Role.ADVANCE, Role.CHOICE, Role.UNKNOWN)
+
+
+def _unwaited(evidence: Evidence, copy: int, other: int) -> Cause | None:
+    listing, flow = evidence.analysis.listing, evidence.analysis.flow
+    kind, what = _WAITS[_work(listing.instructions[copy]) or Work.COPY]
+    if (
+        unordered.way(
+            listing, flow, copy, other, lambda each: unordered.is_kind(each, kind, Sync.MBARRIER_TEST)
+        )
+        is None
+    ):
+        return None
+    message = f"Nothing waits for {_noun(evidence, copy)} before {_noun(evidence, other)} uses its bytes."
+    fix = f"Put {what} {_between_lines(evidence, copy, other)}."
+    return evidence.cause(Kind.MISSING_BARRIER, message, fix, (copy, other))
+
+
+def _is_unrolled(evidence: Evidence, first: int, then: int) -> bool:
+    """Whether a copy of the later row's source line, from an earlier trip, stands before the first row."""
+    listing = evidence.analysis.listing
+    line, opcode = listing.own_line(then), listing.instructions[then].opcode
+    earlier = (row for row in range(first) if listing.instructions[row].opcode == opcode)
+    return line is not None and any(listing.own_line(row) == line for row in earlier)
+
+
+def _missing(evidence: Evidence, way: Sequence[int]) -> Cause:
+    listing, first, then = evidence.analysis.listing, way[0], way[-1]
+    for row in (each for each in way[1:-1] if unordered.is_kind(listing.instructions[each], Sync.BLOCK)):
+        if found := barriers.skipped(evidence, row):
+            return found
+    a, b = map(listing.own_line, (first, then))
+    is_backwards = a is not None and b is not None and a.file == b.file and b.line < a.line
+    turns = evidence.analysis.flow.block_at(first) in evidence.analysis.flow.innermost_loop and any(
+        map(int.__ge__, way, way[1:])
+    )
+    is_same_line = a == b and not _is_read(evidence, first)
+    is_next_trip = (turns and (is_backwards or a == b)) or (
+        (is_backwards or is_same_line) and _is_unrolled(evidence, first, then)
+    )
+    if is_backwards and not is_next_trip:  # the compiler has changed their order
+        first, then = then, first
+    where = (
+        f"at the end of the loop's body{f', after {a.short}' if a else ''}"
+        if is_next_trip
+        else _between_lines(evidence, first, then)
+    )
+    message = (
+        f"No barrier stands between {_noun(evidence, first)} and {_noun(evidence, then)}"
+        f"{' of the next trip' * is_next_trip}."
+    )
+    call = "tl.debug_barrier()" if evidence.analysis.section.triton else "__syncthreads()"
+    details = ["If only lanes of one warp share those bytes, __syncwarp() will do."]
+    if barriers.parting(evidence, first) and barriers.parting(evidence, then):
+        where += ", outside any branch that only some threads take"
+    return evidence.cause(Kind.MISSING_BARRIER, message, f"Put {call} {where}.", (first, then), details)
+
+
+def find(evidence: Evidence) -> Cause:
+    listing, flow, row = evidence.analysis.listing, evidence.analysis.flow, evidence.row
+    rivals = [each for each in evidence.rivals if each != row] or list(evidence.rivals)
+    pairs = [(a, b) for each in rivals[:8] for a, b in ((row, each), (each, row))]
+    for copy, other in (pair for pair in pairs if _work(listing.instructions[pair[0]]) in _WAITS):
+        if found := _unwaited(evidence, copy, other):
+            return found
+    apart = [pair for pair in pairs if not _is_update(evidence, *pair)]
+    if pairs and not apart:
+        address = evidence.terms.address(row)
+        place = f" {spelling.text(address)}," if address else " one address,"
+        message = (
+            f"Several threads use{place} and at least one of them writes it, so no barrier can order them."
+        )
+        return evidence.cause(
+            None, message, "Use an atomic, or let only one thread write.", (row, *rivals[:1])
+        )
+    if ways := [way for pair in apart if (way := unordered.way(listing, flow, *pair))]:
+        # Where both orders are open, the read most often wants what the write has stored.
+        return _missing(evidence, min(ways, key=lambda each: (_is_read(evidence, each[0]), len(each))))
+    for a, b in apart[::2]:
+        # They lie on two sides of a branch, which different warps take.
+        if not any(unordered.way(listing, flow, *pair, lambda _: False) for pair in ((a, b), (b, a))):
+            write, read = (b, a) if _is_read(evidence, a) else (a, b)
+            return _missing(evidence, [write, read])
+    message = (
+        "A barrier or a wait stands on every way between the two accesses, and yet it does not order them."
+    )
+    fix = "Check that it is the right barrier, phase or group, and that both threads take part in it."
+    return evidence.cause(
+        None, message if pairs else "The log does not name the other access.", fix, (row, *rivals[:1])
+    )

@@ -1,0 +1,155 @@
+"""Runs one block of a recorded launch again on the CPU, with what is known of its parameters and memory."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from sassview.analysis.crash.cause import Cause, Kind
+from sassview.analysis.crash.terms import Role
+from sassview.analysis.emulation.hazards import Kind as HazardKind
+from sassview.analysis.emulation.setup import Read
+from sassview.binary.triple import Triple, index_text
+from sassview.errors import SassviewError, SelectionError
+from sassview.model.causes import wrapping
+from sassview.model.causes.access import Access
+from sassview.model.causes.evidence import NOBODY, Deadlock, Evidence
+from sassview.model.emulation.result import Emulation
+from sassview.model.emulation.session import Recorded, Session
+from sassview.model.emulation.stepping import Stepper
+from sassview.model.kernel import Kernel
+from sassview.model.scenario import scenario
+from sassview.model.scenario.launch import Launch, Origin, merged
+
+_MOST_STEPS, _STEPS_FOR_A_HANG = 400_000, 40_000  # instructions of warps
+_PAGE_BITS = 21
+_CHANGED = "Global memory is the dump's, so it has what the run had written by then."
+_ZEROS = (
+    "Memory was not recorded. It holds zeros, but for the values that this thread is known to have loaded."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replay:
+    """The block to run, and the place at which to stop in it."""
+
+    kernel: Kernel
+    launch: Launch
+    function: str  # that has the place
+    address: int
+    block: Triple | None = None
+    thread: Triple | None = None
+    constants: Mapping[int, int] = field(default_factory=dict)
+    memory: Read | None = None  # of a dump that has it
+    evidence: Evidence | None = None
+    cause: Cause | None = None
+
+    def _access(self) -> Access | None:
+        own = self.evidence
+        term = own.terms.address(own.row) if own and self.cause and not own.kind.startswith("Race") else None
+        found = Access(own, term) if own and term else None
+        if found and self.cause and found.base and found.pointer is None and found.space == "global":
+            if self.cause.id is Kind.NULL_POINTER:
+                found.reading.solve(found.base, 0)
+            elif not wrapping.find(found) and own and own.allocation and len(own.allocation) >= 256:
+                found.reading.solve(found.base, own.allocation.start)
+            found.reading.work_back(found.term)
+        return found
+
+    def _launch(self, access: Access | None) -> Launch:
+        """A log has no launch, so it gets the least that holds the thread."""
+        block, thread = (each if each and each != NOBODY else (0, 0, 0) for each in (self.block, self.thread))
+        known = scenario.build(self.kernel.section, self.launch).launch
+        threads = [own for _, own in self.evidence.failing] if self.evidence else []
+        x, y, z = (max(each) + 1 for each in zip(thread, *threads, strict=True))
+        sizes = (
+            {each.name: access.reading.number(each) for each in access.of_index(Role.SIZE)} if access else {}
+        )
+        x = sizes.get("blockDim.x") or (
+            x if y * z > 1 else max(known.block.value[0], 1 << (x - 1).bit_length())
+        )
+        least = Launch.of(
+            Origin.ASSUMED,
+            grid=None if known.grid.value else (block[0] + 1, block[1] + 1, block[2] + 1),
+            block=(x, y, z) if known.block.origin.is_guess else None,
+        )
+        return replace(
+            merged(known, least), block=least.block if known.block.origin.is_guess else known.block
+        )
+
+    def session(self, most_executed: int = _MOST_STEPS) -> Session:
+        access = self._access()
+        constants, planted = (
+            {**self.constants, **(access.reading.constants if access else {})},
+            dict[int, bytes](),
+        )
+        bad = access.address >> _PAGE_BITS if access and access.address and access.space == "global" else None
+        room = self.evidence.allocation if self.evidence else None
+        is_misaligned = self.cause is not None and self.cause.id is Kind.MISALIGNED_OFFSET
+
+        def zeros(start: int, size: int) -> bytes | None:
+            is_near = room and start < room.stop and start + size > room.start
+            if start >> _PAGE_BITS == bad and not (is_near or is_misaligned):
+                return None
+            data = bytearray(size)
+            for at, own in ((at - start, own) for at, own in planted.items() if 0 <= at - start < size):
+                data[at : at + len(own)] = own
+            return bytes(data)
+
+        block = self.block if self.block and self.block != NOBODY else (0, 0, 0)
+        recorded = Recorded(block, constants, self.memory or zeros, _CHANGED if self.memory else _ZEROS)
+        found = Session(self.kernel, self._launch(access), most_executed=most_executed, recorded=recorded)
+        if access and not self.memory:
+            planted |= _loaded(access, found)
+        return found
+
+    def deadlock(self) -> Deadlock | None:
+        try:
+            hazards = (session := self.session(_STEPS_FOR_A_HANG)).run(checks=False).hazards
+        except SassviewError:
+            return None
+        found = next((each for each in hazards if each.id == HazardKind.DEADLOCK), None)
+        return (
+            Deadlock(found.what, found.fix, found.addresses, session.awaited_mbarriers()) if found else None
+        )
+
+    def run(self) -> tuple[Session, Emulation]:
+        if self.kernel.section.kind != "kernel":
+            raise SelectionError("The kernel that called this function is not known. Open it, and press Run.")
+        session = self.session()
+        return session, session.run(checks=bool(self.evidence and self.evidence.kind.startswith("Race")))
+
+    def arrive(self, stepper: Stepper, result: Emulation) -> str:
+        """Takes the stepper to the place, and says how the replay compares with the recording."""
+        place = self.function, self.address
+        same = [each for each in result.hazards if place in zip(each.functions, each.addresses, strict=True)]
+        block = self.block if self.block and self.block != NOBODY else (0, 0, 0)
+        thread = (
+            self.thread if self.thread and self.thread != NOBODY else same[0].thread if same else (0, 0, 0)
+        )
+        stepper.focus(block, thread, same[0].moment if same else math.inf)  # type: ignore[arg-type]
+        site = stepper.position().site
+        found = (site.function, site.address) == place or stepper.run(-1, [place]) or stepper.run(1, [place])
+        who = f"thread {index_text(thread)} of block {index_text(block)}"
+        if not found:
+            return f"With what is known, {who} does not come to that row. This is where it ends."
+        how = (
+            "The replay fails here too"
+            if same
+            else "The replay comes here, but with what is known it does not fail"
+        )
+        return f"{how}. Step back with Shift+F11."
+
+
+def _loaded(access: Access, session: Session) -> dict[int, bytes]:
+    """The thread's own loads, at their addresses in this run."""
+    placed = access.reading.of_others({})
+    placed.constants |= session.constants
+    found = {}
+    for each in (own for own in access.term.within(lambda _: False) if own.role is Role.LOADED):
+        if (value := access.reading.number(each)) is not None:
+            placed.assume(each, value)
+    for each in (own for own in access.term.within(lambda _: False) if own.role is Role.LOADED):
+        value, at, load = placed.number(each), placed.number(each.args[0]), each.node.detail
+        if value is not None and at is not None and load.place.space != "shared":
+            found[at] = (value & load.type.mask).to_bytes(load.type.bits // 8, "little")
+    return found

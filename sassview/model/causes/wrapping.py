@@ -1,0 +1,134 @@
+"""Finds the integer of 32 bits that has wrapped before it became part of an address."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sassview.analysis.crash.cause import Cause, Kind
+from sassview.analysis.crash.reading import Reading
+from sassview.analysis.crash.terms import Role, Term
+from sassview.model.causes import spelling
+from sassview.model.causes.access import Access
+from sassview.sass.numbers.formats import Array
+from sassview.sass.semantics.tree import Op
+
+_LIMIT, _HASHING = 1 << 31, 1 << 28  # a literal factor from which a product is meant to wrap
+_SUMS = Op.ADD, Op.MULTIPLY, Op.NEGATE, Op.MULTIPLY_WIDE, Op.SELECT, Op.SHIFT_LEFT
+_QUOTIENTS = Op.DIVIDE, Op.REMAINDER, Op.SHIFT_RIGHT
+_CAST = "Cast the first factor to a 64-bit type, such as (size_t), before the product."
+_IN_TRITON = "Convert the first factor with .to(tl.int64) before the product."
+
+
+def _is_arithmetic(term: Term) -> bool:
+    return term.widens or term.role is Role.CHOICE or any(map(term.does, _SUMS + _QUOTIENTS))
+
+
+def _narrow(access: Access) -> Iterator[Term]:
+    """The sums and products of 32 bits whose sign counts, the outermost first."""
+    for each in access.term.within(lambda own: not _is_arithmetic(own)):
+        heeds_sign = each.widens or any(map(each.does, (Op.MULTIPLY_WIDE, *_QUOTIENTS)))
+        for own, node in zip(each.args, each.node.args, strict=True) if heeds_sign else ():
+            own = access.reading.picked(own) or own
+            parts = list(own.within(lambda part: not _is_arithmetic(part)))
+            hashes = any(
+                abs(n.number or 0) >= _HASHING for part in parts if part.does(Op.MULTIPLY) for n in part.args
+            )
+            if (
+                own.bits == 32
+                and node.type.is_signed
+                and (own.does(Op.ADD) or own.does(Op.MULTIPLY))
+                and not hashes
+            ):
+                yield own
+
+
+def _first_to_wrap(reading: Reading, term: Term) -> Term:
+    inner = (each for each in term.args if each.role is Role.STEP and (reading.exact(each) or 0) >= _LIMIT)
+    return next((_first_to_wrap(reading, each) for each in inner), term)
+
+
+def _cause(access: Access, term: Term, exact: int | None, *details: str) -> Cause:
+    def fails(others: Reading) -> Array | None:
+        return None if (found := others.exact(term)) is None else found >= _LIMIT
+
+    own, blamed = access.reading.signed(term), _first_to_wrap(access.reading, term) if exact else term
+    value = "passes 2³¹" if exact is None else f"is {exact:,}"
+    wrapped = "" if own is None else f" to {own:,}"
+    message = f"{spelling.text(term)} {value}, and wraps{wrapped} in 32 bits before it is widened."
+    fix = _IN_TRITON if access.evidence.analysis.section.triton or _is_python(access) else _CAST
+    return access.cause(Kind.INDEX_OVERFLOW, message, fix, blamed, fails, *details)
+
+
+def _is_python(access: Access) -> bool:
+    line = access.evidence.analysis.listing.own_line(access.evidence.row)
+    return bool(line and line.short.partition(":")[0].endswith(".py"))
+
+
+def _by_numbers(access: Access, term: Term, exact: int) -> Cause | None:
+    """A wrong value that was loaded makes a product wrap too, and is then the cause."""
+    evidence, loaded = access.evidence, term.of_role(Role.LOADED)
+    meant = (
+        None
+        if access.address is None
+        else access.address + (exact - (access.reading.signed(term) or 0)) * _scale(access, term)
+    )
+    known = [*evidence.mapped, *filter(None, [evidence.allocation])]
+    if meant is not None and any(meant in each and len(each) >= _LIMIT for each in known):
+        return _cause(access, term, exact, "Without that, the address would lie in the allocation.")
+    if loaded and (
+        access.suspect
+        or evidence.mapped
+        or exact >= 3 << 30
+        or any(each in access.reading.inferred for each in loaded)
+    ):
+        return None
+    return _cause(access, term, exact)
+
+
+def _scale(access: Access, term: Term) -> int:
+    """The bytes by which the address moves for each step of the term."""
+
+    def within(own: Term, depth: int) -> int:
+        own = access.reading.picked(own) or own
+        if own is term or not _is_arithmetic(own) or depth > 12:
+            return int(own is term)
+        found = [within(each, depth + 1) for each in own.args]
+        if own.does(Op.MULTIPLY) or own.does(Op.MULTIPLY_WIDE):
+            a, b = (access.reading.signed(each) or 0 for each in own.args)
+            return found[0] * b + found[1] * a
+        return sum(found) if own.widens or own.does(Op.ADD) else 0
+
+    return within(access.term, 0)
+
+
+def _by_allocation(access: Access, term: Term) -> Cause | None:
+    """A log has no parameters. The address is 2³² elements before a place that no int can count to."""
+    found, scale = access.evidence.allocation, _scale(access, term)
+    if not (found and access.address and access.base and scale > 0):
+        return None
+    if (meant := access.address + (scale << 32)) not in found or meant - found.start < _LIMIT * scale:
+        return None
+    if access.pointer is None and access.reading.solve(access.base, found.start):
+        access.reading.work_back(access.term)
+    exact = access.reading.exact(term)
+    whole = (meant - found.start) // scale if exact is None else int(exact[0])
+    evidence = f"Without that, the address would lie in the allocation of {len(found):,} bytes."
+    return _cause(access, term, whole if whole >= _LIMIT else None, evidence)
+
+
+def narrow(access: Access) -> list[Term]:
+    return list(_narrow(access)) if access.is_sound else []
+
+
+def wrapped(access: Access) -> tuple[Term, int] | None:
+    for term in narrow(access):
+        exact, own = access.reading.exact(term), access.reading.signed(term)
+        if exact is not None and exact[0] >= _LIMIT and np.isfinite(exact[0]) and (own or -1) < 0:
+            return term, int(exact[0])
+    return None
+
+
+def find(access: Access) -> Cause | None:
+    if found := wrapped(access):
+        return _by_numbers(access, *found)
+    return next(filter(None, (_by_allocation(access, each) for each in narrow(access))), None)
