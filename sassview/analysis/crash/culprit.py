@@ -10,7 +10,6 @@ from sassview.analysis.registers.liveness import LifeRanges
 from sassview.sass.listing import Listing
 
 NEAR_NULL = 1 << 24
-_WRAPPED = range(1 << 30, 1 << 36)  # how far before its pointer an index of 32 bits lands that has wrapped
 _PAGE_BITS = 21  # addresses within 2 MiB are mapped together
 
 
@@ -42,9 +41,8 @@ def among(
         return None
     usual, pointers = median_low(address for address, _ in doubtful), _pointers(doubtful[0][1])
 
-    def straying(address: int) -> tuple[bool, int, int]:
+    def straying(address: int) -> tuple[int, int]:
         from_pointer = min((abs(address - each) for each in pointers), default=abs(address - usual))
-        has_wrapped = min(pointers, default=0) - address in _WRAPPED
-        return has_wrapped, min(from_pointer, abs(address - usual)) >> _PAGE_BITS, from_pointer >> _PAGE_BITS
+        return min(from_pointer, abs(address - usual)) >> _PAGE_BITS, from_pointer >> _PAGE_BITS
 
     return max(doubtful, key=lambda each: straying(each[0]))[1]

@@ -75,6 +75,12 @@ def _in_generic(state: State, addresses: Array, threads: Array, size: int, verb:
     return Access(threads, at, size, Space.GENERIC)
 
 
+def _end_if_awaited(state: State) -> None:
+    site = state.program.site(state.row)
+    if state.setup.ends_at == (site.function, site.address):
+        raise FatalError
+
+
 def locate(state: State, space: Space, addresses: Array, threads: Array, size: int, verb: str) -> Access:
     """A misaligned address is rounded down. One that is out of bounds gives zeros, and takes no write."""
     addresses = addresses.view(np.int64) if addresses.dtype == np.uint64 else addresses.astype(np.int64)
@@ -98,6 +104,7 @@ def locate(state: State, space: Space, addresses: Array, threads: Array, size: i
         return Words(f"{sentence(state.who(thread))} {verb} {_bytes(size)} {where}.", fix)
 
     state.report(Kind.OUT_OF_BOUNDS, np.unique(threads[bad]), words)
+    _end_if_awaited(state)
     state.memory.bytes[:SPARE] = 0
     return Access(threads, np.where(bad, 0, at), size, Space.GENERIC)
 
@@ -112,6 +119,7 @@ def misaligned(state: State, space: Space, addresses: Array, threads: Array, ste
     )
     fix = f"Keep the offset a multiple of {step} bytes, or use a narrower access."
     state.report(Kind.MISALIGNED, np.unique(threads[bad]), Words(message, fix))
+    _end_if_awaited(state)
 
 
 def _bytes(count: int) -> str:

@@ -4,7 +4,7 @@ from sassview.analysis.crash.cause import Cause
 
 
 def lead(cause: Cause) -> str:
-    return cause.message if cause.id else f"The cause is not shown. {cause.message}"
+    return cause.message if cause.id else f"The cause is unknown. {cause.message}"
 
 
 def advice(cause: Cause) -> tuple[str, str]:

@@ -54,15 +54,16 @@ def _crash(page: Page, study: Study) -> None:
         cause.lead(page, recording.cause)
         rows = [row for each in recording.cause.addresses if (row := study.listing.row_at(each)) is not None]
         page.paragraph(
-            page.addresses(rows, 6), "  " * bool(rows), page.link("replay:0", "Replay it, and step back")
+            page.link("replay:0", "Replay it"),
+            page.muted(", or look at " * bool(rows)),
+            page.addresses(rows, 6),
         )
+    line, inked = (page.paragraph, join) if recording.cause else (page.heading, page.warning)
     for row, _ in sorted(recording.faults or (), key=lambda each: -each[1])[:3]:
-        page.heading(page.warning("It failed at "), page.link(f"crash:{row}", place(row)))
+        line(inked("It failed at "), page.link(f"crash:{row}", place(row)))
     stopped = () if recording.faults else recording.threads_stopped_at or ()
     for row, threads in sorted(stopped, key=lambda each: -each[1])[:3]:
-        page.heading(
-            page.warning(count(threads, "thread"), " stopped at "), page.link(f"crash:{row}", place(row))
-        )
+        line(inked(count(threads, "thread"), " stopped at "), page.link(f"crash:{row}", place(row)))
 
 
 def _culprits(page: Page, study: Study) -> None:

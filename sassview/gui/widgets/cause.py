@@ -13,6 +13,6 @@ def lead(page: Page, cause: Cause) -> None:
 
 def evidence(page: Page, cause: Cause) -> None:
     signed = zip(("", "="), cause.expression, strict=False)
-    page.table(((page.muted(sign), page.mono(line)) for sign, line in signed), gap=0)
+    page.table(((page.muted(sign), page.mono(line)) for sign, line in signed), gap=2)
     if cause.details:
         page.paragraph(" ".join(cause.details))

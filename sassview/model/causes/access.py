@@ -60,7 +60,7 @@ class Access:
         if self.address is not None and self.space != "global":
             self.address %= WINDOW
         # A term that the registers contradict has been made of values from different trips of a loop.
-        self.is_sound = self.address is None or self.is_windowed or self._agrees(self.address)
+        self.is_sound = not self.is_windowed and (self.address is None or self._agrees(self.address))
 
     def _agrees(self, address: int) -> bool:
         if self.space == "global":
@@ -143,7 +143,9 @@ class Access:
         *details: str,
     ) -> Cause:
         evidence, reading = self.evidence, self.reading
-        inferred = spelling.values(reading, (each for each in reading.inferred if each.role is not Role.STEP))
+        inferred = spelling.values(
+            reading, (each for each in reading.inferred if each.role not in (Role.STEP, Role.ADVANCE))
+        )
         return evidence.cause(
             kind,
             message,

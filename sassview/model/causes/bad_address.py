@@ -81,7 +81,7 @@ def misaligned(access: Access) -> Cause | None:
     if (
         known
         and address is not None
-        and not sum(f * (reading.number(each) or 0) for f, each in known) % size == address % size
+        and sum(f * (reading.number(each) or 0) for f, each in known) % size != address % size
     ):
         named = [each for each in unknown if each[1] is not access.base] or unknown or named
     factor, term = next(iter(named or known or unknown), (0, None))
@@ -232,7 +232,7 @@ def index_text(access: Access) -> tuple[str, Term | None]:
 
 
 def bad_index(access: Access, where: str, fails: in_common.Fails | None = None) -> Cause:
-    loaded = [each for each in access.of_index(Role.LOADED)] if access.is_sound else []
+    loaded = access.of_index(Role.LOADED) if access.is_sound else []
     if access.suspect or len(loaded) == 1:
         term, how = access.suspect or (loaded[0], "")
         known = access.reading.number(term) is not None

@@ -126,9 +126,14 @@ class _Walk:
             return self._constant(tree, args[0])
         if tree.op is Op.SHUFFLE and self._is_from_first_lane(args):
             return args[0]
-        if tree.op is Op.ADD and [each.role for each in args] == [Role.SHARED, Role.STEP]:
-            if not args[0].node.detail and args[1].number:
-                return Term(Role.SHARED, args[1].node, name="shared")
+        if (
+            tree.op is Op.ADD
+            and len(args) == 2
+            and args[0].role is Role.SHARED
+            and not args[0].node.detail
+            and args[1].number
+        ):
+            return Term(Role.SHARED, args[1].node, name="shared")
         return Term(Role.LOADED if tree.op is Op.LOADED else Role.STEP, tree, args)
 
     @staticmethod

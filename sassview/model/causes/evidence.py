@@ -62,7 +62,11 @@ class Scene:
         return Reading(thread, Chain(own.listing, own.flow, own.life_ranges, thread, known))
 
     def place(self, row: int) -> str:
-        return names.printable(self.analysis.listing.place(row))
+        """A wait is often an inlined helper, so the kernel's own line is given too."""
+        listing = self.analysis.listing
+        text, outer = listing.place(row), listing.sources[row][-1:]
+        is_inlined = outer and outer[0] != listing.own_line(row) and text.endswith(")")
+        return names.printable(f"{text[:-1]}, from {outer[0].short})" if is_inlined else text)
 
     def cause(
         self,

@@ -69,27 +69,26 @@ def _with_thread(evidence: Evidence, term: Term) -> Evidence:
     return replace(evidence, thread=replace(evidence.thread, block=(a, b, c), thread=(x, y, z)))
 
 
+def _with_lane(evidence: Evidence, term: Term) -> Evidence:
+    """Without memory, the thread is only a guess among its warp's. One whose index wraps is a better one."""
+    access = Access(evidence, term)
+    if access.space != "global" or not wrapping.narrow(access) or wrapping.wrapped(access):
+        return evidence
+    lanes = (replace(evidence, thread=each) for each in evidence.warp())
+    return next((each for each in lanes if wrapping.wrapped(Access(each, term))), evidence)
+
+
 def with_thread(evidence: Evidence) -> Evidence:
-    """As it is, unless the recording names no thread."""
-    term = (
-        evidence.terms.address(evidence.row)
-        if evidence.thread.block == NOBODY and not evidence.is_log
-        else None
-    )
-    return _with_thread(evidence, term) if term else evidence
+    """For a dump, which may not tell the thread whose address is bad."""
+    if (term := evidence.terms.address(evidence.row)) is None:
+        return evidence
+    if evidence.thread.block == NOBODY:
+        return _with_thread(evidence, term)
+    return evidence if evidence.mapped else _with_lane(evidence, term)
 
 
 def _of_access(evidence: Evidence, term: Term) -> Cause:
     access = Access(evidence, term)
-    if (
-        access.space == "global"
-        and not evidence.mapped
-        and wrapping.narrow(access)
-        and not wrapping.wrapped(access)
-    ):
-        # Without memory, the thread was only a guess among its warp's.
-        lanes = (Access(replace(evidence, thread=each), term) for each in evidence.warp())
-        access = next(filter(wrapping.wrapped, lanes), access)
     if access.space == "local":
         return (None if on_chip.is_indexed(access) else recursion.find(evidence)) or on_chip.local(access)
     return on_chip.shared(access) if access.space == "shared" else bad_address.find(access)

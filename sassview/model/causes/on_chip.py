@@ -13,6 +13,7 @@ from sassview.model.causes.access import WINDOW, Access
 from sassview.sass.numbers.formats import Array
 
 _MOST_SHARED = 227 << 10
+_USUAL_FRAME = 1024
 _GRAIN = 16  # dynamic shared memory starts at a multiple of it
 
 
@@ -82,7 +83,7 @@ def shared(access: Access) -> Cause:
 
     gpu, start = gpus.find(section.arch.sm), _start(access)
     most = gpu.block_shared if gpu else _MOST_SHARED
-    is_dynamic = not static or (access.is_sound and not access.is_windowed and start >= static)
+    is_dynamic = not static or (access.is_sound and start >= static)
     if not is_dynamic or not 0 <= offset < most or access.suspect:
         size = (
             f", of which it declares {static:,}"
@@ -92,7 +93,7 @@ def shared(access: Access) -> Cause:
             else f", which has {has:,}"
         )
         if (
-            (dynamic or access.is_windowed or not access.is_sound)
+            (dynamic or not access.is_sound)
             and not access.base
             and 0 <= offset < most
             and not access.suspect
@@ -123,7 +124,10 @@ def shared(access: Access) -> Cause:
 
 
 def is_indexed(access: Access) -> bool:
-    """Whether a local address is more than the stack pointer and a number."""
+    """Whether a local address lies outside the function's frame, or may."""
+    top = access.evidence.thread.registers.get(1)
+    if top is not None and access.address is not None and 0 <= access.address - top < _USUAL_FRAME:
+        return False
     parts = [each for _, each in terms.scaled(access.term) if each.number is None]
     return len(parts) > 1
 
@@ -131,7 +135,7 @@ def is_indexed(access: Access) -> bool:
 def local(access: Access) -> Cause:
     if found := bad_address.misaligned(access):
         return found
-    if not is_indexed(access) or access.address is None:
+    if access.address is None or not (is_indexed(access) or access.of_index(Role.LOADED)):
         message = f"It {access.verb} outside the thread's stack, at {spelling.text(access.term)}."
         return access.cause(
             None, message, "Raise cudaLimitStackSize, or look for a write that damaged the stack."

@@ -110,6 +110,7 @@ def _missing(evidence: Evidence, way: Sequence[int]) -> Cause:
 def find(evidence: Evidence) -> Cause:
     listing, flow, row = evidence.analysis.listing, evidence.analysis.flow, evidence.row
     rivals = [each for each in evidence.rivals if each != row] or list(evidence.rivals)
+    rivals.sort(key=lambda each: own.line if (own := listing.own_line(each)) else 0)
     pairs = [(a, b) for each in rivals[:8] for a, b in ((row, each), (each, row))]
     for copy, other in (pair for pair in pairs if _work(listing.instructions[pair[0]]) in _WAITS):
         if found := _unwaited(evidence, copy, other):
@@ -126,7 +127,7 @@ def find(evidence: Evidence) -> Cause:
         )
     if ways := [way for pair in apart if (way := unordered.way(listing, flow, *pair))]:
         # Where both orders are open, the read most often wants what the write has stored.
-        return _missing(evidence, min(ways, key=lambda each: (_is_read(evidence, each[0]), len(each))))
+        return _missing(evidence, min(ways, key=lambda each: _is_read(evidence, each[0])))
     for a, b in apart[::2]:
         # They lie on two sides of a branch, which different warps take.
         if not any(unordered.way(listing, flow, *pair, lambda _: False) for pair in ((a, b), (b, a))):

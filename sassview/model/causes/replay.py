@@ -1,8 +1,9 @@
 """Runs one block of a recorded launch again on the CPU, with what is known of its parameters and memory."""
 
-import math
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from sassview.analysis.crash.cause import Cause, Kind
 from sassview.analysis.crash.terms import Role
@@ -13,15 +14,17 @@ from sassview.errors import SassviewError, SelectionError
 from sassview.model.causes import wrapping
 from sassview.model.causes.access import Access
 from sassview.model.causes.evidence import NOBODY, Deadlock, Evidence
+from sassview.model.emulation import bank, trials
 from sassview.model.emulation.result import Emulation
 from sassview.model.emulation.session import Recorded, Session
 from sassview.model.emulation.stepping import Stepper
 from sassview.model.kernel import Kernel
 from sassview.model.scenario import scenario
-from sassview.model.scenario.launch import Launch, Origin, merged
+from sassview.model.scenario.launch import Launch, Setting
+from sassview.sass.numbers.lanes import WARP
 
-_MOST_STEPS, _STEPS_FOR_A_HANG = 400_000, 40_000  # instructions of warps
-_PAGE_BITS = 21
+_MOST_STEPS, _STEPS_FOR_A_HANG = 200_000, 40_000  # instructions of warps
+_BACK = "Step back with Shift+F11."
 _CHANGED = "Global memory is the dump's, so it has what the run had written by then."
 _ZEROS = (
     "Memory was not recorded. It holds zeros, but for the values that this thread is known to have loaded."
@@ -55,49 +58,54 @@ class Replay:
             found.reading.work_back(found.term)
         return found
 
+    @property
+    def _first(self) -> Triple:
+        return self.block if self.block and self.block != NOBODY else (0, 0, 0)
+
     def _launch(self, access: Access | None) -> Launch:
-        """A log has no launch, so it gets the least that holds the thread."""
-        block, thread = (each if each and each != NOBODY else (0, 0, 0) for each in (self.block, self.thread))
-        known = scenario.build(self.kernel.section, self.launch).launch
-        threads = [own for _, own in self.evidence.failing] if self.evidence else []
-        x, y, z = (max(each) + 1 for each in zip(thread, *threads, strict=True))
+        """A log has no launch, so it gets the least that holds its threads."""
+        known, (a, b, c) = scenario.build(self.kernel.section, self.launch).launch, self._first
+        known = known if known.grid.value else replace(known, grid=Setting((a + 1, b + 1, c + 1)))
+        if not (known.block.origin.is_guess and self.evidence and self.evidence.failing):
+            return known
+        x, y, z = (max(each) + 1 for each in zip(*(own for _, own in self.evidence.failing), strict=True))
         sizes = (
             {each.name: access.reading.number(each) for each in access.of_index(Role.SIZE)} if access else {}
         )
-        x = sizes.get("blockDim.x") or (
-            x if y * z > 1 else max(known.block.value[0], 1 << (x - 1).bit_length())
-        )
-        least = Launch.of(
-            Origin.ASSUMED,
-            grid=None if known.grid.value else (block[0] + 1, block[1] + 1, block[2] + 1),
-            block=(x, y, z) if known.block.origin.is_guess else None,
-        )
-        return replace(
-            merged(known, least), block=least.block if known.block.origin.is_guess else known.block
-        )
+        x = sizes.get("blockDim.x") or (x if y * z > 1 else max(WARP, 1 << (x - 1).bit_length()))
+        return replace(known, block=Setting((x, y, z)))
 
-    def session(self, most_executed: int = _MOST_STEPS) -> Session:
-        access = self._access()
-        constants, planted = (
-            {**self.constants, **(access.reading.constants if access else {})},
-            dict[int, bytes](),
-        )
-        bad = access.address >> _PAGE_BITS if access and access.address and access.space == "global" else None
-        room = self.evidence.allocation if self.evidence else None
+    def _zeros(self, access: Access | None, planted: Mapping[int, bytes]) -> Read:
+        """Memory everywhere but around the bad address."""
         is_misaligned = self.cause is not None and self.cause.id is Kind.MISALIGNED_OFFSET
+        bad = access.address if access and access.space == "global" and not is_misaligned else None
+        room = self.evidence.allocation if self.evidence else None
 
-        def zeros(start: int, size: int) -> bytes | None:
-            is_near = room and start < room.stop and start + size > room.start
-            if start >> _PAGE_BITS == bad and not (is_near or is_misaligned):
+        def read(start: int, size: int) -> bytes | None:
+            is_allocated = room and start < room.stop and start + size > room.start
+            if bad is not None and start <= bad < start + size and not is_allocated:
                 return None
             data = bytearray(size)
             for at, own in ((at - start, own) for at, own in planted.items() if 0 <= at - start < size):
                 data[at : at + len(own)] = own
             return bytes(data)
 
-        block = self.block if self.block and self.block != NOBODY else (0, 0, 0)
-        recorded = Recorded(block, constants, self.memory or zeros, _CHANGED if self.memory else _ZEROS)
-        found = Session(self.kernel, self._launch(access), most_executed=most_executed, recorded=recorded)
+        return read
+
+    def session(self, most_executed: int = _MOST_STEPS) -> Session:
+        access, planted = self._access(), dict[int, bytes]()
+        launch = self._launch(access)
+        if access:  # with the sizes settled, one more unknown may follow from the address
+            sizes = bank.constants(access.evidence.analysis, launch.block.value, launch.grid.value, b"")
+            for each in access.of_index(Role.SIZE):
+                if access.reading.number(each) is None and (size := sizes.get(each.args[0].number or 0)):
+                    access.reading.solve(each, size)
+            access.reading.work_back(access.term)
+        constants = {**self.constants, **(access.reading.constants if access else {})}
+        memory, remark = (self.memory, _CHANGED) if self.memory else (self._zeros(access, planted), _ZEROS)
+        recorded = Recorded(self._first, (self.function, self.address), constants, memory, remark)
+        make = partial(Session, self.kernel, most_executed=most_executed, recorded=recorded)
+        found = make(launch) if self.evidence and self.evidence.failing else trials.fitted(launch, make)
         if access and not self.memory:
             planted |= _loaded(access, found)
         return found
@@ -120,24 +128,28 @@ class Replay:
 
     def arrive(self, stepper: Stepper, result: Emulation) -> str:
         """Takes the stepper to the place, and says how the replay compares with the recording."""
-        place = self.function, self.address
+        place, ends = (
+            (self.function, self.address),
+            (HazardKind.DEADLOCK, HazardKind.STACK_OVERFLOW, HazardKind.RACE),
+        )
         same = [each for each in result.hazards if place in zip(each.functions, each.addresses, strict=True)]
-        block = self.block if self.block and self.block != NOBODY else (0, 0, 0)
-        thread = (
-            self.thread if self.thread and self.thread != NOBODY else same[0].thread if same else (0, 0, 0)
-        )
-        stepper.focus(block, thread, same[0].moment if same else math.inf)  # type: ignore[arg-type]
+        alike = same or [each for each in result.hazards if each.id in ends]
+        if self.thread in (None, NOBODY) and alike:
+            stepper.visit(alike[0])
+            return f"The replay fails too. {_BACK}"
+        thread = self.thread if self.thread and self.thread != NOBODY else (0, 0, 0)
+        stepper.focus(self._first, thread, same[0].moment if same else sys.maxsize)
         site = stepper.position().site
-        found = (site.function, site.address) == place or stepper.run(-1, [place]) or stepper.run(1, [place])
-        who = f"thread {index_text(thread)} of block {index_text(block)}"
-        if not found:
-            return f"With what is known, {who} does not come to that row. This is where it ends."
-        how = (
-            "The replay fails here too"
-            if same
-            else "The replay comes here, but with what is known it does not fail"
-        )
-        return f"{how}. Step back with Shift+F11."
+        if (site.function, site.address) == place or stepper.run(-1, [place]) or stepper.run(1, [place]):
+            how = "hangs" if alike and alike[0].id == HazardKind.DEADLOCK else "fails"
+            own = (
+                f"The replay {how} here too."
+                if alike
+                else ("The replay comes here, though it does not fail with what is known.")
+            )
+            return f"{own} {_BACK}"
+        who = f"thread {index_text(thread)} of block {index_text(self._first)}"
+        return f"With what is known, {who} does not come to that row. This is where it ends."
 
 
 def _loaded(access: Access, session: Session) -> dict[int, bytes]:

@@ -44,6 +44,7 @@ class Recorded(NamedTuple):
     """What is known of a real launch, to run one of its blocks again."""
 
     block: Triple
+    place: tuple[str, int]  # the function and the address at which it failed
     constants: Mapping[int, int]
     memory: Read
     remark: str  # on that memory
@@ -91,7 +92,10 @@ class Session:
                 recorded.remark,
             ]
             self.setup = replace(
-                self.setup, only=self.setup.block_number(recorded.block), recorded=recorded.memory
+                self.setup,
+                only=self.setup.block_number(recorded.block),
+                recorded=recorded.memory,
+                ends_at=recorded.place,
             )
         self._outcome: Outcome | None = None
 

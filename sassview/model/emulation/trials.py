@@ -20,7 +20,9 @@ _TRIAL = 20_000  # instructions of warps
 
 
 def _fits(session: Session) -> bool:
-    found = run.run(session.setup, Checker, _TRIAL, last_block=0, wave=session.setup.cluster_blocks)
+    found = run.run(
+        session.setup, Checker, _TRIAL, last_block=session.setup.only or 0, wave=session.setup.cluster_blocks
+    )
     return _OF_SIZE.isdisjoint(each.kind for each in found.hazards)
 
 

@@ -254,11 +254,14 @@ class Crash(ABC):
 
     def replay(self, site: Site, block: Triple | None = None, thread: Triple | None = None) -> "Replay":
         """Of the block that has failed, or of another."""
+        from sassview.model.causes import waits
         from sassview.model.causes.replay import Replay
 
         if site.function is None or (row := site.first_row) is None:
             raise SelectionError("The instruction is not known, so it cannot be replayed. Open its program.")
         evidence = self.evidence(site, block, thread) if isinstance(site, Fault) else None
+        wait = None if isinstance(site, Fault) else waits.at(site.function.analyse(), row)
+        row = evidence.row if evidence else wait.row if wait else row
         return Replay(
             kernel=site.function,
             launch=self.recorded_launch(site.function),

@@ -97,6 +97,9 @@ class Dump(Crash):
             crash=self,
         )
         self._grids[fault] = warp.grid
+        if blamed and not self.mapped and (found := self.evidence(fault, None, None)):
+            fault = replace(fault, thread=found.thread.thread)
+            self._grids[fault] = warp.grid
         return fault
 
     def _culprit(self, function: Function, threads: list[_Lanes]) -> Snapshot | None:
