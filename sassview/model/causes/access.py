@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from sassview.analysis.crash import terms
 from sassview.analysis.crash.cause import Cause, Kind
-from sassview.analysis.crash.chain import Chain, is_generic, space_of
+from sassview.analysis.crash.chain import Chain, is_generic, place_of, space_of
 from sassview.analysis.crash.reading import Reading
 from sassview.analysis.crash.terms import Role, Term
 from sassview.model.causes import in_common, spelling
 from sassview.model.causes.evidence import Evidence
+from sassview.sass import registers
 from sassview.sass.semantics.entry import Action
 
 WINDOW = 1 << 24  # of a block's shared memory, and of a thread's local memory
@@ -85,6 +86,20 @@ class Access:
     @property
     def pointer(self) -> int | None:
         return self.reading.number(self.base)
+
+    @property
+    def upper_word(self) -> int | None:
+        """Of the address, if a register still holds that."""
+        thread, place = (
+            self.evidence.thread,
+            place_of(self.evidence.analysis.listing.instructions[self.evidence.row]),
+        )
+        bits = list(registers.bits(place.address.registers)) if place else []
+        return (
+            thread.registers.get(bits[1])
+            if len(bits) == 2 and not thread.overwritten >> bits[1] & 1
+            else None
+        )
 
     @property
     def base_name(self) -> str:

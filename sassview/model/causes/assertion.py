@@ -21,7 +21,7 @@ _FIX = (
     "Mend the value that makes the condition false. Most often that is an input, such as an index or a size."
 )
 _VALUES = Role.LOADED, Role.PARAMETER, Role.UNKNOWN, Role.CHOICE, Role.INDEX
-_LONGEST, _MOST_TEXTS = 200, 3
+_LONGEST, _MOST_TEXTS, _MOST_VALUES = 200, 3, 5
 
 
 def from_message(said: Sequence[str]) -> Cause | None:
@@ -64,7 +64,8 @@ def find(evidence: Evidence) -> Cause:
         each for each in tests if reading.number(each[1]) is None
     ]
     decided = _deciding(tests[0][1], reading) if len(tests) == 1 else None
-    numbers = spelling.values(reading, decided.of_role(*_VALUES)) if decided else ""
+    leaves = decided.of_role(*_VALUES) if decided else []
+    numbers = "" if leaves[_MOST_VALUES:] else spelling.values(reading, leaves, _MOST_VALUES)
     said, texts = from_message(evidence.said), _texts(evidence, _MESSAGE) if is_call else []
     if said or texts:
         lead = (

@@ -46,7 +46,7 @@ def null(access: Access) -> Cause | None:
 def _wild(access: Access) -> Cause | None:
     """No id fits a pointer that was freed, or that is the host's."""
     pointer, mapped, base = access.pointer, access.evidence.mapped, access.base
-    if pointer is None or base is None:
+    if pointer is None or base is None or base.role not in (Role.PARAMETER, Role.LOADED):
         return None
     if base.role is Role.PARAMETER and any(
         each.start // _PAGE == pointer // _PAGE for each in access.evidence.variables
@@ -160,6 +160,8 @@ def _is_pointer_sound(access: Access) -> bool:
     evidence, reading, pointer = access.evidence, access.reading, access.pointer
     if access.base and access.base.role is Role.VARIABLE:
         return True
+    if access.base is None or access.base.role in (Role.UNKNOWN, Role.CHOICE):  # it may have its own index
+        return pointer is not None and bool(evidence.thread.exists("global", pointer))
     if evidence.mapped or (pointer and evidence.thread.exists("global", pointer)):
         return pointer is not None
     if _fits_allocation(access):
@@ -259,6 +261,28 @@ def bad_index(access: Access, where: str, fails: in_common.Fails | None = None) 
     )
 
 
+def _lost(access: Access) -> str:
+    """A load most often overwrites only the lower word of its own address."""
+    if access.evidence.is_log:
+        return "The log does not have the address."
+    upper, pointer = access.upper_word, access.pointer
+    if upper is None or pointer is None or upper == pointer >> 32:
+        return "The address is not known, since the registers that it was made of are lost."
+    products = [each for each in wrapping.narrow(access) if wrapping.has_product(each)]
+    if upper > pointer >> 32:
+        return (
+            f"It {access.verb} at least {(upper << 32) - pointer:,} bytes after {access.base_name}, "
+            "and the index is lost."
+        )
+    wraps = "".join(
+        f": either {spelling.text(each)} has wrapped in 32 bits, or a value in it is wrong"
+        for each in products[:1]
+    )
+    return (
+        f"It {access.verb} more than {pointer - (upper + 1 << 32):,} bytes before {access.base_name}{wraps}."
+    )
+
+
 def _unsettled(access: Access) -> Cause:
     evidence, loaded = access.evidence, access.of_index(Role.LOADED)
     fix = _BY_DUMP if evidence.is_log else _BY_SANITIZER
@@ -271,8 +295,7 @@ def _unsettled(access: Access) -> Cause:
             None, message, "Check the loaded value. If it is right, widen it before the product.", found[0]
         )
     if access.address is None:
-        message = "The address is not known, since the registers that it was made of are lost."
-        return access.cause(None, message, _BY_SANITIZER)
+        return access.cause(None, _lost(access), _BY_SANITIZER)
     index = f"the index {access.loaded_text(loaded[0])}" if loaded else "its index"
     lead = (
         f"It {access.verb} {_where(access)}"
@@ -303,7 +326,9 @@ def find(access: Access) -> Cause:
     if found := wrapping.find(access):
         return found
     is_doubtful = wrapping.wrapped(access) and not (access.suspect or evidence.mapped)
-    is_lost = address is None and (wrapping.narrow(access) or not access.of_index(Role.LOADED))
+    is_lost = address is None and (
+        any(map(wrapping.has_product, wrapping.narrow(access))) or not access.of_index(Role.LOADED)
+    )
     if is_doubtful or is_lost or not _is_pointer_sound(access):
         return _unsettled(access)
 

@@ -14,6 +14,7 @@ from sassview.model.causes.evidence import Evidence, Scene, without_registers
 from sassview.model.references import synchronisation
 from sassview.sass.instruction import Flow
 from sassview.sass.semantics.effects import Sync
+from sassview.sass.semantics.entry import Category
 
 _MOVE = "Move the barrier out of that branch, so that every thread that it counts comes to it."
 _BEFORE_INIT = "Put __syncthreads() after the mbarrier's initialisation, and before its first use."
@@ -66,14 +67,28 @@ def _only_some(scene: Scene, row: int, reading: Reading, test: Test, term: Term,
     )
 
 
-def skipped(scene: Scene, row: int, reading: Reading | None = None, *details: str) -> Cause | None:
-    """None unless a test of the thread's index stands before it."""
-    found = parting(scene, row)
-    return (
-        _only_some(scene, row, reading or Reading(without_registers(row, None, None)), *found[0], *details)
-        if found
-        else None
+def meant(scene: Scene, row: int) -> int:
+    """The block's barrier for which a warp's barrier only gathers the lanes, or else that row."""
+    code, flow = scene.analysis.listing.instructions, scene.analysis.flow
+    later = (
+        range(row + 1, flow.blocks[flow.block_at(row)].stop)
+        if unordered.is_kind(code[row], Sync.WARP)
+        else ()
     )
+    first = next((at for at in later if code[at].category in (Category.BARRIER, Category.EXCHANGE)), row)
+    return first if unordered.is_kind(code[first], Sync.BLOCK) else row
+
+
+def skipped(scene: Scene, row: int, reading: Reading | None = None, *details: str) -> Cause | None:
+    """None unless a test of the thread's index stands before it, which may fail in some of the block."""
+    reading = reading or Reading(without_registers(row, None, None))
+    block = reading.of_others(in_common.threads_of(scene.block)) if scene.block else None
+    found = [
+        each
+        for each in parting(scene, row)
+        if not block or (own := block.bits(each[1])) is None or not own.all()
+    ]
+    return _only_some(scene, row, reading, *found[0], *details) if found else None
 
 
 def divergent(evidence: Evidence) -> Cause | None:
@@ -97,12 +112,7 @@ def divergent(evidence: Evidence) -> Cause | None:
         )
     if not (is_said or "Illegal" in evidence.kind.title()):
         return None
-    if (
-        row + 1 < len(code)
-        and unordered.is_kind(code[row], Sync.WARP)
-        and unordered.is_kind(code[row + 1], Sync.BLOCK)
-    ):
-        row += 1
+    row = meant(evidence, row)
     if (is_said or unordered.is_kind(code[row], Sync.BLOCK)) and (found := skipped(evidence, row, reading)):
         return found
     if not is_said:

@@ -30,7 +30,7 @@ class Derivation:
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis, self._code = analysis, kept.latest(analysis)
-        self._made: dict[Value, Term] = {}
+        self._made: dict[object, Term] = {}
         self._needed: dict[int, list[Test]] = {}
 
     def _terms(self, row: int, trees: Callable[[Lifted, Writing], list[Expr]]) -> list[Term]:
@@ -91,7 +91,7 @@ def of(analysis: Analysis) -> Derivation:
 
 
 class _Walk:
-    def __init__(self, analysis: Analysis, writing: Writing, made: dict[Value, Term]) -> None:
+    def __init__(self, analysis: Analysis, writing: Writing, made: dict[object, Term]) -> None:
         self._analysis, self._writing, self._made, self._lifter = analysis, writing, made, writing.lifter
         self._sources = Sources(
             analysis, self._lifter, lambda each: writing.names.role(each).pair is not None
@@ -123,7 +123,12 @@ class _Walk:
             return self._datum(tree, data.symbol(self._analysis, tree.detail), tree.detail)
         args = tuple(map(self.term, tree.args))
         if tree.op is Op.CONSTANT:
-            return self._constant(tree, args[0])
+            found = self._constant(tree, args[0])
+            return (
+                found
+                if args[0].number is None
+                else self._made.setdefault((tree.detail, args[0].number, tree.type.bits), found)
+            )
         if tree.op is Op.SHUFFLE and self._is_from_first_lane(args):
             return args[0]
         if (
@@ -182,6 +187,10 @@ class _Walk:
         if look(whole := wide.joined(low, high)).op is not Op.JOIN:
             return self.term(whole)
         args = self.term(low), self.term(high)
+        if [each.node.detail for each in args if each.does(Op.PART)] == [0, 32] and args[0].args == args[
+            1
+        ].args:
+            return args[0].args[0]
         if all(each.role is Role.LOADED for each in args) and args[0].row == args[1].row and len(words) == 2:
             load = args[0].node.detail._replace(type=types.B64)  # a pointer among the words of a vector
             node, holders = Expr(Op.LOADED, types.U64, (), load), args[0].holders + args[1].holders
@@ -227,7 +236,9 @@ class _Walk:
                 found = inner
             else:
                 found = inner
-        (self._inside if self._open else self._made)[value] = found
+        self._inside[value] = found
+        if not self._open:
+            self._made[value] = found
         return found
 
     def _written(self, variables: tuple[Variable, ...]) -> Iterator[Expr]:
@@ -240,17 +251,29 @@ class _Walk:
             )
             yield Expr(Op.JOIN, types.U64, own) if own[1:] else own[0]
 
-    def _from_caller(self, words: list[Value]) -> Term | None:
-        """The argument of a subroutine that only one row calls."""
+    def _from_callers(self, words: list[Value], own: Term) -> Term:
+        """The argument of a subroutine: one of those that its callers pass."""
         flow, block = self._lifter.flow, self._lifter.block_of(words[0])
-        entry = next((each.entry for each in flow.routines if block in each.blocks), None)
-        callers = [each for each, callee in flow.calls.items() if callee == entry]
-        if len(callers) != 1 or self._depth > _DEEPEST:
-            return None
-        own = tuple(
-            self._lifter.read(callers[0], flow.blocks[callers[0]][-1], each.bit).leaf() for each in words
+        routine = next((each for each in flow.routines if block in each.blocks), None)
+        callers = [each for each, callee in flow.calls.items() if routine and callee == routine.entry]
+        if (
+            not routine
+            or not 0 < len(callers) <= _MOST_WRITES
+            or self._depth > _DEEPEST
+            or routine.blocks.intersection(callers)
+        ):
+            return own
+        passed = (
+            tuple(self._lifter.read(at, flow.blocks[at][-1], each.bit).leaf() for each in words)
+            for at in callers
         )
-        return self.term(Expr(Op.JOIN, types.U64, own) if own[1:] else own[0])
+        found = tuple(
+            dict.fromkeys(
+                self.term(Expr(Op.JOIN, types.U64, each) if each[1:] else each[0]) for each in passed
+            )
+        )
+        own.role, own.args = Role.CHOICE, found
+        return own if found[1:] else found[0]
 
     def _carried(self, words: list[Value]) -> Term:
         """A variable with several writes: its start and what a loop has added, or else a choice."""
@@ -260,7 +283,7 @@ class _Walk:
         bits = 1 if registers.PREDICATES >> words[0].bit & 1 else 32 * len(words)
         own = self._named(Role.UNKNOWN, words, bits)
         if not any(each.writes for each in variables):
-            return self._from_caller(words) or own
+            return self._from_callers(words, own)
         is_far = self._depth > _DEEPEST or self._count > _MOST_VALUES
         if is_far or any(each.enters or len(each.writes) > _MOST_WRITES for each in variables):
             return own

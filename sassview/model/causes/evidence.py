@@ -115,6 +115,7 @@ class Deadlock(NamedTuple):
     message: str
     fix: str
     addresses: Sequence[int]  # at which its threads wait
+    registers: Callable[[int, int], int]  # of a thread and a bit
     mbarriers: Mapping[
         int, tuple[int, int]
     ]  # by thread, the address of the one that it waits for, and its word
@@ -135,7 +136,5 @@ class Standstill(Scene):
     stands: Sequence[Stand]
     elsewhere: Sequence[int | None] = ()  # the rows at which the launch's other blocks stand
     resident: int | None = None  # blocks
-    is_last_resident: bool = True
-    deadlock: Callable[[], Deadlock | None] = lambda: (
-        None
-    )  # what a replay of the block says, if that hangs too
+    is_crowded: bool = False  # whether later blocks wait for room
+    deadlocks: Callable[[], Iterable[Deadlock]] = tuple  # of replays of the block, with several data

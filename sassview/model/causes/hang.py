@@ -1,7 +1,7 @@
 """Why one block of an interrupted run cannot go on, if it cannot."""
 
 from sassview.analysis.crash.cause import Cause, Kind
-from sassview.model.causes import spelling, stuck_barriers, stuck_flags, stuck_mbarriers
+from sassview.model.causes import replay, spelling, stuck_barriers, stuck_flags, stuck_mbarriers
 from sassview.model.causes.evidence import Standstill
 from sassview.model.causes.stalled import Stalled, sentence, threads_text
 from sassview.model.causes.waits import Held
@@ -32,7 +32,8 @@ def _in_cluster(block: Stalled) -> Cause:
         f"{threads_text(group.threads)} of {block.name} wait at the "
         f"cluster's barrier at {scene.place(group.row)}"
     )
-    if block.do_all_blocks_wait and (found := scene.deadlock()):
+    if block.do_all_blocks_wait and len(every := list(scene.deadlocks())) == replay.FILLS:
+        found = every[0]
         details = [f"A replay of the cluster hangs too. {found.message}", block.rest(group)]
         return scene.cause(
             Kind.MISSING_ARRIVAL,

@@ -32,13 +32,15 @@ def threads_of(block: Triple) -> dict[str, Array]:
 
 def _pattern(fails: Array, plural: str, index: str, is_whole: bool) -> str:
     own = np.flatnonzero(fails)
-    subject = plural if index.endswith(".x") else f"{plural} with {index}"
+    if not index.endswith(".x"):
+        is_suffix = own[1:].size and len(own) == len(fails) - own[0]
+        return f"the {plural} with {index} " + (f"from {own[0]:,} on" if is_suffix else spelling.runs(own))
     if len(own) == len(fails) - own[0] and (own[1:].size or not is_whole):
-        return f"all {subject} from {own[0]:,} on"
+        return f"all {plural} from {own[0]:,} on"
     for period in range(2, min(_MOST_PERIOD, len(fails) // 2) + 1):
         if (fails[period:] == fails[:-period]).all() and fails[1:period].all():
             return f"the {plural} whose {index} is " + ("odd" if period == 2 else f"no multiple of {period}")
-    return f"{subject if own[1:].size else subject.replace(plural, plural[:-1])} {spelling.runs(own)}"
+    return f"{plural if own[1:].size else plural[:-1]} {spelling.runs(own)}"
 
 
 def _by_axis(evidence: Evidence, reading: Reading, fails: Fails) -> Iterator[str | None]:
@@ -75,7 +77,7 @@ def _as_recorded(evidence: Evidence) -> str:
         if not any(each[1] or each[2] for each in own):
             return f"{noun}{'s' * bool(own[1:])} {spelling.runs(each[0] for each in own)}"
         return (
-            f"{len(own):,} {noun}s, from {index_text(own[0])}" if own[1:] else f"{noun} {index_text(own[0])}"
+            f"{len(own):,} {noun}s (from {index_text(own[0])})" if own[1:] else f"{noun} {index_text(own[0])}"
         )
 
     if len(evidence.failing) == 1:

@@ -92,12 +92,7 @@ def shared(access: Access) -> Cause:
             if dynamic is None
             else f", which has {has:,}"
         )
-        if (
-            (dynamic or not access.is_sound)
-            and not access.base
-            and 0 <= offset < most
-            and not access.suspect
-        ):
+        if (dynamic or not access.is_sound) and not access.base and 0 <= offset < most and not access.suspect:
             message = f"It {access.verb} byte {offset:,} of shared memory, and its array is not known."
             return access.cause(
                 None, message, "Check the index, and the dynamic shared memory of the launch."

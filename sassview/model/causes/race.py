@@ -67,6 +67,26 @@ def _unwaited(evidence: Evidence, copy: int, other: int) -> Cause | None:
     return evidence.cause(Kind.MISSING_BARRIER, message, fix, (copy, other))
 
 
+def _waits_too_little(evidence: Evidence, copy: int, read: int) -> Cause | None:
+    """Barriers order the rest, so the copy must still be in flight when its thread passes the last one."""
+    listing = evidence.analysis.listing
+    way = unordered.way(listing, evidence.analysis.flow, copy, read, lambda _: False) or []
+    waits = [row for row in way if unordered.is_kind(listing.instructions[row], Sync.SCOREBOARD)]
+    if not waits:
+        return None
+    rows, lead = (waits[-1], copy, read), f"The wait at {evidence.place(waits[-1])}"
+    if not any(unordered.orders_warps(listing.instructions[row]) for row in way[way.index(waits[-1]) :]):
+        message = (
+            f"{lead} is only for a thread's own copies, "
+            f"and no barrier follows it before {_noun(evidence, read)}."
+        )
+        fix = f"Put __syncthreads() {_between_lines(evidence, waits[-1], read)}."
+        return evidence.cause(Kind.MISSING_BARRIER, message, fix, rows)
+    message = f"{lead} leaves {_noun(evidence, copy)} in flight, and {_noun(evidence, read)} uses its bytes."
+    fix = "Wait for one more group there, or commit a group in every trip, also in those that copy nothing."
+    return evidence.cause(Kind.MISSING_BARRIER, message, fix, rows)
+
+
 def _is_unrolled(evidence: Evidence, first: int, then: int) -> bool:
     """Whether a copy of the later row's source line, from an earlier trip, stands before the first row."""
     listing = evidence.analysis.listing
@@ -88,6 +108,13 @@ def _missing(evidence: Evidence, way: Sequence[int]) -> Cause:
     is_same_line = a == b and not _is_read(evidence, first)
     is_next_trip = (turns and (is_backwards or a == b)) or (
         (is_backwards or is_same_line) and _is_unrolled(evidence, first, then)
+    )
+    # A copy of the later row on the way belongs to a trip between the two.
+    copies = (
+        row for row in way[1:-1] if listing.instructions[row].opcode == listing.instructions[then].opcode
+    )
+    is_next_trip |= (
+        a == b and _is_read(evidence, first) and any(b and listing.own_line(row) == b for row in copies)
     )
     if is_backwards and not is_next_trip:  # the compiler has changed their order
         first, then = then, first
@@ -133,6 +160,9 @@ def find(evidence: Evidence) -> Cause:
         if not any(unordered.way(listing, flow, *pair, lambda _: False) for pair in ((a, b), (b, a))):
             write, read = (b, a) if _is_read(evidence, a) else (a, b)
             return _missing(evidence, [write, read])
+    for copy, other in (pair for pair in pairs if _work(listing.instructions[pair[0]]) is Work.COPY):
+        if _is_read(evidence, other) and (found := _waits_too_little(evidence, copy, other)):
+            return found
     message = (
         "A barrier or a wait stands on every way between the two accesses, and yet it does not order them."
     )

@@ -1,7 +1,8 @@
 """Runs one block of a recorded launch again on the CPU, with what is known of its parameters and memory."""
 
+import struct
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -24,6 +25,8 @@ from sassview.model.scenario.launch import Launch, Setting
 from sassview.sass.numbers.lanes import WARP
 
 _MOST_STEPS, _STEPS_FOR_A_HANG = 200_000, 40_000  # instructions of warps
+_FILLS = bytes(4), struct.pack("<i", 1), struct.pack("<f", 1)
+FILLS = len(_FILLS)
 _BACK = "Step back with Shift+F11."
 _CHANGED = "Global memory is the dump's, so it has what the run had written by then."
 _ZEROS = (
@@ -45,6 +48,7 @@ class Replay:
     memory: Read | None = None  # of a dump that has it
     evidence: Evidence | None = None
     cause: Cause | None = None
+    fill: bytes = _FILLS[0]  # each word of memory that was not recorded
 
     def _access(self) -> Access | None:
         own = self.evidence
@@ -85,7 +89,7 @@ class Replay:
             is_allocated = room and start < room.stop and start + size > room.start
             if bad is not None and start <= bad < start + size and not is_allocated:
                 return None
-            data = bytearray(size)
+            data = bytearray(self.fill * (size // len(self.fill)))
             for at, own in ((at - start, own) for at, own in planted.items() if 0 <= at - start < size):
                 data[at : at + len(own)] = own
             return bytes(data)
@@ -110,15 +114,20 @@ class Replay:
             planted |= _loaded(access, found)
         return found
 
-    def deadlock(self) -> Deadlock | None:
-        try:
-            hazards = (session := self.session(_STEPS_FOR_A_HANG)).run(checks=False).hazards
-        except SassviewError:
-            return None
-        found = next((each for each in hazards if each.id == HazardKind.DEADLOCK), None)
-        return (
-            Deadlock(found.what, found.fix, found.addresses, session.awaited_mbarriers()) if found else None
-        )
+    def deadlocks(self) -> Iterator[Deadlock]:
+        """One for each of FILLS kinds of data with which the block hangs."""
+        for fill in _FILLS:
+            try:
+                session = replace(self, fill=fill).session(_STEPS_FOR_A_HANG)
+                result = session.run(checks=False)
+            except SassviewError:
+                return
+            for each in (each for each in result.hazards if each.id == HazardKind.DEADLOCK):
+                yield Deadlock(
+                    each.what, each.fix, each.addresses, session.register, session.awaited_mbarriers()
+                )
+            if result.stopped:  # it is too long, or cannot be run
+                return
 
     def run(self) -> tuple[Session, Emulation]:
         if self.kernel.section.kind != "kernel":

@@ -68,7 +68,7 @@ def _split_warp(block: Stalled, details: list[str]) -> Cause | None:
         ]
         details = [f"The lanes of warp {warp} wait for each other: {spelling.listed(parts)}.", *details]
         rows = [
-            (each.row + is_kind(code[each.row + 1], Sync.BLOCK), each)
+            (barriers.meant(scene, each.row), each)
             for each in own
             if each.wait and each.wait.held is not Held.JOIN
         ]

@@ -110,7 +110,7 @@ def find(block: Stalled, group: Group) -> Cause | None:
         "CAS" in each.modifiers or "EXCH" in each.modifiers
         for each in map(listing.instructions.__getitem__, (group.row, *writes))
     )
-    if absent and not (is_shared or is_lock) and not scene.is_last_resident and writes:
+    if absent and not (is_shared or is_lock) and scene.is_crowded and writes:
         fix = (
             "Launch no more blocks than fit at once, as cudaLaunchCooperativeKernel checks, "
             "or split the kernel."

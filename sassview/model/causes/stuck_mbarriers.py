@@ -1,6 +1,7 @@
 """A hang at mbarriers: what each expects, what has arrived, and who will not."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,12 @@ from sassview.analysis.emulation import mbarriers
 from sassview.analysis.emulation.mbarriers import Counters
 from sassview.analysis.synchronisation.unordered import barrier_of
 from sassview.graph.captions import count
-from sassview.model.causes import barriers, in_common, spelling, stuck_barriers
+from sassview.model.causes import barriers, in_common, replay, spelling, stuck_barriers
 from sassview.model.causes.access import WINDOW
+from sassview.model.causes.evidence import Deadlock
 from sassview.model.causes.stalled import Group, Stalled, sentence, threads_text
 from sassview.model.causes.waits import Held
+from sassview.sass import registers
 from sassview.sass.numbers.formats import Array
 
 _BYTES = "Make expect_tx equal the bytes that the copies bring."
@@ -125,19 +128,50 @@ def find(block: Stalled) -> Cause | None:
     return scene.cause(Kind.MISSING_ARRIVAL, sentence(texts[0]), fix, rows, details)
 
 
+def _counters(block: Stalled, row: int) -> list[int]:
+    """The registers that tell how far a thread at this wait has come: live, and made of no loaded value."""
+    analysis, found = block.scene.analysis, list[int]()
+    code = analysis.listing.instructions
+    for bit in registers.bits(
+        analysis.life_ranges.before[row] & registers.GPR.mask & ~registers.STACK_POINTER
+    ):
+        rows = analysis.slicer.backward(row, 1 << bit, source=True) - {row}
+        is_counted = any(
+            code[each].reads & code[each].writes and analysis.flow.loop_depth(analysis.flow.block_at(each))
+            for each in rows
+        )
+        if is_counted and not any(code[each].moves_data or "SR_CLOCK" in code[each].text for each in rows):
+            found.append(bit)
+    return found
+
+
+def _is_same(block: Stalled, group: Group, found: Deadlock) -> bool:
+    """Whether the replay's thread waits at the same place, in the same trip of its loop."""
+    listing, thread = block.scene.analysis.listing, group.threads[0]
+    places = {
+        listing.own_line(row) or row for each in found.addresses if (row := listing.row_at(each)) is not None
+    }
+    if thread not in found.mbarriers or (listing.own_line(group.row) or group.row) not in places:
+        return False
+    held = group.reading.snapshot.registers
+    return all(
+        held[bit] == found.registers(thread, bit) for bit in _counters(block, group.row) if bit in held
+    )
+
+
 def _replayed(block: Stalled) -> list[_Awaited]:
-    """A healthy pipeline stands at its waits too. Empty unless a replay hangs at the same ones."""
-    found, groups, listing = block.scene.deadlock(), block.held(Held.MBARRIER), block.scene.analysis.listing
-    rows = [listing.row_at(each) or 0 for each in found.addresses] if found else []
-    places = {(listing.own_line(row) or row) for row in rows}
-    if found is None or any(each.threads[0] not in found.mbarriers for each in groups):
+    """A healthy pipeline stands at its waits too. Empty unless a replay hangs just as the run stands."""
+    groups, sm = block.held(Held.MBARRIER), block.scene.analysis.listing.sm
+    same = (each for each in block.scene.deadlocks() if all(_is_same(block, group, each) for group in groups))
+    found = list(islice(same, 1 if groups[0].reading.snapshot.registers else replay.FILLS))
+    # Without registers to compare, only a hang that no data changes will do.
+    if not found or not (
+        groups[0].reading.snapshot.registers
+        or [each.mbarriers for each in found] == [found[0].mbarriers] * replay.FILLS
+    ):
         return []
-    if not places & {listing.own_line(each.row) or each.row for each in groups}:
-        return []
-    own = ((each, *found.mbarriers[each.threads[0]]) for each in groups)
-    return [
-        _Awaited(each, address, mbarriers.decoded(word, listing.sm), False) for each, address, word in own
-    ]
+    own = ((each, found[0].mbarriers[each.threads[0]]) for each in groups)
+    return [_Awaited(each, address, mbarriers.decoded(word, sm), False) for each, (address, word) in own]
 
 
 def _uncounted(block: Stalled, numbered: list[str]) -> Cause:

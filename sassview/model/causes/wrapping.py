@@ -13,6 +13,7 @@ from sassview.sass.numbers.formats import Array
 from sassview.sass.semantics.tree import Op
 
 _LIMIT, _HASHING = 1 << 31, 1 << 28  # a literal factor from which a product is meant to wrap
+_LARGE = 256
 _SUMS = Op.ADD, Op.MULTIPLY, Op.NEGATE, Op.MULTIPLY_WIDE, Op.SELECT, Op.SHIFT_LEFT
 _QUOTIENTS = Op.DIVIDE, Op.REMAINDER, Op.SHIFT_RIGHT
 _CAST = "Cast the first factor to a 64-bit type, such as (size_t), before the product."
@@ -55,13 +56,13 @@ def _cause(access: Access, term: Term, exact: int | None, *details: str) -> Caus
     value = "passes 2³¹" if exact is None else f"is {exact:,}"
     wrapped = "" if own is None else f" to {own:,}"
     message = f"{spelling.text(term)} {value}, and wraps{wrapped} in 32 bits before it is widened."
-    fix = _IN_TRITON if access.evidence.analysis.section.triton or _is_python(access) else _CAST
-    return access.cause(Kind.INDEX_OVERFLOW, message, fix, blamed, fails, *details)
+    return access.cause(Kind.INDEX_OVERFLOW, message, _fix(access), blamed, fails, *details)
 
 
-def _is_python(access: Access) -> bool:
-    line = access.evidence.analysis.listing.own_line(access.evidence.row)
-    return bool(line and line.short.partition(":")[0].endswith(".py"))
+def _fix(access: Access) -> str:
+    analysis = access.evidence.analysis
+    line = analysis.listing.own_line(access.evidence.row)
+    return _IN_TRITON if analysis.section.triton or (line and line.file.endswith(".py")) else _CAST
 
 
 def _by_numbers(access: Access, term: Term, exact: int) -> Cause | None:
@@ -101,19 +102,44 @@ def _scale(access: Access, term: Term) -> int:
     return within(access.term, 0)
 
 
-def _by_allocation(access: Access, term: Term) -> Cause | None:
+def _lands_in_allocation(access: Access, term: Term) -> bool:
     """A log has no parameters. The address is 2³² elements before a place that no int can count to."""
-    found, scale = access.evidence.allocation, _scale(access, term)
-    if not (found and access.address and access.base and scale > 0):
+    found, scale, exact = access.evidence.allocation, _scale(access, term), access.reading.exact(term)
+    is_small = exact is not None and not term.of_role(Role.ADVANCE)
+    if not (found and access.address and access.base and scale > 0) or is_small:
+        return False
+    return (meant := access.address + (scale << 32)) in found and meant - found.start >= _LIMIT * scale
+
+
+def _by_allocation(access: Access) -> Cause | None:
+    found, room = (
+        [each for each in narrow(access) if _lands_in_allocation(access, each)],
+        access.evidence.allocation,
+    )
+    if not (found and room and access.base):
         return None
-    if (meant := access.address + (scale << 32)) not in found or meant - found.start < _LIMIT * scale:
-        return None
-    if access.pointer is None and access.reading.solve(access.base, found.start):
+    if access.pointer is None and access.reading.solve(access.base, room.start):
         access.reading.work_back(access.term)
-    exact = access.reading.exact(term)
-    whole = (meant - found.start) // scale if exact is None else int(exact[0])
-    evidence = f"Without that, the address would lie in the allocation of {len(found):,} bytes."
-    return _cause(access, term, whole if whole >= _LIMIT else None, evidence)
+    evidence = f"Without that, the address would lie in the allocation of {len(room):,} bytes."
+    if known := wrapped(access):
+        return _cause(access, *known, evidence)
+    first, *others = [each for each in found if has_product(each)] or found
+    if not others:
+        return _cause(access, first, None, evidence)
+    which = " or ".join(spelling.text(each, 50) for each in (first, *others[:2]))
+    message = f"A product passes 2³¹, and wraps in 32 bits before it is widened: {which}."
+    return access.cause(
+        Kind.INDEX_OVERFLOW, message, _fix(access), first, None, evidence, "A dump would tell which."
+    )
+
+
+def has_product(term: Term) -> bool:
+    """Of two values, or by a number that is large enough to matter."""
+    products = (each for each in term.within(lambda own: not _is_arithmetic(own)) if each.does(Op.MULTIPLY))
+    return any(
+        all(own.number is None or abs(own.number) >= _LARGE for own in each.args) or each.of_role(Role.LOADED)
+        for each in products
+    )
 
 
 def narrow(access: Access) -> list[Term]:
@@ -131,4 +157,4 @@ def wrapped(access: Access) -> tuple[Term, int] | None:
 def find(access: Access) -> Cause | None:
     if found := wrapped(access):
         return _by_numbers(access, *found)
-    return next(filter(None, (_by_allocation(access, each) for each in narrow(access))), None)
+    return _by_allocation(access)

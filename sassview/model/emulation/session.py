@@ -169,6 +169,15 @@ class Session:
         full = [f"Only the first {hazards.MOST} hazards are listed."] * machine.state.log.is_full
         return [*found, *self.parameters.assumptions, *machine.state.notes, *debug, *full]
 
+    def register(self, thread: int, bit: int) -> int:
+        """Of a thread of the only block, when the last run ended."""
+        assert self._outcome
+        state = self._outcome.machine.state
+        held = state.held[bit]
+        return int(
+            held[(((self.setup.only or 0) - state.blocks.start) * state.block_threads + thread) % len(held)]
+        )
+
     def awaited_mbarriers(self) -> dict[int, tuple[int, int]]:
         """After a deadlock of the only block: for each thread that polls one, its address and its word."""
         assert self._outcome

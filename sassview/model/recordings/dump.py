@@ -295,8 +295,9 @@ class Dump(Crash):
                 if self._grids[each] is grid
             ],
             resident=len(blocks),
-            is_last_resident=tuple(each - 1 for each in launch.grid) in blocks,
-            deadlock=lambda: self.replay(site, block).deadlock(),
+            is_crowded=len(blocks) >= (launch.sms or 0)
+            and tuple(each - 1 for each in launch.grid) not in blocks,
+            deadlocks=lambda: self.replay(site, block).deadlocks(),
         )
 
     def replay(self, site: Site, block: Triple | None = None, thread: Triple | None = None) -> "Replay":

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from sassview.model.causes.replay import Replay
 
 
+_FEW_SMS = 16  # a launch on no more is taken to leave some free
+
+
 class Run(NamedTuple):
     """Threads that follow each other and stand at one row. Each end is a block and a thread."""
 
@@ -32,6 +35,7 @@ class Listed(NamedTuple):
 
     grid: Triple
     block: Triple
+    sms: int  # that it runs on
     parameters: bytes  # empty if they could not be read
     runs: Sequence[Run]
 
@@ -93,8 +97,8 @@ class Interruption(Crash):
                 each.place[1] if each.place and each.place[0] is function else None for each in launch.runs
             ],
             resident=len(blocks),
-            is_last_resident=math.prod(launch.grid) - 1 in blocks,
-            deadlock=lambda: self.replay(site, block).deadlock() if launch.parameters else None,
+            is_crowded=len(blocks) >= launch.sms > _FEW_SMS and math.prod(launch.grid) - 1 not in blocks,
+            deadlocks=lambda: self.replay(site, block).deadlocks() if launch.parameters else (),
         )
 
     def replay(self, site: Site, block: Triple | None = None, thread: Triple | None = None) -> "Replay":

@@ -231,7 +231,13 @@ class LiveThreads:
         ]
         kernel = next((each.place[0] for each in runs if each.place and each.place[0].kind == "kernel"), None)
         parameters = self._parameters(kernel) if kernel and launch["current"] == "*" else b""
-        return Listed(index(launch, "gridDim"), index(launch, "blockDim"), parameters, runs)
+        return Listed(
+            index(launch, "gridDim"),
+            index(launch, "blockDim"),
+            int(launch["sms_mask"], 16).bit_count(),
+            parameters,
+            runs,
+        )
 
     def waiting(self) -> dict[Waiting, str]:
         """Where the threads of all launches stand, the most first, with the number of each one's launch."""

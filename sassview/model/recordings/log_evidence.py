@@ -1,7 +1,6 @@
 """Gathers from a log's reports what may explain them."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from sassview.analysis.crash.snapshot import Frame
@@ -36,7 +35,9 @@ def _is_among_strings(report: Report) -> bool:
 def _lower_lanes(failing: Sequence[Who], is_whole: bool, is_doubtful: bool) -> Iterator[Who]:
     """Those before the first that is reported, where the order of the reports shows that none is left out."""
     block, (first, y, z) = failing[0]
-    lanes = [x for own, (x, *rest) in failing if own == block and x // WARP == first // WARP and rest == [y, z]]
+    lanes = [
+        x for own, (x, *rest) in failing if own == block and x // WARP == first // WARP and rest == [y, z]
+    ]
     is_complete = is_whole or (lanes[1:] and lanes == sorted(lanes))
     if is_complete and not (is_doubtful and (len(lanes) > WARP // 4 or not is_whole)) and not (y or z):
         below = range(first - first % WARP, min(lanes))
