@@ -222,7 +222,8 @@ def index_text(access: Access) -> tuple[str, Term | None]:
         if not (rest[0].widens or rest[0].node.op in ("multiply", "multiply_wide")):
             break
         rest = inner
-    whole = rest[0] if len(rest) == 1 else most
+    is_known = all(access.reading.number(each) is not None for _, each in parts)
+    whole = rest[0] if len(rest) == 1 else most if is_known else None
     if whole is None:
         return "The index", None
     if whole.role is Role.ADVANCE:
@@ -317,7 +318,7 @@ def find(access: Access) -> Cause:
     )
     if not is_far and (found := misaligned(access)):
         return found
-    if is_inside:
+    if is_inside or ("Misaligned" in evidence.kind and address is not None and not address % access.size):
         message = (
             "This thread's address lies in mapped memory, so the fault is another's, "
             "or the memory is read-only."

@@ -56,7 +56,7 @@ def _with_thread(evidence: Evidence, term: Term) -> Evidence:
                 )
             )
         elif access.space == "global" and (access.pointer or 0) >> 32:
-            signs.append(abs(addresses.astype(np.int64) - (access.pointer or 0)) >> 39 != 0)
+            signs.append(abs(addresses.astype(np.int64) - (access.pointer or 0) % (1 << 62)) >> 39 != 0)
         elif access.space == "shared" and evidence.dynamic_shared is not None:
             own = (evidence.analysis.section.shared or 0) + evidence.dynamic_shared
             signs.append(
