@@ -73,6 +73,7 @@ class Setup:
     sms: int = 1
     only: int | None = None  # the number of the one block to run, with its cluster
     recorded: Read | None = None  # global memory beside the buffers, at the addresses of a real run
+    bad: int | None = None  # an address in that which lies in no array
     ends_at: tuple[str, int] | None = None  # a function and an address, where a bad access ends the run
 
     @property

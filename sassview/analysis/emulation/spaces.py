@@ -93,6 +93,8 @@ def locate(state: State, space: Space, addresses: Array, threads: Array, size: i
         addresses = addresses & -size
     if space is Space.GLOBAL:
         at, bad = state.memory.in_global(addresses, size)
+        if state.setup.bad is not None and (known := addresses.view(np.uint64) == state.setup.bad).any():
+            bad = known if bad is None else bad | known
     else:
         at, bad = (_in_local if space is Space.LOCAL else _in_shared)(state, addresses, threads, size)
     if bad is None:

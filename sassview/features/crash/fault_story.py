@@ -128,16 +128,6 @@ def _outside(analysis: Analysis, space: str) -> str:
     return f"That is outside the block's shared memory. The kernel declares {own:,} bytes."
 
 
-def _overflow(snapshot: Snapshot) -> list[str]:
-    callers = snapshot.frames[1:]
-    if len(set(callers)) == len(callers):
-        return []
-    return [
-        "The thread is in a recursion, so its stack has probably overflowed. "
-        "Recurse less, or raise cudaLimitStackSize."
-    ]
-
-
 def _odd_loads(analysis: Analysis, snapshot: Snapshot, steps: Sequence[Step]) -> list[str]:
     """A loaded value in the chain that breaks the pattern of the other lanes."""
     said = []
@@ -178,14 +168,13 @@ def of(analysis: Analysis, snapshot: Snapshot, mapped: Sequence[range] = ()) -> 
     ]  # the others belong to a loop's next trip
     links, width = [_link(analysis, each, snapshot.lacks) for each in steps], instruction.access_bytes
     lost = snapshot.overwritten & instruction.reads & registers.GPR.mask
-    overflow = _overflow(snapshot) if space_of(instruction) == "local" else []
     if (found := chain.address(row)) is None:
         why = (
             f"{registers.summary(lost)} may have been overwritten since, and cannot be computed again"
             if lost
             else "a register could not be read"
         )
-        return Story(None, [f"The address is unknown: {why}.", *overflow], links)
+        return Story(None, [f"The address is unknown: {why}."], links)
     if chain.skipped():
         return Story(None, ["This thread's guard was false, so the fault is another thread's."], [])
     space, address = found
@@ -202,7 +191,6 @@ def of(analysis: Analysis, snapshot: Snapshot, mapped: Sequence[range] = ()) -> 
         said += _global(address, mapped, _pointers(analysis, snapshot, links))
     if exists is False and (space != "global" or not (mapped or address < NEAR_NULL)):
         said.append(_outside(analysis, space))
-        said += overflow
     if exists and not address % width:
         said.append("So the fault is probably another thread's: the exception is the whole warp's.")
     explained = address % width or (space == "global" and address < NEAR_NULL)

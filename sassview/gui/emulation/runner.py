@@ -48,9 +48,12 @@ def _with_names(shown: Shown) -> Shown:
     code = kept.latest(shown.function.analyse())
 
     def named(row: int, note: str) -> str:
-        return _REGISTER.sub(
-            lambda each: code.value(row, registers.BIT_OF[each[1]], source="→" not in note).text, note
-        )
+        def name(found: re.Match[str]) -> str:
+            bit = registers.BIT_OF[found[1]]
+            own, other = (code.value(row, each, source="→" not in note).text for each in (bit, bit ^ 1))
+            return own + (".hi" if bit & 1 else ".lo") * (own == other and found[0] == found[1])
+
+        return _REGISTER.sub(name, note)
 
     notes = {row: named(row, note) for row, note in shown.annotations.notes.items()}
     return shown._replace(annotations=shown.annotations._replace(notes=notes))

@@ -9,7 +9,7 @@ from sassview.analysis.crash.cause import Cause, Kind
 from sassview.analysis.crash.chain import Chain, is_generic, place_of, space_of
 from sassview.analysis.crash.reading import Reading
 from sassview.analysis.crash.terms import Role, Term
-from sassview.model.causes import in_common, spelling
+from sassview.model.causes import fitting, in_common, spelling
 from sassview.model.causes.evidence import Evidence
 from sassview.sass import registers
 from sassview.sass.semantics.entry import Action
@@ -62,6 +62,20 @@ class Access:
             self.address %= WINDOW
         # A term that the registers contradict has been made of values from different trips of a loop.
         self.is_sound = not self.is_windowed and (self.address is None or self._agrees(self.address))
+        if evidence.is_log and self.is_sound and self.space == "global":
+            self._fit_reports()
+
+    def _fit_reports(self) -> None:
+        free = [
+            each for each in self.of_index(Role.SIZE, Role.PARAMETER) if self.reading.number(each) is None
+        ]
+        if (
+            self.base
+            and len(free) == 1
+            and (found := fitting.unknown(self.evidence, self.term, self.base, free[0]))
+        ):
+            self.reading.solve(free[0], found)
+            self.reading.work_back(self.term)
 
     def _agrees(self, address: int) -> bool:
         if self.space == "global":
@@ -142,6 +156,15 @@ class Access:
                 return Suspect(each, "which is negative")
         return None
 
+    def loaded_name(self, term: Term) -> str:
+        """`ids[i] (5, loaded at 00a0)`"""
+        own, row = self.reading.signed(term), term.row
+        parts = [
+            f"{own:,}" if own is not None else "",
+            "" if row is None else f"loaded at {self.evidence.analysis.listing.address_text(row)}",
+        ]
+        return f"{spelling.text(term, 50)} ({', '.join(filter(None, parts))})"
+
     def loaded_text(self, term: Term) -> str:
         """`ids[i], loaded at 00a0, is 5`"""
         where = "" if term.row is None else f", loaded at {self.evidence.place(term.row)},"
@@ -159,7 +182,8 @@ class Access:
     ) -> Cause:
         evidence, reading = self.evidence, self.reading
         inferred = spelling.values(
-            reading, (each for each in reading.inferred if each.role not in (Role.STEP, Role.ADVANCE))
+            reading,
+            (each for each in reading.inferred if each.role in (Role.PARAMETER, Role.SIZE, Role.LOADED)),
         )
         return evidence.cause(
             kind,

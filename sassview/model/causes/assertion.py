@@ -34,7 +34,11 @@ def from_message(said: Sequence[str]) -> Cause | None:
 def _texts(evidence: Evidence, bit: int) -> list[str]:
     """Several where the compiler has merged the calls of assertions, or a light dump has lost which it is."""
     term, found = evidence.terms.register(evidence.row, bit, 2), list[str]()
-    for each in (each for each in term.within() if each.role is Role.VARIABLE and not each.is_pointer):
+    for each in (
+        each
+        for each in term.within()
+        if each.role is Role.VARIABLE and each.bits == 64 and not each.is_pointer
+    ):
         found += [each.name] if each.name else data.strings_of_size(evidence.analysis, each.extent)
     own = [names.clipped(each, _LONGEST) for each in dict.fromkeys(found)]
     return [] if own[_MOST_TEXTS:] else own

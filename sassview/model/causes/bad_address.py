@@ -15,8 +15,9 @@ from sassview.sass.numbers.formats import Array
 
 _NULL_PAGE, _NEAR_NULL, _LEAST_POINTER, _MOST_POINTER = 1 << 16, 1 << 24, 1 << 32, 1 << 49
 _PAGE, _MOST_MEMORY = 1 << 21, 1 << 39  # what the driver maps at once; more than any GPU has
-_GRAIN, _MOST_THREADS = 512, 1024  # cudaMalloc rounds up to it
+_GRAIN = 512  # cudaMalloc rounds up to it
 _BY_SANITIZER = "Run it under compute-sanitizer, which knows the bounds of each allocation."
+_WILD = "Check where it comes from: it may have been freed, be the host's, or never have been set."
 _BY_DUMP = "Record a core dump, which has the parameters and the registers."
 
 
@@ -59,12 +60,16 @@ def _wild(access: Access) -> Cause | None:
             else access.cause(None, message, fix, base)
         )
     is_outside = mapped and not any(each.start <= pointer <= each.stop for each in mapped)
+    if (room := access.evidence.allocation) and access.address:  # one that held the pointer would be nearer
+        is_outside = room.stop <= pointer <= access.address or access.address <= pointer < room.start
+        is_outside = is_outside or (
+            access.address >= pointer and access.address - pointer < room.start - access.address
+        )
     is_outside = is_outside or (not mapped and access.evidence.thread.exists("global", pointer) is False)
     if not (is_outside or not _LEAST_POINTER <= pointer < _MOST_POINTER):
         return None
     message = f"The pointer {access.base_name} is {pointer:#x}, which is itself no memory of the GPU."
-    fix = "Check where it comes from: it may have been freed, be the host's, or never have been set."
-    return access.cause(None, message, fix, base)
+    return access.cause(None, message, _WILD, base)
 
 
 def misaligned(access: Access) -> Cause | None:
@@ -110,6 +115,19 @@ def misaligned(access: Access) -> Cause | None:
             f"byte{'s' * (abs(factor) != 1)}{amount}, and {need}."
         )
 
+    if (
+        term
+        and term is not access.base
+        and number is None
+        and access.base
+        and access.pointer is None
+        and access.space == "global"
+    ):
+        message = (
+            f"Either {spelling.text(term)}, in steps of {abs(factor):,} bytes, "
+            f"or {access.base_name} itself is off, and {need}."
+        )
+
     def fails(others: Reading) -> Array | None:
         found = [
             None if (own := others.bits(each)) is None else own.astype(np.int64) * factor
@@ -130,6 +148,14 @@ def _has_witness(access: Access) -> bool:
     return False
 
 
+def _is_minus_one(access: Access, start: int) -> bool:
+    """Whether the address is that of a loaded index of -1, the usual mark for none."""
+    trial, loaded = Access(access.evidence, access.term), access.of_index(Role.LOADED)
+    if trial.base and trial.reading.solve(trial.base, start):
+        trial.reading.work_back(trial.term)
+    return len(loaded) == 1 and trial.reading.signed(loaded[0]) == -1
+
+
 def _fits_allocation(access: Access) -> bool:
     """Whether the log's nearest allocation is the one that the address counts from."""
     found, base, address = access.evidence.allocation, access.base, access.address
@@ -137,18 +163,11 @@ def _fits_allocation(access: Access) -> bool:
         return False
     if access.pointer is not None:
         return access.pointer in found
-    trial = Access(access.evidence, access.term)
-    trial.reading.solve(base, found.start)
-    trial.reading.work_back(trial.term)
-    sizes = [trial.reading.number(each) for each in access.of_index(Role.SIZE)]
-    is_free = access.of_index(Role.PARAMETER, Role.LOADED, Role.ADVANCE, Role.CHOICE, Role.UNKNOWN)
-    is_proven = (
-        sizes and not is_free and all(each and each <= _MOST_THREADS and not each % 8 for each in sizes)
-    )
     nearest = min(access.evidence.addresses, key=lambda each: abs(each - found.stop), default=address)
-    # No other allocation can start in the padding. The driver's own strings are too short to be arrays.
-    is_in_padding = found.stop <= nearest < found.stop + -len(found) % _GRAIN and not found.start % _GRAIN
-    if not (is_proven or (is_in_padding and len(found) >= _GRAIN // 4)):
+    # An array that was freed cannot have started in the padding, or before the end of one that lives.
+    room = -len(found) % _GRAIN if access.of_index(Role.LOADED) else max(access.size, -len(found) % _GRAIN)
+    is_at_end = found.stop - access.size < nearest < found.stop + room and not found.start % _GRAIN
+    if len(found) < _GRAIN // 4 or not (is_at_end or _is_minus_one(access, found.start)):
         return False
     if access.reading.solve(base, found.start):
         access.reading.work_back(access.term)
@@ -194,15 +213,15 @@ def _where(access: Access) -> str:
     offset, room, name = access.offset, _room(access), access.base_name
     if offset is None or access.pointer is None:
         return f"outside {name}"
-    room = room if room and (offset < 64 * len(room) or not access.evidence.mapped) else None
     if offset < 0:
         return f"{-offset:,} bytes before {name}"
+    is_telling = room and (offset < 64 * len(room) or not access.evidence.mapped)
     has = (
-        f", which has {'at most ' * bool(access.evidence.mapped)}{room.stop - access.pointer:,}"
-        if room
+        f", which has {'at most ' * bool(access.evidence.mapped)}{room.stop - access.pointer:,} bytes"
+        if room and is_telling
         else ""
     )
-    return f"at byte {offset:,} of {name}{has}"
+    return f"to byte {offset:,} of {name}{has}"
 
 
 def index_text(access: Access) -> tuple[str, Term | None]:
@@ -243,22 +262,26 @@ def bad_index(access: Access, where: str, fails: in_common.Fails | None = None) 
         fix = "Mend what writes that value, or check it against the bound before it is used."
         return access.cause(Kind.BAD_INDEX, f"{lead}takes the access {where}.", fix, term)
     lead, blamed = index_text(access) if access.is_sound else ("The index", None)
+    evidence, indices = access.evidence, {own.name for own in access.of_index(Role.INDEX)}
     tests = [
-        f"The thread has passed the test {spelling.text(each)}, at {access.evidence.place(test.row)}."
-        for test, each in access.evidence.terms.needs(access.evidence.row)
-        if {own.name for own in each.of_role(Role.INDEX)} & {own.name for own in access.of_index(Role.INDEX)}
+        f"{spelling.text(each)}, at {evidence.place(test.row)}"
+        for test, each in evidence.terms.needs(evidence.row)
+        if indices & {own.name for own in each.of_role(Role.INDEX)}
     ]
-    fix = (
-        "Correct that test or the size that it is given."
-        if tests
-        else "Check the index against the size first."
-    )
-    fix += " If the index is right, the array is too small."
-    untested = "No test before it depends on that index." * (
-        access.is_sound and not access.of_index(Role.ADVANCE)
-    )
+    if (access.offset or 0) < 0:
+        fix = "Test the lower bound too, so that the index cannot be negative."
+    elif tests:
+        fix = f"The thread has passed the test {tests[0]}. Correct that or its bound, or else allocate more."
+    else:
+        fix = "Check the index against the size first, or else allocate more."
+    is_untested = access.is_sound and not (tests or access.of_index(Role.ADVANCE))
     return access.cause(
-        Kind.BAD_INDEX, f"{lead} takes the access {where}.", fix, blamed, fails, *tests[:1] or [untested]
+        Kind.BAD_INDEX,
+        f"{lead} takes the access {where}.",
+        fix,
+        blamed,
+        fails,
+        "No test before it depends on that index." * is_untested,
     )
 
 
@@ -297,14 +320,15 @@ def _unsettled(access: Access) -> Cause:
         )
     if access.address is None:
         return access.cause(None, _lost(access), _BY_SANITIZER)
-    index = f"the index {access.loaded_text(loaded[0])}" if loaded else "its index"
-    lead = (
-        f"It {access.verb} {_where(access)}"
-        if access.offset is not None
-        else f"It {access.verb} at {access.address:#x}"
-    )
+    if access.offset == 0:
+        message = f"It {access.verb} at {access.base_name} itself, so that pointer is no memory of the GPU."
+        return access.cause(None, message, _WILD, access.base)
+    index = f"the index {access.loaded_name(loaded[0])}" if loaded else "its index"
+    place = f"at {access.address:#x}" if access.offset is None else _where(access).replace("to byte", "byte")
     return access.cause(
-        None, f"{lead}, and nothing shows whether {access.base_name} or {index} is wrong.", fix
+        None,
+        f"It {access.verb} {place}, and nothing shows whether {access.base_name} or {index} is wrong.",
+        fix,
     )
 
 
@@ -319,10 +343,7 @@ def find(access: Access) -> Cause:
     if not is_far and (found := misaligned(access)):
         return found
     if is_inside or ("Misaligned" in evidence.kind and address is not None and not address % access.size):
-        message = (
-            "This thread's address lies in mapped memory, so the fault is another's, "
-            "or the memory is read-only."
-        )
+        message = "This thread's own address is good, so the fault is another's, or the memory is read-only."
         return access.cause(None, message, _BY_SANITIZER)
     if found := wrapping.find(access):
         return found

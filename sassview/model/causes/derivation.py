@@ -158,7 +158,13 @@ class _Walk:
             )
         is_string = found.storage is data.Storage.STRING
         name = (found.text or "") if is_string else found.title
-        return Term(Role.VARIABLE, tree, name=name, is_pointer=not is_string, extent=found.size)
+        return Term(
+            Role.VARIABLE,
+            tree,
+            name=name,
+            is_pointer=tree.type.bits == 64 and not is_string,
+            extent=found.size,
+        )
 
     def _constant(self, tree: Expr, offset: Term) -> Term:
         at, constants = offset.number, self._writing.constants
@@ -187,6 +193,12 @@ class _Walk:
         if look(whole := wide.joined(low, high)).op is not Op.JOIN:
             return self.term(whole)
         args = self.term(low), self.term(high)
+        carry = args[1].args[0] if args[1].widens else args[1]
+        if (
+            carry.role is Role.STEP and carry.node.op is Op.CARRY and args[0].does(Op.ADD)
+        ):  # of unsigned words
+            widened = Expr(Op.CONVERT, types.U64, (Expr(Op.VALUE, types.U32),))
+            return terms.combined(Op.ADD, *(Term(Role.STEP, widened, (each,)) for each in carry.args))
         if [each.node.detail for each in args if each.does(Op.PART)] == [0, 32] and args[0].args == args[
             1
         ].args:

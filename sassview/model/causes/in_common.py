@@ -92,6 +92,11 @@ def of(evidence: Evidence, reading: Reading, fails: Fails | None) -> str:
     if None in found or not (found or evidence.grid):
         return _as_recorded(evidence)
     if not found:
-        return "That holds in every thread that comes here."
+        return "It fails in every thread that comes here."
     first, *others = found
-    return f"That holds in {first}" + "".join(f"; beside this thread, in {each}" for each in others[:1]) + "."
+    block = index_text(reading.snapshot.block).removesuffix(",0,0")
+    within = (
+        f"; in block {block}, in {each}" if "threads" in str(each) else f"; and in {each}"
+        for each in others[:1]
+    )
+    return f"It fails in {first}{''.join(within)}."

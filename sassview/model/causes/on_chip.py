@@ -100,7 +100,7 @@ def shared(access: Access) -> Cause:
         return bad_address.bad_index(access, f"to byte {offset:,} of shared memory{size}", fails)
     if (loaded := access.of_index(Role.LOADED)) and dynamic != 0:
         message = (
-            f"Either the index {access.loaded_text(loaded[0])} is wrong, "
+            f"Either the index {access.loaded_name(loaded[0])} is wrong, "
             "or dynamic shared memory is too small."
         )
         return access.cause(
@@ -122,6 +122,8 @@ def is_indexed(access: Access) -> bool:
     """Whether a local address lies outside the function's frame, or may."""
     top = access.evidence.thread.registers.get(1)
     if top is not None and access.address is not None and 0 <= access.address - top < _USUAL_FRAME:
+        return False
+    if top is not None and access.evidence.thread.exists("local", top) is False:
         return False
     parts = [each for _, each in terms.scaled(access.term) if each.number is None]
     return len(parts) > 1

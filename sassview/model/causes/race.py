@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from sassview.analysis.crash.cause import Cause, Kind
-from sassview.analysis.crash.terms import Role, Term
+from sassview.analysis.crash.terms import Role
 from sassview.analysis.synchronisation import unordered
 from sassview.model.causes import barriers, spelling
 from sassview.model.causes.evidence import Evidence
 from sassview.sass.instruction import Instruction
+from sassview.sass.listing import Location
 from sassview.sass.semantics.effects import Async, Space, Sync, Work
 from sassview.sass.semantics.entry import Action
 
@@ -35,21 +36,61 @@ def _noun(evidence: Evidence, row: int) -> str:
     )
 
 
+def _lines(evidence: Evidence, first: int, then: int) -> tuple[Location | None, Location | None]:
+    """In the outermost function in which they differ, since both may lie in inlined helpers."""
+    listing = evidence.analysis.listing
+    pairs = zip(reversed(listing.sources[first]), reversed(listing.sources[then]), strict=False)
+    own = listing.own_line(first), listing.own_line(then)
+    return (
+        own
+        if own[0] == own[1] and listing.sources[first][1:] == listing.sources[then][1:]
+        else next((each for each in pairs if each[0] != each[1]), own)
+    )
+
+
 def _between_lines(evidence: Evidence, first: int, then: int) -> str:
-    a, b = map(evidence.analysis.listing.own_line, (first, then))
+    a, b = _lines(evidence, first, then)
     if not (a and b):
         return "between them"
     return f"between the two on {a.short}" if a == b else f"after {a.short} and before {b.short}"
 
 
-def _same(a: Term | None, b: Term | None) -> bool:
-    return a is not None and b is not None and (a is b or spelling.text(a, 300) == spelling.text(b, 300))
-
-
 def _is_update(evidence: Evidence, a: int, b: int) -> bool:
-    """Threads that use one address in the same way meet there whatever barrier stands between."""
+    """Threads that change one word in the same way meet there whatever barrier stands between."""
     one, other = evidence.terms.address(a), evidence.terms.address(b)
-    return one is not None and _same(one, other) and not one.of_role(Role.ADVANCE, Role.CHOICE, Role.UNKNOWN)
+    if (
+        one is None
+        or other is None
+        or (one.of_role(Role.ADVANCE, Role.CHOICE, Role.UNKNOWN) and not one.of_role(Role.LOADED))
+    ):
+        return False
+    read, write = (a, b) if _is_read(evidence, a) else (b, a)
+    is_same = a == b or spelling.text(one, 300) == spelling.text(other, 300)
+    return is_same and (
+        a == b
+        or write in evidence.analysis.slicer.forward(read)
+        or (_lines(evidence, a, b)[0] is not None and len(set(_lines(evidence, a, b))) == 1)
+    )
+
+
+def _are_apart(evidence: Evidence, a: int, b: int) -> bool:
+    """Whether they lie on the two sides of a branch, which different threads take."""
+    code, needs = (
+        evidence.analysis.listing.instructions,
+        [{test for test, _ in barriers.parting(evidence, each)} for each in (a, b)],
+    )
+    is_guarded = code[a].guard == code[b].guard ^ 1 and all(needs)
+    return is_guarded or any(test._replace(holds=not test.holds) in needs[1] for test in needs[0])
+
+
+def _in_two_arms(evidence: Evidence, a: int, b: int) -> Cause:
+    write, read = (b, a) if _is_read(evidence, a) else (a, b)
+    message = (
+        f"No barrier can stand between {_noun(evidence, write)} and {_noun(evidence, read)}, "
+        "which lie on two sides of a branch."
+    )
+    fix = "Split the branch in two, with __syncthreads() for all threads between them."
+    return evidence.cause(Kind.MISSING_BARRIER, message, fix, (write, read))
 
 
 def _unwaited(evidence: Evidence, copy: int, other: int) -> Cause | None:
@@ -95,42 +136,50 @@ def _is_unrolled(evidence: Evidence, first: int, then: int) -> bool:
     return line is not None and any(listing.own_line(row) == line for row in earlier)
 
 
+def _is_of_next_trip(evidence: Evidence, way: Sequence[int]) -> bool:
+    """Whether the later access belongs to a later trip of a loop, which the compiler may have unrolled."""
+    listing, flow, first, then = evidence.analysis.listing, evidence.analysis.flow, way[0], way[-1]
+    a, b = _lines(evidence, first, then)
+    turns = flow.block_at(first) in flow.innermost_loop and any(map(int.__ge__, way, way[1:]))
+    if a != b:
+        return _is_backwards(a, b) and (turns or _is_unrolled(evidence, first, then))
+    if turns or not _is_read(evidence, first):
+        return turns or _is_unrolled(evidence, first, then)
+    # One statement reads and then writes. Another copy of it between the two, or a loop, parts their trips.
+    copies = (
+        row for row in way[1:-1] if listing.instructions[row].opcode == listing.instructions[then].opcode
+    )
+    loops = filter(
+        None, (flow.innermost_loop.get(block) for block in range(flow.block_at(first), flow.block_at(then)))
+    )
+    return b is not None and (
+        any(listing.own_line(row) == listing.own_line(then) for row in copies)
+        or any(flow.block_at(then) not in each.blocks for each in loops)
+    )
+
+
+def _is_backwards(a: Location | None, b: Location | None) -> bool:
+    return a is not None and b is not None and a.file == b.file and b.line < a.line
+
+
 def _missing(evidence: Evidence, way: Sequence[int]) -> Cause:
     listing, first, then = evidence.analysis.listing, way[0], way[-1]
     for row in (each for each in way[1:-1] if unordered.is_kind(listing.instructions[each], Sync.BLOCK)):
         if found := barriers.skipped(evidence, row):
             return found
-    a, b = map(listing.own_line, (first, then))
-    is_backwards = a is not None and b is not None and a.file == b.file and b.line < a.line
-    turns = evidence.analysis.flow.block_at(first) in evidence.analysis.flow.innermost_loop and any(
-        map(int.__ge__, way, way[1:])
-    )
-    is_same_line = a == b and not _is_read(evidence, first)
-    is_next_trip = (turns and (is_backwards or a == b)) or (
-        (is_backwards or is_same_line) and _is_unrolled(evidence, first, then)
-    )
-    # A copy of the later row on the way belongs to a trip between the two.
-    copies = (
-        row for row in way[1:-1] if listing.instructions[row].opcode == listing.instructions[then].opcode
-    )
-    is_next_trip |= (
-        a == b and _is_read(evidence, first) and any(b and listing.own_line(row) == b for row in copies)
-    )
-    if is_backwards and not is_next_trip:  # the compiler has changed their order
+    (line, later), trip = _lines(evidence, first, then), " of the next trip" * _is_of_next_trip(evidence, way)
+    if not trip and _is_backwards(line, later):  # the compiler has changed their order
         first, then = then, first
     where = (
-        f"at the end of the loop's body{f', after {a.short}' if a else ''}"
-        if is_next_trip
+        f"at the end of the loop's body{f', after {line.short}' if line else ''}"
+        if trip
         else _between_lines(evidence, first, then)
     )
-    message = (
-        f"No barrier stands between {_noun(evidence, first)} and {_noun(evidence, then)}"
-        f"{' of the next trip' * is_next_trip}."
-    )
+    if barriers.parting(evidence, first) or barriers.parting(evidence, then):
+        where += ", outside any branch that only some threads take"
+    message = f"No barrier stands between {_noun(evidence, first)} and {_noun(evidence, then)}{trip}."
     call = "tl.debug_barrier()" if evidence.analysis.section.triton else "__syncthreads()"
     details = ["If only lanes of one warp share those bytes, __syncwarp() will do."]
-    if barriers.parting(evidence, first) and barriers.parting(evidence, then):
-        where += ", outside any branch that only some threads take"
     return evidence.cause(Kind.MISSING_BARRIER, message, f"Put {call} {where}.", (first, then), details)
 
 
@@ -144,22 +193,18 @@ def find(evidence: Evidence) -> Cause:
             return found
     apart = [pair for pair in pairs if not _is_update(evidence, *pair)]
     if pairs and not apart:
-        address = evidence.terms.address(row)
-        place = f" {spelling.text(address)}," if address else " one address,"
-        message = (
-            f"Several threads use{place} and at least one of them writes it, so no barrier can order them."
-        )
+        message = "Several threads change the same word in the same way, so no barrier can order them."
         return evidence.cause(
             None, message, "Use an atomic, or let only one thread write.", (row, *rivals[:1])
         )
+    if apart and _are_apart(evidence, *apart[0]) and flow.block_at(row) not in flow.innermost_loop:
+        return _in_two_arms(evidence, *apart[0])
     if ways := [way for pair in apart if (way := unordered.way(listing, flow, *pair))]:
         # Where both orders are open, the read most often wants what the write has stored.
         return _missing(evidence, min(ways, key=lambda each: _is_read(evidence, each[0])))
     for a, b in apart[::2]:
-        # They lie on two sides of a branch, which different warps take.
         if not any(unordered.way(listing, flow, *pair, lambda _: False) for pair in ((a, b), (b, a))):
-            write, read = (b, a) if _is_read(evidence, a) else (a, b)
-            return _missing(evidence, [write, read])
+            return _in_two_arms(evidence, a, b)
     for copy, other in (pair for pair in pairs if _work(listing.instructions[pair[0]]) is Work.COPY):
         if _is_read(evidence, other) and (found := _waits_too_little(evidence, copy, other)):
             return found

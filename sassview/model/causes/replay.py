@@ -79,22 +79,11 @@ class Replay:
         x = sizes.get("blockDim.x") or (x if y * z > 1 else max(WARP, 1 << (x - 1).bit_length()))
         return replace(known, block=Setting((x, y, z)))
 
-    def _zeros(self, access: Access | None, planted: Mapping[int, bytes]) -> Read:
-        """Memory everywhere but around the bad address."""
-        is_misaligned = self.cause is not None and self.cause.id is Kind.MISALIGNED_OFFSET
-        bad = access.address if access and access.space == "global" and not is_misaligned else None
-        room = self.evidence.allocation if self.evidence else None
-
-        def read(start: int, size: int) -> bytes | None:
-            is_allocated = room and start < room.stop and start + size > room.start
-            if bad is not None and start <= bad < start + size and not is_allocated:
-                return None
-            data = bytearray(self.fill * (size // len(self.fill)))
-            for at, own in ((at - start, own) for at, own in planted.items() if 0 <= at - start < size):
-                data[at : at + len(own)] = own
-            return bytes(data)
-
-        return read
+    def _filled(self, planted: Mapping[int, bytes], start: int, size: int) -> bytes:
+        data = bytearray(self.fill * (size // len(self.fill)))
+        for at, own in ((at - start, own) for at, own in planted.items() if 0 <= at - start < size):
+            data[at : at + len(own)] = own
+        return bytes(data)
 
     def session(self, most_executed: int = _MOST_STEPS) -> Session:
         access, planted = self._access(), dict[int, bytes]()
@@ -106,8 +95,15 @@ class Replay:
                     access.reading.solve(each, size)
             access.reading.work_back(access.term)
         constants = {**self.constants, **(access.reading.constants if access else {})}
-        memory, remark = (self.memory, _CHANGED) if self.memory else (self._zeros(access, planted), _ZEROS)
-        recorded = Recorded(self._first, (self.function, self.address), constants, memory, remark)
+        memory, remark = (self.memory, _CHANGED) if self.memory else (partial(self._filled, planted), _ZEROS)
+        is_outside = (
+            access
+            and access.space == "global"
+            and not self.memory
+            and not (access.address or 0) % access.size
+        )
+        bad = access.address if access and is_outside else None
+        recorded = Recorded(self._first, (self.function, self.address), constants, memory, remark, bad)
         make = partial(Session, self.kernel, most_executed=most_executed, recorded=recorded)
         found = make(launch) if self.evidence and self.evidence.failing else trials.fitted(launch, make)
         if access and not self.memory:

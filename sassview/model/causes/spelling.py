@@ -1,6 +1,6 @@
 """Terms as text: with names, or with one thread's numbers in their place."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -104,12 +104,16 @@ def _tree(term: Term, kind: types.Type, reading: Reading | None, depth: int, nar
         return leaf(_element(term, depth - 1) if term.role is Role.LOADED and depth > 1 else term.name or "…")
     if term.does(Op.ADD):  # a pointer reads best in front, and an unrolled loop adds one step many times
         parts = sorted(_addends(term, depth), key=lambda each: not is_base(each))
-        counted = Counter(
-            _tree(each, term.node.args[0].type, reading, depth - 1) for each in parts if each.number is None
+        alike, kind = defaultdict[Expr, list[Term]](list), term.node.args[0].type
+        for each in (each for each in parts if each.number is None):
+            alike[_tree(each, kind, None, depth - 1)].append(each)
+        spelled = (
+            (_tree(same[0], kind, reading, depth - 1) if reading else named, len(same))
+            for named, same in alike.items()
         )
         own = [
             trees.multiply(each, build.number(times, each.type)) if times > 1 else each
-            for each, times in counted.items()
+            for each, times in spelled
         ]
         fixed = build.number(sum(each.number or 0 for each in parts), term.node.args[0].type)
         own += [fixed] * (fixed.number != 0 or not own)

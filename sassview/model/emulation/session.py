@@ -48,6 +48,7 @@ class Recorded(NamedTuple):
     constants: Mapping[int, int]
     memory: Read
     remark: str  # on that memory
+    bad: int | None = None  # an address that is known to lie in no array
 
 
 class Session:
@@ -96,6 +97,7 @@ class Session:
                 only=self.setup.block_number(recorded.block),
                 recorded=recorded.memory,
                 ends_at=recorded.place,
+                bad=recorded.bad,
             )
         self._outcome: Outcome | None = None
 

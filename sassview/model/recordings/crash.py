@@ -228,7 +228,14 @@ class Crash(ABC):
         key = (site.function, site.launch, block) if isinstance(site, Waiting) else (site, block, thread)
         if key not in self._causes:
             self._causes[key] = self._cause(site, block, thread)
-        return self._causes[key]
+        found = self._causes[key]
+        if (
+            isinstance(site, Fault)
+            and not (found and found.id)
+            and (block, thread) != (site.block, site.thread)
+        ):
+            return self.cause(site)  # that thread is not the one at fault
+        return found
 
     def _cause(self, site: Site, block: Triple | None, thread: Triple | None) -> Cause | None:
         from sassview.model.causes import fault, hang

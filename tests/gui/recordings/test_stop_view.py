@@ -25,6 +25,21 @@ def test_a_dump_opens_at_its_fault_with_the_odd_value_in_sight(qtbot, window):
     assert next(each.text for each in tab.code.listing.view.registers if each.name == "R7") == "35"
 
 
+def test_one_press_replays_the_block_up_to_the_fault(qtbot, window):
+    tab = open_file(qtbot, window, recorded.crash("light_overrun.core"))
+    settle(qtbot, tab)
+    assert tab.answers.stop.story.toPlainText().startswith("The index")
+    fault = tab.document.cursor.row
+    tab.answers.stop.replay.click()
+    runner = tab.answers.run.runner
+    qtbot.waitUntil(lambda: runner.position is not None, timeout=30_000)
+    assert (runner.position.site.row, runner.position.snapshot.thread) == (fault, (9, 0, 0))
+    runner.move_on("instruction", -1)
+    qtbot.waitUntil(lambda: tab.document.cursor.row == fault - 1, timeout=30_000)
+    command(window, "Crash")
+    qtbot.waitUntil(lambda: tab.document.cursor.row == fault, timeout=30_000)
+
+
 def test_a_pasted_log_marks_the_binary_in_sight(qtbot, window):
     tab = open_file(qtbot, window, recorded.crash("crashes.cubin"), "null_read")
     QGuiApplication.clipboard().setText(recorded.crash("memcheck.log").read_text())

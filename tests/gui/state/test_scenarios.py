@@ -2,6 +2,7 @@ import gc
 import weakref
 
 import pytest
+from PySide6.QtCore import QUrl
 
 from sassview.gui.listing import listing_pane
 from sassview.model.overlays import cycles
@@ -54,11 +55,15 @@ def test_tritons_launch_is_in_the_summary_and_the_panel_until_another_is_typed(
 
 
 @pytest.mark.parametrize(
-    ("name", "first", "threads"), [("gather", "It failed at", 256), ("deadlock", "threads stopped at", 128)]
+    ("name", "first", "threads"), [("gather", "The index", 256), ("deadlock", "Threads 96 to 127", 128)]
 )
-def test_a_dumps_summary_leads_with_the_crash_and_has_its_launch(qtbot, window, name, first, threads):
-    text = summary(qtbot, open_file(qtbot, window, recorded.crash(f"{name}.core")))
-    assert first in text.splitlines()[0]
+def test_a_dumps_summary_leads_with_the_cause_and_has_its_launch(qtbot, window, name, first, threads):
+    tab = open_file(qtbot, window, recorded.crash(f"{name}.core"))
+    cause, fix, *rest = summary(qtbot, tab).splitlines()
+    assert (cause[: len(first)], fix[:4]) == (first, "Fix:")
+    assert "Occupancy" not in " ".join(rest)
+    tab.side.panel("Summary").anchorClicked.emit(QUrl("open:speed"))
+    text = summary(qtbot, tab)
     assert f"blocks of {threads} threads, no dynamic shared memory and H200 (sm_90), as in the dump" in text
 
 

@@ -87,6 +87,11 @@ def test_an_interrupt_counts_the_threads_of_every_kernel(tmp_path, monkeypatch):
         assert (stop.waiting, other.waiting, other.function.name) == (most, rest, "_Z4spinPVi")
 
 
+def test_a_fault_under_the_debugger_has_its_cause(tmp_path, monkeypatch):
+    with stopped("trap", tmp_path, monkeypatch) as [stop]:
+        assert (stop.cause().id, stop.cause().expression[-1]) == ("assertion", "37 == 37")
+
+
 def test_a_debugger_that_dies_is_reported_with_its_last_words(tmp_path, monkeypatch):
     replayed_gdb.install(tmp_path, monkeypatch, "#!/bin/sh\necho libpython is missing\n")
     gdb = Gdb([], None, print)
