@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmarks import harness
 from benchmarks.harness import SASSVIEW, Row
 
-_THREADS = 132 * 2048
+_THREADS, _MANY = 132 * 2048, 100_000
 
 
 def write(folder: str) -> None:
@@ -17,13 +17,17 @@ def write(folder: str) -> None:
     large.save(Path(folder, "small"))
     large.add_memory(20 << 30)
     large.save(Path(folder, "large"))
-    crowd.add_blocks(_THREADS // 32 - 1)
+    crowd.add_blocks(_MANY // 32 - 1)
+    crowd.save(Path(folder, "many"))
+    crowd.add_blocks((_THREADS - _MANY) // 32)
     crowd.save(Path(folder, "crowd"))
 
 
 def rows() -> Iterator[Row]:
     with harness.new_user() as folder:
         harness.probe(write, folder)
+        listed, explained = (harness.quickest(*SASSVIEW, each, folder / "many") for each in ("list", "crash"))
+        yield Row(f"`crash` on {_MANY:,} threads at fault", explained.seconds, "`list`", listed.seconds, 3)
         window = ("--screenshot", folder / "window.png")
         for work, command in (("`crash`", ("crash",)), ("the window", ("open", *window))):
             small, large, crowd = (

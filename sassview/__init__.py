@@ -5,6 +5,7 @@ from sassview.version import VERSION
 
 TYPE_CHECKING = False  # importing typing would delay the program's handling of Ctrl-C
 if TYPE_CHECKING:
+    from sassview.analysis.crash.cause import Cause
     from sassview.features.search.grep import grep
     from sassview.model.api import open, register_names
     from sassview.model.binary import Binary
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 __version__ = VERSION
 __all__ = [
     "Binary",
+    "Cause",
     "Emulation",
     "Estimate",
     "Finding",
@@ -30,6 +32,7 @@ __all__ = [
 ]
 _MODULES = {
     "grep": "features.search.grep",
+    "Cause": "analysis.crash.cause",
     "Estimate": "model.estimate",
     "Finding": "model.findings.finding",
     "TensorMap": "model.emulation.arrays",
