@@ -1,5 +1,6 @@
 """The numbers in terms, for one thread or for many at once. What is not known is None."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
@@ -12,7 +13,7 @@ from sassview.sass.numbers.formats import Array
 from sassview.sass.semantics import types
 from sassview.sass.semantics.tree import Op
 
-_MOST_LOADS = 1 << 16
+_MOST_LOADS = _MOST_TRIPS = 1 << 16
 _WRAPPED = -(1 << 30)  # a product below it is taken to have wrapped, and not to be negative
 _PRODUCTS = Op.MULTIPLY, Op.MULTIPLY_WIDE
 
@@ -158,6 +159,19 @@ class Reading:
     def assume(self, term: Term, number: int) -> None:
         """Before anything that is made of it has been read."""
         self._known[term] = _array(number, term)
+
+    def count_trips(self, term: Term, number: int) -> None:
+        """Finds the trip of a loop in which the term has that value, where no inverse leads there."""
+        free = [each for each in term.of_role(Role.ADVANCE) if self.number(each) is None]
+        step = math.gcd(*(self.signed(each) or 0 for each in free[0].args)) if len(free) == 1 else 0
+        if not step or any((self.signed(each) or 0) <= 0 for each in free[0].args):
+            return
+        trial = Reading(self.snapshot, self._chain, constants=self.constants)
+        advances = np.arange(_MOST_TRIPS, dtype=np.uint64) * np.uint64(step)
+        trial._known[free[0]] = advances.astype(_array(0, free[0]).dtype)
+        found = trial.bits(term)
+        if found is not None and len(found) > 1 and len(trips := np.flatnonzero(found == number)) == 1:
+            self.solve(free[0], int(advances[trips[0]]))
 
     def solve(self, term: Term, number: int) -> bool:
         """Takes the term to have that value. False if it cannot."""

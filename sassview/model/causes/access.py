@@ -64,6 +64,8 @@ class Access:
         self.is_sound = not self.is_windowed and (self.address is None or self._agrees(self.address))
         if evidence.is_log and self.is_sound and self.space == "global":
             self._fit_reports()
+        elif self.is_sound and self.address and self.space == "global":
+            self.reading.count_trips(term, self.address)
 
     def _fit_reports(self) -> None:
         free = [

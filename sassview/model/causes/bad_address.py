@@ -347,7 +347,7 @@ def find(access: Access) -> Cause:
         return access.cause(None, message, _BY_SANITIZER)
     if found := wrapping.find(access):
         return found
-    is_doubtful = wrapping.wrapped(access) and not (access.suspect or evidence.mapped)
+    is_doubtful = wrapping.may_wrap(access) and not (access.suspect or evidence.mapped)
     is_lost = address is None and (
         any(map(wrapping.has_product, wrapping.narrow(access))) or not access.of_index(Role.LOADED)
     )

@@ -79,14 +79,26 @@ def meant(scene: Scene, row: int) -> int:
     return first if unordered.is_kind(code[first], Sync.BLOCK) else row
 
 
-def skipped(scene: Scene, row: int, reading: Reading | None = None, *details: str) -> Cause | None:
-    """None unless a test of the thread's index stands before it, which may fail in some of the block."""
+def _varies(term: Term) -> bool:
+    """From launch to launch, or from block to block."""
+    own = term.of_role(Role.PARAMETER, Role.LOADED, Role.INDEX)
+    return any(each.role is not Role.INDEX or each.name.startswith("blockIdx") for each in own)
+
+
+def skipped(
+    scene: Scene, row: int, reading: Reading | None = None, *details: str, is_counted: bool = False
+) -> Cause | None:
+    """None unless a test of the thread's index stands before it, which may fail in some of the block.
+
+    A barrier with a count is meant for a fixed part of the block, so only a test that varies is to blame.
+    """
     reading = reading or Reading(without_registers(row, None, None))
     block = reading.of_others(in_common.threads_of(scene.block)) if scene.block else None
     found = [
         each
         for each in parting(scene, row)
-        if not block or (own := block.bits(each[1])) is None or not own.all()
+        if (not block or (own := block.bits(each[1])) is None or not own.all())
+        and (not is_counted or _varies(each[1]))
     ]
     return _only_some(scene, row, reading, *found[0], *details) if found else None
 

@@ -123,7 +123,10 @@ def find(block: Stalled) -> Cause | None:
     ):
         return None
     if counted := [each for each in found if each.counted not in (0, size)]:
-        return _short(
+        first = counted[0].groups[0]
+        is_fixed = block.scene.terms.inputs(first.row)["threads"].number and (counted[0].counted or 0) < size
+        own = is_fixed and barriers.skipped(block.scene, first.row, first.reading, *details, is_counted=True)
+        return own or _short(
             block,
             counted[0],
             [text for each, text in zip(found, details, strict=True) if each is not counted[0]],

@@ -154,6 +154,13 @@ def wrapped(access: Access) -> tuple[Term, int] | None:
     return None
 
 
+def may_wrap(access: Access) -> bool:
+    """Also where a product is not known, and the index is one that an int hardly holds."""
+    is_large = _LIMIT >> 1 <= abs(access.offset or 0) // access.size <= _LIMIT + (_LIMIT >> 1)
+    unknown = (each for each in narrow(access) if has_product(each) and access.reading.exact(each) is None)
+    return bool(wrapped(access)) or (is_large and any(unknown))
+
+
 def find(access: Access) -> Cause | None:
     if found := wrapped(access):
         return _by_numbers(access, *found)

@@ -23,6 +23,12 @@ UNNAMED = {
     ("potentials", "synccheck"),  # the sanitizer hangs with it, and reports nothing
     ("torch_oversized", "memcheck"),  # the code of these is not at hand
     ("torch_sparse", "memcheck"),
+    ("torch_pool", "memcheck"),
+    ("rerank", "light"),  # a loaded factor may be wrong itself
+    ("triton_states", "light"),
+    ("emphasize", "memcheck"),  # the pointer may have been freed
+    ("bin_atoms", "light"),
+    ("residual_relu", "light_hang"),
 }
 
 
@@ -75,6 +81,8 @@ def test_the_planted_cause_is_named_and_no_other(key):
         ("whole_grid", "light_hang", ["only 528 of 1,000 blocks"]),
         ("jacobi", "hang", ["1 of 8 blocks"]),
         ("early_arrival", "hang", ["before it is initialised", "threadIdx.x == 0"]),
+        ("centre_rows", "light_hang", ["holds in threads 0 to 191 of 256"]),
+        ("add_ridge", "light", [f"is {45692 * 47000:,}"]),
         ("mutual", "light", ["call each other", "32 bytes for each level"]),
         ("checked", "full", ["`label >= 0 && label < classes`", "is 200", "early.cu:254"]),
         ("checked", "light", ["`label >= 0 && label < classes`"]),
