@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from sassview.binary import limits
@@ -70,7 +70,7 @@ class Span:
     def part(self, offset: int, size: int) -> "Span":
         if offset < 0 or size < 0 or offset + size > self.size:
             raise InputError(f"{self.path.name} is truncated or damaged. Copy or build it again.")
-        return replace(self, offset=self.offset + offset, size=size)
+        return Span(self.path, self.stamp, self.offset + offset, size, self.unpacked, self.shift)
 
     def read(self, offset: int = 0, size: int | None = None) -> bytes:
         """At most `size` bytes; fewer only at the end of the span."""

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
 _signal: ContextVar[threading.Event | None] = ContextVar("cancel", default=None)
@@ -21,6 +21,27 @@ def stopped_by(signal: threading.Event) -> Iterator[None]:
         yield
     finally:
         _signal.reset(token)
+
+
+@contextmanager
+def meanwhile(work: Callable[[], object]) -> Iterator[None]:
+    """Does work ahead, in a thread that ends with the block. Who needs its result meets its error again."""
+    stop = threading.Event()
+
+    def run() -> None:
+        with suppress(Exception, Cancelled), stopped_by(stop):
+            work()
+
+    thread = threading.Thread(target=run)
+    thread.start()
+    try:
+        yield
+        while thread.is_alive():
+            thread.join(0.02)
+            checkpoint()
+    finally:
+        stop.set()
+        thread.join()
 
 
 @contextmanager

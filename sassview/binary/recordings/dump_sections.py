@@ -125,11 +125,11 @@ class Sections:
         """A field that an older driver lacks reads as 0."""
         if not 4 <= (size := self._field(section, "row")) <= 4096:
             return []
-        data, fields = self.span(section).read(size * first, size * most), struct.Struct("<" + layout)
-        return [
-            fields.unpack_from(data[at : at + size].ljust(fields.size, b"\0"))
-            for at in range(0, len(data) - size + 1, size)
-        ]
+        data, needed = self.span(section).read(size * first, size * most), struct.calcsize("<" + layout)
+        data = data[: len(data) - len(data) % size]
+        if size < needed:
+            data = b"".join(data[at : at + size].ljust(needed, b"\0") for at in range(0, len(data), size))
+        return list(struct.iter_unpack(f"<{layout}{max(0, size - needed)}x", data))
 
     def string(self, offset: int) -> str:
         """From the table of the GPU's strings, which comes before that of the sections' names."""

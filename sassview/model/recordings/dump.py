@@ -1,5 +1,6 @@
 """What a core dump tells: its faults, or where the threads of a hang stand."""
 
+import importlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -17,7 +18,7 @@ from sassview.model.function import Function
 from sassview.model.recordings import exceptions
 from sassview.model.recordings.crash import Crash, Fault, RecordedLaunch, Site, Waiting
 from sassview.model.recordings.dump_threads import NO_CODE, Position, Threads
-from sassview.toolchain.cancel import checkpoint
+from sassview.toolchain.cancel import checkpoint, meanwhile
 
 if TYPE_CHECKING:
     from sassview.model.causes.evidence import Evidence, Standstill
@@ -53,10 +54,15 @@ class Dump(Crash):
     @cached_property
     def _warps(self) -> list[Warp]:
         """In the order of their threads."""
-        return sorted(
-            (each for each in self._file.warps if each.lanes),
-            key=lambda each: (each.device, each.block[::-1], each.lanes[0].thread[::-1]),
+        kernel = self._threads.kernel(
+            next((each for each in self._file.grids.values() if not each.system), None)
         )
+        with meanwhile(lambda: kernel.disassembler.prepare(kernel.section) if kernel else None):
+            importlib.import_module("sassview.model.causes.fault")  # as slow to load as nvdisasm to start
+            return sorted(
+                (each for each in self._file.warps if each.lanes),
+                key=lambda each: (each.device, each.block[::-1], each.lanes[0].thread[::-1]),
+            )
 
     @property
     def faults(self) -> list[Fault]:
