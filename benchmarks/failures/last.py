@@ -27,7 +27,6 @@ CASES = [
     *of("assertion", _FULL, "triton_segments"),
     *of("assertion", ("light",), "torch_select"),
     *of(None, _FULL, "light_surfaces"),
-    *of(None, DUMPS, "majority"),
     *of(None, HANGS, "swing"),
     *of(None, ("racecheck",), "collect_peaks"),
 ]

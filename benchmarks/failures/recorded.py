@@ -11,7 +11,7 @@ from sassview.analysis.crash.cause import Cause
 from sassview.model.recordings.crash import Crash
 from support.store import ROOT, wheel_file
 
-SETS = "early", "middle", "late"
+SETS = "early", "middle", "late", "last"
 FOLDER = ROOT / "tests/recorded/failures"
 _TORCH = "torch==2.11.0", "libtorch_cuda.so"
 

@@ -209,10 +209,20 @@ def _room(access: Access) -> range | None:
     return next((each for each in known if pointer is not None and pointer in each), None)
 
 
+def _least_offset(access: Access) -> int:
+    """Where only the address's upper word is left, and puts it beyond any GPU's memory. Else 0."""
+    found = 0 if access.pointer is None else ((access.upper_word or 0) << 32) - access.pointer
+    return found if found >= _MOST_MEMORY else 0
+
+
 def _where(access: Access) -> str:
     offset, room, name = access.offset, _room(access), access.base_name
     if offset is None or access.pointer is None:
-        return f"outside {name}"
+        return (
+            f"at least {least:,} bytes after {name}"
+            if (least := _least_offset(access))
+            else f"outside {name}"
+        )
     if offset < 0:
         return f"{-offset:,} bytes before {name}"
     is_telling = room and (offset < 64 * len(room) or not access.evidence.mapped)
@@ -351,6 +361,7 @@ def find(access: Access) -> Cause:
     is_lost = address is None and (
         any(map(wrapping.has_product, wrapping.narrow(access))) or not access.of_index(Role.LOADED)
     )
+    is_lost = is_lost and not (evidence.mapped and _least_offset(access))  # no wrap leads that far up
     if is_doubtful or is_lost or not _is_pointer_sound(access):
         return _unsettled(access)
 

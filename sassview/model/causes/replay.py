@@ -147,12 +147,11 @@ class Replay:
         site = stepper.position().site
         if (site.function, site.address) == place or stepper.run(-1, [place]) or stepper.run(1, [place]):
             how = "hangs" if alike and alike[0].id == HazardKind.DEADLOCK else "fails"
-            own = (
-                f"The replay {how} here too."
-                if alike
-                else ("The replay comes here, though it does not fail with what is known.")
-            )
-            return f"{own} {_BACK}"
+            if alike:
+                return f"The replay {how} here too. {_BACK}"
+            if other := next((each for each in result.hazards if each.addresses), None):
+                return f"The replay comes here, and fails at {other.addresses[0]:04x}. {_BACK}"
+            return f"The replay comes here, though it does not fail with what is known. {_BACK}"
         who = f"thread {index_text(thread)} of block {index_text(self._first)}"
         return f"With what is known, {who} does not come to that row. This is where it ends."
 

@@ -24,11 +24,21 @@ UNNAMED = {
     ("torch_oversized", "memcheck"),  # the code of these is not at hand
     ("torch_sparse", "memcheck"),
     ("torch_pool", "memcheck"),
+    ("torch_packed", "memcheck"),
+    ("torch_volume", "memcheck"),
     ("rerank", "light"),  # a loaded factor may be wrong itself
     ("triton_states", "light"),
     ("emphasize", "memcheck"),  # the pointer may have been freed
     ("bin_atoms", "light"),
     ("residual_relu", "light_hang"),
+    ("hashed_features", "memcheck"),
+    ("expand_frontier", "memcheck"),
+    ("threshold_rows", "memcheck"),
+    ("inlet_flow", "light"),  # the registers of these have been overwritten
+    ("hashed_features", "light"),
+    ("back_substitute", "light"),
+    ("triton_labels", "light"),
+    ("expand_frontier", "full"),
 }
 
 
