@@ -3,9 +3,11 @@
 A lane is cut into segments at each write, and segments that a branch joins are one value.
 """
 
+import io
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import IntEnum
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,6 +51,17 @@ class Kinds:
     causes: Numbers
     loop_of_row: Numbers  # an index into `untouched`
     untouched: NDArray[np.bool_]  # by loop and lane
+
+    def packed(self) -> bytes:
+        file = io.BytesIO()
+        for each in vars(self).values():
+            np.save(file, each)
+        return file.getvalue()
+
+    @classmethod
+    def unpacked(cls, data: bytes) -> Self:
+        file = io.BytesIO(data)
+        return cls(*(np.load(file) for _ in fields(cls)))
 
     @property
     def present(self) -> set[int]:
@@ -191,9 +204,14 @@ def origins(listing: Listing) -> Numbers:
         for chain, row in dict(zip(listing.sources, range(len(listing)), strict=True)).items()
     }
     numbers: dict[object, int] = {}
-    pairs = zip(listing.sources, listing.instructions, strict=True)
+    pairs = list(zip(listing.sources, listing.instructions, strict=True)) if any(lines) else None
     # A product goes by its destination, since a chain of them often spans several lines.
-    keys = (
-        each.writes if each.opcode.endswith("MMA") else lines[chain] or each.opcode for chain, each in pairs
-    )
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+    known = {
+        (chain, each) if pairs else each: numbers.setdefault(
+            each.writes if each.opcode.endswith("MMA") else lines[chain] or each.opcode, len(numbers)
+        )
+        for chain, each in (
+            dict.fromkeys(pairs) if pairs else (((), each) for each in dict.fromkeys(listing.instructions))
+        )
+    }
+    return np.fromiter(map(known.__getitem__, pairs or listing.instructions), np.int64, len(listing))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, count
 from typing import Self
 
 import numpy as np
@@ -16,6 +16,7 @@ from sassview.analysis.registers.stack import Slots
 from sassview.analysis.schedule.scoreboards import GROUP_COUNTER, Scoreboards
 from sassview.sass import registers
 from sassview.sass.control import SCOREBOARDS
+from sassview.toolchain.cancel import checkpoint
 
 # The bits of a cell. BEFORE and AFTER say that the bar goes on to the row above and below.
 READ, WRITE, BEFORE, AFTER = 1, 2, 4, 8
@@ -102,9 +103,22 @@ class Lanes:
         return int(self.pressure[self.peak_row])
 
 
-def _packed(masks: Sequence[int], size: int = registers.BITS // 8) -> NDArray[np.uint8]:
-    data = b"".join([mask.to_bytes(size, "little") for mask in masks])
-    return np.frombuffer(data, np.uint8).reshape(-1, size)
+def _mark(cells: NDArray[np.uint8], planes: Sequence[Sequence[int]], bits: Sequence[int]) -> None:
+    """Each plane gives one bit of the cells, and `bits` says which bit of its masks each lane takes."""
+    size = max(bits, default=0) // 8 + 1
+    cut, columns = (1 << 8 * size) - 1, np.array(bits, np.intp)
+    for start in range(0, len(cells), _CHUNK):
+        checkpoint()
+        for shift, plane in enumerate(planes):
+            masks = plane[start : start + _CHUNK]
+            numbers = dict(zip(dict.fromkeys(masks), count()))
+            data = np.frombuffer(
+                b"".join([(each & cut).to_bytes(size, "little") for each in numbers]), np.uint8
+            )
+            table = np.unpackbits(data.reshape(-1, size), axis=1, bitorder="little").take(columns, axis=1)
+            table *= np.uint8(1 << shift)  # NumPy multiplies bytes much faster than it shifts them
+            rows = np.fromiter(map(numbers.__getitem__, masks), np.intp, len(masks))
+            cells[start : start + _CHUNK] |= table.take(rows, axis=0)
 
 
 def build(life: LifeRanges, scoreboards: Scoreboards | None, slots: Slots | None) -> Lanes:
@@ -115,7 +129,7 @@ def build(life: LifeRanges, scoreboards: Scoreboards | None, slots: Slots | None
             used |= mask
     files = [file for file in registers.FILES if file is registers.GPR or file.extent(used)]
     widths = [max(1, file.extent(used)) for file in files]
-    count = sum(widths)
+    total = sum(widths)
     kinds = [LaneKind(file.prefix) for file in files]
     counters: list[int] = []
     if scoreboards and scoreboards.encoded:
@@ -126,32 +140,21 @@ def build(life: LifeRanges, scoreboards: Scoreboards | None, slots: Slots | None
         kinds.append(LaneKind.GSB)
         widths.append(1)
         counters.append(GROUP_COUNTER)
-    stack_start, offsets = count + len(counters), slots.offsets if slots else ()
+    stack_start, offsets = total + len(counters), slots.offsets if slots else ()
     cells = np.zeros((len(life.reads), stack_start + len(offsets)), np.uint8)
-    for shift, plane in enumerate(planes):
-        for start in range(0, len(plane), _CHUNK):
-            bits = np.unpackbits(_packed(plane[start : start + _CHUNK]), axis=1, bitorder="little")
-            kept = [
-                bits[:, file.base : file.base + width] for file, width in zip(files, widths, strict=False)
-            ]
-            # NumPy multiplies bytes much faster than it shifts them.
-            cells[start : start + _CHUNK, :count] |= np.hstack(kept) * np.uint8(1 << shift)
+    bits = [file.base + at for file, width in zip(files, widths, strict=False) for at in range(width)]
+    _mark(cells[:, :total], planes, bits)
     if scoreboards:
         for shift, plane in enumerate(
             (scoreboards.waits, scoreboards.sets, scoreboards.before, scoreboards.after)
         ):
-            bits = np.unpackbits(np.array(plane, np.uint8)[:, None], axis=1, bitorder="little")
-            cells[:, count:stack_start] |= bits[:, counters] << shift
+            marks = np.unpackbits(np.array(plane, np.uint8)[:, None], axis=1, bitorder="little")
+            cells[:, total:stack_start] |= marks[:, counters] << shift
     if slots:
         kinds.append(LaneKind.STACK)
         widths.append(len(offsets))
-        for shift, plane in enumerate(
-            (slots.life.reads, slots.life.writes, slots.life.before, slots.life.after)
-        ):
-            for start in range(0, len(plane), _CHUNK):
-                packed = _packed(plane[start : start + _CHUNK], len(offsets) // 8 + 1)
-                bits = np.unpackbits(packed, axis=1, count=len(offsets), bitorder="little")
-                cells[start : start + _CHUNK, stack_start:] |= bits * np.uint8(1 << shift)
+        own = slots.life
+        _mark(cells[:, stack_start:], (own.reads, own.writes, own.before, own.after), range(len(offsets)))
     groups, start = [], 0
     for kind, width in zip(kinds, widths, strict=True):
         counts = (cells[:, start : start + width] != 0).sum(axis=1, dtype=np.uint8)

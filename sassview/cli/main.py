@@ -11,7 +11,7 @@ def main() -> None:
     unwind = signal.getsignal(signal.SIGINT)
     end_at_once = signal.SIG_DFL if callable(unwind) else unwind
     signal.signal(signal.SIGINT, end_at_once)  # there is nothing to clean up yet
-    gc.set_threshold(50_000)  # imports and analyses make many objects, and hardly any garbage cycles
+    gc.set_threshold(200_000)  # imports and analyses make many objects, and hardly any garbage cycles
     from sassview.cli.application import run
 
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -1,5 +1,6 @@
 """Opens the window, or hands the files to the one that runs."""
 
+import builtins
 import os
 import sys
 from contextlib import closing
@@ -43,6 +44,8 @@ def show(
     # This loads QtCore before the prefetch: PySide aborts if another thread imports while it starts up.
     from sassview.gui.startup.instance import Instance
 
+    # For `from __feature__`, which nothing here uses, PySide would read the source of each later import.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     with closing(Instance()) as instance:
         if not (screenshot or alone or theme) and instance.hand_over(asked):
             console.say("Opened in the running window. --new-window opens another.")

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from sassview.analysis.verify import agreement
-from sassview.analysis.verify.agreement import Tally
+from sassview.analysis.verify.agreement import Disagreement, Tally
 from sassview.errors import SassviewError, ToolError
 from sassview.model import batches
 from sassview.model.function import Function
@@ -38,11 +38,27 @@ def _lacks_jump_targets(listing: Listing) -> bool:
     return any(target.startswith(".text.") for each in set(listing.instructions) for target in each.targets)
 
 
+def other_texts(ours: Listing, whole: Listing) -> Iterator[Disagreement]:
+    """The rows in which a listing that was made the short way is not nvdisasm's own."""
+
+    def words(listing: Listing, row: int) -> list[str]:
+        own = listing.instructions[row : row + 1]
+        return [
+            *listing.labels_by_row.get(row, ()),
+            *(text for each in own for text in (each.text, *each.targets)),
+        ]
+
+    for row, address in enumerate(ours.addresses):
+        if (own := words(ours, row)) != (other := words(whole, row)):
+            yield Disagreement(address, ours.instructions[row].text, "text", own, other)
+
+
 def compare(functions: Sequence[Function]) -> Iterator[tuple[Function, Tally | str]]:
     """For functions of one cubin: each one's comparison, or the reason that there is none."""
     try:
         ranges, graphs = _references(functions)
         batches.prepare(functions)
+        wholes = functions[0].disassembler.whole_listings([each.section for each in functions])
     except SassviewError as error:
         # One function, such as a kernel with 255 registers, can make nvdisasm refuse a whole run.
         divisible = isinstance(error, nvdisasm.RefusedError) and "flow analysis is disabled" not in str(error)
@@ -65,12 +81,12 @@ def compare(functions: Sequence[Function]) -> Iterator[tuple[Function, Tally | s
         except SassviewError as error:
             yield function, str(error)
         else:
-            yield (
-                function,
-                agreement.compare(
-                    analysis.listing, analysis.flow, analysis.life_ranges, marks, graphs[function.name]
-                ),
+            tally = agreement.compare(
+                analysis.listing, analysis.flow, analysis.life_ranges, marks, graphs[function.name]
             )
+            if whole := wholes.get(function.section):
+                tally.disagreements += other_texts(analysis.listing, whole)
+            yield function, tally
 
 
 def tallies(functions: list[Function], _: None) -> list[dict[str, Any] | str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sassview.graph import diagram, dot
+from sassview.graph import diagram
 from sassview.graph.diagram import Box, Diagram, Frame, Link
 from sassview.graph.engine import Engine
 from sassview.graph.folding import Folding
@@ -37,6 +37,8 @@ class Layout:
 
 
 def lay_out(regions: Regions, folding: Folding, engine: Engine, wording: Wording = PLAIN) -> Layout:
+    from sassview.graph import dot  # with the graphviz package, which is slow to load
+
     shown = diagram.build(regions, folding, wording)
     answer = engine.lay_out(dot.for_layout(shown))
     left, bottom, right, top = map(float, answer["size"].split(","))

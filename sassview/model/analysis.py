@@ -59,6 +59,15 @@ class Analysis:
         """Whether they are at hand, or in the cache."""
         return "lanes" in vars(self) or stored.contains(self._key, "lanes")
 
+    @property
+    def has_kinds(self) -> bool:
+        return "kinds" in vars(self) or stored.contains(self._key, "kinds")
+
+    @cached_property
+    def text_key(self) -> cache.Key | None:
+        """For words about it. None if they may come from other files too, such as its source."""
+        return None if self.section.triton or any(self.listing.sources) else self._key
+
     @cached_property
     def flow(self) -> control_flow.ControlFlow:
         return control_flow.build(self.listing)
@@ -146,8 +155,11 @@ class Analysis:
     def kinds(self) -> "Kinds":
         from sassview.analysis import kinds
 
-        spins = {loop for loop, named in self.loops.items() if named.purpose is purposes.Purpose.SPIN}
-        return kinds.classify(self.listing, self.flow, self.lanes, spins)
+        def classify() -> "Kinds":
+            spins = {loop for loop, named in self.loops.items() if named.purpose is purposes.Purpose.SPIN}
+            return kinds.classify(self.listing, self.flow, self.lanes, spins)
+
+        return stored.kept(self._key, "kinds", classify, kinds.Kinds.packed, kinds.Kinds.unpacked)
 
     @cached_property
     def origins(self) -> "Numbers":

@@ -14,7 +14,7 @@ from sassview.model.units import compiled
 from sassview.toolchain import cancel
 
 _ANALYSED_AHEAD_BYTES = 512 << 10  # more would slow the frames of the open function for too long
-_PAINTING_SECONDS = 0.3  # the views of a function that has just opened get the interpreter for this long
+_HEAD_START = 0.4  # seconds for which the imports wait, so that nvdisasm runs beside them and not after them
 
 
 def switch_threads_often() -> None:
@@ -25,7 +25,6 @@ def switch_threads_often() -> None:
 def around(function: Function) -> None:
     """Prepares the neighbours' texts, the graph's regions, and the functions that an arrow key opens."""
     function.disassembler.prepare_neighbours(function.section)
-    cancel.pause(_PAINTING_SECONDS)
     function.analyse().compute_ahead(regions=True)
     sections, disassembler = function.unit.sections, function.disassembler
     at = sections.index(function.section)
@@ -34,7 +33,9 @@ def around(function: Function) -> None:
             function.recent.get(other, disassembler).compute_ahead(lanes=True)
 
 
-def _open_and_disassemble(request: Request, opened: Future[Binary | None], stop: threading.Event) -> None:
+def _open_and_disassemble(
+    request: Request, opened: Future[Binary | None], stop: threading.Event, found: threading.Event
+) -> None:
     # After a failure the window repeats the request, and reports the error.
     with suppress(Exception, cancel.Cancelled), cancel.stopped_by(stop):
         binary = None
@@ -46,7 +47,9 @@ def _open_and_disassemble(request: Request, opened: Future[Binary | None], stop:
         if binary:
             arch = request.arch or binary.built_for[-1]
             first = binary.functions(request.name, arch=arch, cubin=request.cubin, index=request.index)[0]
+            found.set()
             first.disassembler.prepare(first.section)
+    found.set()
 
 
 @contextmanager
@@ -59,10 +62,11 @@ def during_startup(requests: list[Request]) -> Iterator[list[Request]]:
         yield requests
         return
     switch_threads_often()
-    opened, stop = Future[Binary | None](), threading.Event()
-    thread = threading.Thread(target=_open_and_disassemble, args=(requests[-1], opened, stop))
+    opened, stop, found = Future[Binary | None](), threading.Event(), threading.Event()
+    thread = threading.Thread(target=_open_and_disassemble, args=(requests[-1], opened, stop, found))
     thread.start()
     try:
+        found.wait(_HEAD_START)
         yield [*requests[:-1], replace(requests[-1], opened_early=opened)]
     finally:
         stop.set()

@@ -41,6 +41,13 @@ def _in_worker(work: tuple[str, str, tuple[Any, ...], list[int], Any]) -> tuple[
     return task([functions[at] for at in positions], argument), warnings
 
 
+def takes_processes(batches: Sequence[list[Function]]) -> bool:
+    size = sum(function.instructions for batch in batches for function in batch)
+    return size >= _WORTH_PROCESSES and all(
+        each[0].unit.is_cubin and not each[0].unit.entry.span.unpacked for each in batches
+    )
+
+
 def over(
     task: Task, batches: Sequence[list[Function]], argument: Any = None
 ) -> Iterator[tuple[list[Function], Any]]:
@@ -49,8 +56,7 @@ def over(
     `task` is a module's function that raises no `SassviewError`. Its argument and result are plain values.
     """
     units = {batch[0].unit for batch in batches}
-    size = sum(function.instructions for batch in batches for function in batch)
-    if size < _WORTH_PROCESSES or any(not unit.is_cubin or unit.entry.span.unpacked for unit in units):
+    if not takes_processes(batches):
         yield from zip(batches, pool.in_threads(lambda batch: task(batch, argument), batches), strict=True)
         return
     position = {section: at for unit in units for at, section in enumerate(unit.sections)}

@@ -1,11 +1,14 @@
 """Keeps the costly facts of a large function in the cache, as arrays and JSON."""
 
 import functools
+import hashlib
 import json
+import os
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
+from importlib import resources
 from itertools import chain
-from pathlib import Path
 from typing import Any, TypeVar
 
 from sassview.analysis.flow.control_flow import ControlFlow
@@ -17,6 +20,7 @@ from sassview.sass.control import Control
 from sassview.sass.instruction import Flow, Instruction
 from sassview.sass.listing import Listing, Location
 from sassview.storage import cache
+from sassview.version import VERSION
 
 T = TypeVar("T")
 H = TypeVar("H", bound=Hashable)
@@ -26,23 +30,29 @@ _SET_BYTES = registers.BITS // 8
 
 
 @functools.cache
-def _rules() -> tuple[object, ...]:
-    """Changes with the code that the facts come from, so that an update never shows an old result."""
-    root = Path(__file__).parents[1]
-    files = chain(
-        *(root.glob(f"{folder}/**/*.py") for folder in ("sass", "analysis")), root.glob("model/*.py")
-    )
-    return tuple(
-        sorted(
-            (each.name, (status := each.stat()).st_size, status.st_mtime_ns)
-            for each in [*files, root / "resources/modifiers.toml"]
-            if each.exists()
-        )
-    )
+def _rules() -> str:
+    """Changes with the program, so that an update never shows an old result."""
+    found, folders = [], [str(resources.files(each)) for each in ("sassview", "sassview.resources")]
+    for folder in folders:
+        with suppress(OSError):  # a zipped package has only its version
+            for each in os.scandir(folder):
+                if each.name.endswith((".py", ".toml")):
+                    found.append((each.name, (status := each.stat()).st_size, status.st_mtime_ns))
+                elif each.name != "__pycache__" and each.is_dir():
+                    folders.append(each.path)
+    return VERSION + hashlib.sha256(ascii(sorted(found)).encode()).hexdigest()
 
 
 def contains(key: cache.Key | None, name: str) -> bool:
     return key is not None and cache.contains(("analysis", name, _rules(), *key))
+
+
+def load(key: cache.Key | None, name: str) -> bytes | None:
+    return cache.get(("analysis", name, _rules(), *key)) if key else None
+
+
+def save(key: cache.Key, name: str, data: bytes) -> None:
+    cache.put({("analysis", name, _rules(), *key): data})
 
 
 def kept(
@@ -53,14 +63,11 @@ def kept(
     unpack: Callable[[bytes], T],
 ) -> T:
     """With no key, the fact is only computed."""
-    if key is None:
-        return compute()
-    key = "analysis", name, _rules(), *key
-    if data := cache.get(key):
+    if data := load(key, name):
         return unpack(data)
     fact = compute()
-    if data := pack(fact):
-        cache.put({key: data})
+    if key and (data := pack(fact)):
+        save(key, name, data)
     return fact
 
 

@@ -113,12 +113,18 @@ def _tiles(theme: Theme, width: int, height: int, lettered: bool) -> NDArray[np.
     bars, marks = _layers(theme, width, height, lettered)
     fills = _fills(theme)
     base = _bgra([colour(theme.base)])
-    towards_fill = _bgra(fills) - base
-    inks = _bgra([ink_on(fill) for fill in fills]) if lettered else np.float32(255)
+
+    def across(colours: NDArray[np.float32]) -> NDArray[np.float32]:  # NumPy is slow on a short last axis
+        return np.tile(colours.reshape(-1, 4), _KINDS * width)
+
+    towards_fill = across(_bgra(fills) - base)
+    inks = across(_bgra([ink_on(fill) for fill in fills])) if lettered else np.float32(255)
     lines = np.empty((height, len(fills) * _KINDS, 4 * width), np.uint8)
     for y, (bar, mark) in enumerate(zip(bars, marks, strict=True)):  # by line, to stay in the CPU's cache
-        pixels = (base + bar * towards_fill) * (1 - mark[..., 3:]) + mark * inks
-        lines[y] = (pixels + 0.5).reshape(-1, 4 * width)
+        clear = 1 - mark[..., 3:]
+        pixels = towards_fill * (bar * clear).ravel()
+        pixels += (base * clear + 0.5).ravel() + mark.ravel() * inks
+        lines[y] = pixels.reshape(-1, 4 * width)
     tiles: NDArray[np.void] = lines.view(f"V{4 * width}")[..., 0]
     return tiles
 

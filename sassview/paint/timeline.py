@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPen
 
 from sassview.analysis.timing.estimate import ISSUE
 from sassview.model.estimates.timing import LoopTiming
-from sassview.model.overlays.cycles import cause_of_wait
+from sassview.model.overlays.cycle_cells import cause_of_wait
 from sassview.model.overlays.overlay import Cause
 from sassview.paint.code import Typesetter
 from sassview.paint.style import Style

@@ -1,6 +1,7 @@
 """The scheduling bits that the compiler gives each instruction."""
 
 import functools
+import struct
 from typing import NamedTuple
 
 SCOREBOARDS = 6
@@ -55,6 +56,10 @@ def instruction_size(sm: int) -> int:
 def controls(code: bytes, offsets: list[int], sm: int) -> list[Control]:
     """Before sm_70, a control word precedes every three instructions, with 21 bits for each."""
     read = int.from_bytes
+    if sm >= FIRST_WIDE_SM and not len(code) % 16 and offsets == list(range(0, len(code), 16)):
+        words = [each for [each] in struct.iter_unpack("<12xI", code)]
+        known = {each: unpack(each >> 9 & _CONTROL_MASK) for each in set(words)}
+        return list(map(known.__getitem__, words))
     if sm >= FIRST_WIDE_SM:
         return [unpack(read(code[at + 13 : at + 16], "little") >> 1 & _CONTROL_MASK) for at in offsets]
     return [

@@ -24,6 +24,12 @@ T = TypeVar("T")
 R = TypeVar("R")
 _MOST_WORKERS = 16  # each may hold a whole cubin
 _AHEAD = 4  # results for each worker that may wait to be taken
+# glibc would give each cubin's memory back to the system, and fault it in again for the next.
+_WORKERS_OWN = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+}
 _START = "import sys; sys.path[:] = sys.argv[1:]; from sassview.toolchain import pool; pool.serve()"
 
 
@@ -98,7 +104,7 @@ def _start() -> "subprocess.Popen[bytes]":
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        env=os.environ | _WORKERS_OWN,
         start_new_session=True,
         creationflags=process.NO_WINDOW,
     )

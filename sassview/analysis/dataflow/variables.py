@@ -125,7 +125,8 @@ class Variables:
         if start not in found:
             stretches, enters, passed = self._connected(bit, start)
             writes, uses = set[int](), set[int]()
-            for stretch in stretches:
+            touched = self._touched
+            for stretch in [each for each in stretches if touched[each[0]] >> bit & 1]:
                 for at, is_write in self._accesses(bit, stretch):
                     (writes if is_write else uses).add(at)
             code = self.listing.instructions
@@ -164,7 +165,7 @@ class Variables:
             rows, ends, last = self.touches(at, bit), self._ends(at, bit), flow.blocks[at][-1]
             is_read = any(life.reads[row] >> bit & 1 for row in rows if not ends or row <= ends[0])
             goes_on = not ends and life.after[last] >> bit & 1
-            if needed.get(at) or surely[at] >> bit & 1 or is_read or (goes_on and self._is_open_end(at)):
+            if needed.get(at) or surely[at] >> bit & 1 or is_read or (goes_on and at in self._open_ends):
                 while at not in needed or at != block:
                     needed[at], at = True, parents[at]
             elif goes_on:
@@ -178,29 +179,49 @@ class Variables:
             needed.update(dict.fromkeys(parents, False))
         return needed[block]
 
-    def _is_open_end(self, block: int) -> bool:
-        last = self.listing.instructions[self.flow.blocks[block][-1]]
-        return last.flow is Flow.RETURN or bool(self.flow.unknown_jumps)
+    @cached_property
+    def _open_ends(self) -> set[int]:
+        code, flow = self.listing.instructions, self.flow
+        return {
+            at
+            for at, rows in enumerate(flow.blocks)
+            if flow.unknown_jumps or code[rows[-1]].flow is Flow.RETURN
+        }
+
+    @cached_property
+    def _at_edges(self) -> tuple[list[int], list[int]]:
+        """What is live at each block's start, and at its end."""
+        life, blocks = self.life, self.flow.blocks
+        return [life.before[each.start] for each in blocks], [life.after[each[-1]] for each in blocks]
 
     def _connected(self, bit: int, start: Stretch) -> tuple[set[Stretch], bool, bool]:
+        """A register that is held for long passes through thousands of blocks that do not touch it."""
         checkpoint()
-        flow, before, after, mask = self.flow, self.life.before, self.life.after, 1 << bit
+        flow, (first, last), mask = self.flow, self._at_edges, 1 << bit
+        touched, surely, open_ends = self._touched, self._surely_needed, self._open_ends
         seen, pending, enters, passed = {start}, [start], False, False
-        while pending:
-            block, number = pending.pop()
-            rows, near = flow.blocks[block], []
-            if not number and before[rows.start] & mask and self.is_needed(bit, block):
-                sources = [each for each in flow.predecessors[block] if after[flow.blocks[each][-1]] & mask]
-                near += [(each, len(self._ends(each, bit))) for each in sources]
-                enters |= len(sources) < len(flow.predecessors[block]) or block in self._entries
-                passed |= block in self._entries or bool(flow.unknown_jumps)
-            if after[rows[-1]] & mask and number == len(self._ends(block, bit)):
-                live = (each for each in flow.successors[block] if before[flow.blocks[each].start] & mask)
-                onward = [(each, 0) for each in live if self.is_needed(bit, each)]
-                near += onward
-                passed |= self._is_open_end(block)
-                if not (onward or self._is_open_end(block)):
+        for block, number in pending:
+            if not number and first[block] & mask and (surely[block] & mask or self.is_needed(bit, block)):
+                for each in flow.predecessors[block]:
+                    if not last[each] & mask:
+                        enters = True
+                    elif (
+                        near := (each, len(self._ends(each, bit)) if touched[each] & mask else 0)
+                    ) not in seen:
+                        seen.add(near)
+                        pending.append(near)
+                if block in self._entries:
+                    enters = passed = True
+                passed = passed or bool(flow.unknown_jumps)
+            if last[block] & mask and (not touched[block] & mask or number == len(self._ends(block, bit))):
+                goes_on = block in open_ends
+                passed = passed or goes_on
+                for each in flow.successors[block]:
+                    if first[each] & mask and (surely[each] & mask or self.is_needed(bit, each)):
+                        goes_on = True
+                        if (near := (each, 0)) not in seen:
+                            seen.add(near)
+                            pending.append(near)
+                if not goes_on:
                     self._stopping.add((block, bit))
-            pending += [each for each in near if each not in seen]
-            seen.update(near)
         return seen, enters, passed

@@ -52,6 +52,8 @@ def forgetting(demand: LiveSet, written: int) -> LiveSet:
 
 def before(demand: LiveSet, guard: int, reads: int, writes: int, tracked: int) -> LiveSet:
     """The live set before an instruction. Only `tracked` registers are ever written under a guard."""
+    if guard == ALWAYS and not (demand[1] and writes & (tracked | PREDICATES)):
+        return demand[0] & ~writes | reads, demand[1]
     if guard == NEVER:
         return demand[0] | reads, demand[1]
     always, guarded = forgetting(demand, writes)

@@ -248,6 +248,7 @@ class _Solver:
         leaving, reached = self._solve_live_out(), self._solve_reaching_writes()
         before, after = [0] * len(self.listing), [0] * len(self.listing)
         abi_calls, tracked, stack = set(self.flow.abi_calls), self.tracked, registers.STACK_POINTER
+        guards, needs, writes = self.guards, self.needs, self.writes
         for number, block in enumerate(self.flow.blocks):
             if number == self.flow.padding:
                 continue
@@ -256,21 +257,22 @@ class _Solver:
             after[last] = guarded_liveness.total(leaving[number]) | stack
             # R1 counts as live at each block's end, not throughout: hand-written code reuses it.
             needed = guarded_liveness.union(self._across_call(number, leaving[number]), (stack, {}))
+            (always, guarded), some = needed, guarded_liveness.total((0, needed[1]))
             for row in reversed(block):
-                if needed[1] or self.guards[row]:
-                    needed = guarded_liveness.before(
-                        needed, self.guards[row], self.needs[row], self.writes[row], tracked
+                if guards[row] or (some and writes[row] & (some | registers.PREDICATES)):
+                    always, guarded = guarded_liveness.before(
+                        (always, guarded), guards[row], needs[row], writes[row], tracked
                     )
-                    before[row] = guarded_liveness.total(needed)
+                    some = guarded_liveness.total((0, guarded))
                 else:
-                    needed = needed[0] & ~self.writes[row] | self.needs[row], needed[1]
-                    before[row] = needed[0]
+                    always = always & ~writes[row] | needs[row]
+                before[row] = always | some
             after[block.start : last] = before[block.start + 1 : block.stop]
             if callee is not None:
                 self.reads[last] |= self.callee_reads[callee]
                 self.writes[last] |= self.callee_writes[callee]
             mask = reached[number]
-            for row in block:
+            for row in block if mask != _EVERYTHING else ():
                 before[row] &= mask
                 if row in abi_calls or (row == last and callee is not None):
                     self.reads[row] &= mask | self.listing.instructions[row].reads

@@ -31,7 +31,7 @@ class Disagreement:
 
     address: int
     text: str
-    about: str  # "reads", "writes", "live" or "edges"
+    about: str  # "reads", "writes", "live", "edges" or "text"
     only_ours: list[str]
     only_nvdisasm: list[str]
 

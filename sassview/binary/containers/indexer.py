@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from sassview.binary import limits
@@ -27,6 +28,11 @@ _MEMBER_CHARACTERS = 1024
 def _member_path(member: str, name: str) -> str:
     parent = f"{member}/" if member else ""
     return printable((parent + (name or "unnamed"))[-_MEMBER_CHARACTERS:])
+
+
+@lru_cache(maxsize=1)
+def _stem(name: str) -> str:
+    return PurePosixPath(name).stem
 
 
 def _deeper(depth: int) -> int:
@@ -177,7 +183,7 @@ class Indexer:
     def _add_numbered(self, entry: Entry, member: str, number: int = 0) -> None:
         """Names it as cuobjdump does."""
         self._numbers[entry.kind] += 1
-        stem, ending = PurePosixPath(self._file_name(member)).stem, _EXTENSIONS.get(entry.kind, "bin")
+        stem, ending = _stem(self._file_name(member)), _EXTENSIONS.get(entry.kind, "bin")
         self._add(entry, f"{stem}.{self._numbers[entry.kind]}.{entry.arch}.{ending}", member, number)
 
     def _file_name(self, member: str) -> str:

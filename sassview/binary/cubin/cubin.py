@@ -4,8 +4,8 @@ import re
 import struct
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import accumulate, count
-from operator import add
+from itertools import accumulate, compress, count, repeat
+from operator import add, itemgetter
 from typing import NamedTuple
 
 from sassview.binary import limits
@@ -24,6 +24,7 @@ _SHT_GLOBAL, _SHT_LOCAL, _SHT_RESERVED_SHARED = 0x70000007, 0x70000009, 0x700000
 # These have a size and take no room in the file. The linker makes the others NOBITS too.
 _WITHOUT_BYTES = frozenset({_SHT_NOBITS, _SHT_GLOBAL, _SHT_LOCAL, _SHT_SHARED, _SHT_RESERVED_SHARED})
 _ACCELERATED = 0x09  # the id of an .nv.compat record
+_IS_FUNCTION = bytes(each & 0xF == _STT_FUNC for each in range(256))  # by a symbol's kind and binding
 _MOST_REGISTERS = 255
 _UNKNOWN_STACK = 0xFFFFFFFF
 
@@ -92,7 +93,8 @@ class Cubin:
         size = struct.calcsize(row)
         first = Section._make(struct.unpack(row, self._bytes(offset, size)))
         rows = rows or first.size  # a count too large for the header is in the first section
-        self._sections = list(map(Section._make, struct.iter_unpack(row, self._bytes(offset, rows * size))))
+        fields = struct.iter_unpack(row, self._bytes(offset, rows * size))
+        self._sections: list[Section] = list(map(tuple.__new__, repeat(Section), fields))  # twice as quick
         self._name_budget = 8 * len(data) + (1 << 20)
         table = self._content(self._section(first.link if names == _SHN_XINDEX else names))
         self._names = self._section_names(table)
@@ -105,7 +107,12 @@ class Cubin:
         sound = table.isascii() and max(map(len, parts)) < limits.NAME_BYTES
         starts = map(add, accumulate(map(len, parts), initial=0), count())
         by_offset = dict(zip(starts, parts if sound else (), strict=False))
-        return [by_offset.get(each.name) or self._string(table, each.name) for each in self._sections]
+        found = list(map(by_offset.get, map(itemgetter(0), self._sections), repeat("")))
+        if not all(found[1:]):
+            return [
+                own or self._string(table, each.name) for own, each in zip(found, self._sections, strict=True)
+            ]
+        return found
 
     def _find_tables_by_type(self) -> None:
         """The tables that every function needs are found even if their names are damaged."""
@@ -161,17 +168,19 @@ class Cubin:
 
     def _function_symbols(self) -> Iterator[tuple[int, int, int, int]]:
         """Index, name, flags and section of each symbol for a function that starts its section."""
-        tables = {s.type: s for s in reversed(self._sections) if s.type in (_SHT_SYMTAB, _SHT_SYMTAB_SHNDX)}
+        tables = dict(zip(map(itemgetter(1), self._sections[::-1]), self._sections[::-1], strict=True))
         if _SHT_SYMTAB not in tables:
             return
         data = self._content(tables[_SHT_SYMTAB])
         overflow = self._content(tables[_SHT_SYMTAB_SHNDX]) if _SHT_SYMTAB_SHNDX in tables else b""
         row = struct.Struct("<IBBHQ8x" if self._is_64_bit else "<II4xBBH")
-        for index, fields in enumerate(row.iter_unpack(data[: len(data) - len(data) % row.size])):
-            name, kind, other, section, value = (
+        kinds = data[4 if self._is_64_bit else 12 : len(data) - len(data) % row.size : row.size]
+        for index in compress(count(), kinds.translate(_IS_FUNCTION)):
+            fields = row.unpack_from(data, index * row.size)
+            name, _, other, section, value = (
                 fields if self._is_64_bit else (fields[0], *fields[2:], fields[1])
             )
-            if kind & 0xF == _STT_FUNC and section and not value:
+            if section and not value:
                 if section == _SHN_XINDEX:
                     section = int.from_bytes(overflow[4 * index : 4 * index + 4], "little")
                 yield index, name, other, section
@@ -183,8 +192,20 @@ class Cubin:
         """A section's content, by number. Empty for an invalid number, such as an undefined symbol's."""
         return self._content(self._sections[number]) if 0 < number < len(self._sections) else b""
 
+    def number_of(self, code: Code) -> int:
+        """Of its section."""
+        return self._numbers[code.offset, code.size]
+
+    @cached_property
+    def _numbers(self) -> dict[tuple[int, int], int]:
+        return {(each.offset, each.size): at for at, _, each in self._code_sections()}
+
     def symbols(self) -> list[Symbol]:
         """Every symbol with its name. Too slow for listing a library, which uses `code`."""
+        return self._symbols
+
+    @cached_property
+    def _symbols(self) -> list[Symbol]:
         data, strings, overflow = (self.section(name) for name in (".symtab", ".strtab", ".symtab_shndx"))
         if not self._is_64_bit:
             raise _damaged("it has 32-bit symbols")
@@ -210,12 +231,15 @@ class Cubin:
             owners.setdefault(index, []).append((symbol, name_at, flags))
         return owners
 
-    def _code_sections(self) -> Iterator[tuple[int, str, Section]]:
-        for index, (title, section) in enumerate(self.sections()):
-            if title.startswith(".text.") or (section.flags & _SHF_EXECINSTR and index in self._owners):
-                if section.offset + section.size > len(self.data):
-                    raise _damaged("a code section lies past the end")
-                yield index, title, section
+    def _code_sections(self) -> list[tuple[int, str, Section]]:
+        found = [
+            each
+            for each in zip(count(), self._names, self._sections)
+            if each[1][:6] == ".text." or (each[2][2] & _SHF_EXECINSTR and each[0] in self._owners)
+        ]
+        if max((each.offset + each.size for _, _, each in found), default=0) > len(self.data):
+            raise _damaged("a code section lies past the end")
+        return found
 
     def code_places(self) -> list[tuple[int, int]]:
         """The offset and size of each of `code`, which takes longer."""
@@ -229,14 +253,14 @@ class Cubin:
                 attached.setdefault(section.info, []).append(title)
         found = []
         for index, title, section in self._code_sections():
-            code = self._identified(title, section, self._owners.get(index, []), strings)
-            found.append(self._with_figures(code, section, figures, attached.get(index, [])))
+            known = self._identified(title, section, self._owners.get(index, []), strings)
+            found.append(self._with_figures(known, section, figures, attached.get(index, [])))
         return found
 
     def _identified(
         self, title: str, section: Section, owners: list[tuple[int, int, int]], strings: bytes
-    ) -> Code:
-        """A function's name, symbol and kind. Each is recorded twice, so one copy may be damaged."""
+    ) -> tuple[str, int, bool, str]:
+        """A function's name, symbol and kind, and which is damaged. Each is recorded twice."""
         name, symbol, damage = title[6:], section.info & 0xFFFFFF, ""
         if not owners:
             kernel, damage = ".nv.constant0." + name in self._by_name, "its symbol"
@@ -251,17 +275,17 @@ class Cubin:
             kernel = bool(flags & _STO_KERNEL)
             if kernel != (".nv.constant0." + name in self._by_name):  # only a kernel has that bank
                 kernel, damage = True, "its kind"
-        return Code(name, symbol, kernel, None, None, None, section.offset, section.size, damage)
+        return name, symbol, kernel, damage
 
     def _with_figures(
-        self, code: Code, section: Section, figures: dict[tuple[int, int], int | None], attached: list[str]
+        self,
+        known: tuple[str, int, bool, str],
+        section: Section,
+        figures: dict[tuple[int, int], int | None],
+        attached: list[str],
     ) -> Code:
-        name, symbol, kernel, damage = (
-            code.name,
-            code.symbol,
-            code.kernel,
-            [code.damage] if code.damage else [],
-        )
+        name, symbol, kernel, first = known
+        damage = [first] if first else []
         # For a device function cuobjdump reads only the section header, which holds 0 from sm_90 on.
         registers: int | None = section.info >> 24 or None
         if kernel:
@@ -277,11 +301,12 @@ class Cubin:
         if frame is None or stack is None or stack < frame:
             stack = None
             damage.append("its stack")
-        header = self._by_name.get(".nv.shared." + name)
+        header = self._by_name.get(own := ".nv.shared." + name)
         shared: int | None = header.size if header else 0
-        expected = ".nv.info." + name, ".nv.shared." + name, ".nv.local." + name
-        if any(title not in expected for title in attached):
+        if [each for each in attached if each not in (".nv.info." + name, own, ".nv.local." + name)]:
             shared = header.size if header else None
             damage.append("the names of its sections")
         stack = None if stack == _UNKNOWN_STACK else stack
-        return Code(name, symbol, kernel, registers, shared, stack, code.offset, code.size, ", ".join(damage))
+        return Code(
+            name, symbol, kernel, registers, shared, stack, section.offset, section.size, ", ".join(damage)
+        )

@@ -1,5 +1,7 @@
 """Finds a function's spills without nvdisasm, which prints the marks only for some cubins."""
 
+from collections import Counter
+
 from sassview.binary.cubin import info
 from sassview.binary.cubin.cubin import Code, Cubin
 
@@ -34,6 +36,13 @@ def total_bytes(cubin: Cubin, code: Code) -> int | None:
     if marked is None or (sm < 50 and not marked):
         return None
     text = cubin.data[code.offset : code.offset + code.size] if marked or not cubin.new_abi else b""
+    if sm >= 70 and marked and max(marked) + 16 <= len(text):  # each kind of access once: there may be many
+        kinds = Counter([(text[at], text[at + 1] & 1, text[at + 9]) for at in marked])
+        return sum(
+            number * _WIDTHS[size >> 1 & 7]
+            for (low, high, size), number in kinds.items()
+            if high and low in _LOCAL + _SHARED
+        )
     if marked or cubin.new_abi:
         return sum(_width(text, at, sm, shared=True) for at in marked)
     # Some compilers of the old ABI write no marks, so there any local access may be a spill.

@@ -130,7 +130,7 @@ def command(
     from sassview.features import passthrough
     from sassview.features.export import listing_json, listing_text
     from sassview.model import debug_info
-    from sassview.model.overlays import cycles
+    from sassview.model.overlays import cycle_cells, cycles
     from sassview.model.pseudo import kept
     from sassview.sass.control import HEADING
 
@@ -156,7 +156,7 @@ def command(
             for row in rows:
                 code.line(row)
     if cycles.CYCLES in overlays:
-        cycles.include(study, analysis.loops.values())
+        cycle_cells.include(study, analysis.loops.values())
     _say_why_unknown(study, rows, overlays)
     if out:
         from sassview.features.export.reading import Form, Reading

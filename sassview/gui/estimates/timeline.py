@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QCheckBox, QComboBox, QFrame,
 from sassview.analysis.schedule import waits
 from sassview.binary import products
 from sassview.errors import SassviewError, SelectionError
-from sassview.gui.panels.summary import loop_link
+from sassview.gui.panels.summary_page import loop_link
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences

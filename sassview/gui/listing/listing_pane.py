@@ -14,8 +14,7 @@ from sassview.gui.state.preferences import Preferences
 from sassview.gui.state.slice import Slice
 from sassview.gui.widgets import boxes
 from sassview.gui.widgets.legend_bar import Legend
-from sassview.model.estimates import timing
-from sassview.model.overlays.cycles import ALL_AT_ONCE, CYCLES, include
+from sassview.model.overlays.cycles import CYCLES
 from sassview.model.overlays.overlay import Place
 from sassview.paint import legend
 from sassview.paint.listing.listing_layout import FARTHEST_USE
@@ -111,7 +110,12 @@ class ListingPane(QWidget):
 
     def _simulate_in_sight(self) -> None:
         layout, shown = self._current.layout, self.view.shown
-        if layout and shown and CYCLES.name in self._current.columns and len(layout.listing) > ALL_AT_ONCE:
+        if not (layout and shown and CYCLES.name in self._current.columns):
+            return
+        from sassview.model.estimates import timing
+        from sassview.model.overlays.cycle_cells import ALL_AT_ONCE, include
+
+        if len(layout.listing) > ALL_AT_ONCE:
             found = (timing.loop_at(layout.analysis, self.view.lines.row(line)) for line in shown)
             study, loops = layout.study, {each.loop: each for each in found if each}.values()
             if not all(timing.is_simulated(study, each) for each in loops):

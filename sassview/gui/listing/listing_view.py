@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QScrollBar, QToolTip
 
 from sassview.features.export.reading import Form
 from sassview.gui.listing.value_names import ValueNames
-from sassview.gui.state import pointing
+from sassview.gui.state import pointing, right_of_way
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.pointing import Target
 from sassview.gui.state.preferences import Preferences
@@ -352,11 +352,6 @@ class ListingView(QAbstractScrollArea):
         return pointing.at_word(analysis, row, self.text.piece_at(row, x) or self.text.token_at(row, x))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        self.pseudo.stand_back()
-        self._paint()
-        self.pseudo.go_on()
-
-    def _paint(self) -> None:
         with QPainter(self.viewport()) as painter:
             width, height = self.viewport().width(), self.viewport().height()
             if self.text is None or self.heatmap is None:
@@ -393,7 +388,7 @@ class ListingView(QAbstractScrollArea):
                 lane_heads.paint(painter, self.heatmap, lanes, scroll, self.registers)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
-        self.pseudo.stand_back()
+        right_of_way.claim()
         self.refresh()
         self.scrolled.emit()
 

@@ -140,7 +140,7 @@ class Overview(QWidget):
                 return
             width, scale = self.width(), self.height() / self._rows
             for ink, rows in self._marks.items():
-                for y in np.unique((rows * scale).astype(int) // 2 * 2).tolist():
+                for y in (2 * np.flatnonzero(np.bincount((rows * scale).astype(int) // 2))).tolist():
                     painter.fillRect(QRectF(width - _MARKS - 4, y, width, 2), colour(ink))
             first, last = self._view.lines.row(shown[0]), self._view.lines.row(shown[-1]) + 1
             painter.setPen(colour(theme.accent))

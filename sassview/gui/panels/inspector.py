@@ -7,7 +7,6 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from sassview.analysis.lanes import LaneKind
-from sassview.gui.panels import explanations
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
@@ -37,6 +36,8 @@ class Inspector(PageView):
         subject, register = self._current.cursor.subject, self._current.cursor.register
 
         def fill(page: Page) -> None:
+            from sassview.gui.panels import explanations  # slow to load
+
             analysis = layout.analysis
             at_peak = row in analysis.peak_rows
             if len(selected) > 1:
@@ -79,6 +80,8 @@ class Hover(QObject):
         page, columns = Page(self._preferences.theme, layout.listing), self._current.columns
 
         def work() -> str:
+            from sassview.gui.panels import explanations
+
             waits = lane is not None and layout.lanes.group_of(lane).kind in (
                 LaneKind.SCOREBOARD,
                 LaneKind.GSB,

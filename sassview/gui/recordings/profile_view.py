@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QHeaderView, QSplitter, QTableView, QWidget
 from sassview.binary import names
 from sassview.features.report import hot_spots, launch_table
 from sassview.features.report.launch_table import Group
-from sassview.gui.panels.summary import loop_link
+from sassview.gui.panels.summary_page import loop_link
 from sassview.gui.state.document import Document
 from sassview.gui.state.preferences import Preferences
 from sassview.gui.widgets import boxes, escaping

@@ -10,7 +10,6 @@ from sassview.gui.shell.code_area import CodeArea
 from sassview.gui.state.document import Document
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.preferences import Preferences
-from sassview.model.estimates import timing
 from sassview.toolchain import shell
 
 if TYPE_CHECKING:
@@ -60,6 +59,8 @@ class Answers(QObject):
         return Timeline(self._document.current, self._preferences)
 
     def show_timeline(self) -> None:
+        from sassview.model.estimates import timing
+
         layout, cursor = self._document.current.layout, self._document.cursor
         main = layout.study.main_loop if layout else None
         if layout and main and timing.loop_at(layout.analysis, cursor.row) is None:

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
+from shiboken6 import isValid
 
 from sassview.gui.functions.panel import FunctionsPanel
 from sassview.gui.listing.search_bar import SearchBar
-from sassview.gui.panels import row_page
 from sassview.gui.panels.inspector import Hover, Inspector
 from sassview.gui.panels.outline import Outline
 from sassview.gui.panels.summary import Summary
@@ -54,6 +54,7 @@ class FileTab(QSplitter):
             request = replace(request, view=resume.view)
         self.preferences, self.job = preferences, Job(self)
         self._inspecting = self._table_wanted = False
+        self._awaited: Job | None = None
         self.document = document = Document(self, request, resume)
         current = document.current
         self._pass_on_columns()
@@ -123,6 +124,8 @@ class FileTab(QSplitter):
             for function in sorted(named, key=lambda each: each.unit is not shown.unit)[:1]:
                 self.document.current.show(function)
         elif kind == "rename":
+            from sassview.gui.panels import row_page
+
             self.renaming.begin(row_page.subject_in(rest))
         elif kind == "crash":
             self.document.cursor.jump(int(rest))
@@ -247,8 +250,9 @@ class FileTab(QSplitter):
     @property
     def settled(self) -> bool:
         """Whether every view is filled."""
-        working = any(job.busy and job.awaited for job in self.findChildren(Job))
-        return not working and not any(view.stale for view in self.findChildren(PageView))
+        if not (self._awaited and isValid(self._awaited) and self._awaited.busy):  # the search is slow
+            self._awaited = jobs.awaited_under(self)
+        return not self._awaited and not any(view.stale for view in self.findChildren(PageView))
 
     def go_to_peak(self) -> None:
         self.navigator.peak()

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QMouseEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QTabBar, QTabWidget
 
@@ -12,6 +12,7 @@ from sassview.binary.names import printable
 from sassview.gui.shell.menus import Menus
 from sassview.gui.shell.tab import FileTab
 from sassview.gui.shell.welcome import Welcome
+from sassview.gui.state import right_of_way
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.position import View
 from sassview.gui.state.preferences import Preferences
@@ -201,6 +202,12 @@ class MainWindow(QMainWindow):
             f"{printable(tab.document.file.request.path.name)} — sassview" if tab else "sassview"
         )
         self.menus.refresh()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() not in (QEvent.Type.UpdateRequest, QEvent.Type.LayoutRequest):
+            return super().event(event)
+        with right_of_way.taken():  # all painting happens in here
+            return super().event(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.tab and event.button() is Qt.MouseButton.BackButton:

@@ -1,6 +1,5 @@
 """Starts the application."""
 
-import gc
 import logging
 import os
 import threading
@@ -15,7 +14,7 @@ from sassview.errors import OutputError
 from sassview.features.export import output
 from sassview.gui.shell.tab import FileTab
 from sassview.gui.shell.window import MainWindow
-from sassview.gui.startup import error_report, interrupts
+from sassview.gui.startup import error_report, garbage, interrupts
 from sassview.gui.startup.instance import ACTIVATION, Instance, Message
 from sassview.model import prefetch
 from sassview.model.request import Request
@@ -25,10 +24,10 @@ from sassview.paint.export import picture
 
 def start_application(arguments: list[str]) -> QApplication:
     prefetch.switch_threads_often()
-    if not gc.get_freeze_count():
-        gc.freeze()  # a full collection stops every thread, so keep the imported objects out of it
     existing = QApplication.instance()
     made = existing if isinstance(existing, QApplication) else QApplication(arguments)
+    if made is not existing:
+        garbage.Collector(made)
     made.setApplicationName("sassview")
     return made
 

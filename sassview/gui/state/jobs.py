@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from sassview.errors import SassviewError
+from sassview.gui.state import right_of_way
 from sassview.toolchain import cancel
 
 T = TypeVar("T")
@@ -90,7 +91,7 @@ class Job(QObject):
         end: Callable[[], None],
     ) -> None:
         try:
-            with cancel.stopped_by(stop):
+            with cancel.stopped_by(stop), cancel.giving_way(right_of_way.give_way):
                 for result in work():
                     self._posted.emit(stop, partial(each, result))
                     cancel.checkpoint()
@@ -109,7 +110,13 @@ class Job(QObject):
 
     def _deliver(self, stop: threading.Event | None, call: Callable[[], object]) -> None:
         if stop is None or not stop.is_set():
-            call()
+            with right_of_way.taken():
+                call()
+
+
+def awaited_under(owner: QObject) -> Job | None:
+    """One that is busy."""
+    return next((each for each in owner.findChildren(Job) if each.busy and each.awaited), None)
 
 
 def shut(owner: QObject) -> None:

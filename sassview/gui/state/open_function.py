@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from sassview.binary import names
 from sassview.errors import NeedsCuda12Error, SassviewError
+from sassview.gui.state import jobs
 from sassview.gui.state.cursor import Cursor
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.scenarios import Scenarios
@@ -20,14 +21,16 @@ from sassview.model.naming import chosen, given
 from sassview.model.naming.subjects import Chosen
 from sassview.model.overlays.overlay import Place
 from sassview.model.overlays.values import Values
-from sassview.model.pseudo import kept
+from sassview.model.pseudo import first_screen, kept
 from sassview.model.pseudo.code import Code
 from sassview.model.scenario import binding
 from sassview.model.scenario.launch import Launch, merged
 from sassview.model.scenario.scenario import Assumptions, Recording
 from sassview.model.study import Study
 from sassview.paint.listing.listing_layout import ListingLayout, TextLayout
+from sassview.toolchain import cancel
 
+_REST = 0.15  # seconds
 _OWN_FILE = "own file"  # holds the recorded launch until the profile or the crash has been read
 _WORTH_A_FIRST_SCREEN = 8000  # instructions; the lanes of fewer follow too soon to be waited for
 
@@ -36,7 +39,7 @@ def layout_of(function: Function) -> ListingLayout:
     """With the launch that its own file has recorded. Not for the GUI thread."""
     given.declared(function.analyse())  # it reads the source
     with suppress(SassviewError):  # the warning bar says why
-        kept.latest(function.analyse(), chosen.load(function.analyse()))
+        kept.latest(function.analyse(), chosen.load(function.analyse())).restore()
     recorded = Launch()
     with suppress(SassviewError):  # the profile's or the crash's own view says why
         recorded = function.recorder.recorded_launch(function) if function.recorder else recorded
@@ -75,7 +78,7 @@ class OpenFunction(QObject):
         self.columns: tuple[str, ...] = ()  # in the order in which they were chosen
         self._chosen_columns: Sequence[str] = ()
         self._lent_columns: dict[object, Sequence[str]] = {}
-        self._overlays_job = Job(self)
+        self._overlays_job, self._pseudo_job = Job(self), Job(self)
         self.layout_changed.connect(self.measure_overlays)
         self._last_rows: dict[Function, int] = {}  # where the cursor was in each function
 
@@ -206,6 +209,7 @@ class OpenFunction(QObject):
 
     def _load(self, function: Function, row: int | None) -> None:
         self._prefetch_job.cancel()
+        self._pseudo_job.cancel()
         if self.layout:
             self.cursor.leaving.emit()
         title = names.shorten(function.demangled, 60)
@@ -235,7 +239,8 @@ class OpenFunction(QObject):
         if isinstance(layout, ListingLayout):
             self._loaded(function, layout)
         else:
-            self.early = layout
+            self.early, row = layout, min(self._last_rows.get(function, 0), len(layout.listing) - 1)
+            self._pseudo_job.run(lambda: first_screen.write_in_worker(function, row))
             self.status_changed.emit()
 
     def _loaded(self, function: Function, layout: ListingLayout) -> None:
@@ -246,7 +251,15 @@ class OpenFunction(QObject):
                 self.said.emit(str(refusal))
         self.cursor.reset(len(layout.listing), self._last_rows.get(function, 0))
         self._update(function, layout, None)
-        self._prefetch_job.run(lambda: prefetch.around(function))
+        self._work_ahead(function, has_rested=False)
+
+    def _work_ahead(self, function: Function, has_rested: bool = True) -> None:
+        """Only once the views of the open function are filled."""
+        document = self.parent()
+        if not has_rested or jobs.awaited_under((document and document.parent()) or self):
+            self._prefetch_job.run(lambda: cancel.pause(_REST), lambda _: self._work_ahead(function))
+        else:
+            self._prefetch_job.run(lambda: prefetch.around(function))
 
     def _load_failed(self, error: SassviewError) -> None:
         self._set_status(Status.failed(error), self.function)

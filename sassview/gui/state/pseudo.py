@@ -1,6 +1,5 @@
 """The pseudo-code in sight, which a job works out a block at a time."""
 
-import threading
 import time
 from collections.abc import Iterator, Sequence
 
@@ -14,7 +13,6 @@ from sassview.model.pseudo.code import Code
 from sassview.model.pseudo.line import Line
 from sassview.toolchain import cancel
 
-_LONGEST_PAINT = 0.05  # seconds for which the job stands back
 _SECONDS_BETWEEN_ARRIVALS = 0.08
 
 
@@ -32,8 +30,6 @@ class PseudoLines(QObject):
         self._older: Code | None = None
         self._wanted: tuple[Sequence[int], Sequence[int]] = (), ()
         self._job, self._working = Job(self), False
-        self._not_painting = threading.Event()
-        self._not_painting.set()
 
     def follow(self, current: OpenFunction) -> None:
         for signal in (current.layout_changed, current.names_changed):
@@ -64,13 +60,6 @@ class PseudoLines(QObject):
         """It comes with its block, since the first one has to find the function's loops."""
         return self.code.label_line(row) if self.code and self.ready(row) else None
 
-    def stand_back(self) -> None:
-        """The job waits until `go_on`, since it would take the interpreter from a frame that is due."""
-        self._not_painting.clear()
-
-    def go_on(self) -> None:
-        self._not_painting.set()
-
     def want(self, in_sight: Sequence[int], near: Sequence[int] = ()) -> None:
         """A block that is under way is finished, so that scrolling within a long one does not restart it."""
         self._wanted = in_sight, near
@@ -81,21 +70,17 @@ class PseudoLines(QObject):
     def _next(self, code: Code) -> int | None:
         return next((row for rows in self._wanted for row in rows if code.ready(row) is None), None)
 
-    def _wait_for_frame(self) -> None:
-        if not self._not_painting.is_set() and not self._not_painting.wait(_LONGEST_PAINT):
-            self.go_on()
-
     def _work(self, code: Code) -> Iterator[None]:
         last = time.monotonic()
         while (row := self._next(code)) is not None:
-            with cancel.giving_way(self._wait_for_frame):
-                cancel.checkpoint()
-                code.line(row)
+            cancel.checkpoint()
+            code.line(row)
             in_sight = self._wanted[0]
             late = time.monotonic() - last > _SECONDS_BETWEEN_ARRIVALS
             if row in in_sight and (late or all(map(code.ready, in_sight))):
                 last = time.monotonic()
                 yield
+        code.store(row for rows in self._wanted for row in rows)
 
     def _arrive(self, _: None) -> None:
         self.arrived.emit()

@@ -31,6 +31,15 @@ class Page:
     def html(self) -> str:
         return "".join(self._parts)
 
+    @html.setter
+    def html(self, written: str) -> None:
+        self._parts = [written]
+
+    @property
+    def look(self) -> str:
+        """All that the same words depend on."""
+        return ascii((self.theme, code.font(12).family(), sorted(self.opened)))
+
     def _span(self, style: str, pieces: Iterable[object]) -> Html:
         return Html(f'<span style="{style}">{join(*pieces)}</span>')
 

@@ -71,7 +71,8 @@ class PageView(QTextBrowser):
                 page = blank()
                 if write:
                     write(page)
-                yield page.html
+                if page.html or write is fill:
+                    yield page.html
 
         self._job.stream(work, self._present, self._fail)
 

@@ -66,10 +66,18 @@ def _adjacent(listing: Listing, block: range) -> Iterator[int]:
 def find(study: Study) -> list[Finding]:
     listing, flow = study.listing, study.flow
 
-    def loads(block: range) -> int:
-        return sum(each.moves_data for each in listing.instructions[block.start : block.stop])
+    narrow = {
+        each: (each.mnemonic, each.addresses[0])
+        for each in set(listing.instructions)
+        if _is_narrow_load(each)
+    }
 
-    rows = [row for block in flow.blocks if loads(block) > 1 for row in _adjacent(listing, block)]
+    def has_pair(block: range) -> bool:
+        own = narrow.keys() & listing.instructions[block.start : block.stop]
+        places = {(name, at.terms, at.offset): each for each in own for name, at in [narrow[each]]}
+        return any((*key, offset ^ each.access_bytes) in places for (*key, offset), each in places.items())
+
+    rows = [row for block in flow.blocks if has_pair(block) for row in _adjacent(listing, block)]
     rows = relevance.unless_once(study, relevance.usual(study.analysis, rows))
     vectors = " or a ".join(
         _VECTORS[size] for size in sorted({listing.instructions[row].access_bytes for row in rows})

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from sassview.model.estimates import memory
 from sassview.model.overlays.overlay import Adding, Cell, Limits, Overlay, Unknown
 from sassview.model.study import Study
 
@@ -10,6 +9,8 @@ _HOTTEST = 8
 
 
 def _measure(study: Study) -> Sequence[Cell]:
+    from sassview.model.estimates import memory  # slow to load
+
     cells: list[Cell] = [None] * len(study.listing)
     for row, costs in memory.by_row(study).items():
         reason = next((each.reason for each in costs if each.reason), None)
@@ -21,6 +22,8 @@ def _measure(study: Study) -> Sequence[Cell]:
 
 
 def _explain(study: Study, row: int) -> str:
+    from sassview.model.estimates import memory
+
     return "; ".join(each.sentence for each in memory.of(study) if each.access.row == row)
 
 

@@ -1,106 +1,26 @@
-"""Estimated cycles: where a warp spends one iteration of each row's innermost loop."""
+"""The overlay of estimated cycles. The simulator is loaded only when it is shown."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from types import ModuleType
 
-from sassview.analysis.flow.purposes import NamedLoop, Purpose
-from sassview.analysis.timing import machine
-from sassview.errors import SassviewError
-from sassview.model.estimates import simulation, timing
-from sassview.model.overlays.overlay import Cause, Cell, Overlay, Parts, Unknown
-from sassview.model.study import Study
-from sassview.sass.instruction import Instruction
-
-ALL_AT_ONCE = 3000  # instructions; of a longer function, it shows the main loop and those asked for
-_NOT_YET = Unknown("this loop is simulated once it is in sight")
-_CAUSES = dict.fromkeys(("global", "texture", "local", "bulk"), Cause.GLOBAL)
-_CAUSES |= dict.fromkeys(("barrier", "shared_atomic"), Cause.BARRIER) | {"wgmma": Cause.PIPE}
+from sassview.model.overlays.overlay import Overlay
 
 
-def cause_of_wait(producer: Instruction) -> Cause:
-    return _CAUSES.get(machine.class_of(producer.mnemonic) or "", Cause.NEAR)
+def _cells() -> ModuleType:
+    from sassview.model.overlays import cycle_cells
+
+    return cycle_cells
 
 
-def include(study: Study, loops: Iterable[NamedLoop]) -> None:
-    """Simulates these loops, so that the overlay of a long function has them too."""
-    with suppress(SassviewError):  # the cells have the reason
-        for each in loops:
-            timing.of(study, each)
-
-
-def _simulated(study: Study) -> list[NamedLoop]:
-    """Outer loops first, so that an inner one has the last word on its rows."""
-    every = len(study.listing) <= ALL_AT_ONCE
-    loops = (
-        each
-        for each in study.analysis.loops.values()
-        if each.purpose is not Purpose.SPIN
-        and (every or each is study.main_loop or timing.is_simulated(study, each))
-    )
-    return sorted(loops, key=lambda each: each.loop.depth)
-
-
-def _split(study: Study) -> Parts:
-    found: dict[int, dict[Cause, float]] = {}
-    for loop in _simulated(study):
-        estimate = timing.of(study, loop).estimate
-        steps, run = estimate.steps, estimate.run
-        for step, stalled, delayed in zip(steps, run.stalled, run.delayed, strict=True):
-            issue = stalled / step.stall
-            found[step.row] = {Cause.ISSUE: issue, Cause.DEPENDENCY: stalled - issue, Cause.PIPE: delayed}
-        for (at, producer), cycles in run.causes.items():
-            parts, cause = (
-                found[steps[at].row],
-                cause_of_wait(study.listing.instructions[steps[producer].row]),
-            )
-            parts[cause] = parts.get(cause, 0) + cycles
-    return found
-
-
-def _parts(study: Study) -> Parts:
-    try:
-        return CYCLES.remember(study, _split, lambda: _split(study))
-    except SassviewError:  # the cells have the reason
-        return {}
-
-
-def _measure(study: Study) -> Sequence[Cell]:
-    cells: list[Cell] = [None] * len(study.listing)
-    try:
-        simulation.gpu_of(study)
-    except SassviewError as error:
-        return [Unknown(str(error))] * len(cells)
-    done, parts = set(_simulated(study)), _parts(study)
-    for block in study.flow.innermost_loop:
-        rows = study.flow.blocks[block]
-        if loop := timing.loop_at(study.analysis, rows.start):
-            for row in rows:
-                cells[row] = (
-                    _NOT_YET
-                    if loop not in done
-                    else round(sum(parts[row].values()), 1)
-                    if row in parts
-                    else None
-                )
-    return cells
-
-
-def _explain(study: Study, row: int) -> str:
-    parts = sorted(_parts(study)[row].items(), key=lambda pair: -pair[1])
-    split = ", ".join(f"{cycles:,.0f} {cause}" for cause, cycles in parts if cycles >= 0.5)
-    return f"an estimate, for one iteration: {split}"
-
-
-CYCLES: Overlay = Overlay(
+CYCLES = Overlay(
     name="cycles",
     title="Estimated cycles",
     unit="cycle",
-    measure=_measure,
-    explain=_explain,
+    measure=lambda study: _cells().measure(study),
+    explain=lambda study, row: _cells().explain(study, row),
     format=lambda cycles: f"≈{cycles:,.0f}",
     heading="estimated\ncycles",
     total_heading="Cycles",
-    parts=_parts,
+    parts=lambda study: _cells().parts_of(study),
     follows_scenario=True,
-    extent=lambda study: tuple(each.row for each in _simulated(study)),
+    extent=lambda study: _cells().extent(study),
 )

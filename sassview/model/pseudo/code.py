@@ -1,24 +1,26 @@
 """A function's pseudo-code under one set of names. Each block is worked out when it is first asked for."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from sassview.binary import names
+from sassview.model import stored
 from sassview.model.analysis import Analysis
 from sassview.model.naming.subjects import Chosen, Kind, Named, Origin, Subject
 from sassview.model.pseudo import loops
-from sassview.model.pseudo.line import Expression, Line
+from sassview.model.pseudo.line import Expression, Line, packed, unpacked
 from sassview.model.pseudo.marks import Marks
 from sassview.sass.tokens import Role
+from sassview.storage import cache
 from sassview.toolchain import cancel
 
 if TYPE_CHECKING:
     from sassview.model.pseudo.writing import Writing
 
-_LONGEST_LABEL = 80
+_LONGEST_LABEL, _MOST_STORED = 80, 1000
 
 
 class Code:
@@ -29,6 +31,36 @@ class Code:
         self._lines: dict[int, Line] = {}
         self._lock = analysis.remember(Code, threading.Lock)
         self._writing: Writing | None = None
+
+    @cached_property
+    def key(self) -> cache.Key | None:
+        """Under which what is written of it may be stored."""
+        key = self.analysis.text_key
+        return key and (*key, *sorted(self.chosen.items()))
+
+    def store(self, rows: Iterable[int]) -> None:
+        """Keeps lines for the next opening: all, or if there are many those of these rows."""
+        if self.key and self._writing:
+            lines = dict(self._lines)
+            own = lines if len(lines) <= _MOST_STORED else {row: lines[row] for row in rows if row in lines}
+            stored.save(self.key, "lines", packed(own))
+
+    @contextmanager
+    def written_elsewhere(self) -> Iterator[None]:
+        """Others wait meanwhile, and then have the lines that were stored."""
+        with cancel.holding(self._lock):
+            yield
+            self.restore()
+
+    def wait(self) -> None:
+        """For whoever writes now."""
+        with cancel.holding(self._lock):
+            pass
+
+    def restore(self) -> None:
+        if not self._lines and (data := stored.load(self.key, "lines")):
+            _ = self._braces  # for their labels
+            self._lines |= unpacked(data)
 
     @cached_property
     def _braces(self) -> loops.Braces:
@@ -45,10 +77,12 @@ class Code:
             yield self._writing
 
     def ready(self, row: int) -> Line | None:
-        """None until `line` has been called for a row of its block."""
+        """None until `line` has been called for a row of its block, or it is restored."""
         return self._lines.get(row)
 
     def line(self, row: int) -> Line:
+        if row not in self._lines:
+            self.wait()
         if row not in self._lines:
             with self.writing() as writing:
                 if row not in self._lines:

@@ -1,8 +1,10 @@
 """A row's pseudo-code as typed pieces, for the window, the terminal and exports alike."""
 
-from typing import NamedTuple
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from sassview.model.naming.subjects import Subject
+from sassview.model.naming.subjects import Kind, Subject
 from sassview.sass.semantics.entry import Category
 from sassview.sass.tokens import Role
 
@@ -37,3 +39,22 @@ class Expression(NamedTuple):
     def text(self) -> str:
         defined = "; ".join(each.text for _, each in self.where)
         return f"{self.line.text}, where {defined}" if defined else self.line.text
+
+
+def packed(lines: Mapping[int, Line]) -> bytes:
+    def plain(each: Piece) -> tuple[object, ...]:
+        return each.role.name, *each[1:5], each.category and each.category.name
+
+    rows = [(row, each.text, list(map(plain, each.pieces)), *each[2:]) for row, each in lines.items()]
+    return json.dumps(rows).encode()
+
+
+def unpacked(data: bytes) -> dict[int, Line]:
+    def piece(role: str, text: str, column: int, subject: Any, written: bool, category: str | None) -> Piece:
+        named = subject and Subject(Kind(subject[0]), *subject[1:])
+        return Piece(Role[role], text, column, named, written, Category[category] if category else None)
+
+    return {
+        row: Line(text, tuple(piece(*each) for each in pieces), *rest)
+        for row, text, pieces, *rest in json.loads(data)
+    }

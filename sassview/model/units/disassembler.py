@@ -1,5 +1,7 @@
 """The way from a code section to its listing: running nvdisasm, in batches, through the cache."""
 
+import functools
+import importlib
 import json
 import re
 import shutil
@@ -25,9 +27,9 @@ if TYPE_CHECKING:
 # nvdisasm takes half a second to start, and as long again for each 256 KiB of code. So neighbours
 # come along: a few when someone waits for the result, and more when nobody does.
 _BATCH_BYTES, _PREFETCH_BYTES, _BATCH_FUNCTIONS = 96 << 10, 1 << 20, 400
-_WORTH_SLIMMING = 256 << 10
+_WORTH_SLIMMING, _WORTH_THE_SHORT_WAY = 256 << 10, 64 << 10  # of a cubin
 _FLAGS = ("-gi",)
-_FORMAT = 2  # part of the cache keys: raise it when what is stored changes
+_FORMAT = 3  # part of the cache keys: raise it when what is stored changes
 _WORD = re.compile(r"[\w$]+")
 
 
@@ -38,9 +40,10 @@ class Disassembly(NamedTuple):
     text: bytes
     warnings: Sequence[str]
     spills: list[int] | None  # offsets in the code; None if the function's records are damaged
+    is_short: bool = False  # `text` is then packed `Rows`
 
     def packed(self) -> bytes:
-        return json.dumps([self.warnings, self.spills]).encode() + b"\n" + self.code + self.text
+        return json.dumps(self[2:]).encode() + b"\n" + self.code + self.text
 
     @classmethod
     def unpacked(cls, stored: bytes, code_bytes: int) -> "Disassembly":
@@ -53,14 +56,27 @@ def _with_spills(listing: "Listing", offsets: list[int] | None, new_abi: bool) -
     """The listing with the cubin's own spill marks. None if they are damaged."""
     if offsets is None:
         return None
-    instructions = list(listing.instructions)
+    instructions, marked = list(listing.instructions), functools.cache(lambda each: replace(each, spill=True))
     for offset in offsets:
         if (row := listing.row_at(offset)) is None:
             return None
         if not instructions[row].spill:
-            instructions[row] = replace(instructions[row], spill=True)
+            instructions[row] = marked(instructions[row])
     # Some compilers of the old ABI write no marks at all.
     return replace(listing, instructions=instructions, spills_marked=new_abi or bool(offsets))
+
+
+def _with_code(
+    cubin: Cubin, section: CodeSection, text: bytes, warnings: Sequence[str], is_short: bool = False
+) -> Disassembly:
+    code = section.code
+    return Disassembly(
+        cubin.data[code.offset : code.offset + code.size],
+        text,
+        warnings,
+        spills.offsets(cubin, code),
+        is_short,
+    )
 
 
 def _own(warnings: Sequence[str], name: str, batch: set[str]) -> list[str]:
@@ -76,6 +92,10 @@ class Disassembler(ABC):
 
     @abstractmethod
     def listing(self, section: CodeSection) -> "Listing": ...
+
+    def whole_listings(self, sections: Sequence[CodeSection]) -> "dict[CodeSection, Listing]":
+        """From nvdisasm's text of every row, for those whose own listing is made the short way."""
+        return {}
 
     def tool(self) -> Tool:
         """The nvdisasm that reads this unit."""
@@ -129,12 +149,23 @@ class CubinDisassembler(Disassembler):
         return next(locate.disassemblers(self.unit.entry.arch.sm, self.unit.new_abi))
 
     def listing(self, section: CodeSection) -> "Listing":
-        from sassview.sass.text import parser  # slow to load, and `list` does without
+        with cancel.meanwhile(lambda: importlib.import_module("sassview.sass.text.parser")):  # slow to load
+            found = self._disassembly(section)
+        return self._parsed(section, found)
 
-        code, text, said, offsets = self._disassembly(section)
-        listing = parser.parse(
-            text.decode(errors="replace"), self.unit.entry.arch.sm, kernel=section.code.kernel, code=code
-        )
+    def whole_listings(self, sections: Sequence[CodeSection]) -> "dict[CodeSection, Listing]":
+        short = [each for each in sections if self._disassembly(each).is_short]
+        found = self._printed(self.tool(), self.unit.cubin(), short) if short else {}
+        return {section: self._parsed(section, each) for section, each in found.items()}
+
+    def _parsed(self, section: CodeSection, found: Disassembly) -> "Listing":
+        from sassview.sass.text import distinct, parser
+
+        (code, text, said, offsets, is_short), sm = found, self.unit.entry.arch.sm
+        if is_short:
+            listing = parser.assemble(distinct.Rows.unpacked(text), sm, kernel=section.code.kernel, code=code)
+        else:
+            listing = parser.parse(text.decode(errors="replace"), sm, kernel=section.code.kernel, code=code)
         marked, warnings = _with_spills(listing, offsets, self.unit.new_abi), [*said, *listing.warnings]
         if marked is None:
             warnings.append(section.damaged_records)
@@ -217,22 +248,35 @@ class CubinDisassembler(Disassembler):
             else None
         )
 
-    def _fetch(self, sections: Sequence[CodeSection]) -> dict[CodeSection, Disassembly]:
-        # nvdisasm's output is split by function name, so a batch holds only the first function of each name.
-        sections = list({section.name: section for section in reversed(sections)}.values())
-        tool, cubin = self.tool(), self.unit.cubin()
+    def _printed(
+        self, tool: Tool, cubin: Cubin, sections: Sequence[CodeSection]
+    ) -> dict[CodeSection, Disassembly]:
         printed = self._from_copy(tool, cubin, sections) or nvdisasm.listing(
             tool, self.unit.file(), _FLAGS, [each.code.symbol for each in sections]
         )
-        texts, batch, fetched = nvdisasm.sections(printed.text), {each.name for each in sections}, {}
-        for section in sections:
-            if (code := section.code).name in texts:
-                fetched[section] = Disassembly(
-                    cubin.data[code.offset : code.offset + code.size],
-                    texts[code.name],
-                    _own(printed.warnings, code.name, batch),
-                    spills.offsets(cubin, code),
-                )
+        texts, batch = nvdisasm.sections(printed.text), {each.name for each in sections}
+        return {
+            each: _with_code(cubin, each, texts[each.name], _own(printed.warnings, each.name, batch))
+            for each in sections
+            if each.name in texts
+        }
+
+    def _fetch(
+        self, sections: Sequence[CodeSection], *, only_first: bool = False
+    ) -> dict[CodeSection, Disassembly]:
+        """With `only_first`, the others come along if they need no run of their own."""
+        from sassview.model.units import short_way
+
+        # nvdisasm's output is split by function name, so a batch holds only the first function of each name.
+        firsts = {section.name: section for section in reversed(sections)}
+        sections = [each for each in sections if firsts[each.name] is each]
+        tool, cubin = self.tool(), self.unit.cubin()
+        short = short_way.fetch(tool, cubin, sections) if len(cubin.data) >= _WORTH_THE_SHORT_WAY else {}
+        fetched = {each: _with_code(cubin, each, rows.packed(), (), True) for each, rows in short.items()}
+        if (rest := [each for each in sections if each not in short]) and not (
+            only_first and sections[0] in short
+        ):
+            fetched |= self._printed(tool, cubin, rest)
         if not cache.put({self._key(tool, section): each.packed() for section, each in fetched.items()}):
             self._uncached = fetched
         return fetched
@@ -254,7 +298,7 @@ class CubinDisassembler(Disassembler):
     def _fetch_with_neighbours(self, tool: Tool, section: CodeSection) -> dict[CodeSection, Disassembly]:
         neighbours = self._neighbours(tool, section, _BATCH_BYTES - section.code_bytes)
         try:
-            return self._fetch([section, *neighbours])
+            return self._fetch([section, *neighbours], only_first=True)
         except nvdisasm.RefusedError:
             if not neighbours:
                 raise

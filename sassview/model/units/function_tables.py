@@ -1,7 +1,8 @@
 """Fills in the code sections of many cubins."""
 
-import json
+import marshal
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 
 from sassview.binary import names
 from sassview.binary.architecture import Architecture
@@ -13,9 +14,9 @@ from sassview.model.units.code_unit import CodeSection, CodeUnit
 
 def install(unit: CodeUnit, line: bytes) -> None:
     """`line` is the unit's `table.of`."""
-    unit.new_abi, unit.linked, name, rows = json.loads(line)
-    arch = Architecture.parse(name)
-    unit.sections = [CodeSection(unit, cubin.Code._make(row[:-2]), arch, row[-1], row[-2]) for row in rows]
+    unit.new_abi, unit.linked, arch, rows, plain, spills = marshal.loads(line)
+    code = map(tuple.__new__, repeat(cubin.Code), rows)
+    unit.sections = list(map(CodeSection, repeat(unit), code, repeat(Architecture(*arch)), plain, spills))
 
 
 def read(units: Sequence[CodeUnit]) -> Iterator[CodeUnit | Problem]:

@@ -104,7 +104,7 @@ class ListingLayout(TextLayout):
         # Whether each lane has had an odd number of writes before every 256th row.
         parts = [np.bitwise_xor.reduce(general[at : at + _STRIDE]) for at in range(0, len(general), _STRIDE)]
         self._flips = np.bitwise_xor.accumulate([np.zeros_like(parts[0]), *parts])
-        self.has_kinds = len(self.listing) <= _KINDS_AT_ONCE
+        self.has_kinds = len(self.listing) <= _KINDS_AT_ONCE or analysis.has_kinds
         if self.has_kinds:
             self.compute_kinds()
 

@@ -1,7 +1,9 @@
 """Parses the text of one code section."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
+from operator import itemgetter
 
 from sassview.errors import InputError
 from sassview.sass import control
@@ -9,6 +11,7 @@ from sassview.sass.instruction import Instruction, decode
 from sassview.sass.listing import Listing, Location
 from sassview.sass.semantics.entry import Action
 from sassview.sass.text import unlisted
+from sassview.sass.text.distinct import Rows
 from sassview.toolchain.cancel import checkpoint
 
 _INSTRUCTION = re.compile(r"\s*/\*([0-9a-f]{4,16})\*/([^;]*)")
@@ -39,6 +42,14 @@ class _Decoder:
 
     def _rename(self, match: re.Match[str]) -> str:
         return self.names.setdefault(match[0], f".L_x_{len(self.names)}" if self._renumber else match[0])
+
+    def renamed(self, labels: Mapping[str, int], rows: int) -> dict[str, int]:
+        """The symbols, and those labels that a line has mentioned."""
+        return {
+            self.names.get(label, label): row
+            for label, row in labels.items()
+            if row < rows and (label in self.names or not label.startswith("."))
+        }
 
     def decode(self, raw: str, offset: int) -> Instruction:
         checkpoint()
@@ -71,6 +82,28 @@ def _inline_chain(comments: list[re.Match[str]]) -> tuple[Location, ...]:
     if comments[-1][3] is not None:
         chain.append(Location(comments[-1][3], int(comments[-1][4])))
     return tuple(chain)
+
+
+def _subroutines(labels: Mapping[str, int]) -> dict[int, str]:
+    return {row: label for label, row in labels.items() if row and not label.startswith(".")}
+
+
+def assemble(rows: Rows, sm: int, *, kernel: bool, code: bytes) -> Listing:
+    """A line whose text leaves out part of its encoding is decoded for each of its rows."""
+    decoder, size = _Decoder(sm, code, True, ""), len(rows.order)
+    firsts = dict(zip(reversed(rows.order), range(size - 1, -1, -1), strict=True))
+    decoded = [decoder.decode(line, 16 * firsts[at]) for at, line in enumerate(rows.lines)]
+    instructions = list(map(decoded.__getitem__, rows.order))
+    if partial := {at for at, line in enumerate(rows.lines) if line not in decoder.by_text}:
+        for row, at in enumerate(rows.order):
+            if at in partial:
+                instructions[row] = decoder.decode(rows.lines[at], 16 * row)
+    labels = decoder.renamed(dict(sorted(rows.labels.items(), key=itemgetter(1))), size)
+    addresses = list(range(0, 16 * size, 16))
+    controls = control.controls(code, addresses, sm)
+    return Listing(
+        sm, kernel, addresses, instructions, [()] * size, labels, _subroutines(labels), code, 0, controls
+    )
 
 
 def parse(
@@ -108,11 +141,7 @@ def parse(
             comments.append(match)
     if not addresses:
         raise InputError("The disassembly has no instructions. The code may be damaged: build it again.")
-    kept = {
-        decoder.names.get(label, label): row
-        for label, row in labels.items()
-        if row < len(addresses) and (label in decoder.names or not label.startswith("."))
-    }
+    kept = decoder.renamed(labels, len(addresses))
     if unlisted_rows:
         kept.update(unlisted.labels(instructions, code, unlisted_rows, sm))
     return Listing(
@@ -122,7 +151,7 @@ def parse(
         instructions,
         sources,
         kept,
-        {row: label for label, row in kept.items() if row and not label.startswith(".")},
+        _subroutines(kept),
         code,
         base,
         control.controls(code, [address - base for address in addresses], sm) if code else None,

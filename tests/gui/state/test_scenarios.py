@@ -4,8 +4,7 @@ import weakref
 import pytest
 from PySide6.QtCore import QUrl
 
-from sassview.gui.listing import listing_pane
-from sassview.model.overlays import cycles
+from sassview.model.overlays import cycle_cells, cycles
 from sassview.model.overlays.overlay import Place, Unknown
 from sassview.model.request import Request
 from sassview.model.scenario import typed
@@ -128,8 +127,7 @@ def test_a_long_functions_loops_in_sight_are_simulated_for_each_study(qtbot, win
         found = [each for each in current.overlays(Place.LISTING) if each.overlay is cycles.CYCLES]
         return found[0].cells[other.row] if found else None
 
-    for module in (cycles, listing_pane):
-        monkeypatch.setattr(module, "ALL_AT_ONCE", 0)
+    monkeypatch.setattr(cycle_cells, "ALL_AT_ONCE", 0)
     current = open_file(qtbot, window, program, "nested").document.current
     other = current.study.ranked_loops[-1]
     assert isinstance(cycles.CYCLES.cells(current.study)[other.row], Unknown)
