@@ -17,6 +17,7 @@ from sassview.model.scenario.scenario import Assumptions, Recording, Scenario, b
 from sassview.sass.listing import Listing
 
 T = TypeVar("T")
+GIANT = 35_000  # instructions
 
 
 class Study:
@@ -70,6 +71,11 @@ class Study:
     @property
     def listing(self) -> Listing:
         return self.analysis.listing
+
+    @property
+    def is_giant(self) -> bool:
+        """Whether following its addresses takes so long that findings and cycles do without."""
+        return len(self.listing) > GIANT
 
     @property
     def flow(self) -> ControlFlow:

@@ -9,6 +9,7 @@ from sassview.sass import registers
 from sassview.sass.instruction import ALWAYS, NEVER, Flow, Instruction
 from sassview.sass.listing import Listing
 from sassview.sass.semantics.entry import Action, Category
+from sassview.toolchain.cancel import checkpoint
 
 
 class Slice(NamedTuple):
@@ -57,8 +58,9 @@ def _effect(instruction: Instruction) -> tuple[int, int, int]:
 
 def of(listing: Listing, flow: ControlFlow, life: LifeRanges) -> Slice:
     code = listing.instructions
-    effects = {each: _effect(each) for each in set(code)}
-    moving = {each for each in effects if each.moves_data}
+    effects = {each: (*_effect(each), each.guard == ALWAYS, each.moves_data) for each in set(code)}
+    steps = [(row, *effects[each]) for row, each in enumerate(code)]
+    calls = {row for row, each in enumerate(code) if each.flow is Flow.CALL}
     found = Slice([[] for _ in flow.blocks], [0] * len(flow.blocks))
     callers = {
         callee: [block for block in flow.calls if flow.calls[block] == callee]
@@ -68,18 +70,19 @@ def of(listing: Listing, flow: ControlFlow, life: LifeRanges) -> Slice:
     while pending:
         for block in sorted(pending, reverse=True):
             pending.discard(block)
+            checkpoint()
             needed, rows = 0, []
             for successor in flow.successors[block]:
                 needed |= found.needed[successor]
-            for row in reversed(flow.blocks[block]):
-                always, reads, writes = effects[instruction := code[row]]
-                if instruction.flow is Flow.CALL:
-                    reads, writes = 0, life.writes[row]
+            own = flow.blocks[block]
+            for row, always, reads, writes, is_sure, stays in reversed(steps[own.start : own.stop]):
+                if calls and row in calls:
+                    reads, writes, stays = 0, life.writes[row], True
                     always |= found.needed[flow.calls[block]] if block in flow.calls else 0
                 if writes & needed:
-                    needed = (needed & ~writes if instruction.guard == ALWAYS else needed) | reads | always
+                    needed = (needed & ~writes if is_sure else needed) | reads | always
                     rows.append(row)
-                elif always or instruction in moving or instruction.flow is Flow.CALL:
+                elif always or stays:
                     needed |= always
                     rows.append(row)
             found.rows[block] = rows[::-1]

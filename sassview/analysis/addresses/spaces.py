@@ -14,6 +14,7 @@ from sassview.sass.instruction import ALWAYS, Flow, Instruction
 from sassview.sass.listing import Listing
 from sassview.sass.semantics.effects import Space
 from sassview.sass.semantics.tree import Op
+from sassview.toolchain.cancel import checkpoint
 
 _CHOOSING = (Op.SELECT, Op.SHUFFLE, Op.LOGIC)  # a debug build swaps registers by XOR
 _EVERY_REGISTER = (1 << registers.BITS) - 1 & ~registers.PREDICATES
@@ -61,57 +62,80 @@ def _adds(instruction: Instruction) -> bool:
     return instruction.meaning.operation not in _CHOOSING and not subtracts
 
 
-def _after(sources: _Sources, instruction: Instruction, own: tuple[bool, bool, bool]) -> _Sources:
-    if not (written := instruction.writes & _EVERY_REGISTER):
-        return sources
-    read = 0 if instruction.addresses else instruction.reads
-    shared, local, other = (bool(mask & read) or brings for mask, brings in zip(sources, own, strict=True))
-    in_window = own[0] or own[1] or (sources.shared | sources.local) & ~sources.other & read
-    if in_window and _adds(instruction):
-        other = False  # what is added to an address in a window is an offset
-    kept = ~written if instruction.guard == ALWAYS else -1
+class _Step(NamedTuple):
+    """What an instruction does to `_Sources`."""
+
+    written: int
+    read: int
+    kept: int
+    own: tuple[bool, bool, bool]
+
+    @classmethod
+    def of(cls, instruction: Instruction, sm: int) -> "_Step":
+        written, is_plain = (
+            instruction.writes & _EVERY_REGISTER,
+            "[" not in instruction.text and "SR_" not in instruction.text,
+        )
+        return cls(
+            written,
+            instruction.reads if is_plain or not instruction.addresses else 0,
+            ~written if instruction.guard == ALWAYS else -1,
+            (False, False, False) if is_plain else _own_sources(instruction, sm),
+        )
+
+
+def _after(sources: _Sources, instruction: Instruction, step: _Step) -> _Sources:
+    (shared, local, other), (written, read, kept, own) = sources, step
+    is_other = own[2] or other & read
+    if is_other and (own[0] or own[1] or (shared | local) & ~other & read) and _adds(instruction):
+        is_other = False  # what is added to an address in a window is an offset
     return _Sources(
-        *(mask & kept | written * found for mask, found in zip(sources, (shared, local, other), strict=True))
+        shared & kept | (written if own[0] or shared & read else 0),
+        local & kept | (written if own[1] or local & read else 0),
+        other & kept | (written if is_other else 0),
     )
 
 
 def of(listing: Listing, flow: ControlFlow, life: LifeRanges) -> dict[int, Reach]:
     """For each generic access, by row."""
     code = listing.instructions
-    rows = [row for row, each in enumerate(code) if each.moves_data and Space.GENERIC in each.spaces]
+    generic = {each for each in set(code) if each.moves_data and Space.GENERIC in each.spaces}
+    rows = [row for row, each in enumerate(code) if each in generic]
     if not rows:
         return {}
-    own = {each: _own_sources(each, listing.sm) for each in set(code)}
+    steps = {each: _Step.of(each, listing.sm) for each in set(code)}
+    own = {each.own for each in steps.values()}
     # Another function may have made such an address, unless this is a kernel and calls none.
     alone = listing.kernel and not flow.abi_calls and launch_bank.has_windows(listing.sm)
     possible = {Space.GLOBAL} | {
         space
         for at, space in enumerate((Space.SHARED, Space.LOCAL))
-        if not alone or any(each[at] for each in own.values())
+        if not alone or any(each[at] for each in own)
     }
     found = dict.fromkeys(rows, Reach(frozenset(possible), False))
-    if not any(each[0] or each[1] for each in own.values()):
+    if not any(each[0] or each[1] for each in own):
         return found
 
     entering = {routine.entry: _Sources(other=_EVERY_REGISTER) for routine in flow.routines}
-    pending = set(entering)
+    pending, reaching = set(entering), dict[int, _Sources]()
     while pending:
         pending.remove(block := min(pending))
+        checkpoint()
         sources = entering[block]
         for row in flow.blocks[block]:
             if row in found:
-                found[row] = _reach(code[row], sources, possible)
+                reaching[row] = sources
             if code[row].flow is Flow.CALL:
                 sources = sources._replace(other=sources.other | life.writes[row])
-            else:
-                sources = _after(sources, code[row], own[code[row]])
+            elif (step := steps[code[row]]).written:
+                sources = _after(sources, code[row], step)
         for successor in flow.successors[block]:
             before = entering.get(successor)
             joined = _Sources(*(a | b for a, b in zip(before or _Sources(), sources, strict=True)))
             if joined != before:
                 entering[successor] = joined
                 pending.add(successor)
-    return found
+    return found | {row: _reach(code[row], each, possible) for row, each in reaching.items()}
 
 
 def _reach(instruction: Instruction, sources: _Sources, possible: set[Space]) -> Reach:

@@ -4,8 +4,9 @@ A loop whose exits are decided runs trip by trip. Any other runs until its first
 trips.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import NamedTuple
@@ -68,6 +69,37 @@ class _State:
 Pending = dict[int, _State]
 
 
+@dataclass
+class _Changes:
+    """What the trips of a loop were found to change."""
+
+    aligned: dict[int, int] = field(default_factory=dict)  # by register; -1 where all is lost
+    others: Registers = field(default_factory=dict)  # predicates, and what has no value before the loop
+    doubts: frozenset[tuple[int, bool, Cause]] = frozenset()
+
+    def applied(self, head: _State, cause: Cause) -> tuple[_State, set[int]]:
+        """With the registers that it has widened."""
+        held, loose = dict(head.held), set[int]()
+        for bit, aligned in self.aligned.items():
+            if isinstance(old := held.get(bit), Value):
+                loose.add(bit)
+                if aligned < 0:
+                    held[bit] = Value(None, cause)
+                else:
+                    held[bit] = values.either(old, values.add(old, Value(1 << aligned)), cause)
+        for bit, each in self.others.items():
+            if bit not in held:
+                held[bit] = each
+            elif isinstance(each, Truth):
+                held[bit] = _either_truth(held[bit], each, cause)
+        return _State(held, head.active, head.doubts | self.doubts, head.split_by, head.checks), loose
+
+
+def _either_truth(a: Truth, b: Truth, cause: Cause) -> Truth:
+    why = values.worst((a, b)) or cause
+    return Truth(a.yes | b.yes, a.no | b.no, why, a.varying or b.varying, a.may_diverge or b.may_diverge)
+
+
 class _Plan:
     """What the walk asks of an instruction, worked out once for all its visits."""
 
@@ -75,10 +107,18 @@ class _Plan:
         meaning, self.moves_data = instruction.meaning, instruction.moves_data
         self.effects, self.sets = meaning.effects, evaluation.sets(meaning)
         self.writes = list(registers.bits(instruction.writes))
+        self.reads = list(registers.bits(instruction.reads))
         self.is_access = slicing.is_access(instruction)
+        self.is_plain = not (self.is_access or instruction.guard or instruction.flow is Flow.CALL)
         self.addresses = (
             [evaluation.low_word(each.address) for each in meaning.places] if self.is_access else []
         )
+
+
+def _likeness(held: Value | Truth | None) -> object:
+    """Values of which nothing is known are alike if their causes are."""
+    is_lost = type(held) is Value and held.lanes is None and not held.guarded
+    return (held.cause, held.mixed_by) if is_lost else held  # type: ignore[union-attr]
 
 
 def _still_apart(sides: frozenset[tuple[int, bool, Cause]]) -> frozenset[tuple[int, bool, Cause]]:
@@ -95,19 +135,16 @@ def _merge(a: _State, b: _State, needed: int, cause: Cause) -> _State:
         else Truth.of(a.active)
     )
     same_lanes = overlap and not parted and not values.some(a.active != b.active)
-    held: Registers = {}
-    for bit in a.held.keys() | b.held.keys():
-        if needed >> bit & 1:
-            x, y = a.held.get(bit), b.held.get(bit)
-            if x is y or x is None or y is None:
-                held[bit] = x or y
-            elif isinstance(x, Truth):
+    held = b.held | a.held
+    for bit, y in b.held.items():
+        if (x := held[bit]) is not y and needed >> bit & 1:
+            if isinstance(x, Truth):
                 held[bit] = side & x | ~side & y
             elif same_lanes:
                 held[bit] = values.either(x, y, cause, a.active)
             else:
                 held[bit] = values.select(side, x, y)
-            if checked and x and y and x is not y and isinstance(x, Value) and not values.same(x, y):
+            if checked and isinstance(x, Value) and not values.same(x, y):
                 held[bit] = values.marked(held[bit], by=checked.in_comparison)
     checks = _still_apart(a.checks | b.checks)
     return _State(
@@ -122,7 +159,12 @@ class _Walk:
         self._orders: dict[object, list[int | Loop]] = {}
         self._plans: dict[Instruction, _Plan] = {}
         self._open: set[Loop] = set()  # the loops that cannot be run trip by trip
-        self._widened_before: dict[Loop, dict[int, int]] = {}
+        self._widened_before = defaultdict[Loop, _Changes](_Changes)
+        self._joins: dict[tuple[int, int], bool] = {}
+        self._near: dict[int, set[int | None]] = {}  # the blocks at which a branch's lanes might meet
+        self._results: dict[
+            int, tuple[list[object], Registers]
+        ] = {}  # by row, with the inputs that gave them
         self._steps, self._calls = 0, list[int]()
         self._routines = {each.entry: each.blocks for each in flow.routines}
         self._reaches = spaces.of(listing, flow, life)
@@ -162,9 +204,14 @@ class _Walk:
             self._orders[blocks, around] = list(order.static_order())
         return self._orders[blocks, around]
 
-    def _region(self, blocks: frozenset[int], around: Loop | None, pending: Pending) -> None:
-        checkpoint()
+    def _region(
+        self, blocks: frozenset[int], around: Loop | None, pending: Pending, is_attempt: bool = False
+    ) -> None:
+        """An attempt at one exact trip ends as soon as it is known to fail."""
         for item in self._order(blocks, around):
+            if is_attempt and (around in self._open or self._steps > 2 * _TRIP_STEPS):
+                self._open.update(filter(None, [around]))
+                return
             if isinstance(item, Loop):
                 self._loop(item, pending)
             elif item in pending:
@@ -187,14 +234,29 @@ class _Walk:
 
     def _all_reach(self, row: int, block: int) -> bool:
         """Whether every path from a branch leads to the block, so that its lanes are together again there."""
+        if (row, block) not in self._joins:
+            if row not in self._near:
+                self._near[row] = self._searched(row, None)[1]
+            self._joins[row, block] = block in self._near[row] and self._searched(row, block)[0]
+        return self._joins[row, block]
+
+    def _searched(self, row: int, block: int | None) -> tuple[bool, set[int | None]]:
+        """Whether the search from a branch ends at the block, and what it has seen."""
         seen, pending = {block}, [self._flow.block_at(row)]
+        ends, successors = self._ends, self._flow.successors
         while pending and len(seen) < _FARTHEST_JOIN:
-            at = pending.pop()
-            if self._code[self._flow.blocks[at][-1]].flow in (Flow.EXIT, Flow.RETURN):
-                return False
-            pending += (fresh := set(self._flow.successors[at]) - seen)
-            seen |= fresh
-        return not pending
+            if (at := pending.pop()) in ends:
+                return False, seen
+            for each in successors[at]:
+                if each not in seen:
+                    seen.add(each)
+                    pending.append(each)
+        return not pending, seen
+
+    @cached_property
+    def _ends(self) -> set[int]:
+        blocks = enumerate(self._flow.blocks)
+        return {at for at, rows in blocks if self._code[rows[-1]].flow in (Flow.EXIT, Flow.RETURN)}
 
     def _loop(self, loop: Loop, pending: Pending) -> None:
         if not (entries := {block: pending.pop(block) for block in loop.blocks.intersection(pending)}):
@@ -229,7 +291,7 @@ class _Walk:
         for _ in range(MOST_TRIPS):
             if loop in self._open or self._steps > _TRIP_STEPS:
                 break
-            self._region(loop.blocks, loop, pending)
+            self._region(loop.blocks, loop, pending, is_attempt=True)
             if loop.header not in pending and loop not in self._open:
                 return pending
         return None
@@ -241,18 +303,10 @@ class _Walk:
         )
         head, loose, passes = entries.get(loop.header), set[int](), 0
         # What changed in an earlier visit changes again, which spares nested loops most of their passes.
-        earlier = self._widened_before.setdefault(loop, {})
+        before = self._widened_before[loop]
+        earlier, entering = before.aligned, head.doubts if head else frozenset()
         if head and self._steps > _TRIP_STEPS:
-            again = {
-                bit: each for bit, each in head.held.items() if bit in earlier and isinstance(each, Value)
-            }
-            widened = {
-                bit: Value(None, cause)
-                if earlier[bit] < 0
-                else values.either(each, values.add(each, Value(1 << earlier[bit])), cause)
-                for bit, each in again.items()
-            }
-            head, loose = replace(head, held=head.held | widened), set(widened)
+            head, loose = before.applied(head, cause)
         while True:
             del self.visits[mark:]
             pending, passes = entries | ({loop.header: head} if head else {}), passes + 1
@@ -268,20 +322,14 @@ class _Walk:
                 if old is new or not needed >> bit & 1:
                     continue
                 if old is None:
-                    changes[bit] = new
+                    changes[bit] = before.others[bit] = new if isinstance(new, Truth) else new.under(None)
                 elif isinstance(new, Truth):
-                    both = Truth(
-                        old.yes | new.yes,
-                        old.no | new.no,
-                        values.worst((old, new)) or cause,
-                        old.varying or new.varying,
-                        old.may_diverge or new.may_diverge,
-                    )
+                    both = _either_truth(old, new, cause)
                     if (
                         np.any((both.yes != old.yes) | (both.no != old.no))
                         or both.may_diverge != old.may_diverge
                     ):
-                        changes[bit] = both
+                        changes[bit] = before.others[bit] = both
                 elif old.lanes is not None and not values.same(old, new):
                     found = values.either(old, new, cause, back.active)
                     if (
@@ -298,6 +346,7 @@ class _Walk:
                         loose.add(bit)
             if not changes and back.doubts <= head.doubts and not (back.active & ~head.active).any():
                 return pending
+            before.doubts |= back.doubts - entering
             head = replace(
                 head,
                 held=head.held | changes,
@@ -306,6 +355,7 @@ class _Walk:
             )
 
     def _block(self, block: int, state: _State, pending: Pending) -> None:
+        checkpoint()
         needed = self._slice.needed[block]
         held = {bit: each for bit, each in state.held.items() if needed >> bit & 1}
         state = _State(held, state.active, state.doubts, state.split_by, state.checks)
@@ -383,6 +433,12 @@ class _Walk:
     def _execute(self, row: int, state: _State) -> None:
         instruction, held = self._code[row], state.held
         plan = self._plans.get(instruction) or self._plans.setdefault(instruction, _Plan(instruction))
+        inputs = None
+        if self._steps > _TRIP_STEPS and plan.is_plain:  # a further pass most often has the same inputs
+            inputs = [state.active.tobytes(), *(_likeness(held.get(bit)) for bit in plan.reads)]
+            if (last := self._results.get(row)) and last[0] == inputs:
+                held |= last[1]
+                return
         guard = self._guard(row, held)
         run = Evaluation(row, held, guard, self._launch, state.active)
         writes, rest = plan.writes, None
@@ -403,6 +459,8 @@ class _Walk:
                 if written and rest.cause and rest.lanes is not None:
                     rest = values.fresh(rest.cause)
                 written[bit] = values.undecided(rest) if registers.PREDICATES >> bit & 1 else rest
+        if inputs:
+            self._results[row] = inputs, written
         for bit, new in written.items():
             old = held.get(bit)
             if guard is TRUE or old is None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QTextBlock, QTextCursor
 
+from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
 from sassview.gui.widgets.page import ROOM, Page
@@ -16,12 +17,15 @@ from sassview.model.pseudo.code import Code
 from sassview.model.scenario.launch import Origin
 from sassview.model.study import Study
 from sassview.storage import cache
+from sassview.toolchain import cancel
 
 if TYPE_CHECKING:
     from sassview.gui.panels.launch_card import LaunchCard
 
 _GAP = 12  # pixels, around the card
 _WORTH_A_DRAFT = 1500  # instructions
+_BEFORE_COUNTING = 1.5  # seconds
+_WHOLE, _UNCOUNTED = "summary", "summary without accesses"  # in the cache
 
 
 def _key(study: Study, code: Code | None, page: Page) -> cache.Key | None:
@@ -43,18 +47,29 @@ def _without_code(study: Study, page: Page) -> None:
 
 
 def _unless_stored(draft: Callable[[Study, Page], None], study: Study, code: Code | None, page: Page) -> None:
-    if not stored.contains(_key(study, code, page), "summary"):
+    if not any(stored.contains(_key(study, code, page), each) for each in (_WHOLE, _UNCOUNTED)):
         draft(study, page)
 
 
-def _write(study: Study, code: Code | None, page: Page) -> None:
+def _count(study: Study, code: Code | None, page: Page) -> None:
+    """A giant function's accesses, which no view waits for."""
+    cancel.pause(_BEFORE_COUNTING)
+    if not stored.contains(_key(study, code, page), _WHOLE):
+        from sassview.model.estimates import memory
+
+        study.remember(_count, lambda: memory.of(study))
+
+
+def _write(study: Study, code: Code | None, is_counted: bool, page: Page) -> None:
     def written() -> str:
         from sassview.gui.panels import summary_page
 
         summary_page.write(study, code, page)
         return page.html
 
-    page.html = stored.kept(_key(study, code, page), "summary", written, str.encode, bytes.decode)
+    key = _key(study, code, page)
+    name = _WHOLE if is_counted or stored.contains(key, _WHOLE) else _UNCOUNTED
+    page.html = stored.kept(key, name, written, str.encode, bytes.decode)
 
 
 class Summary(PageView):
@@ -63,6 +78,7 @@ class Summary(PageView):
     def __init__(self, current: OpenFunction, preferences: Preferences) -> None:
         super().__init__("Summary", current, preferences, self._summary)
         self._written: Analysis | None = None
+        self._count_job = Job(self, awaited=False)
         current.study_changed.connect(self.refresh)
         current.names_changed.connect(self.refresh)
         self.card: LaunchCard | None = None
@@ -110,6 +126,7 @@ class Summary(PageView):
         card.setGeometry(margin, round(top) + _GAP // 2, width, height)
 
     def _summary(self) -> Callable[[Page], None] | None:
+        self._count_job.cancel()
         if self._current.layout is None:
             return None
         study = self._current.layout.study
@@ -123,4 +140,9 @@ class Summary(PageView):
             code = self._current.code
             self.drafts = [partial(_unless_stored, each, study, code) for each in (_draft, _without_code)]
         self._written = study.analysis
-        return partial(_write, study, self._current.code)
+        is_counted = not study.is_giant or study.remembers(_count)
+        if not is_counted:
+            page = Page(self._preferences.theme, None, frozenset(self.opened))
+            count = partial(_count, study, self._current.code, page)
+            self._count_job.run(count, lambda _: self.refresh() if study.remembers(_count) else None)
+        return partial(_write, study, self._current.code, is_counted)

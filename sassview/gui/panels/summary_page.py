@@ -161,8 +161,8 @@ def _spills_and_occupancy(page: Page, study: Study) -> None:
 
 
 def _accesses(page: Page, study: Study) -> None:
-    if len(study.listing) > memory.SMALL_FUNCTION:
-        page.heading("Accesses: ", page.link("access:0", "count them"), page.muted(" (it takes a while)"))
+    if study.is_giant and not study.remembers(memory.of):
+        page.heading("Accesses: ", page.muted("being counted…"))
         return
     if not (costs := [each for each in memory.of(study) if each.runs]):
         return

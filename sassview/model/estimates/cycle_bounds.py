@@ -79,7 +79,7 @@ def _worst_passes(study: Study, rows: list[int]) -> dict[int, float]:
         if cost.transactions is None and access.row in rows:
             most = access.bounds.high if access.bounds else _LANES
             worst[access.row] = max(worst.get(access.row, 1), most * access.rule.unit / counting.LINE)
-    if len(study.listing) > memory.SMALL_FUNCTION:
+    if study.is_giant:
         worst = {row: _LANES for row in rows if code[row].category in _ADDRESSED}
     return worst
 

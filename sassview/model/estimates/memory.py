@@ -31,7 +31,6 @@ _DEPENDS_ON = {
     Origin.DATA: "data that is loaded at {at}",
 }
 _CHECKED_SM = 90
-SMALL_FUNCTION = 20_000  # instructions; the addresses of a longer one are only followed on request
 
 
 class Pattern(StrEnum):
@@ -248,8 +247,8 @@ def with_block(study: Study, threads: int, any_size: bool = False) -> list[Cost]
 
 
 def costs_if_small(study: Study) -> list[Cost]:
-    """For summaries, findings and cycles. Empty for a long function."""
-    return of(study) if len(study.listing) <= SMALL_FUNCTION else []
+    """For findings and cycles. Empty for a giant function."""
+    return [] if study.is_giant else of(study)
 
 
 def by_row(study: Study) -> dict[int, list[Cost]]:

@@ -112,8 +112,7 @@ def assumptions(loop: Simulated) -> list[str]:
         "Atomics do not contend for an address.": any(
             each.opcode.startswith(("ATOMG", "RED")) and each.opcode != "REDUX" for each in code
         ),
-        "In so long a function, all accesses are taken to be ideal.": len(analysis.listing)
-        > memory.SMALL_FUNCTION,
+        "In so long a function, all accesses are taken to be ideal.": study.is_giant,
         "No thread of such a block is found to enter this loop.": bool(costs)
         and not any(each.access.samples for each in costs),
         "Each inner loop runs once.": any(each.purpose is not Purpose.SPIN for each in inner),

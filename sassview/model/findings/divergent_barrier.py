@@ -3,7 +3,6 @@
 from sassview.analysis.flow.conditions import reached
 from sassview.analysis.occupancy import warps
 from sassview.analysis.synchronisation.possible_values import WARP
-from sassview.model.estimates import memory
 from sassview.model.findings.finding import Finding, on_rows
 from sassview.model.launch import timed
 from sassview.model.pseudo import slicing
@@ -94,7 +93,7 @@ def _is_left_early(study: Study, block: int, barriers: set[int]) -> bool:
 
 def find(study: Study) -> list[Finding]:
     code, flow = study.listing.instructions, study.flow
-    whole = {each for each in set(code) if _is_whole(each)} if len(code) <= memory.SMALL_FUNCTION else ()
+    whole = {each for each in set(code) if _is_whole(each)} if not study.is_giant else ()
     rows = [row for row, each in enumerate(code) if each in whole]
     blocks, guards = set(map(flow.block_at, rows)), {code[row].guard for row in rows}
     own = found.sampled if (found := timed.if_known(study)) else None

@@ -86,7 +86,7 @@ def test_without_its_plain_cubins_a_dump_says_the_same(name, tmp_path):
         ("light_assert", 1, 77 - 64, 20, "An assert failed"),
         ("cluster", 0, 0, 61, "outside the block's shared memory"),
         ("trap", 0, 37, 35, "__trap()"),
-        ("stack", 0, 0, 41, "stack has probably overflowed"),
+        ("stack", 0, 0, 41, "outside its shared or local memory"),
     ],
 )
 def test_the_thread_and_the_line_to_blame(name, block, thread, line, words):
