@@ -31,13 +31,9 @@ def rows() -> Iterator[Row]:
     path, _ = harness.probe(library.locate, "cublas")
     with harness.new_user() as scratch:
         copy = shutil.copy(path, scratch / "copy")
-        compared = harness.quickest(*SASSVIEW, "diff", path, copy)
+        compared, listed = harness.cold((*SASSVIEW, "diff", path, copy), (*SASSVIEW, "list", path))
     yield Row(
-        "libcublas against its copy, empty cache",
-        compared.seconds,
-        "`sassview list`",
-        harness.quickest(*SASSVIEW, "list", path).seconds,
-        3,
+        "libcublas against its copy, empty cache", compared.seconds, "`sassview list`", listed.seconds, 3
     )
     subject = inputs.subject("giant")
     with harness.new_user():

@@ -26,12 +26,12 @@ def write(folder: str) -> None:
 def rows() -> Iterator[Row]:
     with harness.new_user() as folder:
         harness.probe(write, folder)
-        listed, explained = (harness.quickest(*SASSVIEW, each, folder / "many") for each in ("list", "crash"))
+        listed, explained = harness.cold(*((*SASSVIEW, each, folder / "many") for each in ("list", "crash")))
         yield Row(f"`crash` on {_MANY:,} threads at fault", explained.seconds, "`list`", listed.seconds, 3)
         window = ("--screenshot", folder / "window.png")
         for work, command in (("`crash`", ("crash",)), ("the window", ("open", *window))):
-            small, large, crowd = (
-                harness.quickest(*SASSVIEW, *command, folder / name) for name in ("small", "large", "crowd")
+            small, large, crowd = harness.cold(
+                *((*SASSVIEW, *command, folder / name) for name in ("small", "large", "crowd"))
             )
             yield Row(f"{work} on a dump of 20 GB", large.seconds, "of 15 MB", small.seconds, 1.5)
             yield Row("the same, peak memory", large.megabytes, "of 15 MB", small.megabytes, 1.5, unit="MB")

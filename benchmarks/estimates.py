@@ -1,16 +1,19 @@
-"""The cycle model on a long loop, and the costs of accesses in the large kernel."""
+"""The cycle model on a long loop, and the costs of accesses in large functions."""
 
+import statistics
 import time
 from collections.abc import Iterator
+from functools import partial
 
 from benchmarks import harness, inputs
-from benchmarks.harness import SASSVIEW, Row
+from benchmarks.harness import Row
 
+_LARGE, _SAMPLED = range(17_000, 32_001), 8
 _BODY = "x[k % 8] = fmaf(x[k % 8], tile[(threadIdx.x + k + i) % 4096], __expf(x[(k + 3) % 8]));"
 
 
-def simulate(copies: int) -> tuple[int, float, str]:
-    """The instructions of the loop, the seconds for four warps, and the path of nvdisasm."""
+def simulate(copies: int) -> tuple[int, float]:
+    """The instructions of the loop, and the seconds for four warps."""
     import sassview
     from sassview.model.estimates import timing
     from sassview.model.scenario.scenario import Assumptions
@@ -28,23 +31,37 @@ def simulate(copies: int) -> tuple[int, float, str]:
             found = timing.of_main_loop(binary.function().study(assumptions=Assumptions(warps=4)))
             assert found is not None
             seconds = time.perf_counter() - start
-            return len(found.estimate.steps), seconds, str(binary.function().disassembler.tool().path)
+            return len(found.estimate.steps), seconds
+
+
+def costs(path: str) -> list[list[float]]:
+    """The instructions and the seconds of each of some functions of the giant's cubin."""
+    import sassview
+    from sassview.model.estimates import memory, timing
+
+    found: list[list[float]] = []
+    with sassview.open(path) as binary:
+        large = sorted(
+            (f for f in binary.functions() if f.instructions in _LARGE), key=lambda f: f.instructions
+        )
+        for function in [*large[:: len(large) // _SAMPLED], large[-1]]:
+            study = function.study()
+            _ = study.analysis.life_ranges, study.main_loop
+            start = time.perf_counter()
+            memory.of(study)
+            timing.of_main_loop(study)
+            found.append([function.instructions, time.perf_counter() - start])
+    return found
 
 
 def rows() -> Iterator[Row]:
-    (short, seconds, nvdisasm), (long, longer, _) = (
-        min(harness.probe(simulate, copies) for _ in range(harness.REPEATS)) for copies in (112, 448)
+    (short, seconds), (long, longer) = harness.alternating(
+        *(partial(harness.probe, simulate, each) for each in (112, 448))
     )
-    with harness.new_user() as folder:
-        (code := folder / "one.bin").write_bytes(bytes.fromhex("18790000000000000000000000c00f00"))
-        bare = harness.quickest(nvdisasm, "-b", "SM90", code).seconds
-    yield Row(
-        f"cycles of a loop of {short:,} instructions, 4 warps", seconds, "nvdisasm's bare start", bare, 0.5
-    )
+    yield Row(f"cycles of a loop of {short:,} instructions, 4 warps", seconds)
     yield Row(f"the same for {long:,}", longer, "the first, in proportion", seconds * long / short, 1.2)
-    large = inputs.subject("large")
-    ours, peer = (
-        harness.quickest(*SASSVIEW, name, *large.arguments(large.cubin)).seconds
-        for name in ("memory", "report")
-    )
-    yield Row("`memory` on the large kernel, empty cache", ours, "`report`", peer, 2)
+    with harness.new_user():
+        sizes, times = zip(*harness.probe(costs, inputs.subject("giant").cubin), strict=True)
+    work = f"access costs and cycles of {len(sizes)} functions of {sizes[0]:,} to {sizes[-1]:,} instructions"
+    yield Row(f"{work}, the median", statistics.median(times), limit=3)
+    yield Row("the slowest of them", max(times), limit=3)

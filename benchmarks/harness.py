@@ -2,17 +2,20 @@
 
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 SASSVIEW = (sys.executable, "-m", "sassview")
-REPEATS = 3  # the quickest counts, since other work on the machine can only add time
+REPEATS = 5
+Command = Sequence[str | Path]
 
 
 class Row(NamedTuple):
@@ -57,13 +60,25 @@ def timed(*command: str | Path) -> Usage:
     return Usage(seconds, usage.ru_maxrss / 1024)
 
 
-def quickest(*command: str | Path) -> Usage:
+def alternating(*sides: Callable[[], Sequence[float]]) -> list[list[float]]:
+    """The median of each figure of each side. They take turns, so that all meet the machine's same moods."""
+    turns = [[side() for side in sides] for _ in range(REPEATS)]
+    return [list(map(statistics.median, zip(*runs, strict=True))) for runs in zip(*turns, strict=True)]
+
+
+def _anew(command: Command, times: int) -> list[float]:
+    with new_user():
+        return [figure for _ in range(times) for figure in timed(*command)]
+
+
+def cold(*commands: Command) -> list[Usage]:
     """Each run has an empty cache."""
-    runs = []
-    for _ in range(REPEATS):
-        with new_user():
-            runs.append(timed(*command))
-    return min(runs)
+    return [Usage(*each) for each in alternating(*(partial(_anew, each, 1) for each in commands))]
+
+
+def cold_and_again(*commands: Command) -> list[tuple[Usage, Usage]]:
+    found = alternating(*(partial(_anew, each, 2) for each in commands))
+    return [(Usage(*each[:2]), Usage(*each[2:])) for each in found]
 
 
 def probe(function: Callable[..., Any], *arguments: object) -> Any:

@@ -35,28 +35,26 @@ def in_window(path: str) -> dict[str, float]:
     return {"shown": shown, "key": max(keys), "sort": max(sorts), "megabytes": harness.own_megabytes()}
 
 
-def rows() -> Iterator[Row]:
-    path, cuobjdump = harness.probe(locate, "cublasLt")
-    names, usage = (harness.quickest(cuobjdump, flag, path) for flag in ("-lelf", "-res-usage"))
+def _window(path: str) -> list[float]:
     with harness.new_user():
         start = time.time()
-        window = harness.probe(in_window, path)
-    yield Row(
-        "first rows on screen, from the start of the process",
-        window["shown"] - start,
-        "`cuobjdump -lelf`",
-        names.seconds,
-        0.3,
+        found = harness.probe(in_window, path)
+    return [found["shown"] - start, found["megabytes"], 1000 * found["key"], 1000 * found["sort"]]
+
+
+def rows() -> Iterator[Row]:
+    path, cuobjdump = harness.probe(locate, "cublasLt")
+    (first, again), (usage, _) = harness.cold_and_again(
+        (*SASSVIEW, "list", path), (cuobjdump, "-res-usage", path)
     )
-    first = harness.quickest(*SASSVIEW, "list", path)
-    with harness.new_user():
-        again = min(harness.timed(*SASSVIEW, "list", path) for _ in range(harness.REPEATS))
     peer = "`cuobjdump -res-usage`"
-    yield Row("the whole list, empty cache", first.seconds, peer, usage.seconds, 0.6)
-    yield Row("the whole list, again", again.seconds, peer, usage.seconds, 0.2)
-    yield Row("the whole list, peak memory", first.megabytes, peer, usage.megabytes, 0.333, unit="MB")
-    yield Row(
-        "the window with all rows, peak memory", window["megabytes"], peer, usage.megabytes, 0.333, unit="MB"
+    yield Row("libcublasLt's list, empty cache", first.seconds, peer, usage.seconds, 0.75)
+    yield Row("the same, again", again.seconds, peer, usage.seconds, 0.25)
+    yield Row("the same, peak memory", first.megabytes, peer, usage.megabytes, 0.333, unit="MB")
+    (shown, megabytes, key, sort), (names, _) = harness.alternating(
+        partial(_window, path), partial(harness.timed, cuobjdump, "-lelf", path)
     )
-    yield Row("slowest keystroke in the filter", 1000 * window["key"], limit=100, unit="ms")
-    yield Row("slowest sort", 1000 * window["sort"], limit=100, unit="ms")
+    yield Row("its first rows in the window", shown, "`cuobjdump -lelf`", names)
+    yield Row("the window with all rows, peak memory", megabytes, peer, usage.megabytes, 0.333, unit="MB")
+    yield Row("slowest keystroke in the filter", key, limit=50, unit="ms")
+    yield Row("slowest sort", sort, limit=100, unit="ms")

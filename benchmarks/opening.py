@@ -1,8 +1,9 @@
-"""From the start of the program to the giant function's painted listing and heatmap."""
+"""From the start of the program to the giant function with every panel filled."""
 
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks import harness, inputs
@@ -29,16 +30,20 @@ def _open(arguments: list[str], picture: Path) -> harness.Usage:
     return harness.Usage(picture.stat().st_mtime - start, megabytes)
 
 
+def _twice(arguments: list[str]) -> list[float]:
+    with harness.new_user() as scratch:
+        first, again = (_open(arguments, scratch / "window.png") for _ in range(2))
+    return [first.seconds, again.seconds, first.megabytes]
+
+
 def rows() -> Iterator[Row]:
     giant = inputs.subject("giant")
-    peer = harness.quickest(*giant.disassembly("-c", "-lrm", "narrow"))
-    for source, path in (("cubin", giant.cubin), ("library", giant.library)):
-        runs = []
-        for _ in range(harness.REPEATS):
-            with harness.new_user() as scratch:
-                runs.append([_open(giant.arguments(path), scratch / "window.png") for _ in range(2)])
-        first, again = map(min, zip(*runs, strict=True))
+    (seconds, megabytes), *ours = harness.alternating(
+        partial(harness.timed, *giant.disassembly("-c", "-lrm", "narrow")),
+        *(partial(_twice, giant.arguments(each)) for each in (giant.cubin, giant.library)),
+    )
+    for source, (first, again, memory) in zip(("cubin", "library"), ours, strict=True):
         work = f"giant function from its {source}"
-        yield Row(f"{work}, empty cache", first.seconds, _PEER, peer.seconds, 0.55)
-        yield Row(f"{work}, again", again.seconds, _PEER, peer.seconds, 0.2)
-        yield Row(f"{work}, peak memory", first.megabytes, _PEER, peer.megabytes, 1, unit="MB")
+        yield Row(f"{work}, empty cache", first, _PEER, seconds, 0.55)
+        yield Row(f"{work}, again", again, _PEER, seconds, 0.2)
+        yield Row(f"{work}, peak memory", memory, _PEER, megabytes, 1, unit="MB")

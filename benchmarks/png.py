@@ -19,11 +19,11 @@ def rows() -> Iterator[Row]:
         name, draw = "pygraphviz's dot", [sys.executable, "-c", _DRAW]
     with harness.new_user() as scratch:
         pipe = shlex.join(large.disassembly("-bbcfg")), shlex.join([*draw, str(scratch / "peer.png")])
-        peer = harness.quickest("sh", "-c", " | ".join(pipe))
-    for source, path in (("cubin", large.cubin), ("library", large.library)):
-        with harness.new_user() as scratch:
-            ours = harness.quickest(
-                *harness.SASSVIEW, "cfg", *large.arguments(path), "-o", scratch / "ours.png"
-            )
+        commands: Iterator[harness.Command] = (
+            (*harness.SASSVIEW, "cfg", *large.arguments(each), "-o", scratch / "ours.png")
+            for each in (large.cubin, large.library)
+        )
+        peer, *ours = harness.cold(("sh", "-c", " | ".join(pipe)), *commands)
+    for source, each in zip(("cubin", "library"), ours, strict=True):
         work = f"large kernel to PNG from its {source}, empty cache"
-        yield Row(work, ours.seconds, f"`nvdisasm -bbcfg` into {name}", peer.seconds, 0.6)
+        yield Row(work, each.seconds, f"`nvdisasm -bbcfg` into {name}", peer.seconds, 0.5)

@@ -23,7 +23,5 @@ def write(folder: str) -> None:
 def rows() -> Iterator[Row]:
     with harness.new_user() as folder:
         harness.probe(write, folder)
-        one, many = (
-            harness.quickest(*SASSVIEW, "profile", folder / name, "--json").seconds for name in ("1", "1000")
-        )
-    yield Row("`profile` on 1,000 launches, 149 MB", many, "on one", one, 3)
+        one, many = harness.cold(*((*SASSVIEW, "profile", folder / name, "--json") for name in ("1", "1000")))
+    yield Row("`profile` on 1,000 launches, 149 MB", many.seconds, "on one", one.seconds, 3)

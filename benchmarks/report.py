@@ -10,9 +10,7 @@ def rows() -> Iterator[Row]:
     for size in ("large", "giant"):
         subject = inputs.subject(size)
         arguments = subject.arguments(subject.library)
-        with harness.new_user():
-            report, sass = (
-                min(harness.timed(*SASSVIEW, command, *arguments) for _ in range(harness.REPEATS)).seconds
-                for command in ("report", "sass")
-            )
-        yield Row(f"`report` on the {size} one, cached", report, "`sassview sass`", sass, 1.5)
+        (_, report), (_, sass) = harness.cold_and_again(
+            *((*SASSVIEW, each, *arguments) for each in ("report", "sass"))
+        )
+        yield Row(f"`report` on the {size} one, cached", report.seconds, "`sassview sass`", sass.seconds, 1.5)

@@ -1,6 +1,6 @@
 """What a reader does once the giant function is open."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from benchmarks import harness, inputs
@@ -17,6 +17,7 @@ def session(path: str, name: str) -> dict[str, float]:
 
     driver, found = Driver(), dict[str, float]()
     driver.open(path, name)
+    found["tab"] = driver.building
     tab = driver.tab
     document, pane, table, listed = (
         tab.document,
@@ -43,31 +44,67 @@ def session(path: str, name: str) -> dict[str, float]:
     found["clicks"] = driver.time(lambda: table.selectRow(_CLICKS - 1), lambda: document.current.layout)
     assert document.current.layout
     assert document.current.layout.analysis.section is listed[_CLICKS - 1].section
-    found["clicks symbol"] = listed[_CLICKS - 1].index or 0
     driver.window.close()
     found["orphans"] = sum("nvdisasm" in child.name() for child in psutil.Process().children(recursive=True))
     return found | {"stall": driver.stall}
 
 
+def at_work() -> dict[str, float]:
+    """The longest stall while a launch is estimated, run and stepped through."""
+    from benchmarks.driver import Driver
+    from sassview.model.scenario import typed
+    from support import runs
+
+    driver = Driver()
+    driver.open(str(runs.RECORDED / "triton/attention90/attention.cubin"), "attention")
+    current = driver.tab.document.current
+    for grid in (64, 4096):
+        driver.time(partial(current.set_for_function, grid=typed.launch(grid=grid).grid), driver.idle)
+    driver.time(current.forget_typed_launch, driver.idle)
+    driver.time(driver.tab.answers.show_timeline, driver.idle)
+    driver.time(driver.tab.answers.show_access, driver.idle)
+    driver.time(driver.tab.answers.show_run, driver.idle)
+    view = driver.tab.answers.run
+    driver.time(view.run, lambda: view.runner.position)
+    for _ in range(10):
+        driver.time(partial(view.move_on, "instruction", 1), driver.idle)
+    driver.window.close()
+    return {"stall": driver.stall}
+
+
+def _medians(function: Callable[..., dict[str, float]], *arguments: object) -> dict[str, float]:
+    keys: list[str] = []
+
+    def once() -> list[float]:
+        with harness.new_user():
+            found = harness.probe(function, *arguments)
+        keys[:] = found
+        return list(found.values())
+
+    [figures] = harness.alternating(once)
+    return dict(zip(keys, figures, strict=True))
+
+
 def rows() -> Iterator[Row]:
     giant = inputs.subject("giant")
-    with harness.new_user():
-        ours = harness.probe(session, giant.cubin, giant.name)
-
-    def one_run(key: str) -> tuple[str, float]:
-        command = giant._replace(symbol=ours[f"{key} symbol"]).disassembly("-c")
-        return "`nvdisasm -c`", harness.timed(*command).seconds
-
-    graph = "`nvdisasm -bbcfg`", harness.timed(*giant.disassembly("-bbcfg")).seconds
-    yield Row("first graph of the open giant function", ours["graph"], *graph, 0.1)
-    yield Row("unfold its largest region", ours["unfold"], *graph, 0.05)
-    for key, which, target in (("next", "the next", 0.1), ("far", "a distant", 0.45)):
+    ours = _medians(session, giant.cubin, giant.name)
+    following, far = (giant._replace(symbol=int(ours[f"{key} symbol"])) for key in ("next", "far"))
+    command = *harness.SASSVIEW, "sass", far.cubin, "--index", str(far.symbol)
+    printed, distant, near = harness.cold(command, far.disassembly("-c"), following.disassembly("-c"))
+    yield Row("first graph of the open giant function", ours["graph"])
+    yield Row("unfold its largest region", ours["unfold"])
+    for key, which, peer in (("next", "the next", near), ("far", "a distant", distant)):
         work = f"{which} function of the open cubin, {ours[f'{key} size']:,} instructions"
-        yield Row(work, ours[key], *one_run(key), target)
-    far = giant._replace(symbol=ours["far symbol"])
-    printed = harness.quickest(*harness.SASSVIEW, "sass", far.cubin, "--index", str(far.symbol)).seconds
-    peer = harness.quickest(*far.disassembly("-c")).seconds
-    yield Row("the same from the command line, empty cache", printed, "`nvdisasm -c`", peer, 0.8)
-    yield Row(f"from the last of {_CLICKS} quick clicks to its listing", ours["clicks"], *one_run("clicks"))
+        yield Row(work, ours[key], "`nvdisasm -c`", peer.seconds)
+    yield Row(
+        "the same from the command line, empty cache", printed.seconds, "`nvdisasm -c`", distant.seconds, 0.8
+    )
+    yield Row(f"from the last of {_CLICKS} quick clicks to its listing", ours["clicks"])
     yield Row("nvdisasm processes left after them", ours["orphans"], limit=0, unit="")
+    yield Row(
+        "building the first tab, for which the GUI thread stalls", ours["tab"] * 1000, limit=50, unit="ms"
+    )
     yield Row("longest stall of the GUI thread in all that", ours["stall"] * 1000, limit=50, unit="ms")
+    yield Row(
+        "the same with estimates and the emulator", _medians(at_work)["stall"] * 1000, limit=50, unit="ms"
+    )

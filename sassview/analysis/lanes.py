@@ -70,10 +70,11 @@ class Lanes:
     def index(self) -> dict[str, int]:
         return {name: lane for lane, name in enumerate(self.names)}
 
-    def packed(self) -> bytes:
+    def packed(self) -> memoryview:
         head = [(group.kind.name, len(group.lanes)) for group in self.groups], list(self.offsets)
         arrays = (self.cells, *(group.counts for group in self.groups))
-        return b"".join([json.dumps(head).encode(), b"\n", *(each.data for each in arrays)])
+        text = np.frombuffer(json.dumps(head).encode() + b"\n", np.uint8)
+        return np.concatenate([text, *(each.ravel() for each in arrays)]).data  # which lets other threads run
 
     @classmethod
     def unpacked(cls, data: bytes) -> Self:

@@ -1,12 +1,11 @@
 """The options of a picture, and the start of Qt for drawing one."""
 
-import importlib
-import threading
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 if TYPE_CHECKING:
+    from sassview.model.function import Function
     from sassview.model.overlays.overlay import Overlay
     from sassview.paint.export.graph_export import PictureOptions
 
@@ -26,13 +25,22 @@ def _require_libraries() -> None:
     libraries.require_for_pictures()
 
 
-def load_ahead() -> None:
-    """Loads Qt while nvdisasm runs."""
+def load_beside(function: "Function") -> None:
+    """Starts Qt and Graphviz while nvdisasm runs."""
     _require_libraries()
-    # On this thread: PySide aborts if another thread imports a module while it starts up.
+    # PySide aborts if another thread imports a module while it starts up.
     import PySide6.QtCore  # noqa: F401
 
-    threading.Thread(target=importlib.import_module, args=["sassview.paint.export.graph_export"]).start()
+    from sassview.toolchain import cancel
+
+    with cancel.meanwhile(lambda: function.disassembler.prepare(function.section)):
+        function.unit.workspace.graphviz.warm_up()
+        from sassview.graph import dot  # noqa: F401
+        from sassview.paint import application, code
+        from sassview.paint.export import graph_export, pages  # noqa: F401
+
+        application.ensure()
+        code.advance(code.font(12))
 
 
 def tint_named(name: str) -> "Overlay | str":

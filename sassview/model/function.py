@@ -35,7 +35,7 @@ class Recorder(Protocol):
 class Function:
     """A kernel or a device function. Its code is disassembled on first use."""
 
-    __slots__ = ("disassembler", "recent", "recorder", "section")
+    __slots__ = ("disassembler", "folded_name", "recent", "recorder", "section")
 
     def __init__(
         self,
@@ -45,6 +45,7 @@ class Function:
         recorder: Recorder | None = None,
     ) -> None:
         self.section, self.disassembler, self.recent, self.recorder = section, disassembler, recent, recorder
+        self.folded_name = ""  # the filter keeps here what it searches
 
     def __repr__(self) -> str:
         return f"<Function {names.shorten(self.demangled, 60)} {self.arch}>"

@@ -23,9 +23,15 @@ def switch_threads_often() -> None:
 
 
 def around(function: Function) -> None:
-    """Prepares the neighbours' texts, the graph's regions, and the functions that an arrow key opens."""
+    """Prepares the neighbours' texts, the graph's regions and words, and what an arrow key opens."""
     function.disassembler.prepare_neighbours(function.section)
+    from sassview.model.pseudo import kept
+
     function.analyse().compute_ahead(regions=True)
+    with kept.latest(
+        function.analyse()
+    ).writing() as writing:  # the first screen may have come from the cache
+        writing.lines(0)
     sections, disassembler = function.unit.sections, function.disassembler
     at = sections.index(function.section)
     for other in sections[at + 1 : at + 2] + sections[max(0, at - 1) : at]:

@@ -5,10 +5,11 @@ import hashlib
 import json
 import os
 from array import array
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from importlib import resources
-from itertools import chain
+from itertools import count
 from typing import Any, TypeVar
 
 from sassview.analysis.flow.control_flow import ControlFlow
@@ -20,11 +21,13 @@ from sassview.sass.control import Control
 from sassview.sass.instruction import Flow, Instruction
 from sassview.sass.listing import Listing, Location
 from sassview.storage import cache
+from sassview.toolchain.cancel import checkpoint
 from sassview.version import VERSION
 
 T = TypeVar("T")
 H = TypeVar("H", bound=Hashable)
 LEAST_INSTRUCTIONS = 2000  # a smaller function is analysed as quickly as it is loaded
+_AT_ONCE = 1 << 14  # rows, so that no call holds the interpreter lock for long
 _FLOWS = list(Flow)
 _SET_BYTES = registers.BITS // 8
 
@@ -51,7 +54,7 @@ def load(key: cache.Key | None, name: str) -> bytes | None:
     return cache.get(("analysis", name, _rules(), *key)) if key else None
 
 
-def save(key: cache.Key, name: str, data: bytes) -> None:
+def save(key: cache.Key, name: str, data: bytes | memoryview) -> None:
     cache.put({("analysis", name, _rules(), *key): data})
 
 
@@ -59,22 +62,26 @@ def kept(
     key: cache.Key | None,
     name: str,
     compute: Callable[[], T],
-    pack: Callable[[T], bytes | None],
+    pack: Callable[[T], bytes | memoryview | None],
     unpack: Callable[[bytes], T],
 ) -> T:
     """With no key, the fact is only computed."""
     if data := load(key, name):
         return unpack(data)
     fact = compute()
-    if key and (data := pack(fact)):
-        save(key, name, data)
+    if key and (packed := pack(fact)):
+        save(key, name, packed)
     return fact
 
 
 def _numbered(*columns: Sequence[H]) -> tuple[list[H], bytes]:
     """The distinct values, and each row's number among them."""
-    numbers = {value: number for number, value in enumerate(dict.fromkeys(chain(*columns)))}
-    return list(numbers), array("I", map(numbers.__getitem__, chain(*columns))).tobytes()
+    numbers, rows = defaultdict[H, int](count().__next__), array("I")
+    for column in columns:
+        for at in range(0, len(column), _AT_ONCE):
+            checkpoint()
+            rows.extend(map(numbers.__getitem__, column[at : at + _AT_ONCE]))
+    return list(numbers), rows.tobytes()
 
 
 def _joined(head: object, *arrays: bytes) -> bytes:
@@ -175,8 +182,8 @@ def unpack_life_ranges(data: bytes) -> LifeRanges:
     _, (table, numbers) = _parted(data)
     sets = [int.from_bytes(table[at : at + _SET_BYTES], "little") for at in range(0, len(table), _SET_BYTES)]
     rows = _rows(sets, numbers)
-    count = len(rows) // 4
-    return LifeRanges(*(rows[at : at + count] for at in range(0, len(rows), count)))
+    size = len(rows) // 4
+    return LifeRanges(*(rows[at : at + size] for at in range(0, len(rows), size)))
 
 
 def pack_loops(loops: dict[Loop, NamedLoop]) -> bytes:

@@ -107,35 +107,40 @@ def _bgra(colours: list[QColor]) -> NDArray[np.float32]:
     return np.array(values, np.float32).reshape(1, -1, 1, 1, 4)
 
 
-@functools.lru_cache(maxsize=48)
-def _tiles(theme: Theme, width: int, height: int, lettered: bool) -> NDArray[np.void]:
-    """Indexed by [y, level × kind]. Each item is one line of a cell's pixels, which NumPy copies whole."""
-    bars, marks = _layers(theme, width, height, lettered)
-    fills = _fills(theme)
-    base = _bgra([colour(theme.base)])
+class _Tiles:
+    """Each level's are made when it is first used. The second half has them again, but faint."""
 
-    def across(colours: NDArray[np.float32]) -> NDArray[np.float32]:  # NumPy is slow on a short last axis
-        return np.tile(colours.reshape(-1, 4), _KINDS * width)
+    def __init__(self, theme: Theme, width: int, height: int, lettered: bool) -> None:
+        self._theme, self._lettered, self._fills = theme, lettered, _fills(theme)
+        self._bars, self._marks = _layers(theme, width, height, lettered)
+        self._made = np.zeros(2 * len(self._fills), bool)
+        self._pixels = np.zeros((height, len(self._made), _KINDS * width * 4), np.uint8)
+        # Indexed by [y, level × kind]. Each item is one line of a cell's pixels, which NumPy copies whole.
+        self.lines: NDArray[np.void] = self._pixels.reshape(height, -1).view(f"V{4 * width}")
 
-    towards_fill = across(_bgra(fills) - base)
-    inks = across(_bgra([ink_on(fill) for fill in fills])) if lettered else np.float32(255)
-    lines = np.empty((height, len(fills) * _KINDS, 4 * width), np.uint8)
-    for y, (bar, mark) in enumerate(zip(bars, marks, strict=True)):  # by line, to stay in the CPU's cache
-        clear = 1 - mark[..., 3:]
-        pixels = towards_fill * (bar * clear).ravel()
-        pixels += (base * clear + 0.5).ravel() + mark.ravel() * inks
-        lines[y] = pixels.reshape(-1, 4 * width)
-    tiles: NDArray[np.void] = lines.view(f"V{4 * width}")[..., 0]
-    return tiles
+    def make(self, levels: NDArray[np.intp]) -> None:
+        used = np.bincount(levels.ravel(), minlength=len(self._made)) > 0
+        if not len(new := np.flatnonzero(used & ~self._made)):
+            return
+        bars, marks, base = self._bars, self._marks, _bgra([colour(self._theme.base)])
+
+        def across(colours: NDArray[np.float32]) -> NDArray[np.float32]:  # NumPy is slow on a short last axis
+            return np.tile(colours.reshape(-1, 4), bars[0].size // 4)
+
+        fills = [self._fills[each % len(self._fills)] for each in new.tolist()]
+        towards_fill, ground = across(_bgra(fills) - base), across(base)
+        inks = across(_bgra([ink_on(fill) for fill in fills])) if self._lettered else np.float32(255)
+        strength = np.where(new < len(self._fills), np.float32(1), _FAINT)[:, None]
+        for y, (bar, mark) in enumerate(zip(bars, marks, strict=True)):  # by line, to stay in the CPU's cache
+            clear = 1 - mark[..., 3:]
+            pixels = (
+                towards_fill * (bar * clear).ravel() + ((base * clear).ravel() - ground) + mark.ravel() * inks
+            )
+            self._pixels[y, new] = pixels * strength + (ground + 0.5)
+        self._made[new] = True
 
 
-@functools.lru_cache(maxsize=8)
-def _with_faded_tiles(theme: Theme, width: int, height: int, lettered: bool) -> NDArray[np.void]:
-    """`_tiles`, and then each of them again, close to the background."""
-    plain = _tiles(theme, width, height, lettered)
-    pixels, base = plain.view(np.uint8).reshape(height, -1, 4), _bgra([colour(theme.base)]).ravel()
-    faint = (base + (pixels - base) * _FAINT + 0.5).astype(np.uint8)
-    return np.concatenate([plain, faint.reshape(height, -1).view(plain.dtype)], axis=1)
+_tiles = functools.lru_cache(maxsize=48)(_Tiles)
 
 
 def image(
@@ -151,13 +156,13 @@ def image(
     (width, height), (rows, lanes) = size, cells.shape
     picture = QImage(lanes * width, rows * height, QImage.Format.Format_RGB32)
     target = np.frombuffer(picture.bits(), f"V{4 * width}").reshape(rows, height, lanes)
-    kinds = levels.astype(np.intp) * _KINDS + cells
+    tiles, own = _tiles(theme, width, height, lettered), levels.astype(np.intp)
     if dimmed is not None:
-        kinds += dimmed.astype(np.intp) * (len(_fills(theme)) // 2 * _KINDS)
+        own = own + dimmed.astype(np.intp) * (len(_fills(theme)) // 2)
     if faint is not None:
-        kinds += faint * (len(_fills(theme)) * _KINDS)
-    for y, line in enumerate(
-        (_tiles if faint is None else _with_faded_tiles)(theme, width, height, lettered)
-    ):
+        own = own + faint * len(_fills(theme))
+    tiles.make(own)
+    kinds = own * _KINDS + cells
+    for y, line in enumerate(tiles.lines):
         target[:, y] = line.take(kinds)
     return picture

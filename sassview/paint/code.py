@@ -13,6 +13,7 @@ from sassview.sass.semantics import table
 from sassview.sass.tokens import Role
 
 _FAMILIES = ("JetBrains Mono", "Cascadia Mono", "Consolas", "DejaVu Sans Mono", "Liberation Mono")
+_ADVANCES: dict[object, float] = {}
 Pieces = tuple[tuple[str, int, str], ...]  # the colour, column and text of each
 
 
@@ -31,7 +32,9 @@ def font(pixels: int, family: str = "") -> QFont:
 
 
 def advance(chosen: QFont) -> float:
-    return QFontMetricsF(chosen).horizontalAdvance("0" * 100) / 100
+    if (key := (chosen.key(), chosen.letterSpacing(), chosen.hintingPreference())) not in _ADVANCES:
+        _ADVANCES[key] = QFontMetricsF(chosen).horizontalAdvance("0" * 100) / 100
+    return _ADVANCES[key]
 
 
 @functools.cache

@@ -7,7 +7,7 @@ one carries a checksum and the digest of its key.
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from sassview.storage import settings
 
 Key = tuple[object, ...]
 
+_STEP, _PACKED_STEP = 1 << 20, 1 << 16
 _KEYS_PER_QUERY = 900  # older SQLite takes at most 999 parameters
 
 
@@ -54,7 +55,7 @@ def get(key: Key) -> bytes | None:
     return _unpack(digest, rows[0][0]) if rows else None
 
 
-def put(values: dict[Key, bytes]) -> bool:
+def put(values: Mapping[Key, bytes | memoryview]) -> bool:
     """Returns whether the cache took everything."""
     limit = settings.load().cache_megabytes << 20
     if limit <= 0:
@@ -64,7 +65,10 @@ def put(values: dict[Key, bytes]) -> bool:
     packed = {}
     for key, value in values.items():
         digest = _digest(key)
-        data = compressor.compress(digest + value)
+        stream = compressor.compressobj(
+            len(digest) + len(value)
+        )  # a copy would hold the interpreter for long
+        data = stream.compress(digest) + stream.compress(value) + stream.flush()
         if len(data) < limit:  # a larger one would push out every entry, and then itself
             packed[digest] = data
     with suppress(database.UnavailableError), database.opened(folder(), create=True) as connection:
@@ -107,12 +111,13 @@ def _unpack(digest: bytes, data: object) -> bytes | None:
     if not isinstance(data, bytes):
         return None
     # A stream, because a damaged header could ask a one-shot call for any amount of memory.
-    stream = zstandard.ZstdDecompressor().decompressobj()
+    stream = zstandard.ZstdDecompressor().decompressobj(_STEP)
     try:
-        content = stream.decompress(data)
+        parts = [stream.decompress(data[at : at + _PACKED_STEP]) for at in range(0, len(data), _PACKED_STEP)]
     except zstandard.ZstdError:
         return None
-    return content[len(digest) :] if stream.eof and content.startswith(digest) else None
+    first, *rest = [each for each in parts if each] or [b""]
+    return b"".join([first[len(digest) :], *rest]) if stream.eof and first.startswith(digest) else None
 
 
 def _mark_used(connection: sqlite3.Connection, digest: bytes) -> None:

@@ -70,6 +70,7 @@ class Lifter:
         if row not in self._rows:
             pending, begun = [(row, self._sources(row))], {row}
             while pending:
+                checkpoint()
                 at, sources = pending[-1]
                 source = next(
                     (each for each in sources if each not in self._rows and each not in begun), None

@@ -56,13 +56,11 @@ def command(
 ) -> None:
     """Draw a function's control-flow graph."""
     from sassview.binary.entry import Problem
-    from sassview.features.export import each_function, graph_text
-    from sassview.features.export.reading import Form, Reading
-    from sassview.features.search import search
-    from sassview.graph import folding
-    from sassview.model.pseudo import kept
+    from sassview.features.export import graph_text
 
-    colouring = picture_options.tint_named(tint)
+    colouring = (
+        None if tint == "pressure" else picture_options.tint_named(tint)
+    )  # a wrong one is refused at once
     suffix = f".{form}" if pages or every else graph_text.format_of(out)
     if [pages, every, at is not None].count(True) > 1:
         raise typer.BadParameter("choose one of --at, --pages and --all")
@@ -71,10 +69,13 @@ def command(
     size = choice.pixels(fit, "--fit") if fit else None
     if fit and (pages or scale or suffix in graph_text.SUFFIXES):
         raise typer.BadParameter("--fit is for one picture, and sets its scale")
-    if suffix not in graph_text.SUFFIXES:
-        picture_options.load_ahead()
 
     def save(study: "Study", path: Path) -> str:
+        from sassview.features.export.reading import Form, Reading
+        from sassview.features.search import search
+        from sassview.graph import folding
+        from sassview.model.pseudo import kept
+
         analysis, choices = study.analysis, None
         reading = Reading(kept.code(analysis), Form.PSEUDO if pseudo else Form.SASS)
         if at is not None:
@@ -86,7 +87,11 @@ def command(
         from sassview.paint.export import pages as paged
 
         options = replace(
-            picture_options.chosen(theme, title, legend, scale, colouring), fit=size, reading=reading
+            picture_options.chosen(
+                theme, title, legend, scale, colouring or picture_options.tint_named(tint)
+            ),
+            fit=size,
+            reading=reading,
         )
         return (
             paged.save(study, path, suffix, options)
@@ -95,13 +100,15 @@ def command(
         )
 
     with choice.open_file(file, arch, flags, raw, base) as binary:
-        if suffix not in graph_text.SUFFIXES:
-            binary.workspace.graphviz.warm_up()
         chosen = choice.Choice(function, index, arch, cubin)
+        functions, problems = chosen.every(binary) if every else [chosen.one(binary)], []
+        if suffix not in graph_text.SUFFIXES:
+            picture_options.load_beside(functions[0])
         if not every:
-            console.say(f"Wrote {out}. {save(chosen.study(binary), out)}".strip())
+            console.say(f"Wrote {out}. {save(functions[0].study(), out)}".strip())
             return
-        functions, problems = chosen.every(binary), []
+        from sassview.features.export import each_function
+
         results = each_function.save_each(functions, out, suffix, save)
         for _, result in zip(console.progress(functions, "Drawing"), results, strict=True):
             if isinstance(result, Problem):

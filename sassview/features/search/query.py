@@ -4,7 +4,8 @@ import functools
 import math
 import operator
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from itertools import compress, repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from sassview.model.units.code_unit import COLUMNS
 
 FIGURES = ("registers", "shared", "stack", "code_bytes", "spills", "instructions")
 _ALIASES = {"regs": "registers", "reg": "registers", "smem": "shared", "size": "code_bytes", "sm": "arch"}
+_KEPT_WORDS = 16
 _NUMBERS = (*FIGURES, "index")
 _SIGNS = {
     ">=": operator.ge,
@@ -117,7 +119,8 @@ def _condition(name: str, sign: str, wanted: str) -> Callable[[Function], bool]:
         if number is None:
             raise SelectionError(f"{name}{sign} needs a number, such as 128 or 48k.")
         limit = float(number[1]) * {"k": 1 << 10, "m": 1 << 20}.get(number[2], 1)
-        return lambda function: (value := read(function)) != math.inf and compare(value, limit)
+        own = read if name == "shared" else attrgetter(f"section.{name}")
+        return lambda function: (value := own(function)) not in (None, math.inf) and compare(value, limit)
     if name == "arch":
         arch = Architecture.parse(wanted)
         if arch.suffix:
@@ -130,7 +133,29 @@ def _condition(name: str, sign: str, wanted: str) -> Callable[[Function], bool]:
     return lambda function: compare(wanted in read(function).casefold(), True)
 
 
-def matching(functions: Iterable[Function], text: str, counts: Counts | None = None) -> list[Function]:
+class Words:
+    """Which of some functions have a word in their names. A word that grows is sought only among those."""
+
+    def __init__(self) -> None:
+        self._texts: dict[Function, str] = {}
+        self._having: dict[str, dict[Function, str]] = {}
+
+    def add(self, functions: Sequence[Function]) -> None:
+        self._texts.update(zip(functions, map(searchable, functions), strict=True))
+        self._having = {}
+
+    def having(self, word: str) -> Container[Function]:
+        if word not in self._having:
+            within = (each for part, each in self._having.items() if part in word)
+            among = min(within, key=len, default=self._texts)
+            found = dict(compress(among.items(), map(operator.contains, among.values(), repeat(word))))
+            self._having = dict([*self._having.items()][-_KEPT_WORDS:]) | {word: found}
+        return self._having[word]
+
+
+def matching(
+    functions: Iterable[Function], text: str, counts: Counts | None = None, words: Words | None = None
+) -> list[Function]:
     """Those whose name has every word, and that meet every condition such as `regs>128`.
 
     Without `counts`, a condition on an opcode is only checked for its spelling.
@@ -141,17 +166,22 @@ def matching(functions: Iterable[Function], text: str, counts: Counts | None = N
         assert counts is not None
         found = [function for function in found if (function in counts[name.upper()]) == (sign == "=")]
     text = _OPCODE.sub(" ", text).casefold()
-    for name, sign, wanted in _CONDITION.findall(text):
-        found = list(filter(_condition(column(name), sign, wanted), found))
+    conditions = [_condition(column(name), sign, wanted) for name, sign, wanted in _CONDITION.findall(text)]
     for word in _CONDITION.sub(" ", text).split():
         if misspelt := re.fullmatch(r"([a-z_]+)(?:>=?|<=|!=|==?)[0-9]\w*", word):
             column(misspelt[1])
-        found = [function for function in found if word in searchable(function)]
+        if words:
+            found = list(filter(words.having(word).__contains__, found))
+        else:
+            found = [function for function in found if word in searchable(function)]
+    for condition in conditions:
+        found = list(filter(condition, found))
     return found
 
 
 def searchable(function: Function) -> str:
-    return _folded(function.name, function.demangled)
+    function.folded_name = function.folded_name or _folded(function.name, function.demangled)
+    return function.folded_name
 
 
 @functools.lru_cache(maxsize=1 << 16)

@@ -67,12 +67,17 @@ class FunctionModel(QAbstractTableModel):
         self._families: dict[Function, list[Function]] = {}  # instantiations, keyed by the first one
         self._unfolded: set[Function] = set()
         self._inside: set[Function] = set()
-        self._filter = ""
+        self._filter, self._words = "", query.Words()
         self._counts: query.Counts = {}
         self._order: tuple[str, bool] | None = None
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
+
+    def index(self, row: int, column: int, parent: Index = _ROOT) -> QModelIndex:
+        """Qt's own would call back twice for each cell."""
+        is_there = 0 <= row < len(self.rows) and 0 <= column < len(COLUMNS) and not parent.isValid()
+        return self.createIndex(row, column) if is_there else _ROOT
 
     def columnCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(COLUMNS)
@@ -157,11 +162,12 @@ class FunctionModel(QAbstractTableModel):
         self._rebuild()
 
     def clear(self) -> None:
-        self.everything = []
+        self.everything, self._words = [], query.Words()
         self._rebuild()
 
     def add(self, functions: list[Function]) -> None:
         self.everything += functions
+        self._words.add(functions)
         for row in range(len(self.rows) - _NEIGHBOURS, len(self.rows)):  # they get new neighbours
             self._shown.pop(row, None)
         if self._order or self._grouped:
@@ -184,7 +190,7 @@ class FunctionModel(QAbstractTableModel):
     def _rebuild(self) -> None:
         self.beginResetModel()
         self._shown.clear()
-        self.rows = query.matching(self.everything, self._filter, self._counts)
+        self.rows = query.matching(self.everything, self._filter, self._counts, self._words)
         if self._order and self._order[0] == "uses":
             self.rows.sort(key=self._uses, reverse=self._order[1])
         elif self._order:

@@ -1,5 +1,7 @@
 """The strip that shows the whole function: its lanes, its overlays as curves, the visible part and marks."""
 
+import functools
+
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QRectF, Qt
@@ -25,6 +27,7 @@ def _curve_left(number: int) -> int:
     return _CURVES_LEFT + number * (_CURVE + _GAP)
 
 
+@functools.cache
 def _palette(theme: Theme) -> Pixels:
     return np.array([fill.getRgb() for fill in heat_scale(theme)], np.uint8)
 

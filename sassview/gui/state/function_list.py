@@ -14,7 +14,7 @@ from sassview.model import selection
 from sassview.model.binary import Binary
 from sassview.model.function import Function
 
-_BATCH_SECONDS = 0.08
+_BATCH_SECONDS, _BATCH = 0.08, 4000
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def _batches(binary: Binary, arch: Architecture | None) -> Iterator[tuple[list[F
         batch += functions
         for function in functions:
             query.searchable(function)  # computed ahead, so that the first keystroke in the filter is quick
-        if batch and (sent_at is None or time.monotonic() - sent_at > _BATCH_SECONDS):
+        if batch and (sent_at is None or time.monotonic() - sent_at > _BATCH_SECONDS or len(batch) > _BATCH):
             yield batch, share
             batch, sent_at = [], time.monotonic()
     yield batch, 1.0

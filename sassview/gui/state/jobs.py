@@ -92,6 +92,7 @@ class Job(QObject):
     ) -> None:
         try:
             with cancel.stopped_by(stop), cancel.giving_way(right_of_way.give_way):
+                cancel.checkpoint()
                 for result in work():
                     self._posted.emit(stop, partial(each, result))
                     cancel.checkpoint()

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_LONGEST = 0.05  # seconds; after that the GUI thread is taken to be in a dialog, or to wait for a job
+_LONGEST = 0.2  # seconds; after that the GUI thread is taken to be in a dialog, or to wait for a job
 _is_free = threading.Event()
 _is_free.set()
 
