@@ -33,6 +33,9 @@ class RecentAnalyses:
         self._lock = threading.Lock()
         self._analyses: dict[CodeSection, Analysis] = {}
 
+    def known(self, section: CodeSection) -> "Analysis | None":
+        return self._analyses.get(section)
+
     def get(self, section: CodeSection, disassembler: Disassembler) -> "Analysis":
         found = self._analyses.get(section) or _analysis(section, disassembler, self)
         with self._lock:

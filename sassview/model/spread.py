@@ -22,18 +22,18 @@ Task = Callable[[list[Function], Any], Any]
 
 
 @functools.lru_cache(maxsize=1)
-def _opened(plain: tuple[Any, ...]) -> list[Function]:
+def _opened(plain: tuple[Any, ...], line: bytes) -> list[Function]:
     unit = CodeUnit(Entry.from_plain(plain), Workspace())
-    function_tables.install(unit, table.of(unit.entry))
+    function_tables.install(unit, line or table.of(unit.entry))
     disassembler, recent = CubinDisassembler(unit), RecentAnalyses()
     return [Function(section, disassembler, recent) for section in unit.sections]
 
 
-def _in_worker(work: tuple[str, str, tuple[Any, ...], list[int], Any]) -> tuple[Any, list[str]] | None:
-    module, name, plain, positions, argument = work
+def _in_worker(work: tuple[str, str, tuple[Any, ...], bytes, list[int], Any]) -> tuple[Any, list[str]] | None:
+    module, name, plain, line, positions, argument = work
     warnings: list[str] = []
     try:
-        functions = _opened(plain)
+        functions = _opened(plain, line)
     except SassviewError:
         return None
     functions[0].unit.warn = warnings.append
@@ -65,6 +65,7 @@ def over(
             task.__module__,
             task.__name__,
             batch[0].unit.entry.to_plain(),
+            b"" if batches[1:] else function_tables.line_of(batch[0].unit),
             [position[f.section] for f in batch],
             argument,
         )

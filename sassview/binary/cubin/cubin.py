@@ -192,20 +192,8 @@ class Cubin:
         """A section's content, by number. Empty for an invalid number, such as an undefined symbol's."""
         return self._content(self._sections[number]) if 0 < number < len(self._sections) else b""
 
-    def number_of(self, code: Code) -> int:
-        """Of its section."""
-        return self._numbers[code.offset, code.size]
-
-    @cached_property
-    def _numbers(self) -> dict[tuple[int, int], int]:
-        return {(each.offset, each.size): at for at, _, each in self._code_sections()}
-
     def symbols(self) -> list[Symbol]:
         """Every symbol with its name. Too slow for listing a library, which uses `code`."""
-        return self._symbols
-
-    @cached_property
-    def _symbols(self) -> list[Symbol]:
         data, strings, overflow = (self.section(name) for name in (".symtab", ".strtab", ".symtab_shndx"))
         if not self._is_64_bit:
             raise _damaged("it has 32-bit symbols")

@@ -4,7 +4,7 @@ import functools
 import math
 import operator
 import re
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import compress, repeat
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from sassview.model.units.code_unit import COLUMNS
 
 FIGURES = ("registers", "shared", "stack", "code_bytes", "spills", "instructions")
 _ALIASES = {"regs": "registers", "reg": "registers", "smem": "shared", "size": "code_bytes", "sm": "arch"}
-_KEPT_WORDS = 16
+_KEPT_WORDS, _FOLDED = 16, attrgetter("folded_name")
 _NUMBERS = (*FIGURES, "index")
 _SIGNS = {
     ">=": operator.ge,
@@ -134,23 +134,24 @@ def _condition(name: str, sign: str, wanted: str) -> Callable[[Function], bool]:
 
 
 class Words:
-    """Which of some functions have a word in their names. A word that grows is sought only among those."""
+    """Which of some functions have words in their names. Words that grow are sought only among those."""
 
     def __init__(self) -> None:
-        self._texts: dict[Function, str] = {}
-        self._having: dict[str, dict[Function, str]] = {}
+        self._all: list[Function] = []
+        self._having: dict[tuple[str, ...], list[Function]] = {}
 
-    def add(self, functions: Sequence[Function]) -> None:
-        self._texts.update(zip(functions, map(searchable, functions), strict=True))
+    def add(self, functions: Iterable[Function]) -> None:
+        self._all += filter(searchable, functions)
         self._having = {}
 
-    def having(self, word: str) -> Container[Function]:
-        if word not in self._having:
-            within = (each for part, each in self._having.items() if part in word)
-            among = min(within, key=len, default=self._texts)
-            found = dict(compress(among.items(), map(operator.contains, among.values(), repeat(word))))
-            self._having = dict([*self._having.items()][-_KEPT_WORDS:]) | {word: found}
-        return self._having[word]
+    def having(self, words: tuple[str, ...]) -> list[Function]:
+        known = (each for each in self._having if all(any(part in word for word in words) for part in each))
+        nearest = min(known, key=lambda each: len(self._having[each]), default=())
+        found = self._having.get(nearest, self._all)
+        for word in set(words).difference(nearest):
+            found = list(compress(found, map(operator.contains, map(_FOLDED, found), repeat(word))))
+        self._having = dict([*self._having.items()][-_KEPT_WORDS:]) | {words: found}
+        return found
 
 
 def matching(
@@ -159,21 +160,21 @@ def matching(
     """Those whose name has every word, and that meet every condition such as `regs>128`.
 
     Without `counts`, a condition on an opcode is only checked for its spelling.
+    `words` has the same functions.
     """
-    found = list(functions)
     opcodes(text)
+    rest = _OPCODE.sub(" ", text).casefold()
+    conditions = [_condition(column(name), sign, wanted) for name, sign, wanted in _CONDITION.findall(rest)]
+    wanted = tuple(_CONDITION.sub(" ", rest).split())
+    for word in wanted:
+        if misspelt := re.fullmatch(r"([a-z_]+)(?:>=?|<=|!=|==?)[0-9]\w*", word):
+            column(misspelt[1])
+    if wanted and not words:
+        (words := Words()).add(functions)
+    found = list(words.having(wanted) if words else functions)
     for sign, name in _OPCODE.findall(text) if counts else ():
         assert counts is not None
         found = [function for function in found if (function in counts[name.upper()]) == (sign == "=")]
-    text = _OPCODE.sub(" ", text).casefold()
-    conditions = [_condition(column(name), sign, wanted) for name, sign, wanted in _CONDITION.findall(text)]
-    for word in _CONDITION.sub(" ", text).split():
-        if misspelt := re.fullmatch(r"([a-z_]+)(?:>=?|<=|!=|==?)[0-9]\w*", word):
-            column(misspelt[1])
-        if words:
-            found = list(filter(words.having(word).__contains__, found))
-        else:
-            found = [function for function in found if word in searchable(function)]
     for condition in conditions:
         found = list(filter(condition, found))
     return found

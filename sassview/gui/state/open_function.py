@@ -15,7 +15,7 @@ from sassview.gui.state.cursor import Cursor
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.scenarios import Scenarios
 from sassview.gui.state.status import Status
-from sassview.model import prefetch
+from sassview.model import prefetch, spread
 from sassview.model.function import Function
 from sassview.model.naming import chosen, given
 from sassview.model.naming.subjects import Chosen
@@ -168,6 +168,7 @@ class OpenFunction(QObject):
 
     def clear(self, status: Status) -> None:
         """Shows no function, for this reason."""
+        self._pseudo_job.cancel()
         self._job.cancel()
         self._set_status(status, None)
 
@@ -223,6 +224,9 @@ class OpenFunction(QObject):
                 yield TextLayout(analysis.listing, {})
             yield layout_of(function)
 
+        if spread.takes_processes([[function]]):
+            first = min(self._last_rows.get(function, 0), function.instructions - 1)
+            self._pseudo_job.run(lambda: first_screen.write_in_worker(function, first))
         self._job.stream(stages, partial(self._arrived, function), self._load_failed)
 
     @property
@@ -239,8 +243,7 @@ class OpenFunction(QObject):
         if isinstance(layout, ListingLayout):
             self._loaded(function, layout)
         else:
-            self.early, row = layout, min(self._last_rows.get(function, 0), len(layout.listing) - 1)
-            self._pseudo_job.run(lambda: first_screen.write_in_worker(function, row))
+            self.early = layout
             self.status_changed.emit()
 
     def _loaded(self, function: Function, layout: ListingLayout) -> None:
@@ -274,6 +277,8 @@ class OpenFunction(QObject):
     def _update(self, function: Function | None, layout: ListingLayout | None, status: Status | None) -> None:
         old_function, old_layout, old_status = self.function, self.layout, self.status
         self.function, self.layout, self.status, self.early = function, layout, status, None
+        if status and not status.busy:  # its listing will not come
+            self._pseudo_job.cancel()
         if layout is not old_layout:
             self.code = kept.latest(layout.analysis) if layout else None
         if function is not old_function:

@@ -1,8 +1,10 @@
 """The pseudo-code and the names that a function opens with. A giant's are written by a worker process."""
 
+import importlib
 import json
+import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import numpy as np
 
@@ -16,7 +18,7 @@ from sassview.model.pseudo.code import Code
 from sassview.sass import registers
 from sassview.toolchain import cancel, pool
 
-_AROUND = 200  # rows
+_AROUND, _PATIENCE = 180, 30  # rows; seconds
 _MOST_IDLE = 48  # no header has room for more
 
 
@@ -51,8 +53,14 @@ def value_names(code: Code, row: int, lit: int | None) -> Iterator[dict[int, str
 
 
 def _write(functions: list[Function], row: int) -> None:
+    [function], end = functions, time.monotonic() + _PATIENCE
     with suppress(SassviewError):
-        code = kept.code(functions[0].analyse())
+        importlib.import_module("sassview.model.pseudo.writing")  # while the other process disassembles
+        while not stored.contains(function.disassembler.identity(function.section), "listing"):
+            if time.monotonic() > end:
+                return
+            time.sleep(0.02)
+        code = kept.code(function.analyse())
         rows = range(max(0, row - _AROUND), min(row + _AROUND, len(code.analysis.listing)))
         for each in rows:
             code.line(each)
@@ -61,14 +69,13 @@ def _write(functions: list[Function], row: int) -> None:
 
 
 def write_in_worker(function: Function, row: int) -> None:
-    """While this process works out the lanes. The two meet in the cache."""
-    if pool.cores() < 2 or not spread.takes_processes([[function]]):
+    """While another thread analyses a function that is new to the cache, in which the two meet."""
+    key = function.disassembler.identity(function.section)
+    if not key or pool.cores() < 2 or stored.contains(key, "listing"):
         return
-    code = kept.code(function.analyse())
-    if (
-        code.key
-        and stored.contains(code.analysis.text_key, "listing")
-        and not stored.contains(code.key, "lines")
-    ):
-        with code.written_elsewhere():
-            list(spread.over(_write, [[function]], row))
+    with ExitStack() as later, cancel.meanwhile(lambda: list(spread.over(_write, [[function]], row))):
+        while (analysis := function.recent.known(function.section)) is None:
+            cancel.pause(0.02)
+        if not (analysis.text_key and stored.contains(key, "listing")):
+            raise cancel.Cancelled  # which ends the worker, since nothing of it could be used
+        later.enter_context(kept.code(analysis).written_elsewhere())

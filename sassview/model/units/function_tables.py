@@ -19,6 +19,17 @@ def install(unit: CodeUnit, line: bytes) -> None:
     unit.sections = list(map(CodeSection, repeat(unit), code, repeat(Architecture(*arch)), plain, spills))
 
 
+def line_of(unit: CodeUnit) -> bytes:
+    """What `install` was given."""
+    own = unit.sections
+    columns = (
+        [tuple(each.code) for each in own],
+        [each.demangled for each in own],
+        [each.spills for each in own],
+    )
+    return marshal.dumps((unit.new_abi, unit.linked, tuple(own[0].arch), *columns))
+
+
 def read(units: Sequence[CodeUnit]) -> Iterator[CodeUnit | Problem]:
     """Yields each unit once it has its sections, or the reason that it cannot be read."""
     for unit, line in every_unit.read(table.of, table.FORMAT, units):

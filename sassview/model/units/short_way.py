@@ -44,9 +44,8 @@ def fetch(tool: Tool, cubin: Cubin, sections: Sequence[CodeSection]) -> dict[Cod
         return {}
     sound = (each for each in sections if each.code_bytes and not (each.code.damage or each.code_bytes % 16))
     try:
-        known = {
-            each: own for each in sound if (own := marks.of(cubin, each.code)) and distinct.can_take(own)
-        }
+        reader = marks.Reader(cubin)
+        known = {each: own for each in sound if (own := reader.of(each.code)) and distinct.can_take(own)}
     except InputError:
         return {}
     if sections[0] not in known:
