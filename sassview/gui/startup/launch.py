@@ -4,9 +4,10 @@ import logging
 import os
 import threading
 import time
+from collections.abc import Sized
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
@@ -20,6 +21,8 @@ from sassview.model import prefetch
 from sassview.model.request import Request
 from sassview.paint import application
 from sassview.paint.export import picture
+
+_LAYOUT_DEPTH = 8
 
 
 def start_application(arguments: list[str]) -> QApplication:
@@ -83,10 +86,10 @@ def run(requests: list[Request], theme: str | None, instance: Instance, launcher
                 window.close()
 
 
-def settle(tabs: list[FileTab]) -> None:
+def settle(tabs: list[FileTab], interrupted: Sized = ()) -> None:
     """Runs the event loop until every view is filled."""
     QApplication.processEvents()
-    while not all(tab.settled for tab in tabs if isValid(tab)):
+    while not interrupted and not all(tab.settled for tab in tabs if isValid(tab)):
         time.sleep(0.005)
         QApplication.processEvents()
 
@@ -97,15 +100,20 @@ def screenshot(requests: list[Request], theme: str | None, path: Path, size: tup
     output.refuse_input(path, *(request.path for request in requests))
     qInstallMessageHandler(lambda _kind, _context, message: logging.getLogger("sassview").debug(message))
     start_application(application.offscreen_arguments())
-    window = MainWindow(theme, stored=False)
-    window.resize(*size)
-    window.show()
-    try:
-        tabs = [window.open(request) for request in requests]
-        settle(tabs)
-        for tab in window.all_tabs:  # a log's own tab closes once another has taken it
-            if tab.document.current.status and tab.document.current.status.error:
-                raise tab.document.current.status.error
-        picture.save_png(window.grab().toImage(), path)
-    finally:
-        window.close()
+    with interrupts.put_off() as interrupted:
+        window = MainWindow(theme, stored=False)
+        window.resize(*size)
+        window.show()
+        try:
+            settle([window.open(request) for request in requests], interrupted)
+            if interrupted:
+                return
+            for tab in window.all_tabs:  # a log's own tab closes once another has taken it
+                if tab.document.current.status and tab.document.current.status.error:
+                    raise tab.document.current.status.error
+            for _ in range(_LAYOUT_DEPTH):  # each pass takes a changed size one layout up
+                QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            image = window.grab().toImage()
+        finally:
+            window.close()
+    picture.save_png(image, path)

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QWidget
 from sassview.gui.startup import error_report
 from sassview.gui.startup.instance import Instance
 from sassview.model.request import Request
-from support import cli
+from support import build, cli
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and Unix sockets")
 
@@ -65,6 +65,30 @@ def test_a_window_receives_files_and_once_ended_does_not_block_the_next(runtime,
         assert not following.hand_over([])
         following.serve(lambda _, taken: taken.set())
         assert Instance().hand_over([])
+
+
+@posix
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+def test_a_signal_in_the_middle_of_a_paint_ends_a_screenshot(tmp_path, name):
+    program = (
+        "import signal\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "from sassview.gui.shell.window import MainWindow\n"
+        f"MainWindow.paintEvent = lambda *_: signal.raise_signal(signal.{name})\n"
+        "from sassview.cli.main import main; main()"
+    )
+    picture = tmp_path / "window.png"
+    command = [
+        sys.executable,
+        "-c",
+        program,
+        "open",
+        str(build.nvcc("basic.cu", "-cubin", "-arch=sm_90")),
+        "--screenshot",
+        str(picture),
+    ]
+    done = subprocess.run(command, capture_output=True)
+    assert (done.returncode, done.stderr, picture.exists()) == (128 + getattr(signal, name), b"", False)
 
 
 def test_an_error_is_logged_and_shown_once(qtbot, monkeypatch):
