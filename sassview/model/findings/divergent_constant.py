@@ -5,9 +5,20 @@ from sassview.model.findings import relevance
 from sassview.model.findings.finding import Finding, on_rows
 from sassview.model.launch import timed
 from sassview.model.study import Study
-from sassview.sass.semantics.effects import Space
+from sassview.sass.semantics.effects import Flow, Space
 
 _WORTH_SAYING = 2  # addresses in a warp
+
+
+def _picks_code(study: Study, row: int) -> bool:
+    """The table of a switch or of an indirect call is the compiler's, and cannot be moved."""
+    flow, instructions = study.flow, study.listing.instructions
+    loaded = instructions[row].writes
+    for each in instructions[row + 1 : flow.blocks[flow.block_at(row)].stop]:
+        if each.flow in (Flow.JUMP, Flow.CALL) and each.reads & loaded:
+            return True
+        loaded &= ~each.writes
+    return False
 
 
 def _rows(study: Study) -> list[int]:
@@ -16,7 +27,7 @@ def _rows(study: Study) -> list[int]:
     rows = []
     for cost in memory.costs_if_small(study):
         row = cost.access.row
-        if cost.access.space is not Space.CONSTANT:
+        if cost.access.space is not Space.CONSTANT or _picks_code(study, row):
             continue
         if work:
             rows += [row] * bool(work["turns"][row] >= _WORTH_SAYING * work["requests"][row] > 0)

@@ -6,7 +6,7 @@ import sassview
 from sassview.model.estimates import occupancy
 from sassview.model.findings import ranking
 from sassview.model.scenario import typed
-from support import build
+from support import build, sass
 
 
 @pytest.fixture(scope="module", params=["sm_90", "sm_100"])
@@ -60,3 +60,11 @@ def test_saturated_tensor_cores_need_no_more_warps():
         kernel = binary.function("floats_16816")
         assert kernel.registers - occupancy.of(kernel.section).registers_for_next <= 4
         assert "occupancy-step" not in findings(kernel.study())
+
+
+@pytest.mark.parametrize(
+    ("use", "advised"), [("CALL.REL.NOINC R4 `(f)", False), ("BRX R4 -0x40", False), ("STS [R0], R4", True)]
+)
+def test_the_compilers_own_tables_of_code_get_no_advice(use, advised):
+    source = f"S2R R0, SR_TID.X\nIMAD.SHL.U32 R0, R0, 0x8, RZ\nLDC.64 R4, c[0x2][R0]\n{use}\nEXIT"
+    assert ("divergent-constant" in findings(sass.study(source))) == advised
