@@ -80,7 +80,7 @@ def test_a_cell_has_a_bit_of_each_plane(monkeypatch, rows, slots):
     ours, stack, offsets = planes(bits), planes(range(slots)), list(range(0, 4 * slots, 4))
     built = module.build(LifeRanges(*ours), None, Slots(offsets, LifeRanges(*stack)))
     expected = [cells(ours, bits, row) + cells(stack, range(slots), row) for row in range(rows)]
-    for each in (built, Lanes.unpacked(built.packed())):
+    for each in (built, Lanes.unpacked(bytes(built.packed()))):
         assert each.cells.tolist() == expected
         assert each.names == names + [f"[R1+{hex(offset)}]" for offset in offsets]
         assert [len(group.lanes) for group in each.groups] == [3, 2, 1, 1, 1, 1, slots]

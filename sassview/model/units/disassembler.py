@@ -154,8 +154,11 @@ class CubinDisassembler(Disassembler):
         return self._parsed(section, found)
 
     def whole_listings(self, sections: Sequence[CodeSection]) -> "dict[CodeSection, Listing]":
-        short = [each for each in sections if self._disassembly(each).is_short]
-        found = self._printed(self.tool(), self.unit.cubin(), short) if short else {}
+        short, found = [each for each in sections if self._disassembly(each).is_short], {}
+        while short:  # namesakes cannot share a run
+            batch = list({each.name: each for each in short}.values())
+            found |= self._printed(self.tool(), self.unit.cubin(), batch)
+            short = [each for each in short if each not in batch]
         return {section: self._parsed(section, each) for section, each in found.items()}
 
     def _parsed(self, section: CodeSection, found: Disassembly) -> "Listing":

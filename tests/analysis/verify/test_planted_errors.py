@@ -22,9 +22,11 @@ UNUSED = 1 << BIT_OF["R200"]
 def recorded(arch):
     """The arguments that `verify.compare` gets for each function, by name."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(agreement, "compare", lambda *arguments: arguments)
+        patch.setattr(agreement, "compare", lambda *given: SimpleNamespace(given=given, disagreements=[]))
         with sassview.open(build.nvcc("families.cu", "-cubin", f"-arch={arch}")) as binary:
-            return {function.name: case for function, case in verification.compare(list(binary.functions()))}
+            return {
+                function.name: case.given for function, case in verification.compare(list(binary.functions()))
+            }
 
 
 def case(name, arch="sm_100a"):
