@@ -4,8 +4,9 @@ Sizes are in pixels, for a monospaced font that the painter fits to CHARACTER.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from sassview.analysis.flow.control_flow import EdgeKind
@@ -22,7 +23,9 @@ _LONG_BLOCK, _END_ROWS, _MOST_KEPT = 20, 2, 28
 _LONG_EXTRACT = 40  # rows of a slice or of pseudo-code alone, which has dropped the dull ones already
 _WIDEST_LINE, _WIDEST_SASS_BESIDE, _WIDEST_PSEUDO_BESIDE = 96, 36, 72
 _BADGE_COLUMNS = 11  # characters kept free in a header for the pressure
-_LARGE_SHARE = 0.07  # a folded region with this share of the code gets a size bar
+_LARGE_SHARE = 0.05  # a folded region with this share of the code gets a size bar
+_MOST_PARTS = 14  # that a box with all of the code lists
+_size = attrgetter("instructions")
 _MOST_STUBS, _MOST_CALLERS = 12, 3
 
 
@@ -48,6 +51,7 @@ class Box:
     several: bool = False  # a stub that stands for many blocks
     gist: str = ""  # what it says from afar
     pseudo_column: int = 0  # after the address
+    share: float = 0  # of the code, where it is folded and has much of that
 
     @property
     def elided(self) -> bool:
@@ -198,10 +202,30 @@ def _folded_box(regions: Regions, region: Region, callers: int, wording: Wording
     if callers > _MOST_CALLERS:
         texts.append(f"called from {callers} boxes; the first is linked")
     lines, share = [Line(text) for text in texts if text], region.instructions / regions.root.instructions
-    if share >= _LARGE_SHARE:  # so that the bulk of the code does not look as small as a detail
-        bar = Line("█" * round(4 + 30 * share) + f" {share:.0%} of the code")
-        lines += [Line(""), bar, *[Line("")] * round(4 * share)]
-    return _box(regions, region, wording, lines)
+    if share < _LARGE_SHARE or region.spin:
+        return _box(regions, region, wording, lines)
+    # Its height follows its share, so that the bulk of the code does not look as small as a detail.
+    lines += [Line(""), Line(_bar(share) + " of the code")]
+    for part in _largest_parts(region, round(_MOST_PARTS * share)):
+        what = captions.title(regions, part, wording, label=False)
+        text = f"{_bar(part.instructions / regions.root.instructions)} {what}"
+        lines.append(Line(f"{text}  {captions.notable_opcodes(regions, part, 2)}".rstrip()))
+    box = _box(regions, region, wording, lines)
+    return replace(box, gist=f"{box.gist} · {share:.0%}", share=share)
+
+
+def _bar(share: float) -> str:
+    return "█" * round(1 + 20 * share) + f" {share:.0%}"
+
+
+def _largest_parts(region: Region, most: int) -> list[Region]:
+    """The largest is split for as long as it has most of the region."""
+    parts = list(region.children)
+    while (largest := max(parts, key=_size)).children and 2 * _size(largest) > _size(region):
+        parts.remove(largest)
+        parts += largest.children
+    large = [each for each in parts if 50 * _size(each) >= _size(region)]
+    return sorted(large, key=_size, reverse=True)[:most] if most > 1 else []
 
 
 def _stub_box(leaf: Region, title: str, several: bool) -> Box:

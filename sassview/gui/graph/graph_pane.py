@@ -209,6 +209,7 @@ class GraphPane(QWidget):
         if self._current.layout is None:
             return
         study, row = self._current.layout.study, self._cursor.row
+        row = 0 if row == self._current.opening_row else row  # the overview comes first
         analysis, measured = study.analysis, study.measured
         self._measured = measured
         earlier = [state for state, graph in self._layouts.items() if graph.analysis is analysis]

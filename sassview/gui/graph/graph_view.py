@@ -125,7 +125,9 @@ class GraphView(QWidget):
         self._minimap_cache = None
 
     def minimap(self) -> QRectF:
-        """Empty while all of the graph is in sight."""
+        """Empty while all of the graph is in sight, and in a view that it would cover."""
+        if self.width() < 3 * _MINIMAP.width():
+            return QRectF()
         if self.graph is None or self.visible.adjusted(-20, -20, 20, 20).contains(self.graph.bounds):
             return QRectF()
         size = (
@@ -152,6 +154,7 @@ class GraphView(QWidget):
                 hits=self.hits,
                 sliced=self._slice.rows,
                 subject=self._cursor.subject,
+                weights=True,
             )
             painter.resetTransform()
             if not (place := self.minimap()).isEmpty():

@@ -1,8 +1,6 @@
 """The listing beside its heatmap. Only the visible lines are painted."""
 
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSignalBlocker, QSize, Qt, Signal
@@ -19,6 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QScrollBar, QToolTip
 
 from sassview.features.export.reading import Form
+from sassview.gui.listing.lanes_in_sight import LanesInSight
 from sassview.gui.listing.value_names import ValueNames
 from sassview.gui.state import pointing, right_of_way
 from sassview.gui.state.open_function import OpenFunction
@@ -29,7 +28,7 @@ from sassview.gui.state.slice import Slice
 from sassview.gui.widgets import escaping, form_switch
 from sassview.model.naming.subjects import Kind, Subject
 from sassview.paint.listing import lane_names, widths
-from sassview.paint.listing.heatmap import LANE_WIDTHS, NARROW_WIDTH, WIDE_WIDTH, HeatmapPainter, Levels
+from sassview.paint.listing.heatmap import LANE_WIDTHS, WIDE_WIDTH, HeatmapPainter, Levels
 from sassview.paint.listing.lines import Lines
 from sassview.paint.listing.listing_layout import Emphasis, ListingLayout
 from sassview.paint.listing.painter import TEXT_COLUMNS, ListingPainter, Pseudo
@@ -38,11 +37,9 @@ from sassview.paint.theme import colour
 
 _GRIP, _LEAST_SIDE = 4, 90
 _WHEEL_NOTCH = 120
-_FEW_VALUES = 6
+_ABOVE_A_LOOP = 4  # lines, where a function opens at one
+_AMPLE_LANE = 6  # pixels; where all lanes would be thinner, those that are empty in sight are hidden
 _ROWS_AHEAD = 120  # on each side of those in sight, whose pseudo-code is worked out too
-
-if TYPE_CHECKING:
-    from sassview.features.crash.annotations import Register
 
 
 class ListingView(QAbstractScrollArea):
@@ -73,7 +70,6 @@ class ListingView(QAbstractScrollArea):
         self.levels: Levels | None = None
         self._widths: tuple[int, int] | None = None
         self.values: dict[int, str] = {}  # of a stopped thread, by row
-        self.registers: Sequence[Register] = ()
         self._divider = 0.0
         self._chosen_divider: float | None = None
         self._chosen_lane_width: float | None = None
@@ -94,6 +90,10 @@ class ListingView(QAbstractScrollArea):
         self.pseudo.arrived.connect(self._take_pseudo)
         self.pseudo.finished.connect(self._hide_folded)
         self.scrolled.connect(self._fetch_pseudo)
+        self._in_sight = LanesInSight(self)
+        self._in_sight.changed.connect(self.rebuild)
+        for each in (self.scrolled, self._cursor.lit):
+            each.connect(lambda: self._in_sight.look(self._folded, self.shown, self._cursor.lane))
         sliced.changed.connect(self._show_slice)
         for signal in (self._cursor.pointed, self.names.changed, current.names_changed):
             signal.connect(self.refresh)
@@ -180,9 +180,9 @@ class ListingView(QAbstractScrollArea):
         self.remarks, self._widths = remarks, characters
         self.rebuild()
 
-    def set_values(self, values: dict[int, str], registers: "Sequence[Register]") -> None:
-        if (values, registers) != (self.values, self.registers):
-            self.values, self.registers = values, registers
+    def set_values(self, values: dict[int, str]) -> None:
+        if values != self.values:
+            self.values = values
             self.rebuild()
 
     def set_levels(self, levels: Levels | None) -> None:
@@ -199,7 +199,9 @@ class ListingView(QAbstractScrollArea):
                 return
             self._text_bar.setValue(0)
             self.horizontalScrollBar().setValue(0)
-            self.centre_on(self._cursor.row)
+            self.centre_on(row := self._cursor.row)
+            if row and self.listing_layout and row == self._current.opening_row:
+                self.verticalScrollBar().setValue(int(self.lines.of_row[row]) - _ABOVE_A_LOOP)
 
     def _restyle(self) -> None:
         if self._form != self._preferences.values.lanes:
@@ -247,14 +249,14 @@ class ListingView(QAbstractScrollArea):
         self.text, wanted = self._text_painter(layout, style)
         wanted = self._chosen_divider or wanted
         lane_width = self._chosen_lane_width or {"count": 0, "wide": WIDE_WIDTH}.get(self._form)
-        if lane_width is None and self.registers:  # wide enough for their values, if a few then show
-            wide = HeatmapPainter(layout, style, NARROW_WIDTH + 2, columns=chosen)
-            if width - wanted - wide.fixed_width - wide.pinned_width >= _FEW_VALUES * wide.lane_width:
-                lane_width = wide.lane_width
+        kept = None
         if lane_width is None:
             lane_width = HeatmapPainter.fitting_lane_width(layout, style, width - wanted, chosen)
-        self.heatmap = HeatmapPainter(layout, style, lane_width, self.levels, chosen)
-        if not self._chosen_divider:  # the text gets the width that the lanes do not need
+            if lane_width < _AMPLE_LANE:
+                kept = self._in_sight.kept_of(layout)
+                lane_width = HeatmapPainter.fitting_lane_width(layout, style, width - wanted, chosen, kept)
+        self.heatmap = HeatmapPainter(layout, style, lane_width, self.levels, chosen, kept)
+        if not self._chosen_divider and kept is None:  # the text gets the width that the lanes do not need
             wanted = max(wanted, min(self.text.width, width - self.heatmap.width))
         self._divider = style.snap(max(_LEAST_SIDE, min(wanted, width - _LEAST_SIDE)))
         self._text_bar.setFixedWidth(round(self._divider))
@@ -382,10 +384,6 @@ class ListingView(QAbstractScrollArea):
             lane_names.paint(painter, tags, self.text.style, 0)
             lanes = QRectF(left, top, width - left, height - top)
             self.heatmap.paint(painter, lanes, self.shown, scroll, emphasis)
-            if self.registers:
-                from sassview.paint.listing import lane_heads
-
-                lane_heads.paint(painter, self.heatmap, lanes, scroll, self.registers)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         right_of_way.claim()

@@ -135,10 +135,7 @@ class Answers(QObject):
             )
 
     def _show_values(self) -> None:
-        stop = self._document.stop
-        self._code.listing.view.set_values(
-            stop.notes(), stop.annotations.registers if stop.annotations else ()
-        )
+        self._code.listing.view.set_values(self._document.stop.notes())
 
     @cached_property
     def debugger(self) -> "Debugger":

@@ -1,5 +1,6 @@
 """The middle of a tab: a function's name over its listing, its graph, or both."""
 
+import math
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ from sassview.gui.listing.first_screen import FirstScreen
 from sassview.gui.listing.listing_pane import ListingPane
 from sassview.gui.listing.listing_view import ListingView
 from sassview.gui.listing.slice_bar import SliceBar
+from sassview.gui.shell import room
 from sassview.gui.shell.drawer import Drawer
 from sassview.gui.state.document import Document
 from sassview.gui.state.position import View
@@ -37,7 +39,7 @@ if TYPE_CHECKING:
     from sassview.gui.source.ptx_pane import PtxPane
     from sassview.gui.source.source_pane import SourcePane
 
-_SIDE_BY_SIDE_WIDTH = 1350
+_SIDE_BY_SIDE_WIDTH, _AROUND_LISTING = 1350, 46  # the latter is its scroll bar and its legend
 _NOTICE_DELAY_MILLISECONDS = 150  # a quicker load shows no progress, which would only flicker
 
 
@@ -60,6 +62,7 @@ class CodeArea(QWidget):
         super().__init__()
         self._file, self._current, self._preferences = document.file, document.current, preferences
         self.mode, self.comparing = View.LISTING, False
+        self._is_dragged = self._wants_source = False  # sizes that the user has set are left alone
         self.title, self.facts = ElidedLabel("title"), ElidedLabel("muted")
         self.slice = Slice(self, document.current)
         self.listing, self.graph = (
@@ -101,10 +104,12 @@ class CodeArea(QWidget):
         )
         self.drawer = Drawer(preferences)
         self.drawer.closed.connect(self.focus_code)
+        self.drawer.closed.connect(self._share_height)
         self._above_drawer = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
         self._above_drawer.addWidget(self._above_source)
         self._above_drawer.addWidget(self.drawer)
-        self._above_drawer.setSizes([5800, 4200])
+        for splitter in (self._views, self._above_source, self._above_drawer):
+            splitter.splitterMoved.connect(self._drag)
         self.body = boxes.column(self._bar, self._above_drawer, stretch=self._above_drawer)
         preferences.changed.connect(self._show_source)
         self._show_source()
@@ -159,13 +164,50 @@ class CodeArea(QWidget):
         self.picker.fill()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """In a narrow window the graph goes under the listing, which keeps the width for its operands."""
-        across = self.width() >= _SIDE_BY_SIDE_WIDTH
-        self._views.setOrientation(Qt.Orientation.Horizontal if across else Qt.Orientation.Vertical)
+        self._share_height()
+
+    def _share_height(self) -> None:
+        """The code keeps its rows. Where the source and the drawer do not both fit, the source waits."""
+        style, height = self._preferences.style(self), self._above_drawer.height()
+        around = (
+            self.listing.height() - self.listing.view.viewport().height() if self.listing.isVisible() else 0
+        )
+        needed = math.ceil(style.header + room.LEAST_ROWS * style.pitch) + max(around, _AROUND_LISTING)
+        needed += self.slice_bar.sizeHint().height()
+        panes = (height - needed) // room.LEAST_PANE
+        has_drawer = not self.drawer.isHidden()
+        has_source = self._preferences.values.source_shown and (panes > 1 or not has_drawer)
+        if has_source or self._above_source.count() > 1:
+            self.source.setVisible(has_source)
+        # In a narrow window the graph goes under the listing, which keeps the width for its operands.
+        is_under = self.width() < _SIDE_BY_SIDE_WIDTH and max(1, panes) > has_drawer + has_source
+        self._views.setOrientation(Qt.Orientation.Vertical if is_under else Qt.Orientation.Horizontal)
+        if self._is_dragged:
+            return
+        has_graph = is_under and self.mode is View.BOTH
+        if has_drawer:
+            height = room.give(
+                self._above_drawer, height, needed + room.LEAST_PANE * (has_source + has_graph)
+            )
+        if has_source:
+            height = room.give(self._above_source, height, needed + room.LEAST_PANE * has_graph)
+        if self.mode is View.BOTH:
+            whole = height - self.slice_bar.sizeHint().height() if is_under else self.width()
+            graph = min(whole * 0.35, height - needed) if is_under else whole * 0.35
+            self._views.setSizes([round(whole - graph)] * (self._views.count() - 1) + [round(graph)])
+
+    def _drag(self) -> None:
+        self._is_dragged = True
+
+    def reset_layout(self) -> None:
+        self._is_dragged = False
+        self._share_height()
+        self.listing.view.fit()
 
     def present(self, title: str, view: QWidget, controls: QWidget) -> None:
         """Opens the drawer, and centres the cursor in the room that is left."""
         self.drawer.present(title, view, controls)
+        self._share_height()
         self._above_drawer.refresh()
         self._current.cursor.move(self._current.cursor.row, jump=True)
 
@@ -200,8 +242,7 @@ class CodeArea(QWidget):
         if self._views.count() > 2:
             self.compare.setVisible(mode is not View.GRAPH and self.comparing)
         self.graph.setVisible(mode is not View.LISTING)
-        if mode is View.BOTH:
-            self._views.setSizes([6500] * (self._views.count() - 1) + [3500])
+        self._share_height()
         self.focus_code()
         self.mode_changed.emit()
 
@@ -221,13 +262,16 @@ class CodeArea(QWidget):
         pane = SourcePane(self._current, self._preferences)
         pane.line_chosen.connect(self.line_chosen)
         self._above_source.addWidget(pane)
-        self._above_source.setSizes([6200, 3800])
-        pane.resized.connect(lambda: self._above_source.setSizes([6200, 3800]))
+        pane.resized.connect(self._share_height)
         return pane
 
     def _show_source(self) -> None:
-        if (shown := self._preferences.values.source_shown) or self._above_source.count() > 1:
-            self.source.setVisible(shown)
+        """What was asked for last is in sight."""
+        was_shown, self._wants_source = self._wants_source, self._preferences.values.source_shown
+        if self._wants_source != was_shown:
+            self._share_height()
+            if self._wants_source and self.source.isHidden():
+                self.drawer.dismiss()
 
     def show_ptx(self, unit: CodeUnit) -> None:
         self.ptx.present(unit, self._current.function.name if self._current.function else "")

@@ -181,7 +181,7 @@ class FileTab(QSplitter):
         return FindInFile(self.document)
 
     def find_in_file(self, opcode: str = "") -> None:
-        self.code.drawer.present("Find in file", self.found, self.found.controls)
+        self.code.present("Find in file", self.found, self.found.controls)
         self.found.text.setFocus()
         if opcode:
             self.found.mode.setCurrentIndex(0)

@@ -168,7 +168,7 @@ class MainWindow(QMainWindow):
         self.preferences.remember(layout={})
         for tab in self.all_tabs:
             tab.arrangement.reset(self.width())
-            tab.code.listing.view.fit()
+            tab.code.reset_layout()
 
     def show_preferences(self) -> "PreferencesDialog":
         from sassview.gui.shell.preferences_dialog import PreferencesDialog

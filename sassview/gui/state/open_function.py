@@ -73,6 +73,7 @@ class OpenFunction(QObject):
         self.early: TextLayout | None = None  # the instructions, while the status is still busy
         self.previous: Study | None = None  # of the open function before the last reload
         self.previous_function: Function | None = None
+        self.opening_row: int | None = None  # where the function has opened, if no row was asked for
         self.rebuilt = False  # whether the open function is the successor of `previous`
         self._job, self._prefetch_job = Job(self), Job(self, awaited=False)
         self.columns: tuple[str, ...] = ()  # in the order in which they were chosen
@@ -83,7 +84,7 @@ class OpenFunction(QObject):
         self._last_rows: dict[Function, int] = {}  # where the cursor was in each function
 
     def show(self, function: Function, row: int | None = None) -> None:
-        """Opens a function at a row, or else at the row where it was left."""
+        """Opens a function at a row, or else where it was left, or else at its main loop."""
         loading = self._job.busy and self.status is not None and self.status.busy
         if function is not self.function or not (self.layout or loading):
             self._load(function, row)
@@ -218,14 +219,15 @@ class OpenFunction(QObject):
         if row is not None:
             self._last_rows[function] = row
 
-        def stages() -> Iterator[TextLayout]:
+        def stages() -> Iterator[TextLayout | int]:
             analysis = function.analyse()
+            yield first_screen.opening_row(function)
             if len(analysis.listing) > _WORTH_A_FIRST_SCREEN and not analysis.has_lanes:
                 yield TextLayout(analysis.listing, {})
             yield layout_of(function)
 
         if spread.takes_processes([[function]]):
-            first = min(self._last_rows.get(function, 0), function.instructions - 1)
+            first = self._last_rows.get(function)
             self._pseudo_job.run(lambda: first_screen.write_in_worker(function, first))
         self._job.stream(stages, partial(self._arrived, function), self._load_failed)
 
@@ -239,8 +241,11 @@ class OpenFunction(QObject):
         if self.function:
             self._last_rows[self.function] = row
 
-    def _arrived(self, function: Function, layout: TextLayout) -> None:
-        if isinstance(layout, ListingLayout):
+    def _arrived(self, function: Function, layout: TextLayout | int) -> None:
+        if isinstance(layout, int):
+            self.opening_row = None if function in self._last_rows else layout
+            self._last_rows.setdefault(function, layout)
+        elif isinstance(layout, ListingLayout):
             self._loaded(function, layout)
         else:
             self.early = layout

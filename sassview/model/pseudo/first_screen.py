@@ -8,6 +8,7 @@ from contextlib import ExitStack, suppress
 
 import numpy as np
 
+from sassview.analysis.flow import purposes
 from sassview.analysis.lanes import READ, WRITE
 from sassview.binary.names import printable
 from sassview.errors import SassviewError
@@ -18,8 +19,15 @@ from sassview.model.pseudo.code import Code
 from sassview.sass import registers
 from sassview.toolchain import cancel, pool
 
-_AROUND, _PATIENCE = 180, 30  # rows; seconds
+_AROUND, _AT_THE_TOP = 160, 24  # rows
+_PATIENCE = 30  # seconds
 _MOST_IDLE = 48  # no header has room for more
+
+
+def opening_row(function: Function) -> int:
+    """The main loop, unless that is in sight from the top. A recording has a row of its own."""
+    loops = [] if function.recorder else purposes.by_work(function.analyse().loops)
+    return loops[0].row if loops and loops[0].row > _AT_THE_TOP else 0
 
 
 def _names(code: Code, row: int, lit: int | None) -> Iterator[dict[int, str]]:
@@ -52,7 +60,7 @@ def value_names(code: Code, row: int, lit: int | None) -> Iterator[dict[int, str
         stored.save(code.key, "value names", json.dumps([[row, lit], list(names.items())]).encode())
 
 
-def _write(functions: list[Function], row: int) -> None:
+def _write(functions: list[Function], row: int | None) -> None:
     [function], end = functions, time.monotonic() + _PATIENCE
     with suppress(SassviewError):
         importlib.import_module("sassview.model.pseudo.writing")  # while the other process disassembles
@@ -61,6 +69,8 @@ def _write(functions: list[Function], row: int) -> None:
                 return
             time.sleep(0.02)
         code = kept.code(function.analyse())
+        _ = code.analysis.life_ranges  # meanwhile the other process names the loops
+        row = min(opening_row(function) if row is None else row, len(code.analysis.listing) - 1)
         rows = range(max(0, row - _AROUND), min(row + _AROUND, len(code.analysis.listing)))
         for each in rows:
             code.line(each)
@@ -68,7 +78,7 @@ def _write(functions: list[Function], row: int) -> None:
         list(value_names(code, row, None))
 
 
-def write_in_worker(function: Function, row: int) -> None:
+def write_in_worker(function: Function, row: int | None) -> None:
     """While another thread analyses a function that is new to the cache, in which the two meet."""
     key = function.disassembler.identity(function.section)
     if not key or pool.cores() < 2 or stored.contains(key, "listing"):

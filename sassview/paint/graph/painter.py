@@ -145,6 +145,7 @@ class GraphPainter:
         hits: Sequence[int] = (),
         sliced: frozenset[int] | None = None,
         subject: Subject | None = None,
+        weights: bool = False,
     ) -> None:
         """Draws what lies in `area`, in the graph's own coordinates. What is not `sliced` fades."""
         if sliced is not None and sliced is not self._sliced[0]:
@@ -182,13 +183,33 @@ class GraphPainter:
                 if zoom >= _TEXT_ZOOM:
                     _set_header(typesetter, box, place, ink, badge)
                     self._set_lines(painter, typesetter, box, place, area, theme, sliced, subject)
-                elif zoom >= _TITLE_ZOOM:
+                elif zoom >= _TITLE_ZOOM and not (weights and box.share):
                     _paint_large_title(painter, box, place, colour(ink), zoom)
+        if zoom < _TEXT_ZOOM and weights:
+            self._paint_weights(painter, theme, zoom)
         self._paint_hits(painter, theme, area, hits, zoom)
         if current and not current.folded and (line := self.place_of_row(cursor)):
             painter.fillRect(line, colour(theme.accent, 60))
         typesetter.flush(painter)
         painter.restore()
+
+    def _paint_weights(self, painter: QPainter, theme: Theme, zoom: float) -> None:
+        """Names the regions with the most code, however small their boxes are."""
+        taken: list[QRectF] = []
+        for box in sorted((each for each in self.boxes if each.share), key=lambda each: -each.share):
+            tag = QRectF(0, 0, (len(box.gist) + 1) * CHARACTER, LINE + 2)
+            tag.moveCenter(self.boxes[box].center() * zoom)
+            while any(map(tag.intersects, taken)):
+                tag.translate(0, LINE + 3)
+            taken.append(tag)
+            painter.save()
+            painter.scale(1 / zoom, 1 / zoom)
+            painter.setPen(colour(theme.border))
+            painter.setBrush(colour(theme.panel, 235))
+            painter.drawRoundedRect(tag, 3, 3)
+            painter.setPen(colour(theme.text))
+            painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, box.gist)
+            painter.restore()
 
     def _paint_hits(
         self, painter: QPainter, theme: Theme, area: QRectF, hits: Sequence[int], zoom: float

@@ -1,7 +1,8 @@
 """Paints the lanes of a listing, with their counts and headers, and the overlays left of them."""
 
+import bisect
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -42,6 +43,7 @@ class Strip(NamedTuple):
     lanes_left: float  # after its count, if that is shown
     lane_width: float
     right: float
+    lanes: Sequence[int]  # those of its group that are shown
 
     @property
     def pinned(self) -> bool:
@@ -58,9 +60,14 @@ class HeatmapPainter:
         lane_width: float,
         levels: Levels | None = None,
         columns: Collection[str] = (),
+        kept: NDArray[np.bool_] | None = None,
     ) -> None:
-        """A `lane_width` of 0 leaves only counts. `levels` colours each cell in place of its row's heat."""
+        """A `lane_width` of 0 leaves only counts. `levels` colours each cell in place of its row's heat.
+
+        Of the lanes that scroll, those that are not `kept` take no room.
+        """
         self.layout, self.style, self.lane_width, self._levels = layout, style, lane_width, levels
+        self.kept = kept
         self._lettered = lane_width >= cells.LETTERED_WIDTH
         # The pressure comes last, beside the lanes that it counts.
         shown = sorted(layout.overlays(Place.LISTING, columns), key=lambda values: values is layout.pressure)
@@ -69,17 +76,20 @@ class HeatmapPainter:
         self.strips: list[Strip] = []
         x, digit = 0.0, code.advance(style.small_font)
         for number, group in enumerate(sorted(layout.groups, key=lambda each: each.kind in _PINNED)):
+            is_whole = kept is None or group.kind in _PINNED
+            lanes = [each for each in group.lanes if is_whole or (kept is not None and kept[each])]
+            if number and not lanes:
+                self.strips.append(Strip(group, x, x, 0, x, lanes))
+                continue
             counted = number and (self._lettered or not lane_width)
             start = x + style.snap(_GAP + (self._digits(group) * style.character + _GAP if counted else 0))
-            width = max(lane_width, _LEAST_FOR_FEW if len(group.lanes) <= _FEW_LANES else 2 if number else 0)
-            if number and len(group.lanes) > 2 * _FEW_LANES and lane_width < NARROW_WIDTH:
+            width = max(lane_width, _LEAST_FOR_FEW if len(lanes) <= _FEW_LANES else 2 if number else 0)
+            if number and len(lanes) > 2 * _FEW_LANES and lane_width < NARROW_WIDTH:
                 width = min(width, 3)  # the general registers have the first claim on the room
             width = 0 if not lane_width else width if width < 2 else style.snap(width)
             least = max(16, len(group.kind.value) * digit + _GAP + 2)
-            right = (
-                style.snap(max(start + width * len(group.lanes) + _GAP, x + least)) if number or width else x
-            )
-            self.strips.append(Strip(group, x, start, width, right))
+            right = style.snap(max(start + width * len(lanes) + _GAP, x + least)) if number or width else x
+            self.strips.append(Strip(group, x, start, width, right, lanes))
             x = right
         self.width = self.fixed_width + x
         self.pinned_width = sum(strip.right - strip.left for strip in self.strips if strip.pinned)
@@ -91,12 +101,17 @@ class HeatmapPainter:
 
     @classmethod
     def fitting_lane_width(
-        cls, layout: ListingLayout, style: Style, room: float, columns: Collection[str] = ()
+        cls,
+        layout: ListingLayout,
+        style: Style,
+        room: float,
+        columns: Collection[str] = (),
+        kept: NDArray[np.bool_] | None = None,
     ) -> float:
         """The widest at which all lanes fit. If that is thin, the uniform ones and the stack scroll."""
         for width in reversed(LANE_WIDTHS[: LANE_WIDTHS.index(NARROW_WIDTH) + 1]):
-            painter = cls(layout, style, width, columns=columns)
-            if (painter.width if width > 5 else painter.essential_width) <= room:
+            painter = cls(layout, style, width, columns=columns, kept=kept)
+            if (painter.width if width > (5 if kept is None else 1) else painter.essential_width) <= room:
                 return width
         return LANE_WIDTHS[0]
 
@@ -114,22 +129,22 @@ class HeatmapPainter:
 
     def lane_at(self, x: float, room: float, scroll: float) -> int | None:
         """`x` is measured from the left of the heatmap, which is `room` wide."""
-        for (group, _, start, width, _), origin, part in self._placed(QRectF(0, 0, room, 1), scroll):
+        for (_, _, start, width, _, lanes), origin, part in self._placed(QRectF(0, 0, room, 1), scroll):
             number = (x - origin - start) // width if width else -1
-            if part.left() <= x < part.right() and 0 <= number < len(group.lanes):
-                return group.lanes[int(number)]
+            if part.left() <= x < part.right() and 0 <= number < len(lanes):
+                return lanes[int(number)]
         return None
 
     def lane_place(self, lane: int, area: QRectF, scroll: float) -> tuple[QRectF, QRectF]:
         """Where a lane is, and the part of the area in which it can be seen."""
         strip, origin, part = next(each for each in self._placed(area, scroll) if lane in each[0].group.lanes)
-        left = origin + strip.lanes_left + (lane - strip.group.lanes.start) * strip.lane_width
+        left = origin + strip.lanes_left + bisect.bisect_left(strip.lanes, lane) * strip.lane_width
         return QRectF(left, area.top(), strip.lane_width, area.height()), part
 
     def _paint_heading(
         self, painter: QPainter, strip: Strip, origin: float, area: QRectF, taken: Spans
     ) -> None:
-        (group, left, start, width, right), style, theme = strip, self.style, self.style.theme
+        (group, left, start, width, right, lanes), style, theme = strip, self.style, self.style.theme
         digit, baseline = code.advance(style.small_font), area.top() + style.pitch + style.baseline - 2
         painter.fillRect(QRectF(origin + left, area.top(), 1, area.height()), colour(theme.border))
         fits = len(group.kind.name) * digit + _GAP < right - left
@@ -146,15 +161,20 @@ class HeatmapPainter:
         if group.kind is LaneKind.STACK:  # a slot is headed by its offset
             labels = [f"{at:x}" for at in self.layout.lanes.offsets]
         need = len(labels[-1]) * digit + (0 if len(group.lanes) <= _FEW_LANES else 3)
+        labels = [labels[each - group.lanes.start] for each in lanes]
         step = next(
             (step for step in (1, 2, 4, 8, 16, 32, 64) if step * width >= need * (1.5 if step > 1 else 1)), 0
         )
-        for number in range(0, len(group.lanes), step) if step and group.kind is not LaneKind.CC else ():
+        for number in range(0, len(lanes), step) if step and group.kind is not LaneKind.CC else ():
             centre = origin + start + (number + 0.5) * width
             half = len(labels[number]) * digit / 2
             if area.left() <= centre - half and centre + half < min(origin + right, area.right()):
                 painter.drawText(QPointF(centre - half, baseline), labels[number])
             painter.fillRect(QRectF(centre - 0.5, area.bottom() - 4, 1, 3), colour(theme.border))
+        for gap in (np.flatnonzero(np.diff(lanes) > 1) + 1).tolist():  # lanes are hidden here
+            painter.fillRect(
+                QRectF(origin + start + gap * width - 1, area.bottom() - 3, 2, 2), colour(theme.muted)
+            )
 
     def paint_header(
         self,
@@ -219,10 +239,10 @@ class HeatmapPainter:
                 if count := strip.group.counts[row]:
                     painter.drawText(QPointF(x, top + style.baseline), f"{count:{digits}}")
             if emphasis.group and strip.group.kind is LaneKind.GPR:
-                for is_lit, run in groupby(strip.group.lanes, emphasis.group.__contains__):
+                for is_lit, run in groupby(strip.lanes, emphasis.group.__contains__):
                     lanes = list(run)
                     left, width = (
-                        origin + strip.lanes_left + lanes[0] * strip.lane_width,
+                        origin + strip.lanes_left + strip.lanes.index(lanes[0]) * strip.lane_width,
                         len(lanes) * strip.lane_width,
                     )
                     if not is_lit:
@@ -256,10 +276,10 @@ class HeatmapPainter:
     ) -> None:
         style, left, width = self.style, origin + strip.lanes_left, strip.lane_width
         skipped = max(0, int((area.left() - left) // width))
-        lanes = strip.group.lanes[skipped : max(0, int((area.right() - left) // width) + 1)]
+        lanes = list(strip.lanes[skipped : max(0, int((area.right() - left) // width) + 1)])
         if not lanes or not len(rows):
             return
-        shown = self.layout.lanes.cells[rows, lanes.start : lanes.stop]
+        shown = self.layout.lanes.cells[rows][:, lanes]
         # A line of labels carries on the bars that enter the instruction below it.
         shown[is_label] = np.where(shown[is_label] & BEFORE, BEFORE | AFTER, 0)
         dimmed = None
@@ -267,12 +287,8 @@ class HeatmapPainter:
             levels = np.full((1, 1), cells.fixed_level(style.theme, strip.group.kind), np.uint8)
         else:
             above = np.maximum(0, rows - is_label)  # so does the colour of a line of labels
-            levels = (
-                self._levels(above)[:, lanes.start : lanes.stop]
-                if self._levels
-                else self.layout.heat[rows, None]
-            )
-            dimmed = self.layout.alternation(above)[:, lanes.start : lanes.stop]
+            levels = self._levels(above)[:, lanes] if self._levels else self.layout.heat[rows, None]
+            dimmed = self.layout.alternation(above)[:, lanes]
         size = math.ceil(width * style.ratio - 0.01), round(style.pitch * style.ratio)
         faint = None
         if sliced is not None:

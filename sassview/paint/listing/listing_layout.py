@@ -1,7 +1,7 @@
 """What the listing and heatmap painters need of a function. Built off the GUI thread."""
 
 import copy
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -66,6 +66,7 @@ class TextLayout:
         self.listing, self.tags, self.lines = listing, tags, Lines(listing)
         self.doubts: Mapping[int, str] = {}
         self.gutter: Gutter | None = None
+        self.padding = len(listing)  # its first row
         tagged = {listing.instructions[row]: len(tag) + 1 for row, tag in tags.items()}
         lengths = sorted(indent(i.text) + len(i.text) + tagged.get(i, 0) for i in set(listing.instructions))
         self.longest, self.usual = lengths[-1], lengths[len(lengths) * 98 // 100]
@@ -89,6 +90,8 @@ class ListingLayout(TextLayout):
         self.study = study  # the window puts another of the same analysis in its place
         self.analysis, self.lanes, self.doubts = analysis, analysis.lanes, analysis.doubts
         self.groups = self.lanes.groups  # those that are painted
+        if (padding := analysis.flow.padding) is not None:
+            self.padding = analysis.flow.blocks[padding].start
         _ = analysis.loops  # so the loops are named before a view asks
         self.gutter = Gutter(analysis.flow, self.lines)
         # For the overview: the first row of each run of rows, and the general registers that are live in it.
@@ -124,12 +127,14 @@ class ListingLayout(TextLayout):
             found.append(at % lanes * count + at // lanes + start)
         return np.sort(np.concatenate([[-1], *found]))
 
-    def outside(self, sliced: NDArray[np.bool_], rows: NDArray[np.int64], lanes: range) -> NDArray[np.bool_]:
+    def outside(
+        self, sliced: NDArray[np.bool_], rows: NDArray[np.int64], lanes: Sequence[int]
+    ) -> NDArray[np.bool_]:
         """The cells that a slice does not mark, and whose bar does not start in one of its rows."""
-        first = np.arange(lanes.start, lanes.stop)[:, None] * len(sliced)
+        first = np.array(lanes)[:, None] * len(sliced)
         last = self.writes[np.searchsorted(self.writes, first + rows, "right") - 1]
         held = ((last >= first) & sliced[last % len(sliced)]).T
-        marked = self.lanes.cells[rows, lanes.start : lanes.stop] & (READ | WRITE) != 0
+        marked = self.lanes.cells[rows][:, lanes] & (READ | WRITE) != 0
         return np.asarray(~(held | marked & sliced[rows, None]))
 
     def compute_kinds(self) -> None:

@@ -242,7 +242,7 @@ class ListingPainter:
     ) -> None:
         listing, theme, width = self.layout.listing, self.style.theme, self.style.character
         text, left, baseline = listing.instructions[row].text, start.x(), start.y()
-        fade = FOLDED if line and line.folded else 0
+        fade = FOLDED if (line and line.folded) or row >= self.layout.padding else 0
         if emphasis.sliced is not None:
             fade = fade / 2 if emphasis.sliced[row] else OUTSIDE_SLICE
         fade = 0 if row == emphasis.cursor else fade
@@ -264,7 +264,7 @@ class ListingPainter:
         self, typesetter: Typesetter, row: int, left: float, x: float, baseline: float, emphasis: Emphasis
     ) -> None:
         theme, width = self.style.theme, self.style.character
-        remarks = [self.layout.tags[row]] if row in self.layout.tags else []
+        remarks = [self.layout.tags[row]] if row in self.layout.tags and self.form is Form.SASS else []
         if row in self.layout.doubts:
             typesetter.text(left + 4, baseline, "?", theme.warning)
             remarks.append("inexact")

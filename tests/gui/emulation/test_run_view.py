@@ -51,7 +51,7 @@ def test_the_debuggers_keys_step_both_ways_and_stop_at_breakpoints(qtbot, window
     )
     command(window, "Stop Debugging")
     settle(qtbot, tab)
-    assert (tab.code.listing.view.registers, "emulated" in tab.document.current.columns) == ((), False)
+    assert (tab.code.listing.view.values, "emulated" in tab.document.current.columns) == ({store: "●"}, False)
 
 
 def test_a_hazard_in_a_callee_opens_that_function(qtbot, window):

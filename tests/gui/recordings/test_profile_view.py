@@ -21,6 +21,7 @@ def click(qtbot, tab, row, keys=Qt.KeyboardModifier.NoModifier):
 
 
 def test_a_report_opens_at_its_culprit_with_its_own_source(qtbot, window):
+    window.resize(1920, 1080)
     window.preferences.set(source_shown=True)
     tab = open_file(qtbot, window, recorded.profile("several.ncu-rep"))
     current = tab.document.current

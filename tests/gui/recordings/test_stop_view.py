@@ -22,7 +22,7 @@ def test_a_dump_opens_at_its_fault_with_the_odd_value_in_sight(qtbot, window):
     view.thread_field.setText("3")
     view.thread_field.returnPressed.emit()
     settle(qtbot, tab)
-    assert next(each.text for each in tab.code.listing.view.registers if each.name == "R7") == "35"
+    assert next(each.text for each in tab.document.stop.annotations.registers if each.name == "R7") == "35"
 
 
 def test_one_press_replays_the_block_up_to_the_fault(qtbot, window):
@@ -76,7 +76,7 @@ def test_nothing_runs_until_it_is_asked_for_and_nothing_is_left(qtbot, window, t
         qtbot.waitUntil(lambda: not debugger.running, timeout=30_000)
         assert tab.document.cursor.row == row, tab.document.stop.message
     assert [
-        (each.name, each.text) for each in tab.code.listing.view.registers if each.state == "changed"
+        (each.name, each.text) for each in tab.document.stop.annotations.registers if each.state == "changed"
     ] == [("R7", "39")]
     assert debugger.output.toPlainText() == "printed by the program\n"
     assert debuggers()
