@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Signal
 
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_function import OpenFunction
-from sassview.model.pseudo import first_screen
+from sassview.model import first_screen
 
 
 class ValueNames(QObject):

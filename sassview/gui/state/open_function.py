@@ -15,13 +15,13 @@ from sassview.gui.state.cursor import Cursor
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.scenarios import Scenarios
 from sassview.gui.state.status import Status
-from sassview.model import prefetch, spread
+from sassview.model import first_screen, prefetch, spread
 from sassview.model.function import Function
 from sassview.model.naming import chosen, given
 from sassview.model.naming.subjects import Chosen
 from sassview.model.overlays.overlay import Place
 from sassview.model.overlays.values import Values
-from sassview.model.pseudo import first_screen, kept
+from sassview.model.pseudo import kept
 from sassview.model.pseudo.code import Code
 from sassview.model.scenario import binding
 from sassview.model.scenario.launch import Launch, merged

@@ -154,7 +154,8 @@ class CubinDisassembler(Disassembler):
         return self._parsed(section, found)
 
     def whole_listings(self, sections: Sequence[CodeSection]) -> "dict[CodeSection, Listing]":
-        short, found = [each for each in sections if self._disassembly(each).is_short], {}
+        short = [each for each in sections if self._disassembly(each).is_short]
+        found: dict[CodeSection, Disassembly] = {}
         while short:  # namesakes cannot share a run
             batch = list({each.name: each for each in short}.values())
             found |= self._printed(self.tool(), self.unit.cubin(), batch)

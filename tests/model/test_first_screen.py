@@ -5,9 +5,9 @@ import threading
 import pytest
 
 import sassview
-from sassview.model import spread, stored
+from sassview.model import first_screen, spread, stored
 from sassview.model.naming.subjects import Kind, Subject
-from sassview.model.pseudo import first_screen, kept
+from sassview.model.pseudo import kept
 from sassview.model.pseudo.code import Code
 from sassview.toolchain import pool
 from support import build
