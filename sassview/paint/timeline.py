@@ -28,12 +28,14 @@ class TimelinePainter:
         self.plot = area.adjusted(left, style.pitch, -_RIGHT, -len(self._pipes) * _PIPE_HEIGHT - 8)
         self.pitch = min(style.pitch, self.plot.height() / len(self._steps)) if fit else style.pitch
         self._end = max(self._trace[-1].issued + self._steps[-1].stall, 1)
+        self._left, self._scale = self.plot.left(), self.plot.width() / self._end
 
     def _x(self, cycle: float) -> float:
-        return self.plot.left() + min(1, cycle / self._end) * self.plot.width()
+        return self._left + min(cycle, self._end) * self._scale
 
     def _span(self, start: float, end: float, top: float, height: float) -> QRectF:
-        return QRectF(self._x(start), top, max(1.5, self._x(end) - self._x(start)), height)
+        left = self._x(start)
+        return QRectF(left, top, max(1.5, self._x(end) - left), height)
 
     def step_at(self, y: float, first: int) -> int | None:
         at = first + int((y - self.plot.top()) // self.pitch)
@@ -76,12 +78,16 @@ class TimelinePainter:
             text = f"{pipe} {self._found.pipes[pipe]:4.0%} busy with all warps"
             painter.drawText(label, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)
             fill = colour(theme.causes[Cause.ISSUE if pipe == ISSUE else Cause.PIPE])
+            busy: list[QRectF] = []
             for step, event in zip(self._steps, self._trace, strict=True):
                 start, cycles = (
                     (event.issued, 1) if pipe == ISSUE else (event.started, dict(step.uses).get(pipe))
                 )
                 if cycles and start < self._end:
-                    painter.fillRect(self._span(start, start + cycles, top + 1, _PIPE_HEIGHT - 3), fill)
+                    busy.append(self._span(start, start + cycles, top + 1, _PIPE_HEIGHT - 3))
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(fill)
+            painter.drawRects(busy)
 
     def _paint_step(self, painter: QPainter, at: int, top: float, cursor: int) -> None:
         theme, event, step = self._style.theme, self._trace[at], self._steps[at]

@@ -76,8 +76,9 @@ class HeatmapPainter:
         self.strips: list[Strip] = []
         x, digit = 0.0, code.advance(style.small_font)
         for number, group in enumerate(sorted(layout.groups, key=lambda each: each.kind in _PINNED)):
-            is_whole = kept is None or group.kind in _PINNED
-            lanes = [each for each in group.lanes if is_whole or (kept is not None and kept[each])]
+            lanes: Sequence[int] = group.lanes
+            if kept is not None and group.kind not in _PINNED:
+                lanes = (np.flatnonzero(kept[group.lanes.start : group.lanes.stop]) + lanes[0]).tolist()
             if number and not lanes:
                 self.strips.append(Strip(group, x, x, 0, x, lanes))
                 continue
@@ -109,11 +110,14 @@ class HeatmapPainter:
         kept: NDArray[np.bool_] | None = None,
     ) -> float:
         """The widest at which all lanes fit. If that is thin, the uniform ones and the stack scroll."""
-        for width in reversed(LANE_WIDTHS[: LANE_WIDTHS.index(NARROW_WIDTH) + 1]):
+
+        def needs(width: float) -> float:
             painter = cls(layout, style, width, columns=columns, kept=kept)
-            if (painter.width if width > (5 if kept is None else 1) else painter.essential_width) <= room:
-                return width
-        return LANE_WIDTHS[0]
+            return painter.width if width > (5 if kept is None else 1) else painter.essential_width
+
+        return LANE_WIDTHS[
+            bisect.bisect(LANE_WIDTHS, room, 1, LANE_WIDTHS.index(NARROW_WIDTH) + 1, key=needs) - 1
+        ]
 
     def _placed(self, area: QRectF, scroll: float) -> Iterator[tuple[Strip, float, QRectF]]:
         """Each strip with the x from which it is measured, and the part of the area that it may use."""
