@@ -19,7 +19,7 @@ from sassview.model.pseudo.code import Code
 from sassview.sass import registers
 from sassview.toolchain import cancel, pool
 
-_AROUND, _AT_THE_TOP = 160, 24  # rows
+_AROUND, _AT_THE_TOP = 80, 24  # rows
 _PATIENCE = 30  # seconds
 _MOST_IDLE = 48  # no header has room for more
 
