@@ -22,7 +22,7 @@ for name in ${*:-several linked unsampled gather triton stalls graph range proce
     several) nvcc -arch=sm_90 -lineinfo profiled.cu -o several && record $usual --import-source yes ./several ;;
     linked) nvcc -arch=sm_90 -rdc=true profiled.cu -o linked && record $usual -k calling ./linked ;;
     unsampled) nvcc -arch=sm_90 -lineinfo profiled.cu -o several && record --section LaunchStats -c 1 ./several ;;
-    gather) nvcc -arch=sm_90 -lineinfo gather.cu -o gather && record $usual --import-source yes ./gather ;;
+    gather) nvcc -arch=sm_90 -lineinfo gather.cu -o gather && record $usual --section SpeedOfLight --import-source yes ./gather ;;
     triton) record $usual -k blend python3 profiled.py ;;
     stalls) stalls && record $usual ./stalls ;;
     graph) stalls && record $usual --graph-profiling graph ./stalls graph ;;

@@ -13,7 +13,8 @@ from elftools.elf.elffile import ELFFile
 
 _ABOUT_THE_MACHINE = re.compile(
     rb"(?<=Linux\x12.)#[ -~]+|(?:Intel\(R\)|AMD EPYC)[ -!#-~]+|(?<=x86_64\*\x02)\w\w"
-    rb"|(?<=\n\t)\d+\.\d+\.\d+\.\d|(?<=/)(?:opt|usr)/[a-z][\w./-]*[a-z](?=[ .\d\"])",
+    rb"|(?<=\n\t)\d+\.\d+\.\d+\.\d|(?<=/)(?:opt|usr)/[a-z][\w./-]*[a-z](?=[ .\d\"])"
+    rb"|(?<= -o /)[\w./-]+",
     re.DOTALL,
 )
 _OWN_SOURCES = (b"crashes.cu", b"overrun.cu", b"stuck.cu", b"crashing.py")

@@ -33,6 +33,9 @@ _METRICS = {
     "functions": ("launch__function_pcs",),
     **{axis: (f"launch__cluster_dim_{axis}",) for axis in "xyz"},
     "hertz": ("gpc__cycles_elapsed.avg.per_second", "sm__cycles_elapsed.avg.per_second"),
+    "l1_while_active": ("l1tex__throughput.avg.pct_of_peak_sustained_active",),
+    "active_cycles": ("l1tex__cycles_active.avg", "sm__cycles_active.avg"),
+    "cycles": ("l1tex__cycles_elapsed.avg", "gpc__cycles_elapsed.max"),
     "dram_read": ("dram__bytes_read.sum",),
     "dram_written": ("dram__bytes_write.sum",),
     **{
@@ -268,6 +271,12 @@ class ReportFile:
         }
         if found.get("samples") == 0:  # each run of the program has a count, and only one run is sampled
             found["samples"] = next(filter(None, _values(data, starts["samples"], field)), 0)
+        parts = [found.get(each) for each in ("l1_while_active", "active_cycles", "cycles")]
+        known = [each for each in parts if isinstance(each, int | float)]
+        if found.get("l1") is None and len(known) == len(parts) and known[2] > 0:
+            found["l1"] = (
+                known[0] * known[1] / known[2]
+            )  # SpeedOfLight has L1's share only while it is active
         time, gpu = found.get("nanoseconds"), found.get("gpu")
         major, minor, x, y, z = (_whole(found.get(each)) for each in ("major", "minor", *"xyz"))
         read, written = (_whole(found.get(each)) for each in ("dram_read", "dram_written"))

@@ -8,6 +8,7 @@ import pytest
 
 import sassview
 from sassview.binary.containers.indexer import Indexer
+from sassview.gui.shell.welcome import EXAMPLES
 from support import build, recorded
 from support.cli import run
 
@@ -178,3 +179,11 @@ def test_a_report_with_an_empty_module_is_damaged(tmp_path):
     (path := tmp_path / "empty.ncu-rep").write_bytes(data)
     refused = run("profile", path)
     assert (refused.status, "damaged" in refused.err) == (2, True)
+
+
+@needs_reader
+def test_speed_of_light_alone_gives_the_limits():
+    launches = run("profile", EXAMPLES / "gather.ncu-rep.xz", "--json").json["launches"]
+    # The highest of each launch's l1tex__*.avg.pct_of_peak_sustained_elapsed, by NVIDIA's reader.
+    assert [each["busy"]["l1"] for each in launches] == [0.0182, 0.0677]
+    assert [each["limited_by"] for each in launches] == ["grid", "grid"]
