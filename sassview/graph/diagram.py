@@ -3,10 +3,12 @@
 Sizes are in pixels, for a monospaced font that the painter fits to CHARACTER.
 """
 
-from collections.abc import Sequence
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import groupby
-from operator import attrgetter
 from typing import NamedTuple
 
 from sassview.analysis.flow.control_flow import EdgeKind
@@ -22,10 +24,10 @@ CHARACTER, LINE, HEADER, PADDING = 7.2, 16, 22, 10
 _LONG_BLOCK, _END_ROWS, _MOST_KEPT = 20, 2, 28
 _LONG_EXTRACT = 40  # rows of a slice or of pseudo-code alone, which has dropped the dull ones already
 _WIDEST_LINE, _WIDEST_SASS_BESIDE, _WIDEST_PSEUDO_BESIDE = 96, 36, 72
+_WIDEST_NOTE, _MOST_NOTES = 60, 3
 _BADGE_COLUMNS = 11  # characters kept free in a header for the pressure
 _LARGE_SHARE = 0.05  # a folded region with this share of the code gets a size bar
-_MOST_PARTS = 14  # that a box with all of the code lists
-_size = attrgetter("instructions")
+_MOST_PARTS = 28  # that a box with all of the code lists
 _MOST_STUBS, _MOST_CALLERS = 12, 3
 
 
@@ -36,6 +38,8 @@ class Line(NamedTuple):
     row: int | None = None  # of the instruction that it shows
     hidden: range = range(0)  # the rows that it stands for
     pseudo: str = ""  # of its row, where that is shown
+    remark: str = ""  # after its SASS
+    is_note: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +55,13 @@ class Box:
     several: bool = False  # a stub that stands for many blocks
     gist: str = ""  # what it says from afar
     pseudo_column: int = 0  # after the address
-    share: float = 0  # of the code, where it is folded and has much of that
+    share: float = 0  # of the code or the samples, where it has much of that
+    elided: bool = False  # whether rows are left out
+    columns: int = 1
 
     @property
-    def elided(self) -> bool:
-        return any(line.hidden for line in self.lines)
+    def column_lines(self) -> int:
+        return max(1, -(-len(self.lines) // self.columns))
 
     @property
     def folded(self) -> bool:
@@ -107,7 +113,7 @@ def _box(regions: Regions, region: Region, wording: Wording, lines: list[Line], 
     lengths = [
         len(line.text)
         if line.row is None
-        else indent + (start + len(line.pseudo) if line.pseudo else len(line.text))
+        else indent + (start + len(line.pseudo) if line.pseudo else len(line.text) + len(line.remark))
         for line in lines
     ]
     columns = max([len(title) + _BADGE_COLUMNS + 2, *lengths])
@@ -125,7 +131,7 @@ def _box(regions: Regions, region: Region, wording: Wording, lines: list[Line], 
 def _kept_rows(listing: Listing, block: range) -> list[int]:
     """A long block keeps its ends, and its tensor, memory and wait instructions.
 
-    If those are too many, each run of one opcode keeps fewer, and last the tensor instructions go first.
+    If those are too many, each run of one opcode keeps fewer, and last the opcodes take turns.
     """
     if len(block) <= _LONG_BLOCK:
         return list(block)
@@ -144,7 +150,11 @@ def _kept_rows(listing: Listing, block: range) -> list[int]:
         ]
         if len(kept) <= _MOST_KEPT:
             break
-    kept = sorted(kept, key=lambda row: not code[row].opcode.endswith("MMA"))[:_MOST_KEPT]
+    seen, turn = Counter[str](), {}
+    for row in kept:
+        turn[row] = not code[row].opcode.endswith("MMA"), seen[code[row].opcode]
+        seen[code[row].opcode] += 1
+    kept = sorted(kept, key=turn.__getitem__)[:_MOST_KEPT]
     rows = {*block[:_END_ROWS], *kept, *block[-_END_ROWS:]}
     return [row for row in block if row in rows or {row - 1, row + 1} <= rows]  # a gap of one saves nothing
 
@@ -157,9 +167,25 @@ def hides(listing: Listing, block: range, row: int) -> bool:
 def _row_line(listing: Listing, row: int, wording: Wording) -> Line:
     text = names.printable(listing.instructions[row].text)
     if wording.pseudo is None:
-        return Line(tokens.elided(text, _WIDEST_LINE), row)
+        remark = wording.remarks.get(row)
+        return Line(
+            tokens.elided(text, _WIDEST_LINE),
+            row,
+            remark=f"  // {tokens.elided(names.printable(remark), _WIDEST_SASS_BESIDE)}" if remark else "",
+        )
     pseudo = tokens.elided(wording.pseudo(row)[0], _WIDEST_PSEUDO_BESIDE if wording.sass else _WIDEST_LINE)
     return Line(tokens.elided(text, _WIDEST_SASS_BESIDE) if wording.sass else "", row, pseudo=pseudo)
+
+
+def _note_line(text: str) -> Line:
+    return Line(f"✎ {tokens.elided(text, _WIDEST_NOTE)}", is_note=True)
+
+
+def _share(regions: Regions, region: Region, wording: Wording) -> float:
+    if not (whole := wording.all_samples):
+        return region.instructions / regions.root.instructions
+    blocks = (regions.flow.blocks[each] for each in region.members())
+    return sum(sum(wording.samples[each.start : each.stop]) for each in blocks) / whole
 
 
 def _block_box(regions: Regions, leaf: Region, folding: Folding, wording: Wording) -> Box:
@@ -168,27 +194,50 @@ def _block_box(regions: Regions, leaf: Region, folding: Folding, wording: Wordin
     rows = [
         row
         for row in block
-        if wording.sass or not wording.pseudo or wording.only is not None or not wording.pseudo(row)[1]
+        if row in wording.notes
+        or wording.sass
+        or not wording.pseudo
+        or wording.only is not None
+        or not wording.pseudo(row)[1]
     ]
     kept = rows if wording.only is None else [row for row in rows if row in wording.only]
     if leaf not in folding.opened:
-        if folding.brief and len(kept) > 2:
+        if (folding.brief or leaf in folding.minor) and len(kept) > 2:
             kept = kept[-1:]
         elif len(kept) > (_LONG_BLOCK if wording.sass and wording.only is None else _LONG_EXTRACT):
             notable = {*kept[:_END_ROWS], *_kept_rows(listing, block), *kept[-_END_ROWS:]}
+            if folding.thorough:
+                notable = {kept[-1], *(row for row in kept if captions.is_notable(listing.instructions[row]))}
             kept = [row for row in kept if row in notable]
-    lines: list[Line] = []
-    for is_kept, group in groupby(rows, set(kept).__contains__):
+    lines, shown = list[Line](), {*kept, *(row for row in wording.notes if row in block)}
+    has_gaps = (
+        not folding.thorough or len(kept) < _LONG_BLOCK // 2
+    )  # few rows would hide how much is left out
+    for is_kept, group in groupby(rows, shown.__contains__):
         run = list(group)
         if is_kept:
-            lines += [_row_line(listing, row, wording) for row in run]
-        else:
+            for row in run:
+                lines.append(_row_line(listing, row, wording))
+                lines += [_note_line(wording.notes[row])] if row in wording.notes else []
+        elif has_gaps:
             what = captions.notable((listing.instructions[row] for row in run), 2)
             text = f"⋯ {len(run):,} more{f': {what}' if what else ''} ⋯"
             lines.append(Line(text, None, range(run[0], run[-1] + 1)))
     if leaf.entry in regions.flow.unknown_jumps:
         lines.append(Line("⚠ where it goes from here is unknown"))
-    return _box(regions, leaf, wording, lines, listing.address_digits + 2)
+    box = _box(regions, leaf, wording, lines, listing.address_digits + 2)
+    box = replace(box, elided=not shown.issuperset(rows))
+    if box.elided and not has_gaps:
+        box = replace(box, title=f"{box.title} · {len(shown):,} of {len(block):,} instructions")
+        box = replace(
+            box, width=max(box.width, (len(box.title) + _BADGE_COLUMNS + 2) * CHARACTER + 2 * PADDING)
+        )
+    if folding.column_lines and len(lines) > folding.column_lines:
+        box = replace(box, columns=math.ceil(len(lines) / folding.column_lines))
+        box = replace(box, width=box.width * box.columns, height=HEADER + box.column_lines * LINE + 8)
+    if wording.all_samples and (share := _share(regions, leaf, wording)) >= _LARGE_SHARE:
+        box = replace(box, gist=f"{box.gist} · {share:.0%}", share=share)
+    return box
 
 
 def _folded_box(regions: Regions, region: Region, callers: int, wording: Wording) -> Box:
@@ -201,14 +250,19 @@ def _folded_box(regions: Regions, region: Region, callers: int, wording: Wording
         texts = [captions.notable_opcodes(regions, region) or texts[0]]
     if callers > _MOST_CALLERS:
         texts.append(f"called from {callers} boxes; the first is linked")
-    lines, share = [Line(text) for text in texts if text], region.instructions / regions.root.instructions
+    lines, share = [Line(text) for text in texts if text], _share(regions, region, wording)
+    if wording.notes:
+        members = set(region.members())
+        notes = [text for row, text in wording.notes.items() if regions.flow.block_at(row) in members]
+        lines += map(_note_line, notes[:_MOST_NOTES])
     if share < _LARGE_SHARE or region.spin:
         return _box(regions, region, wording, lines)
     # Its height follows its share, so that the bulk of the code does not look as small as a detail.
-    lines += [Line(""), Line(_bar(share) + " of the code")]
-    for part in _largest_parts(region, round(_MOST_PARTS * share)):
+    lines += [Line(""), Line(f"{_bar(share)} of the {'samples' if wording.all_samples else 'code'}")]
+    weight = cache(lambda part: _share(regions, part, wording))
+    for part in _largest_parts(region, round(_MOST_PARTS * share), weight):
         what = captions.title(regions, part, wording, label=False)
-        text = f"{_bar(part.instructions / regions.root.instructions)} {what}"
+        text = f"{_bar(weight(part))} {what}"
         lines.append(Line(f"{text}  {captions.notable_opcodes(regions, part, 2)}".rstrip()))
     box = _box(regions, region, wording, lines)
     return replace(box, gist=f"{box.gist} · {share:.0%}", share=share)
@@ -218,14 +272,14 @@ def _bar(share: float) -> str:
     return "█" * round(1 + 20 * share) + f" {share:.0%}"
 
 
-def _largest_parts(region: Region, most: int) -> list[Region]:
+def _largest_parts(region: Region, most: int, weight: Callable[[Region], float]) -> list[Region]:
     """The largest is split for as long as it has most of the region."""
     parts = list(region.children)
-    while (largest := max(parts, key=_size)).children and 2 * _size(largest) > _size(region):
+    while (largest := max(parts, key=weight)).children and 2 * weight(largest) > weight(region):
         parts.remove(largest)
         parts += largest.children
-    large = [each for each in parts if 50 * _size(each) >= _size(region)]
-    return sorted(large, key=_size, reverse=True)[:most] if most > 1 else []
+    large = [each for each in parts if 50 * weight(each) >= weight(region)]
+    return sorted(large, key=weight, reverse=True)[:most] if most > 1 else []
 
 
 def _stub_box(leaf: Region, title: str, several: bool) -> Box:

@@ -91,8 +91,8 @@ def for_reading(diagram: Diagram, listing: Listing, title: str) -> str:
         lines = [
             text
             if row is None
-            else f"{listing.address_text(row)}  {text:{box.pseudo_column}}{pseudo}".rstrip()
-            for text, row, _, pseudo in box.lines
+            else f"{listing.address_text(row)}  {text:{box.pseudo_column}}{pseudo}{remark}".rstrip()
+            for text, row, _, pseudo, remark, _ in box.lines
         ]
         label = graphviz.nohtml(_text([box.title, *lines]))
         labels.append({"label": label, "style": "rounded" if box.folded or box.stub else "solid"})

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
 
 from sassview.graph import coarsening
 from sassview.graph.regions import SMALL_BLOCKS, Region, Regions, Shape
 
 MOST_NODES = 150  # Graphviz lays out this many in under 0.1 s
 _FIRST_NODES = 44
-_TINY_BLOCKS = 3
+_TINY_BLOCKS, _OUTWEIGHED = 3, 50
 MOST_LEVELS = 16  # of open regions inside each other; Graphviz needs half a minute for 90
 _PAGE_BLOCKS = 250  # more never fit on a page, and would take long to lay out
 _BOX_COUNTS = [32, 24, 18, 14, 11, 9, 7, 6, 5, 4, 3, 2, 1]
@@ -24,6 +23,9 @@ class Folding:
     brief: bool = False  # blocks show only their last instruction
     flat: bool = False  # only loops and subroutines have frames
     sideways: bool = False  # laid out from left to right
+    minor: frozenset[Region] = frozenset()  # blocks that are brief even so
+    thorough: bool = False  # long blocks show all their tensor, memory and wait instructions, and no gaps
+    column_lines: int = 0  # a block with more lines goes on in another column; 0 for no limit
 
     def visible(self) -> list[Region]:
         """The blocks and folded regions that are drawn."""
@@ -102,7 +104,16 @@ def first(focus: Region) -> Folding:
         )
         if not whole.too_deep:
             return whole
-    return Folding(focus, frozenset(_opened_by_default(focus, _FIRST_NODES)))
+    state = Folding(focus, frozenset(_opened_by_default(focus, _FIRST_NODES)))
+    # A block's text must not outweigh a folded region that has many times its code.
+    visible = state.visible()
+    largest = max(each.instructions for each in visible)
+    return replace(
+        state,
+        minor=frozenset(
+            each for each in visible if not each.children and each.instructions * _OUTWEIGHED < largest
+        ),
+    )
 
 
 def alternatives(focus: Region) -> list[Folding]:
@@ -122,16 +133,16 @@ def alternatives(focus: Region) -> list[Folding]:
 
 
 def shrinking(choices: list[Folding]) -> Iterator[Folding]:
-    """The choices, and then ever coarser ones, down to a single box. Each comes upright and sideways."""
+    """The choices, and then ever coarser ones, down to a single box."""
     focus = choices[-1].focus
     opened = frozenset(_opened_by_default(focus, _FIRST_NODES))
     fuller = [each for each in choices if each.opened] or choices[:1]
-    briefly = [
-        replace(each, brief=True, opened=frozenset(r for r in each.opened if r.children)) for each in fuller
-    ]
-    joined = (Folding(*step, brief=True) for step in coarsening.steps(focus, opened, _BOX_COUNTS))
-    for each in chain(dict.fromkeys([*fuller, *briefly]), joined):
-        yield from (each, replace(each, sideways=True))
+    closed = [replace(each, opened=frozenset(r for r in each.opened if r.children)) for each in fuller]
+    ways: list[Folding] = []
+    for each, short in zip(fuller, closed, strict=True):
+        ways += [each] * (each != short) + [replace(short, thorough=True), short]
+    yield from dict.fromkeys([*ways, *(replace(each, brief=True) for each in closed)])
+    yield from (Folding(*step, brief=True) for step in coarsening.steps(focus, opened, _BOX_COUNTS))
 
 
 def around(regions: Regions, block: int) -> Region:

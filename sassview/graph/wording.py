@@ -1,7 +1,8 @@
 """What the boxes of a graph say: SASS, pseudo-code or both, under the user's names."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from sassview.graph.regions import Region, Regions
 
@@ -16,6 +17,13 @@ class Wording:
     labels: Mapping[int, str] = field(default_factory=dict)  # by row
     loops: Mapping[int, str] = field(default_factory=dict)  # by the first row of the header
     regions: Mapping[tuple[int, int], str] = field(default_factory=dict)  # by `span`
+    remarks: Mapping[int, str] = field(default_factory=dict)  # by row, as are the next two
+    notes: Mapping[int, str] = field(default_factory=dict)
+    samples: Sequence[float] = ()  # a profile's; with them, a region's weight is its time
+
+    @cached_property
+    def all_samples(self) -> float:
+        return sum(self.samples)
 
 
 PLAIN = Wording()

@@ -97,12 +97,16 @@ def causes(theme: Theme, present: Collection[Cause]) -> list[Item]:
     return [Item("", 9, partial(draw, cause), cause) for cause in Cause if cause in present]
 
 
-def edge_kinds(theme: Theme) -> list[Item]:
+def edge_kinds(theme: Theme, present: Collection[EdgeKind] = tuple(EdgeKind)) -> list[Item]:
     def draw(kind: EdgeKind, painter: QPainter, box: QRectF) -> None:
         spline = [(box.left() + box.width() * step / 3, box.center().y()) for step in range(4)]
         edges.Arrow(spline, kind).paint(painter, theme)
 
-    return [Item("", 30, partial(draw, kind), kind.replace("through", "-through")) for kind in EdgeKind]
+    return [
+        Item("", 30, partial(draw, kind), kind.replace("through", "-through"))
+        for kind in EdgeKind
+        if kind in present
+    ]
 
 
 def width(items: list[Item], font: QFont) -> float:

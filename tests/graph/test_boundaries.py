@@ -81,6 +81,9 @@ def test_the_giant_functions_return_stays_outside_its_loop():
     with sassview.open(libraries.library("nccl")) as binary:
         tree = binary.function(GIANT, arch="sm_90").analyse().regions
     assert_all_views_true(tree, random.Random(0), 2)
+    boxes = diagram.build(tree, folding.first(tree.root)).boxes
+    heavy = [box.height for box in boxes if box.region.instructions > 10_000]
+    assert min(heavy) > 2 * max(box.height for box in boxes if not box.folded)
     code, outer = tree.listing.instructions, max(tree.flow.loops, key=lambda loop: len(loop.blocks))
     returns = [n for n in tree.leaves if code[tree.flow.blocks[n][-1]].opcode == "RET"]
     for state in views(tree.root):

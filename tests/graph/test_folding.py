@@ -35,7 +35,7 @@ def test_no_picture_opens_more_nested_loops_than_graphviz_lays_out_quickly(depth
 def test_a_box_says_what_ends_in_it_and_that_it_holds_subroutines():
     calls = [f"CALL.REL.NOINC `($k$f{n})" for n in range(14)]
     tree = analyse("\n".join([*calls, "EXIT", *(f"$k$f{n}:\nRET" for n in range(14))])).regions
-    *_, two, _, _, _ = folding.shrinking(folding.alternatives(tree.root))
+    *_, two, _ = folding.shrinking(folding.alternatives(tree.root))
     code, subroutines = diagram.build(tree, two).boxes
     assert (subroutines.title, subroutines.lines[1].text) == ("14 subroutines", "returns")
     assert code.lines[1].text.endswith("and 13 more · exits")

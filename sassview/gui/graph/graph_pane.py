@@ -1,6 +1,6 @@
 """The graph of the open function: which regions are open, and their layouts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
@@ -51,7 +51,7 @@ def _showing(state: Folding, leaf: Region, analysis: Analysis, row: int) -> Fold
     """Opens a long block, if the row is in its folded middle."""
     return (
         state.unfold(leaf)
-        if diagram.hides(analysis.listing, analysis.flow.blocks[leaf.entry], row)
+        if leaf in state.minor or diagram.hides(analysis.listing, analysis.flow.blocks[leaf.entry], row)
         else state
     )
 
@@ -83,7 +83,8 @@ class GraphPane(QWidget):
 
     def __init__(self, current: OpenFunction, preferences: Preferences, sliced: Slice) -> None:
         super().__init__()
-        self._slice = sliced
+        self._slice, self._is_split = sliced, False
+        self._notes: tuple[tuple[int, str], ...] = ()
         self._current, self._preferences, self._cursor = current, preferences, current.cursor
         self._job, self._tint_job = Job(self), Job(self)
         self._layouts: dict[Folding, GraphPainter] = {}  # in order of use, oldest first
@@ -135,7 +136,22 @@ class GraphPane(QWidget):
         """What the boxes are to say. A slice that only dims needs no other layout, and is no part of it."""
         only = self._slice.rows if self._slice.folding else None
         form = form_switch.chosen(self._preferences) or Form.BOTH
-        return Reading(self._current.code, form, only, only is not None)
+        form = Form.PSEUDO if form is Form.BOTH and self._is_split else form
+        reading, study = (
+            Reading(self._current.code, form, only, only is not None, self._notes),
+            self._current.study,
+        )
+        return reading.of(study) if study else reading
+
+    def set_split(self, is_split: bool) -> None:
+        """Beside the listing, which has the SASS, there is room only for the pseudo-code."""
+        self._is_split = is_split
+        self._reword()
+
+    def set_notes(self, by_row: Mapping[int, str]) -> None:
+        if (notes := tuple(sorted((row, text) for row, text in by_row.items() if text))) != self._notes:
+            self._notes = notes
+            self._reword()
 
     def _reword(self) -> None:
         """Lays the same folding out again. The cursor's line stays where it is on screen."""

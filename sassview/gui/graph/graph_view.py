@@ -26,7 +26,7 @@ from sassview.paint.graph.tints import Tint
 from sassview.paint.theme import colour
 
 _LEAST_ZOOM, _MOST_ZOOM, _LEGIBLE_ZOOM = 0.01, 4.0, 0.8
-_MINIMAP, _EDGE, _CLICK_SLACK = QSizeF(150, 190), 12, 4
+_MINIMAP, _EDGE, _CLICK_SLACK = QSizeF(130, 160), 12, 4
 
 
 class GraphView(QWidget):
@@ -126,7 +126,7 @@ class GraphView(QWidget):
 
     def minimap(self) -> QRectF:
         """Empty while all of the graph is in sight, and in a view that it would cover."""
-        if self.width() < 3 * _MINIMAP.width():
+        if self.width() < 5 * _MINIMAP.width():
             return QRectF()
         if self.graph is None or self.visible.adjusted(-20, -20, 20, 20).contains(self.graph.bounds):
             return QRectF()

@@ -1,6 +1,5 @@
 """Asks what to export and how, and has it written or copied."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from enum import StrEnum
@@ -143,8 +142,7 @@ class ExportDialog(QDialog):
             if what is What.ROWS:
                 return *excerpt.picture(options), ""
             graph = graph_export.fitting_graph(study, self._foldings(what, shown, row), options)
-            drawn = graph_export.graph_picture(graph, options)
-            return drawn, options.scale_for(drawn), graph.layout.diagram.omission
+            return *options.sized(graph_export.graph_picture(graph, options)), graph.layout.diagram.omission
 
         return draw
 
@@ -155,11 +153,10 @@ class ExportDialog(QDialog):
 
         def work() -> tuple[QImage, str]:
             drawn, scale, omission = draw()
-            image = drawn.image(
-                ratio * min(1, _PREVIEW.width() / drawn.width, _PREVIEW.height() / drawn.height)
-            )
+            shrink = min(1, (_PREVIEW.width() - 2) / drawn.width, (_PREVIEW.height() - 2) / drawn.height)
+            image = replace(drawn, page=None).image(ratio * shrink)
             image.setDevicePixelRatio(ratio)
-            size = f"{math.ceil(drawn.width * scale):,} × {math.ceil(drawn.height * scale):,} pixels"
+            size = "{:,} × {:,} pixels".format(*drawn.pixels(scale))
             return image, f"{size}, with text {12 * scale:.0f} pixels high. {omission}"
 
         def done(result: tuple[QImage, str]) -> None:

@@ -1,7 +1,7 @@
 """Exports a function's graph, for the window and for `cfg` alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtCore import QRectF
@@ -22,7 +22,9 @@ from sassview.paint.graph.tints import Tint
 from sassview.paint.theme import LIGHT, Theme
 from sassview.storage import atomic
 
-_LEAST_FIT, _LARGEST_FIT = 10 / 12, 2  # text is 12 pixels high at a scale of 1
+# Text is 12 pixels high at a scale of 1. Rows that only calculate are not worth small text.
+_LEAST_FIT, _FIT_FOR_ALL_ROWS, _LARGEST_FIT = 10 / 12, 14 / 12, 3
+_COLUMN_LINES = (16, 22, 30, 40, 50, 62)
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,13 @@ class PictureOptions:
 
     def scale_for(self, picture: Picture) -> float:
         if self.fit:
-            return min(
-                _LARGEST_FIT, (self.fit[0] - 0.01) / picture.width, (self.fit[1] - 0.01) / picture.height
-            )
+            return min(_LARGEST_FIT, self.fit[0] / picture.width, self.fit[1] / picture.height)
         return self.scale or picture.default_scale()
+
+    def sized(self, picture: Picture) -> tuple[Picture, float]:
+        """The picture on its page, if it has one, and its scale."""
+        scale = self.scale_for(picture)
+        return picture.filling(self.fit, scale) if self.fit else picture, scale
 
 
 def heading(analysis: Analysis, options: PictureOptions) -> tuple[str, list[str]]:
@@ -76,23 +81,30 @@ def graph_picture(graph: GraphPainter, options: PictureOptions, notes: Sequence[
 
 
 def _laid_out(study: Study, choice: Folding, reading: Reading) -> GraphPainter:
-    engine = study.analysis.section.unit.workspace.graphviz
+    engine, reading = study.analysis.section.unit.workspace.graphviz, reading.of(study)
     return GraphPainter(
         study, layout.lay_out(study.analysis.regions, choice, engine, reading.wording), reading
     )
 
 
 def _legible_graph(study: Study, choices: list[Folding], options: PictureOptions) -> GraphPainter:
-    """The fullest folding whose text is legible at that size, turned the way that shows it larger."""
+    """The fullest folding whose text is legible at that size, in the arrangement that shows it largest."""
     assert options.fit
-    room, ways = options.fit[0] * options.fit[1] / _LEAST_FIT**2, folding.shrinking(choices)
-    for pair in zip(ways, ways, strict=True):
-        boxes = diagram.build(study.analysis.regions, pair[0], options.reading.wording).boxes
-        if sum(box.width * box.height for box in boxes) < room:  # or else no layout could fit
-            graphs = [_laid_out(study, choice, options.reading) for choice in pair]
-            scales = [options.scale_for(graph_picture(graph, options)) for graph in graphs]
-            if max(scales) >= _LEAST_FIT:
-                return graphs[scales.index(max(scales))]
+    for way in folding.shrinking(choices):
+        shown = diagram.build(study.analysis.regions, way, options.reading.of(study).wording)
+        longest = max(len(box.lines) * (not box.folded) for box in shown.boxes)
+        is_whole = any(not each.children for each in way.opened) and longest > _COLUMN_LINES[0]
+        least = _FIT_FOR_ALL_ROWS if is_whole else _LEAST_FIT
+        if sum(box.width * box.height for box in shown.boxes) * least**2 > options.fit[0] * options.fit[1]:
+            continue  # no layout could fit
+        graphs = [
+            _laid_out(study, replace(way, sideways=sideways, column_lines=lines), options.reading)
+            for lines in (0, *(each for each in _COLUMN_LINES if each < longest))
+            for sideways in (False, True)
+        ]
+        scales = [options.scale_for(graph_picture(graph, options)) for graph in graphs]
+        if max(scales) >= least:
+            return graphs[scales.index(max(scales))]
     raise OutputError(
         f"No graph is legible in {options.fit[0]} × {options.fit[1]} pixels. Allow at least 640 × 360."
     )
@@ -118,6 +130,6 @@ def save_graph(
         return graph_text.save(study.analysis, path, choices, options.reading)
     output.refuse_input(path, *output.origin(study.analysis.section))
     graph = fitting_graph(study, choices or folding.alternatives(study.analysis.regions.root), options)
-    picture = graph_picture(graph, options)
-    atomic.write(path, picture.encode(suffix, options.scale_for(picture), sized=bool(options.fit)))
+    picture, scale = options.sized(graph_picture(graph, options))
+    atomic.write(path, picture.encode(suffix, scale, sized=bool(options.fit)))
     return graph.layout.diagram.omission

@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, QSizeF
@@ -32,11 +32,19 @@ class Picture:
     title: str
     notes: Sequence[str]
     key: list[legend.Item]
+    page: tuple[int, int] | None = None  # in pixels; the picture is widened or heightened to fill it
+    least: tuple[int, int] = 0, 0  # that size, before it is scaled
+
+    def filling(self, page: tuple[int, int], scale: float) -> "Picture":
+        return replace(self, page=page, least=(int(page[0] / scale), int(page[1] / scale)))
+
+    def pixels(self, scale: float) -> tuple[int, int]:
+        return self.page or (math.ceil(self.width * scale), math.ceil(self.height * scale))
 
     @property
     def width(self) -> int:
         least = max(legend.width(self.key, code.font(12)), len(self.title) * code.advance(code.font(17)), 560)
-        return math.ceil(max(self.size.width(), least)) + 2 * _MARGIN
+        return max(self.least[0], math.ceil(max(self.size.width(), least)) + 2 * _MARGIN)
 
     def _note_lines(self) -> list[str]:
         columns = int((self.width - 2 * _MARGIN) / code.advance(code.font(12)))
@@ -52,15 +60,16 @@ class Picture:
 
     @property
     def height(self) -> int:
-        return math.ceil(self.size.height()) + self._band() + 2 * _MARGIN
+        return max(self.least[1], math.ceil(self.size.height()) + self._band() + 2 * _MARGIN)
 
     @property
     def corner(self) -> QPointF:
         """Where the drawing starts."""
-        return QPointF((self.width - self.size.width()) // 2, self._band() + _MARGIN)
+        spare = self.height - self._band() - math.ceil(self.size.height())
+        return QPointF((self.width - self.size.width()) // 2, self._band() + spare // 2)
 
     def fits(self, scale: float = 1) -> bool:
-        width, height = math.ceil(self.width * scale), math.ceil(self.height * scale)
+        width, height = self.pixels(scale)
         return max(width, height) <= MOST_SIDE and width * height <= MOST_PIXELS
 
     def default_scale(self) -> float:
@@ -95,9 +104,8 @@ class Picture:
                 f"past the limit of {MOST_SIDE:,} a side and 64 megapixels. "
                 "Export less, at a smaller scale, or as SVG."
             )
-        image = QImage(
-            math.ceil(self.width * scale), math.ceil(self.height * scale), QImage.Format.Format_RGB32
-        )
+        image = QImage(*self.pixels(scale), QImage.Format.Format_RGB32)
+        image.fill(colour(self.theme.base))
         image.setDevicePixelRatio(max(1, scale))  # Qt takes no ratio below 1
         with QPainter(image) as painter:
             painter.scale(min(1, scale), min(1, scale))
@@ -122,7 +130,7 @@ class Picture:
         generator = QSvgGenerator()
         generator.setOutputDevice(buffer)
         generator.setResolution(96)
-        generator.setSize(QSize(int(self.width * scale), int(self.height * scale)))
+        generator.setSize(QSize(*(self.page or (int(self.width * scale), int(self.height * scale)))))
         generator.setViewBox(QRectF(0, 0, self.width, self.height))
         generator.setTitle(self.title)
         generator.setDescription("Drawn by sassview")

@@ -13,6 +13,7 @@ from sassview.graph.diagram import CHARACTER, HEADER, LINE, PADDING, Box, Frame,
 from sassview.graph.layout import Layout
 from sassview.graph.regions import Shape
 from sassview.model.naming.subjects import Subject
+from sassview.model.overlays.live import LIVE
 from sassview.model.overlays.overlay import Overlay
 from sassview.model.pseudo.line import Piece
 from sassview.model.study import Study
@@ -78,7 +79,10 @@ class GraphPainter:
 
     def legend(self, theme: Theme, tint: Tint) -> list[legend.Item]:
         hottest = self.tinting(tint).hottest
-        return [*legend.edge_kinds(theme), *([legend.scale(theme, "0", hottest)] if hottest else [])]
+        return [
+            *legend.edge_kinds(theme, {link.kind for link in self._arrows}),
+            *([legend.scale(theme, "  0", hottest)] if hottest else []),
+        ]
 
     def box_at(self, point: QPointF) -> Box | None:
         return next((box for box, place in self.boxes.items() if place.contains(point)), None)
@@ -178,13 +182,16 @@ class GraphPainter:
                 fill = theme.heat_colour(heat) if heat and not outside else colour(theme.raised)
                 ink = faded(theme.muted, theme, 0.3) if outside else ink_on(fill).name()
                 painter.setOpacity(0.45 if outside else 1)
-                _paint_box(painter, box, place, fill, theme, lit=box is current, far=zoom < _TEXT_ZOOM)
+                body = fill if box.stub else colour(theme.panel)
+                if zoom < _TEXT_ZOOM:  # every large region has a high peak, so its weight says more
+                    body = fill if tint is not LIVE or outside else _weighted(box, theme)
+                _paint_box(painter, box, place, fill, body, theme, lit=box is current, far=zoom < _TEXT_ZOOM)
                 painter.setOpacity(1)
                 if zoom >= _TEXT_ZOOM:
                     _set_header(typesetter, box, place, ink, badge)
                     self._set_lines(painter, typesetter, box, place, area, theme, sliced, subject)
                 elif zoom >= _TITLE_ZOOM and not (weights and box.share):
-                    _paint_large_title(painter, box, place, colour(ink), zoom)
+                    _paint_large_title(painter, box, place, colour(ink) if outside else ink_on(body), zoom)
         if zoom < _TEXT_ZOOM and weights:
             self._paint_weights(painter, theme, zoom)
         self._paint_hits(painter, theme, area, hits, zoom)
@@ -194,7 +201,7 @@ class GraphPainter:
         painter.restore()
 
     def _paint_weights(self, painter: QPainter, theme: Theme, zoom: float) -> None:
-        """Names the regions with the most code, however small their boxes are."""
+        """Names the regions with the most code or time, however small their boxes are."""
         taken: list[QRectF] = []
         for box in sorted((each for each in self.boxes if each.share), key=lambda each: -each.share):
             tag = QRectF(0, 0, (len(box.gist) + 1) * CHARACTER, LINE + 2)
@@ -243,23 +250,32 @@ class GraphPainter:
         sliced: frozenset[int] | None,
         subject: Subject | None,
     ) -> None:
-        x, top = place.left() + PADDING, place.top() + HEADER + 4
-        first = max(0, int((area.top() - top) // LINE))
+        top = place.top() + HEADER + 4
+        first, last = max(0, int((area.top() - top) // LINE)), max(0, int((area.bottom() - top) // LINE) + 1)
+        width = place.width() / box.columns
+        for column in range(1, box.columns):
+            painter.fillRect(
+                QRectF(place.left() + column * width, top, 1, box.column_lines * LINE), colour(theme.border)
+            )
         outside = OUTSIDE_SLICE if sliced is not None and box not in self._sliced[1] else 0
-        for number, line in enumerate(
-            box.lines[first : max(0, int((area.bottom() - top) // LINE) + 1)], first
-        ):
-            band, text = QRectF(place.left() + 1, top + number * LINE, place.width() - 2, LINE), line.text
-            baseline = band.top() + 12
+        for at, line in enumerate(box.lines):
+            column, number = divmod(at, box.column_lines)
+            if not first <= number < last:
+                continue
+            band = QRectF(place.left() + column * width + 1, top + number * LINE, width - 2, LINE)
+            x, baseline, text = band.left() - 1 + PADDING, band.top() + 12, line.text
             if line.row is not None:
                 self._set_row(painter, typesetter, box, line, band, theme, sliced, subject)
+            elif line.is_note:
+                painter.fillRect(band, colour(theme.accent, 30))
+                typesetter.text(x, baseline, text, faded(theme.accent, theme, outside))
             elif box.folded:
                 ink = theme.roles[Role.OPCODE] if number else theme.text
                 typesetter.text(x, baseline, text, faded(ink, theme, outside))
             else:
                 painter.fillRect(band, colour(theme.raised, 110 if outside else 255))
                 ink = faded(theme.muted, theme, outside * 0.8)
-                typesetter.text(place.center().x() - len(text) * CHARACTER / 2, baseline, text, ink)
+                typesetter.text(band.center().x() - len(text) * CHARACTER / 2, baseline, text, ink)
             if sliced and not outside and (line.row in sliced or not sliced.isdisjoint(line.hidden)):
                 painter.fillRect(QRectF(band.left(), band.top(), 3, LINE), colour(theme.accent))
 
@@ -280,10 +296,14 @@ class GraphPainter:
             fade = OUTSIDE_SLICE
         else:
             fade = FOLDED if pseudo and pseudo.folded else 0
-        x, baseline = self._code_x(self.boxes[box]), band.top() + 12
+        x, baseline = self._code_x(band) - 1, band.top() + 12
         address = self.analysis.listing.address_text(line.row)
         typesetter.text(band.left() - 1 + PADDING, baseline, address, faded(theme.muted, theme, fade * 0.8))
         typesetter.instruction(x, baseline, line.text, fade)
+        if line.remark:
+            typesetter.text(
+                x + len(line.text) * CHARACTER, baseline, line.remark, faded(theme.muted, theme, fade)
+            )
         if pseudo is None:
             return
         x, pseudo = x + box.pseudo_column * CHARACTER, pseudo_text.cut(pseudo, line.pseudo)
@@ -314,8 +334,20 @@ def _paint_frame(painter: QPainter, frame: Frame, place: QRectF, theme: Theme) -
     return ink
 
 
+def _weighted(box: Box, theme: Theme) -> QColor:
+    return blend(colour(theme.border), colour(theme.accent), min(1, box.share**0.5 * 1.6))
+
+
 def _paint_box(
-    painter: QPainter, box: Box, place: QRectF, fill: QColor, theme: Theme, *, lit: bool, far: bool
+    painter: QPainter,
+    box: Box,
+    place: QRectF,
+    fill: QColor,
+    body: QColor,
+    theme: Theme,
+    *,
+    lit: bool,
+    far: bool,
 ) -> None:
     outline = QPen(blend(colour(theme.border), colour(theme.muted), 0.4), 1)
     if box.region.shape is Shape.LOOP:
@@ -325,9 +357,9 @@ def _paint_box(
     if box.folded:  # a stack of cards
         painter.drawRoundedRect(place.translated(5, 5), _RADIUS, _RADIUS)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(fill if far or box.stub else colour(theme.panel))
+    painter.setBrush(body)
     painter.drawRoundedRect(place, _RADIUS, _RADIUS)
-    if not (far or box.stub):
+    if not box.stub:
         painter.setBrush(fill)
         painter.drawRoundedRect(QRectF(place.left(), place.top(), place.width(), HEADER), _RADIUS, _RADIUS)
         painter.drawRect(QRectF(place.left(), place.top() + HEADER / 2, place.width(), HEADER / 2))
