@@ -8,7 +8,7 @@ FILE = resources/examples/softmax.fatbin
 unexport FILE
 run: export FILE_TO_OPEN := $(value FILE)
 
-.PHONY: run test test-quick test-lowest bench mutants lint lock examples pictures env env-compiler
+.PHONY: run test test-quick test-lowest bench mutants lint lock examples pictures bytecode env env-compiler
 
 run: env
 	@if [ -n "$$DISPLAY$$WAYLAND_DISPLAY" ] || [ "$$(uname)" = Darwin ]; then \
@@ -17,11 +17,11 @@ run: env
 		mkdir -p build && $(BIN)/sassview "$$FILE_TO_OPEN" --screenshot build/sassview.png; \
 	fi
 
-test: env-compiler
+test: env-compiler bytecode
 	$(PYTEST) $(ARGS)
 
 # Leaves out the slow tests, which tests/conftest.py lists, and those that download a library or a tool.
-test-quick: env-compiler
+test-quick: env-compiler bytecode
 	$(PYTEST) --quick -rfE $(ARGS)
 
 # The lowest versions that pyproject.toml allows. They go in last, or a test tool would raise them.
@@ -33,9 +33,7 @@ test-lowest: env-compiler
 	$(BIN)/uv pip install -q --python $(LOWEST) --upgrade --resolution lowest-direct -e .
 	$(subst $(BIN),$(LOWEST)/bin,$(PYTEST)) --quick -rfE $(ARGS)
 
-# An installed package has its bytecode, even where PYTHONDONTWRITEBYTECODE is set.
-bench: env
-	@$(BIN)/python -m compileall -q sassview benchmarks
+bench: bytecode
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ARGS)
 
 # Outside CI: it runs some of the tests 200 times. ARGS is the size of the sample and its seed.
@@ -60,6 +58,10 @@ examples: env-compiler
 
 pictures: env
 	$(BIN)/python docs/pictures.py
+
+# An installed package has its bytecode, even where PYTHONDONTWRITEBYTECODE is set.
+bytecode: env
+	@$(BIN)/python -m compileall -q -j0 sassview benchmarks tests/support
 
 env:
 	@$(PYTHON) packaging/bootstrap.py

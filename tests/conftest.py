@@ -1,14 +1,18 @@
 """Keep the tests off the screen and out of the user's own folders, and choose the quick ones."""
 
+import gc
 import os
 import tempfile
 
 import pytest
 from hypothesis import settings
 
+from sassview.cli import main
 from support import nvidia, store
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+gc.set_threshold(main.OBJECTS_BETWEEN_COLLECTIONS)
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")

@@ -1,4 +1,8 @@
-"""How many blocks of a kernel fit on a multiprocessor, and what would make room for one more."""
+"""How many blocks of a kernel fit on a multiprocessor, and what would make room for one more.
+
+Registers come in steps of 8 a thread, from the share of the warp's scheduler. Shared memory includes 1,024
+reserved bytes from sm_80, which a linked cubin's figure may hold already. Named barriers count from sm_90.
+"""
 
 from bisect import bisect_left
 from dataclasses import dataclass, replace

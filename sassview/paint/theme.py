@@ -1,7 +1,7 @@
 """Colours, for light and dark."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtGui import QColor
 
@@ -33,6 +33,7 @@ class Theme:
     lanes: dict[LaneKind, str]  # for all but the GPR
     values: dict[Kind, tuple[str, ...]]  # several shades tell the groups of one kind apart
     heat: tuple[str, ...]  # from cool to hot. Lightness changes steadily, so it also reads in grey
+    greys: tuple[str, ...]  # take the heat's place where the hues mean something else
     roles: dict[Role, str]
     opcodes: dict[Category, str]
     edges: dict[EdgeKind, str]
@@ -45,6 +46,12 @@ class Theme:
     def bar_colour(self, share: float) -> QColor:
         """The heat, faint enough for plain text to be read over it."""
         return colour(self.heat_colour(share).name(), 115)
+
+
+@functools.cache
+def quiet(theme: Theme) -> Theme:
+    """With amounts in grey."""
+    return replace(theme, heat=theme.greys)
 
 
 @functools.cache
@@ -126,6 +133,7 @@ DARK = Theme(
         Kind.STACK_POINTER: ("#3a4050",),
     },
     heat=("#2b4288", "#4a48a0", "#78489f", "#a84789", "#d24c63", "#ee5d40", "#ff7d2e"),
+    greys=("#272c39", "#3d4559", "#66728f"),
     roles={
         Role.GUARD: "#7ddba3",
         Role.OPCODE: "#82b4ff",
@@ -183,6 +191,7 @@ LIGHT = Theme(
         Kind.STACK_POINTER: ("#dde1e9",),
     },
     heat=("#c6def8", "#cdc9ec", "#edb5bd", "#f8a67c", "#f68c5a", "#ef704b", "#df5540"),
+    greys=("#e9ecf2", "#ced4e1", "#9ca7bf"),
     roles={
         Role.GUARD: "#14794a",
         Role.OPCODE: "#1d53c4",

@@ -43,6 +43,11 @@ def run(tool: Tool, cubin: Path, flags: Sequence[str], indices: Sequence[int] = 
     return Printed(result.output, tuple(dict.fromkeys(warnings)))
 
 
+def is_raw(warning: str) -> bool:
+    """Whether it is in nvdisasm's own words."""
+    return warning.startswith("nvdisasm ") and " warns: " in warning[:32]
+
+
 def listing(
     tool: Tool, cubin: Path, flags: Sequence[str], indices: Sequence[int] = (), retry: bool = True
 ) -> Printed:

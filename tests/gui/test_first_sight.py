@@ -1,5 +1,6 @@
 """What a reader sees without hunting for it."""
 
+import json
 import re
 import shutil
 
@@ -10,7 +11,7 @@ from PySide6.QtGui import QImage
 from sassview.gui.functions import short_names
 from sassview.gui.state.position import View
 from sassview.toolchain import editor
-from support import build, libraries
+from support import build, libraries, runs
 from support.cli import run
 from support.window import command, open_file, settle
 
@@ -138,3 +139,43 @@ def test_a_large_graph_fits(tmp_path, size):
     assert run("cfg", *arguments, "-o", tmp_path / "g.png", "--fit", "{}x{}".format(*size)).status == 0
     image = QImage(str(tmp_path / "g.png"))
     assert max(image.width() / size[0], image.height() / size[1]) == 1
+
+
+def test_a_long_name_is_cut_in_one_place():
+    names = [
+        f"ForEachPixel<unsigned char, {each}ReplicateBorderFunctor<3, 3>>" for each in ("Dilate", "Erode")
+    ]
+    for most in range(12, 44):
+        assert short_names.fitted(names[0], names[1:], most, lambda _: True).count("…") <= 1
+
+
+def test_builds_of_one_triton_kernel_are_told_apart(qtbot, window, tmp_path):
+    for folder, warps in (("AAAA", 4), ("BBBB", 8)):
+        shutil.copytree(runs.RECORDED / "triton/attention90", tmp_path / folder)
+        path = tmp_path / folder / "attention.json"
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"num_warps": warps}))
+    box = open_file(qtbot, window, tmp_path).code.picker.functions
+    assert [box.itemText(at) for at in range(box.count())] == ["attention · 4 warps", "attention · 8 warps"]
+
+
+@pytest.mark.parametrize("lines", [["-lineinfo"], []])
+def test_the_palette_finds_the_ptx(qtbot, window, lines):
+    tab = open_file(
+        qtbot, window, build.nvcc("findings.cu", "-fatbin", "-arch=sm_90", *lines), "spill_in_loop"
+    )
+    [(_, action)] = window.menus.matching("ptx")
+    action.trigger()
+    settle(qtbot, settle(qtbot, tab))
+    if lines:
+        assert ".entry" in tab.code.source.source.content
+    else:
+        assert tab.code.ptx.isVisible()
+
+
+def test_a_command_that_no_menu_lists_keeps_its_key(qtbot, window):
+    tab = open_file(qtbot, window, cubin(), "spill_in_loop")
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    qtbot.keyClick(tab.code.listing.view, Qt.Key.Key_3)
+    assert window.preferences.values.lanes == "wide"
+    assert window.menus.matching("lanes wide")

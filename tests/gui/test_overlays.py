@@ -71,11 +71,11 @@ def test_the_listing_paints_it_in_the_rows_that_have_it(ticked):
 
 def test_the_overview_has_its_curve_until_it_is_unticked(window, ticked):
     overview = ticked.code.listing.overview
-    drawn = overview.curves["toll"][:, 0, 3].astype(bool).tolist()  # a short function has a line for each row
+    drawn = overview.curve[1][:, 0, 3].astype(bool).tolist()  # a short function has a line for each row
     assert drawn == [toll_of(ticked, [row]) > 0 for row in range(len(drawn))]
     assert any(drawn)
     command(window, "Tolls")
-    assert list(overview.curves) == ["live"]
+    assert overview.curve[0] == "live"
 
 
 def test_the_graph_takes_it_as_its_tint_until_it_is_unticked(qtbot, window, ticked):
@@ -128,7 +128,7 @@ def test_copied_text_and_exported_pictures_have_it(qtbot, window, ticked, tmp_pa
 def test_the_next_file_has_it_and_a_stored_name_that_is_no_overlay_is_ignored(qtbot, window, program):
     window.preferences.set(columns=["toll", "from a later version"])
     tab = open_file(qtbot, window, program, "vector_add")
-    assert (list(tab.code.listing.overview.curves), tab.code.graph.tint.name) == (["live", "toll"], "toll")
+    assert (tab.code.listing.overview.curve[0], tab.code.graph.tint.name) == ("toll", "toll")
 
 
 def test_the_commands_take_its_name(program):

@@ -1,15 +1,20 @@
 """The source files that a function was built from, and what each of their lines became."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from sassview.binary.containers import saved_text
+from sassview.binary.entry import Kind
 from sassview.errors import InputError, ToolError
 from sassview.model import debug_info, source_files
 from sassview.model.analysis import Analysis
+from sassview.model.function import Function
 from sassview.model.source_files import recorded
 from sassview.model.study import Study
+from sassview.model.units.code_unit import CodeUnit
+from sassview.toolchain.cancel import checkpoint
 
 PTX = "PTX in the cubin"
 
@@ -47,6 +52,16 @@ def files(analysis: Analysis) -> list[str]:
         return [*found, PTX] if debug_info.ptx_lines(analysis.section, analysis.listing) else found
     except (InputError, ToolError):
         return [*found, PTX]  # `read` reports the failure, and the other files stay within reach
+
+
+def ptx_unit(function: Function, units: Iterable[CodeUnit]) -> CodeUnit | None:
+    """The embedded PTX that has the function, for the nearest architecture."""
+    texts = (each for each in units if each.entry.kind is Kind.PTX)
+    for unit in sorted(texts, key=lambda each: abs(each.entry.arch.sm - function.section.arch.sm)):
+        checkpoint()
+        if f" {function.name}(".encode() in unit.entry.unpack():
+            return unit
+    return None
 
 
 def moved(name: str, chosen: Path) -> dict[str, str]:

@@ -15,6 +15,7 @@ from sassview.model.units.code_unit import CodeSection
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
+_FEW = 2000  # rows, among all of which a namesake is looked for
 _NEIGHBOURS = 32  # rows on each side from which a shortened name must differ
 
 
@@ -147,8 +148,14 @@ class FunctionModel(QAbstractTableModel):
     def _fitted(self, row: int) -> str:
         if row not in self._shown:
             near = (row + way * step for step in range(1, _NEIGHBOURS) for way in (-1, 1))
-            neighbours = [self.rows[at].demangled for at in near if 0 <= at < len(self.rows)]
-            self._shown[row] = short_names.fitted(self.rows[row].demangled, neighbours, *self._room)
+            function, neighbours = self.rows[row], [self.rows[at] for at in near if 0 <= at < len(self.rows)]
+            name = short_names.fitted(
+                function.demangled, [each.demangled for each in neighbours], *self._room
+            )
+            longer = name + short_names.told_apart(
+                function, self.rows if len(self.rows) < _FEW else neighbours
+            )
+            self._shown[row] = longer if self._room[1](longer) else name
         return self._shown[row]
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:

@@ -37,6 +37,7 @@ class FunctionsPanel(QWidget):
     """The function table, with its filter, the choice of architecture and the open function's full name."""
 
     opcode_chosen = Signal(str)  # to be searched for in the whole file
+    needs_changed = Signal()  # of height
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -65,11 +66,16 @@ class FunctionsPanel(QWidget):
         self.summary, self.problems = ElidedLabel("muted"), labels.label(name="warning")
         self.details = QTextBrowser()
         self.details.setAccessibleName("Full name")
+        self.details.setFixedHeight(0)
         self.details.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.details.document().setDocumentMargin(7)
         self.details.document().documentLayout().documentSizeChanged.connect(self._fit_details)
-        top = boxes.strip(boxes.row(self.filter, self.architectures, spacing=6, stretch=self.filter))
-        foot = boxes.strip(boxes.row(self.summary, None, self.problems, self.group, spacing=8), "foot")
+        self._top = top = boxes.strip(
+            boxes.row(self.filter, self.architectures, spacing=6, stretch=self.filter)
+        )
+        self._foot = foot = boxes.strip(
+            boxes.row(self.summary, None, self.problems, self.group, spacing=8), "foot"
+        )
         self.setLayout(
             boxes.column(top, self.offer, self.table, self._progress, foot, self.details, stretch=self.table)
         )
@@ -148,8 +154,15 @@ class FunctionsPanel(QWidget):
 
     def _fit_details(self) -> None:
         line = self.fontMetrics().height()
-        most = max(2, self.height() // 7 // line) * line + 8  # whole lines
+        most = max(2, self.window().height() // 18 // line) * line + 8  # whole lines
         self.details.setFixedHeight(min(most, math.ceil(self.details.document().size().height())))
+        self.needs_changed.emit()
+
+    def height_for(self, rows: int) -> int:
+        """With the table's heading, and what stands above and below it."""
+        around = self._top.sizeHint().height() + self._foot.sizeHint().height() + self.details.maximumHeight()
+        table = self.table.horizontalHeader().sizeHint().height() + 2 * self.table.frameWidth()
+        return around + table + rows * self.table.verticalHeader().defaultSectionSize()
 
     def _fit_names(self) -> None:
         self.model.fit_names(self.table.fontMetrics(), self.table.columnWidth(0) - 10)

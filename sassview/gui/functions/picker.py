@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from sassview.binary import names
+from sassview.gui.functions.short_names import told_apart
 from sassview.gui.state.document import Document
 from sassview.gui.widgets import boxes
 
@@ -32,7 +33,8 @@ class Picker(QWidget):
             return
         self.functions.clear()
         for function in document.functions.listed:
-            self.functions.addItem(names.printable(names.shorten(function.demangled, 48)), function)
+            name = names.shorten(function.demangled, 48) + told_apart(function, document.functions.listed)
+            self.functions.addItem(names.printable(name), function)
             if function is document.current.function:
                 self.functions.setCurrentIndex(self.functions.count() - 1)
         self.architectures.clear()

@@ -2,10 +2,12 @@
 
 import functools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
+from pathlib import PurePath
 
 from sassview.binary import names
+from sassview.model.function import Function
 
 _MOST_WORDS, _ALIGNED_NEIGHBOURS = 120, 4
 
@@ -28,6 +30,28 @@ def _distinguishing(own: list[str], neighbours: Sequence[str]) -> list[int]:
     return list(found)
 
 
+def told_apart(function: Function, others: Iterable[Function]) -> str:
+    """What tells a function from those of the same name, such as Triton's builds of one kernel."""
+    namesakes = [each for each in others if each is not function and each.name == function.name]
+
+    def facts(each: Function) -> list[str]:
+        triton = each.section.triton
+        return [
+            each.arch,
+            f"{triton.threads // 32} warps" if triton else "",
+            f"{triton.stages} stages" if triton and triton.stages else "",
+            f"{triton.shared / 1024:.3g} KiB" if triton else "",
+            names.clipped(PurePath(each.cubin).parent.name, 8) or each.cubin,
+        ]
+
+    found = []
+    for at, fact in enumerate(facts(function)):
+        if fact and len(alike := [each for each in namesakes if facts(each)[at] == fact]) < len(namesakes):
+            found.append(fact)
+            namesakes = alike
+    return "".join(f" · {each}" for each in found)
+
+
 def fitted(demangled: str, neighbours: Sequence[str], most: int, fits: Callable[[str], bool]) -> str:
     """`neighbours` has the nearest first, and `most` is a bound on the characters that can fit."""
     name = names.without_signature(demangled)
@@ -47,10 +71,11 @@ def fitted(demangled: str, neighbours: Sequence[str], most: int, fits: Callable[
                 if len(short[at]) < room or not chosen:
                     chosen.append(at)
                     room -= len(short[at]) + 1
-            tail = names.clipped(
-                " ".join(short[at] for at in sorted(chosen)), width - min(len(head), width // 4)
-            )
-            name = f"{head[: max(3, width - len(tail) - 2)].rstrip('_')}… {tail}"
+            tail = " ".join(short[at] for at in sorted(chosen))
+            if len(tail) + 5 <= width:
+                name = f"{head[: width - len(tail) - 2].rstrip('_')}… {tail}"
+            else:  # a name is cut in one place only
+                name = f"…{tail}" if len(tail) < width else names.clipped(tail, width)
         if fits(name):
             break
     return name

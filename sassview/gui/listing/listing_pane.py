@@ -17,7 +17,6 @@ from sassview.gui.widgets.legend_bar import Legend
 from sassview.model.overlays.cycles import CYCLES
 from sassview.model.overlays.overlay import Place
 from sassview.paint import legend
-from sassview.paint.listing.listing_layout import FARTHEST_USE
 
 # By the value of a setting: its title and its tooltip.
 LANE_FORMS = {
@@ -95,7 +94,7 @@ class ListingPane(QWidget):
         )
         key = [legend.scale(theme, "0", layout.pressure.hottest)]
         if values.bar_colours == "next-use":
-            key = [legend.scale(theme, "next use 0", f"{FARTHEST_USE}+ instructions away")]
+            key = [legend.scale(theme, "needed next", "needed last")]
             self._job.run(lambda: layout.next_use_levels.__getitem__, self.view.set_levels)
         elif values.bar_colours == "groups" and layout.has_kinds:
             key = legend.value_kinds(theme, layout.analysis.kinds)
@@ -126,3 +125,4 @@ class ListingPane(QWidget):
     def _show_legend(self) -> None:
         stacked = {cause for values in self._current.overlays(Place.LISTING) for cause in values.causes}
         self._legend.set_items(legend.causes(self._preferences.theme, stacked) or self._key)
+        self._colours.setVisible(not stacked)

@@ -233,7 +233,7 @@ class ListingView(QAbstractScrollArea):
         if self.values:
             texts = {row: each[1:] for row, each in self.values.items() if row < len(layout.listing)}
             longest = max((layout.characters(row, texts) for row in texts), default=0)
-            wanted = max(wanted, min(x + longest * style.character, width - thinnest))
+            wanted = max(wanted, min(x + longest * style.character, width - legible))
         return text, wanted
 
     def rebuild(self) -> None:
@@ -302,7 +302,7 @@ class ListingView(QAbstractScrollArea):
         if self.listing_layout is None:
             return
         bar, line = self.verticalScrollBar(), int(self.lines.of_row[self._cursor.row])
-        if jumped and not bar.value() <= line < bar.value() + bar.pageStep() - 2:
+        if jumped and not bar.value() <= line < bar.value() + bar.pageStep() * 3 // 4:
             self.centre_on(self._cursor.row)
         else:
             has_label = line > 0 and self.lines.is_label[line - 1]

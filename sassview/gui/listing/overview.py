@@ -1,6 +1,7 @@
-"""The strip that shows the whole function: its lanes, its overlays as curves, the visible part and marks."""
+"""The strip that shows the whole function: its lanes, one overlay as a curve, the visible part and marks."""
 
 import functools
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,23 +14,27 @@ from sassview.gui.listing.listing_view import ListingView
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
 from sassview.gui.state.slice import Slice
+from sassview.model.overlays.live import LIVE
 from sassview.model.overlays.overlay import Place
 from sassview.paint import code
-from sassview.paint.theme import HEAT_LEVELS, Theme, colour, heat_scale
+from sassview.paint.graph.tints import following
+from sassview.paint.theme import HEAT_LEVELS, Theme, colour, faded, heat_scale
 
-# In pixels: where the lanes and the first curve start, and the width of each part.
-_LANES_LEFT, _LANES, _CURVES_LEFT, _CURVE, _GAP, _MARKS = 2, 30, 35, 20, 4, 4
+# In pixels: where the lanes and the curve start, and the width of each part.
+_LANES_LEFT, _LANES, _CURVE_LEFT, _CURVE, _MARKS, _WIDTH = 2, 26, 30, 20, 4, 56
 
 Pixels = NDArray[np.uint8]
-
-
-def _curve_left(number: int) -> int:
-    return _CURVES_LEFT + number * (_CURVE + _GAP)
 
 
 @functools.cache
 def _palette(theme: Theme) -> Pixels:
     return np.array([fill.getRgb() for fill in heat_scale(theme)], np.uint8)
+
+
+@functools.cache
+def _between(theme: Theme, low: str, high: str) -> Theme:
+    """One hue for all amounts, where the others mean something else."""
+    return replace(theme, heat=(low, high))
 
 
 def _bars(heights: NDArray[np.float64], theme: Theme) -> Pixels:
@@ -69,8 +74,8 @@ class Overview(QWidget):
         self._marks: dict[str, NDArray[np.intp]] = {}
         self._lanes: Pixels | None = None
         self._picture = QPixmap()
-        self.curves: dict[str, Pixels] = {}  # by overlay
-        self.setFixedWidth(_curve_left(1) + _MARKS)
+        self.curve: tuple[str, Pixels] | None = None  # with its overlay's name
+        self.setFixedWidth(_WIDTH)
         self.setAccessibleName("Overview of the function")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         for signal in (current.overlays_changed, current.layout_changed, preferences.changed, sliced.changed):
@@ -81,17 +86,21 @@ class Overview(QWidget):
 
     def _fill(self) -> None:
         layout, theme = self._current.layout, self._preferences.theme
-        self._lanes, self.curves, self._picture = None, {}, QPixmap()
+        self._lanes, self.curve, self._picture = None, None, QPixmap()
         if layout:
             self._rows, starts = len(layout.listing), layout.bins
-            fills = _palette(theme)[np.maximum.reduceat(layout.heat, starts)]
+            overlays, wanted = self._current.overlays(Place.OVERVIEW), following(self._current.columns)
+            values = next((each for each in overlays if each.overlay is wanted), layout.pressure)
+            has_causes = any(each.parts for each in overlays)
+            is_hot = self._preferences.values.bar_colours == "pressure" and not has_causes
+            lanes = theme if is_hot else _between(theme, theme.greys[1], theme.muted)
+            fills = _palette(lanes)[np.maximum.reduceat(layout.heat, starts)]
             self._lanes = np.where(layout.live_by_bin[..., None], fills[:, None], np.uint8(0))
-            overlays = self._current.overlays(Place.OVERVIEW)
-            self.curves = {values.overlay.name: _bars(values.profile(starts), theme) for values in overlays}
-            self.setFixedWidth(_curve_left(len(overlays)) + _MARKS)
-            titles = ", ".join(values.overlay.title.lower() for values in overlays)
+            ink = theme if is_hot else _between(theme, faded(theme.accent, theme, 0.6), theme.accent)
+            self.curve = values.overlay.name, _bars(values.profile(starts), ink)
+            title = values.overlay.title.lower()
             self.setToolTip(
-                f"The whole function: its registers, and curves of {titles}. Click or drag to move."
+                f"The whole function: its registers, and a curve of {title}. Click or drag to move."
             )
         self.mark()
 
@@ -122,12 +131,13 @@ class Overview(QWidget):
                 painter.drawImage(QRectF(_LANES_LEFT, 0, _LANES, height), _image(self._lanes))
             painter.setFont(code.font(9))
             painter.setPen(colour(theme.text))
-            for number, (name, pixels) in enumerate(self.curves.items()):
-                painter.drawImage(QRectF(_curve_left(number), 0, _CURVE, height), _image(pixels))
-                if len(self.curves) > 1:
-                    box = QRectF(_curve_left(number) - _GAP / 2, height - 13, _CURVE + _GAP, 13)
+            if self.curve:
+                name, pixels = self.curve
+                painter.drawImage(QRectF(_CURVE_LEFT, 0, _CURVE, height), _image(pixels))
+                if name != LIVE.name:
+                    box = QRectF(0, height - 13, _WIDTH - 2, 13)
                     painter.fillRect(box, colour(theme.panel, 220))
-                    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name[:4])
+                    painter.drawText(box, Qt.AlignmentFlag.AlignRight, name)
             if (mask := self._slice.mask) is not None:
                 painter.drawImage(
                     QRectF(0, 0, self.width(), height), _veil(mask, self.width(), height, theme)

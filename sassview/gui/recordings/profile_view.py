@@ -28,7 +28,7 @@ _MOST = 6
 _COLUMNS = {
     "#": "0000",
     "Kernel": "",
-    "Share": "Share  ",
+    "Share": "Share     ",
     "Time": "00.0 ms × 00",
     "Grid": "000 × 000",
     "Block": "32 × 32",
@@ -100,8 +100,7 @@ def _describe(study: Study, page: Page) -> None:
     page.table(
         (
             join(page.swatch(page.theme.causes[cause_of(reason, stall)]), f"{share:.0%}"),
-            page.mono(reason),
-            page.muted(f"The warp {stall.value}."),
+            join(page.mono(reason), page.muted(f" The warp {stall.value}.")),
         )
         for reason, stall, share in hot_spots.reasons(study)
     )
@@ -148,7 +147,7 @@ class ProfileView(QSplitter):
         self.words = PageView("Hot spots", document.current, preferences, self._words)
         self.addWidget(self.table)
         self.addWidget(self.words)
-        self.setSizes([6500, 3500])
+        self.setSizes([6000, 4000])
         hint = ElidedLabel("muted")
         hint.setText(
             "Click a launch to show it, and again for the next equal one. Ctrl+click compares with it."

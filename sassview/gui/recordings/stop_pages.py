@@ -80,7 +80,10 @@ def _thread(page: Page, shown: Shown, snapshot: Snapshot, mapped: Sequence[range
     if story.chain:
         page.heading("How the address was made")
         page.table(
-            (page.address(row), page.instruction(row), page.mono(result), page.muted(origin))
+            (
+                page.address(row),
+                join(page.instruction(row), Html("<br>"), page.mono(result), page.muted(f" {origin}")),
+            )
             for row, result, origin in story.chain
         )
     if snapshot.variables:

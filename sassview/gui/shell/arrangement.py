@@ -48,8 +48,10 @@ class Arrangement:
         self._list_height = height
         if height and not self.on_right and not self._left.sizes()[0]:  # it was hidden
             self._left.setSizes([4000, 6000])
-        if not self._chosen and not self.on_right and 0 < height < self._left.sizes()[0]:
-            self._left.setSizes([height, sum(self._left.sizes()) - height])
+        if not self._chosen and not self.on_right and height:
+            whole = sum(self._left.sizes())
+            height = min(height, round(whole * 0.4))
+            self._left.setSizes([height, whole - height])
 
     def restore(self, width: int) -> None:
         self.reset(width)

@@ -1,6 +1,7 @@
 """The middle of a tab: a function's name over its listing, its graph, or both."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -33,6 +34,7 @@ from sassview.gui.widgets.labels import ElidedLabel
 from sassview.gui.widgets.notice import Notice
 from sassview.model.units.code_unit import CodeUnit
 from sassview.paint.listing.listing_layout import ListingLayout
+from sassview.toolchain import nvdisasm
 
 if TYPE_CHECKING:
     from sassview.gui.compare.compare_pane import ComparePane
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
     from sassview.gui.source.source_pane import SourcePane
 
 _SIDE_BY_SIDE_WIDTH, _AROUND_LISTING = 1350, 46  # the latter is its scroll bar and its legend
+_MOST_WARNINGS = 30
 _NOTICE_DELAY_MILLISECONDS = 150  # a quicker load shows no progress, which would only flicker
 
 
@@ -144,7 +147,7 @@ class CodeArea(QWidget):
 
     @property
     def reading(self) -> Reading:
-        return Reading(self._current.code, self.form, self.slice.rows, self.slice.folding)
+        return replace(self.graph.reading, form=self.form, sliced=self.slice.rows, folding=self.slice.folding)
 
     def next_form(self) -> None:
         forms = list(Form)
@@ -242,6 +245,7 @@ class CodeArea(QWidget):
         if self._views.count() > 2:
             self.compare.setVisible(mode is not View.GRAPH and self.comparing)
         self.graph.setVisible(mode is not View.LISTING)
+        self.graph.set_split(mode is View.BOTH)
         self._share_height()
         self.focus_code()
         self.mode_changed.emit()
@@ -291,7 +295,9 @@ class CodeArea(QWidget):
             self.title.setText(names.printable(names.shorten(function.demangled, 56)))
             self.title.setToolTip(escaping.tooltip(function.demangled))
             recorded = function.unit.is_cubin  # saved text has none of these figures, which is no news
+            raw = list(filter(nvdisasm.is_raw, layout.listing.warnings)) if layout else []
             facts = [
+                len(raw) and f"⚠ {count(len(raw), 'warning')} of nvdisasm",
                 function.arch.replace("?", " (assumed)"),
                 count(function.registers, "register") if function.registers else recorded and "? registers",
                 layout and _peaks(layout),
@@ -304,7 +310,8 @@ class CodeArea(QWidget):
                 layout and not layout.listing.code and "no scoreboards without all encodings",
                 layout and layout.doubts and f"{len(layout.doubts):,} inexact",
             ]
-            self.facts.setToolTip(shared_in_words(function.section) if function.shared is not None else "")
+            shared = [] if function.shared is None else [shared_in_words(function.section)]
+            self.facts.setToolTip(escaping.tooltip("\n".join([*raw[:_MOST_WARNINGS], *shared])))
             self.facts.setText(" · ".join(fact for fact in facts if isinstance(fact, str)))
 
     def _show_page(self) -> None:

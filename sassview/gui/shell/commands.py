@@ -46,6 +46,12 @@ class Command:
     icon: str = ""
     enabled: Callable[[Window], bool] = lambda window: True
     checked: Callable[[Window], bool] | None = None
+    listed: bool = True  # or else only its key and the palette reach it
+
+
+def _unlisted(*commands: Command) -> list[Command]:
+    """For what a control in sight does too, and for the reverse of a listed command."""
+    return [replace(each, listed=False) for each in commands]
 
 
 def _example(job: welcome.Example) -> Command:
@@ -129,7 +135,9 @@ def columns_menu() -> list[Command | None]:
 def _landmark(name: str, key: str) -> list[Command]:
     return [
         _on_tab(f"Next {name.title()}", lambda tab: tab.navigator.landmark(name, 1), key),
-        _on_tab(f"Previous {name.title()}", lambda tab: tab.navigator.landmark(name, -1), f"Shift+{key}"),
+        *_unlisted(
+            _on_tab(f"Previous {name.title()}", lambda tab: tab.navigator.landmark(name, -1), f"Shift+{key}")
+        ),
     ]
 
 
@@ -173,7 +181,7 @@ EXPORT = _on_tab("&Export…", lambda tab: tab.export.present(), "Ctrl+E", icon=
 MODES = (
     _mode("&Listing", View.LISTING, "Ctrl+1"),
     _mode("&Graph", View.GRAPH, "Ctrl+2"),
-    _mode("&Both", View.BOTH, "Ctrl+3"),
+    _mode("S&plit", View.BOTH, "Ctrl+3"),
 )
 SOURCE = Command(
     "S&ource",
@@ -270,8 +278,10 @@ MENUS: Mapping[str, Sequence[Command | None]] = {
         None,
         FIND,
         _on_tab("Find in F&ile", FileTab.find_in_file, "Ctrl+Shift+F", needs_code=False),
-        _on_tab("Find Ne&xt", lambda tab: tab.search.step(1), "F3"),
-        _on_tab("Find &Previous", lambda tab: tab.search.step(-1), "Shift+F3"),
+        *_unlisted(
+            _on_tab("Find Next", lambda tab: tab.search.step(1), "F3"),
+            _on_tab("Find Previous", lambda tab: tab.search.step(-1), "Shift+F3"),
+        ),
         None,
         RENAME,
         RENAME_OTHER,
@@ -283,11 +293,14 @@ MENUS: Mapping[str, Sequence[Command | None]] = {
     "&View": [
         *MODES,
         SOURCE,
+        _on_tab("PT&X", FileTab.show_ptx),
         SWITCH,
         None,
-        _form("Code: SASS", Form.SASS),
-        _form("Code: SASS and Pseudo-code", Form.BOTH),
-        _form("Code: Pseudo-code", Form.PSEUDO),
+        *_unlisted(
+            _form("Code: SASS", Form.SASS),
+            _form("Code: SASS and Pseudo-code", Form.BOTH),
+            _form("Code: Pseudo-code", Form.PSEUDO),
+        ),
         _on_tab("Switch SASS and Pseudo-code", lambda tab: tab.code.next_form(), "E"),
         Command(
             "Hide Folded Rows",
@@ -295,12 +308,13 @@ MENUS: Mapping[str, Sequence[Command | None]] = {
             ("Shift+E",),
             checked=lambda window: window.preferences.values.hide_folded,
         ),
-        None,
-        _choice("Lanes: &Count", "lanes", "count", "1"),
-        _choice("Lanes: &Narrow", "lanes", "narrow", "2"),
-        _choice("Lanes: &Wide", "lanes", "wide", "3"),
-        _colouring("Colour by Grou&p", "groups", "V"),
-        _colouring("Colour by Next &Use", "next-use", "U"),
+        *_unlisted(
+            _choice("Lanes: &Count", "lanes", "count", "1"),
+            _choice("Lanes: &Narrow", "lanes", "narrow", "2"),
+            _choice("Lanes: &Wide", "lanes", "wide", "3"),
+            _colouring("Colour by Grou&p", "groups", "V"),
+            _colouring("Colour by Next &Use", "next-use", "U"),
+        ),
         COLUMNS,
         None,
         _on_tab("Zoom &In", lambda tab: tab.code.active_view.zoom(1), "+", "=", "Ctrl++", "Ctrl+="),
@@ -315,10 +329,11 @@ MENUS: Mapping[str, Sequence[Command | None]] = {
             checked=lambda tab: tab.arrangement.on_right,
         ),
         Command("Reset Layout", lambda window: window.reset_layout()),
-        None,
-        _choice("System &Theme", "theme", "system"),
-        _choice("Light T&heme", "theme", "light"),
-        _choice("&Dark Theme", "theme", "dark"),
+        *_unlisted(
+            _choice("System &Theme", "theme", "system"),
+            _choice("Light T&heme", "theme", "light"),
+            _choice("&Dark Theme", "theme", "dark"),
+        ),
     ],
     "&Go": [
         BACK,
@@ -336,25 +351,25 @@ MENUS: Mapping[str, Sequence[Command | None]] = {
         _on_tab("Next Book&mark", lambda tab: tab.navigator.step(sorted(tab.bookmarks.by_row), 1), "Ctrl+F2"),
         None,
         _in_comparison("Next Change", 1, "F7"),
-        _in_comparison("Previous Change", -1, "Shift+F7"),
+        *_unlisted(_in_comparison("Previous Change", -1, "Shift+F7")),
         *_landmark("spill", "S"),
         *_landmark("barrier", "B"),
         *_landmark("global access", "A"),
         *_landmark("tensor instruction", "T"),
-        None,
-        _on_tab("Summa&ry", lambda tab: tab.show_panel("Summary"), "R"),
-        _on_tab("&Debug", lambda tab: tab.show_panel("Debug"), "D"),
-        _on_tab("&Outline", lambda tab: tab.show_panel("Outline"), "O"),
-        _on_tab("Occupanc&y", lambda tab: tab.show_panel("Occupancy")),
-        _on_tab("Next Pane&l", FileTab.focus_next_panel, "F6"),
+        *_unlisted(
+            _on_tab("Summary", lambda tab: tab.show_panel("Summary"), "R"),
+            _on_tab("Outline", lambda tab: tab.show_panel("Outline"), "O"),
+            _on_tab("Next Panel", FileTab.focus_next_panel, "F6"),
+        ),
     ],
     "&Analyse": [
         *SLICES,
         _in_slice("Next Row of the Slice", lambda tab: tab.code.slice.step(1), "J"),
-        _in_slice("Previous Row of the Slice", lambda tab: tab.code.slice.step(-1), "K"),
+        *_unlisted(_in_slice("Previous Row of the Slice", lambda tab: tab.code.slice.step(-1), "K")),
         None,
         TIMELINE,
         ACCESS,
+        _on_tab("&Occupancy", lambda tab: tab.show_panel("Occupancy")),
         _on_tab("&Sweep…", lambda tab: tab.answers.show_sweep()),
         None,
         _on_tab("&Profile", lambda tab: tab.answers.show_profile()),
@@ -380,11 +395,14 @@ MENUS: Mapping[str, Sequence[Command | None]] = {
         _on_tab("Step &Line", lambda tab: tab.answers.stepper().move_on("line"), "F10"),
         _on_tab("Run to C&ursor", lambda tab: tab.answers.stepper().run_to_cursor(), "Ctrl+F10"),
         _on_tab("Step &Back", lambda tab: tab.answers.show_run().move_on("instruction", -1), "Shift+F11"),
-        _on_tab("Step Back a Lin&e", lambda tab: tab.answers.show_run().move_on("line", -1), "Shift+F10"),
-        _on_tab("Run Back&wards", lambda tab: tab.answers.show_run().move_on("continue", -1), "Shift+F8"),
+        *_unlisted(
+            _on_tab("Step Back a Line", lambda tab: tab.answers.show_run().move_on("line", -1), "Shift+F10"),
+            _on_tab("Run Backwards", lambda tab: tab.answers.show_run().move_on("continue", -1), "Shift+F8"),
+        ),
         _on_tab("Interrup&t", lambda tab: tab.answers.stepper().interrupt()),
         _on_tab("&Stop Debugging", lambda tab: tab.answers.stepper().stop()),
         None,
+        _on_tab("Why Is My Breakpoint Not &Hit?", lambda tab: tab.show_panel("Debug"), "D"),
         SCRIPT,
     ],
     "&Help": [
@@ -420,6 +438,7 @@ SYNONYMS = {
     "Sweep…": "compiler flags maxrregcount",
     "Attach Profile…": "nsight ncu",
     "Attach Sanitizer Log…": "crash memcheck racecheck",
+    "Split": "both listing graph",
     "Guide": "manual tutorial",
 }
 TOOLBAR = (

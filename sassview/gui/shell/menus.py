@@ -20,16 +20,16 @@ class Menus(QObject):
     def __init__(self, frame: QMainWindow, window: Window) -> None:
         """`frame` gets the menu bar and the toolbar, and the commands act on `window`."""
         super().__init__(frame)
-        self._window = window
+        self._frame, self._window = frame, window
         self.actions: dict[Command, QAction] = {}
         self.recent = QMenu(commands.RECENT.text, frame)
         self.recent.aboutToShow.connect(self._fill_recent)
         self.columns = QMenu(commands.COLUMNS.text, frame)
         self._submenus = {commands.RECENT: self.recent, commands.COLUMNS: self.columns}
-        self._fill(self.columns, commands.columns_menu())
-        self._menus = [frame.menuBar().addMenu(title) for title in commands.MENUS]
-        for menu, entries in zip(self._menus, commands.MENUS.values(), strict=True):
-            self._fill(menu, entries)
+        self._columns = commands.columns_menu()
+        self._fill(self.columns, self._columns)
+        for title, entries in commands.MENUS.items():
+            self._fill(frame.menuBar().addMenu(title), entries)
         self.toolbar = QToolBar("Toolbar", movable=False, iconSize=QSize(18, 18))
         self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toolbar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
@@ -43,7 +43,7 @@ class Menus(QObject):
             elif command in self._submenus:
                 holder.addAction(self._submenus[command].menuAction())
             else:
-                holder.addAction(self._action(command))
+                (holder if command.listed else self._frame).addAction(self._action(command))
 
     def _action(self, command: Command) -> QAction:
         if command not in self.actions:
@@ -78,9 +78,9 @@ class Menus(QObject):
         """The commands that can run now and have all these words, each with its menu and its key."""
         self.refresh()
         found = []
-        for menu in (*self._menus, self.columns):
-            for action in (each for each in menu.actions() if each in self.actions.values()):
-                name = f"{menu.title()} › {action.text()}".replace("&", "").partition("\t")[0]
+        for title, entries in {**commands.MENUS, commands.COLUMNS.text: self._columns}.items():
+            for action in (self.actions[each] for each in entries if each and each in self.actions):
+                name = f"{title} › {action.text()}".replace("&", "").partition("\t")[0]
                 known = f"{name} {commands.SYNONYMS.get(name.partition(' › ')[2], '')}".casefold()
                 if action.isEnabled() and all(word in known for word in words.casefold().split()):
                     found.append((f"{name}   {action.shortcut().toString()}".rstrip(), action))

@@ -1,6 +1,6 @@
 """The tabs beside the code. A panel is built when it is first shown or asked for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from PySide6.QtGui import QShowEvent
@@ -31,12 +31,14 @@ class _Holder(QWidget):
 class SidePanels(QTabWidget):
     """The panels, by title."""
 
-    def __init__(self, builders: dict[str, Callable[[], QWidget]]) -> None:
+    def __init__(self, builders: dict[str, Callable[[], QWidget]], on_request: Collection[str]) -> None:
+        """Those that are `on_request` have a tab only once they have been turned to."""
         super().__init__(documentMode=True)
         self.tabBar().setAccessibleName("Panels")
         self._holders = {title: _Holder(build) for title, build in builders.items()}
         for title, holder in self._holders.items():
-            self.addTab(holder, title)
+            self.setTabVisible(self.addTab(holder, title), title not in on_request)
+        self.currentChanged.connect(lambda at: self.setTabVisible(at, True))
 
     @property
     def title(self) -> str:

@@ -37,6 +37,7 @@ from sassview.model.request import Request
 if TYPE_CHECKING:
     from sassview.gui.functions.find_in_file import FindInFile
     from sassview.gui.shell.export_dialog import ExportDialog
+    from sassview.model.units.code_unit import CodeUnit
 
 _FEW_FUNCTIONS = 4
 
@@ -86,7 +87,8 @@ class FileTab(QSplitter):
                 "Occupancy": self._occupancy,
                 "Contents": self._contents,
                 "Debug": self._debug,
-            }
+            },
+            on_request=("Occupancy", "Debug"),
         )
 
         self._left = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
@@ -207,6 +209,7 @@ class FileTab(QSplitter):
         for source in (self.navigator, self.bookmarks):
             source.changed.connect(lambda: code.listing.mark(self.navigator.hits, self.bookmarks.by_row))
         self.navigator.changed.connect(lambda: code.graph.view.mark(self.navigator.hits))
+        self.bookmarks.changed.connect(lambda: code.graph.set_notes(self.bookmarks.by_row))
         code.listing.view.clicked.connect(self._inspect)
         code.graph.view.clicked.connect(self._inspect)
         document.current.function_changed.connect(self._summarise)
@@ -217,6 +220,7 @@ class FileTab(QSplitter):
         # The panels appear with the first function or error, not while the list is still empty.
         document.current.status_changed.connect(self._show_panels)
         document.functions.finished.connect(self._fit_short_list)
+        self.functions.needs_changed.connect(self._refit_list, Qt.ConnectionType.QueuedConnection)
 
     def _fit_short_list(self) -> None:
         """With few functions, the picker in the header takes the table's place."""
@@ -225,8 +229,13 @@ class FileTab(QSplitter):
         few &= not self._table_wanted
         self.functions.setVisible(not few)
         self.code.show_picker(few)
-        row_height = self.functions.table.verticalHeader().defaultSectionSize()
-        self.arrangement.fit_list(0 if few else (len(functions.listed) + 7) * row_height)
+        self.arrangement.fit_list(0 if few else self.functions.height_for(len(functions.listed)))
+
+    def _refit_list(self) -> None:
+        if (listed := self.document.functions.listed) and not (
+            self.document.functions.is_growing or self.functions.isHidden()
+        ):
+            self.arrangement.fit_list(self.functions.height_for(len(listed)))
 
     def show_table(self) -> None:
         self._table_wanted = True
@@ -253,6 +262,34 @@ class FileTab(QSplitter):
         if not (self._awaited and isValid(self._awaited) and self._awaited.busy):  # the search is slow
             self._awaited = jobs.awaited_under(self)
         return not self._awaited and not any(view.stale for view in self.findChildren(PageView))
+
+    def show_ptx(self) -> None:
+        """Beside the code if the cubin maps its rows to PTX lines, and else in its place."""
+        function, study, binary = (
+            self.document.current.function,
+            self.document.current.study,
+            self.document.file.binary,
+        )
+        if not (function and study and binary):
+            return
+        from sassview.features.report import source
+
+        def show(found: "CodeUnit | bool") -> None:
+            if found is True:
+                self.preferences.set(source_shown=True)
+                self.code.source.choose(source.PTX)
+            elif found:
+                self.code.show_ptx(found)
+            else:
+                self.said.emit("This file has no PTX for the function. Build it with -lineinfo to keep that.")
+
+        self.job.run(
+            lambda: (
+                source.PTX in source.files(study.analysis) or source.ptx_unit(function, binary.units) or False
+            ),
+            show,
+            lambda error: self.said.emit(str(error)),
+        )
 
     def go_to_peak(self) -> None:
         self.navigator.peak()

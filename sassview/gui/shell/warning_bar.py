@@ -7,6 +7,7 @@ from sassview.binary import names
 from sassview.gui.state.bookmarks import Bookmarks
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.widgets import boxes, escaping, labels
+from sassview.toolchain.nvdisasm import is_raw
 
 _MOST_LINES, _MOST_CHARACTERS, _MOST_IN_TOOLTIP = 3, 400, 30
 
@@ -25,7 +26,8 @@ class WarningBar(QWidget):
 
     def _refresh(self) -> None:
         function, layout = self._current.function, self._current.layout
-        warnings = [*self._bookmarks.problems, *(layout.listing.warnings if layout else ())]
+        said = layout.listing.warnings if layout else ()
+        warnings = [*self._bookmarks.problems, *(each for each in said if not is_raw(each))]
         if function and layout and (damage := function.section.code.damage):
             warnings.append(f"This function's tables are damaged ({damage}), so some figures are unknown.")
         lines = [f"⚠ {names.clipped(' '.join(text.split()), _MOST_CHARACTERS)}" for text in warnings]

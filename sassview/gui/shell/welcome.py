@@ -12,6 +12,7 @@ from sassview.binary.names import printable
 from sassview.gui.widgets import boxes, labels, stylesheet
 from sassview.gui.widgets.buttons import button
 from sassview.model.request import Request
+from sassview.model.scenario import typed
 
 EXAMPLES = Path(str(files("sassview.resources"))) / "examples"
 
@@ -24,21 +25,34 @@ class Example(NamedTuple):
     file: str
     function: str | None
     hint: str
+    grid: int | None = None
+    parameters: tuple[str, ...] = ()
 
     @property
     def request(self) -> Request:
         arch = Architecture(90) if self.file.endswith(".fatbin") else None
-        return Request(EXAMPLES / self.file, self.function, arch=arch, hint=self.hint)
+        launch = typed.launch(grid=self.grid, parameters=self.parameters)
+        return Request(EXAMPLES / self.file, self.function, arch=arch, hint=self.hint, launch=launch)
 
 
 OFFERED = (
     Example(
         "Read SASS",
-        "Two loads, an addition and a store, as code beside their registers.",
+        "Two loads, a sum and a store, as code beside their registers.",
         "add.fatbin",
         None,
         "Start at the store. Click a name, and press < to see where it comes from, or F2 to rename it. "
         "F1 opens the guide.",
+    ),
+    Example(
+        "Why is a launch slow?",
+        "Its time, its limit and the gain of a fix, with no GPU.",
+        "remedies.fatbin",
+        "transpose",
+        "The summary leads with the time of this grid. "
+        "Open transpose_padded to see the gain, or type another grid.",
+        264,
+        ("2=4096",),
     ),
     Example(
         "What limits a loop?",
@@ -77,8 +91,15 @@ OFFERED = (
         "A core dump, with the one wrong entry of a list.",
         "overrun.core.xz",
         None,
-        "The words under the code name the bad value. Click a register to see it in all lanes, "
-        "or give another thread.",
+        "The summary names the bad value. Click a register to see it in all lanes, "
+        "or press Replay and step back with Shift+F11.",
+    ),
+    Example(
+        "Find a race with no GPU",
+        "A kernel that lacks a barrier, run on the CPU.",
+        "remedies.fatbin",
+        "reverse",
+        "Press Run. It stops at the load that races, and Shift+F11 steps back from there.",
     ),
 )
 
@@ -99,14 +120,14 @@ class Welcome(QFrame):
         words = boxes.column(
             None,
             labels.label("sassview", "brand"),
-            labels.label("Why is this kernel slow, and why did it crash?", "muted"),
+            labels.label("What does this kernel do, why is it slow, and why did it crash?", "muted"),
             None,
         )
         self.examples = [self._card(job) for job in OFFERED]
         examples = boxes.column(
             labels.label("Try it on an example", "title"),
-            boxes.row(*self.examples[:3], spacing=12),
-            boxes.row(*self.examples[3:], spacing=12),
+            boxes.row(*self.examples[:4], spacing=12),
+            boxes.row(*self.examples[4:], spacing=12),
             spacing=12,
         )
         buttons = boxes.row(
@@ -123,7 +144,7 @@ class Welcome(QFrame):
         for signal in (self.recent.itemClicked, self.recent.itemActivated):
             signal.connect(lambda item: self.chosen.emit(Request(item.data(Qt.ItemDataRole.UserRole))))
         card = QWidget()
-        card.setMaximumWidth(760)
+        card.setMaximumWidth(980)
         head = boxes.row(logo, words, None, spacing=18)
         card.setLayout(
             boxes.column(
@@ -146,7 +167,7 @@ class Welcome(QFrame):
             )
         )
         layout.setContentsMargins(14, 12, 14, 8)
-        card.setMinimumHeight(5 * self.fontMetrics().height())
+        card.setMinimumHeight(6 * self.fontMetrics().height())
         return card
 
     def set_recent(self, paths: list[str]) -> None:

@@ -58,6 +58,7 @@ class SourcePane(QWidget):
         self._retry.timeout.connect(self._read_missing)
         self._line_of: dict[int, int] = {}  # by row, for PTX
         self._empty = False
+        self._wanted: str | None = None
         self._leading = False  # the cursor follows a click here, so this pane stays put
         self.view, self.files, self.chain = TextView("Source", preferences), QComboBox(), labels.label()
         self.view.paint_margin = self._paint_gutter
@@ -151,12 +152,19 @@ class SourcePane(QWidget):
                 self.files.addItem(printable(source_files.recorded(name).name), name)
             self.files.setVisible(bool(names))
             if names:
-                self._read()
+                self.choose(self._wanted)
             else:
                 self._say(_NO_LINES)
 
         if analysis:
             self._job.run(lambda: source.files(analysis), listed, lambda error: self._say(str(error)))
+
+    def choose(self, name: str | None) -> None:
+        """Shows this file, as soon as the files are listed."""
+        self._wanted = None if self.files.count() else name
+        if self.files.count():
+            self.files.setCurrentIndex(max(0, self.files.findData(name)))
+            self._read()
 
     def _read(self, line: int | None = None) -> None:
         study, name = self._current.study, self.files.currentData()

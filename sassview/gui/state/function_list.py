@@ -70,6 +70,10 @@ class FunctionList(QObject):
         self.cleared.emit()
         self._job.stream(lambda: _batches(binary, arch), self._add, self._fail, end)
 
+    @property
+    def is_growing(self) -> bool:
+        return self._job.busy
+
     def stop(self) -> None:
         if self._job.busy:
             self._job.cancel()

@@ -166,7 +166,10 @@ class Cost:
 
     @property
     def sentence(self) -> str:
-        return self._estimate + ("" if self.measured is None else f" (measured: {number(self.measured)})")
+        if self.measured is None:
+            return self._estimate
+        unit = self.access.unit + "s" * (self.measured != 1)
+        return f"{self._estimate} (measured: {number(self.measured)} {unit})"
 
     @property
     def _estimate(self) -> str:

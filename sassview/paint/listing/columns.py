@@ -1,6 +1,6 @@
 """Paints overlays as columns, between the instructions and the lanes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
@@ -9,9 +9,9 @@ from sassview.model.overlays.overlay import Adding, Cause, Unknown
 from sassview.model.overlays.values import Values
 from sassview.paint import code
 from sassview.paint.style import Style
-from sassview.paint.theme import Theme, colour, ink_on
+from sassview.paint.theme import Theme, colour, ink_on, quiet
 
-_LEAST_CHARACTERS, _STACKED_CHARACTERS, _PADDING = 3, 11, 10
+_LEAST_CHARACTERS, _STACKED_CHARACTERS, _PADDING = 3, 8, 10
 
 
 def paint_stack(painter: QPainter, bar: QRectF, parts: Mapping[Cause, float], theme: Theme) -> None:
@@ -25,8 +25,9 @@ def paint_stack(painter: QPainter, bar: QRectF, parts: Mapping[Cause, float], th
 class ColumnsPainter:
     """A maximum is a level, and fills its cell with its heat. A sum is a cost, and is drawn as a bar."""
 
-    def __init__(self, columns: Sequence[Values], style: Style) -> None:
+    def __init__(self, columns: Sequence[Values], style: Style, grey: Collection[Values] = ()) -> None:
         self.columns, self._style = columns, style
+        self._themes = {each.overlay: quiet(style.theme) for each in grey}
         self.spans: list[tuple[float, float]] = []  # the left edge and width of each
         self.width = 0.0
         for values in columns:
@@ -60,19 +61,22 @@ class ColumnsPainter:
         style = self._style
         painter.setFont(style.font)
         for values, (left, width) in self._whole(area):
+            theme = self._themes.get(values.overlay, style.theme)
             lines = zip(rows, labels, values.heat[rows].tolist(), strict=True)
             for number, (row, is_label, heat) in enumerate(lines):
                 box = QRectF(area.left() + left, area.top() + number * style.pitch, width, style.pitch)
                 if not is_label:
-                    self._paint_cell(painter, box, values, row, heat)
+                    self._paint_cell(painter, box, values, row, heat, theme)
                 elif heat and values.overlay.adding is Adding.MAXIMUM:
-                    painter.fillRect(box, style.theme.heat_colour(heat))
+                    painter.fillRect(box, theme.heat_colour(heat))
             painter.fillRect(
                 QRectF(area.left() + left, area.top(), 1, area.height()), colour(style.theme.border)
             )
 
-    def _paint_cell(self, painter: QPainter, box: QRectF, values: Values, row: int, heat: float) -> None:
-        style, theme, overlay, cell = self._style, self._style.theme, values.overlay, values.cells[row]
+    def _paint_cell(
+        self, painter: QPainter, box: QRectF, values: Values, row: int, heat: float, theme: Theme
+    ) -> None:
+        style, overlay, cell = self._style, values.overlay, values.cells[row]
         if cell is None or (cell == 0 and overlay.adding is not Adding.NONE):  # zeros would hide the rest
             return
         ink, fill = colour(theme.text), theme.heat_colour(heat)

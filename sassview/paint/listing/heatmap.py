@@ -18,7 +18,7 @@ from sassview.paint.listing.columns import ColumnsPainter
 from sassview.paint.listing.listing_layout import Emphasis, ListingLayout
 from sassview.paint.listing.painter import shade_row
 from sassview.paint.style import Style
-from sassview.paint.theme import colour, ink_on
+from sassview.paint.theme import HEAT_LEVELS, colour, ink_on, quiet
 from sassview.sass import tokens
 
 LANE_WIDTHS = (0.5, 0.75, 1, 1.5, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20)
@@ -71,7 +71,11 @@ class HeatmapPainter:
         self._lettered = lane_width >= cells.LETTERED_WIDTH
         # The pressure comes last, beside the lanes that it counts.
         shown = sorted(layout.overlays(Place.LISTING, columns), key=lambda values: values is layout.pressure)
-        self.overlays = ColumnsPainter(shown, style)
+        # The hues have one meaning at a time: the causes of time, or else what the lanes are coloured by.
+        self._is_grey = any(each.parts for each in shown)
+        self.overlays = ColumnsPainter(
+            shown, style, shown if self._is_grey else [layout.pressure] * bool(levels)
+        )
         self.fixed_width = self.overlays.width
         self.strips: list[Strip] = []
         x, digit = 0.0, code.advance(style.small_font)
@@ -286,8 +290,12 @@ class HeatmapPainter:
         shown = self.layout.lanes.cells[rows][:, lanes]
         # A line of labels carries on the bars that enter the instruction below it.
         shown[is_label] = np.where(shown[is_label] & BEFORE, BEFORE | AFTER, 0)
-        dimmed = None
-        if strip.group.kind in style.theme.lanes:
+        dimmed, theme = None, quiet(style.theme) if self._is_grey else style.theme
+        if self._is_grey:
+            levels = np.full((1, 1), HEAT_LEVELS - 1, np.uint8)
+            if strip.group.kind is LaneKind.GPR:
+                dimmed = self.layout.alternation(np.maximum(0, rows - is_label))[:, lanes]
+        elif strip.group.kind in style.theme.lanes:
             levels = np.full((1, 1), cells.fixed_level(style.theme, strip.group.kind), np.uint8)
         else:
             above = np.maximum(0, rows - is_label)  # so does the colour of a line of labels
@@ -299,7 +307,7 @@ class HeatmapPainter:
             faint = np.ones(shown.shape, bool)
             if strip.group.kind not in (LaneKind.SCOREBOARD, LaneKind.GSB):
                 faint = self.layout.outside(sliced, np.maximum(0, rows - is_label), lanes)
-        picture = cells.image(shown, levels, style.theme, size, self._lettered, dimmed, faint)
+        picture = cells.image(shown, levels, theme, size, self._lettered, dimmed, faint)
         # Lanes that are no whole number of pixels wide are blended, so that none drops out.
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, size[0] != width * style.ratio)
         painter.drawImage(

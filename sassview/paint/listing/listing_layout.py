@@ -22,7 +22,6 @@ from sassview.paint.listing.lines import Lines
 from sassview.paint.theme import HEAT_LEVELS, Theme
 from sassview.sass.listing import Listing
 
-FARTHEST_USE = 1000  # instructions; a use that is farther has the same colour
 _BINS, _STRIDE, _WRITES_AT_ONCE = 700, 256, 8192
 _KINDS_AT_ONCE = 30_000  # rows; a larger function shows its pressure until its values are grouped
 GUARD_COLUMNS = 5  # guards are right-aligned, so that opcodes line up
@@ -179,7 +178,11 @@ class ListingLayout(TextLayout):
 
     @cached_property
     def next_use_levels(self) -> NDArray[np.uint8]:
-        """A colour for each cell of the general registers, on a logarithmic scale."""
-        share = np.minimum(1, np.log1p(np.arange(next_use.FAR + 1)) / np.log1p(FARTHEST_USE))
-        levels: NDArray[np.uint8] = (share * (HEAT_LEVELS - 1)).astype(np.uint8)
-        return levels[next_use.distances(self.lanes, self.analysis.flow)]
+        """For the general registers. Each colour takes an equal share of the live cells."""
+        distances = next_use.distances(self.lanes, self.analysis.flow)
+        step = len(distances) // _BINS + 1
+        is_live = self.lanes.cells[::step, : distances.shape[1]] != 0
+        counts = np.bincount(distances[::step][is_live], minlength=next_use.FAR + 1)
+        nearer = (np.cumsum(counts) - counts) / max(1, counts.sum())
+        levels: NDArray[np.uint8] = (nearer * HEAT_LEVELS).clip(0, HEAT_LEVELS - 1).astype(np.uint8)
+        return levels[distances]

@@ -8,7 +8,7 @@ from sassview.paint.listing.listing_layout import ListingLayout
 from sassview.paint.listing.painter import PSEUDO_CHARACTERS
 from sassview.paint.style import Style
 
-_HEATMAP_SHARE, _SASS_SHARE = 0.32, 0.34
+_HEATMAP_SHARE, _SASS_SHARE = 0.3, 0.34
 _AMPLE_LANE = 6  # pixels
 _LEAST_FOR_BOTH, _MOST_SASS, _LEAST_PSEUDO = 60, 54, 68  # characters
 
@@ -22,12 +22,13 @@ class Shares(NamedTuple):
 
 
 def of(layout: ListingLayout, style: Style, room: float, columns: Collection[str], *, lanes: bool) -> Shares:
-    """The heatmap keeps a third of the room if it can use that, and SASS gives way to pseudo-code."""
-    least, most = (
-        HeatmapPainter(layout, style, width if lanes else 0, columns=columns).essential_width
+    """The lanes keep about a third of the room if they can use that, and SASS gives way to pseudo-code."""
+    thin, ample = (
+        HeatmapPainter(layout, style, width if lanes else 0, columns=columns)
         for width in (LANE_WIDTHS[0], _AMPLE_LANE)
     )
-    text = room - max(least, min(most, _HEATMAP_SHARE * room))
+    share = thin.fixed_width + _HEATMAP_SHARE * (room - thin.fixed_width)
+    text = room - max(thin.essential_width, min(ample.essential_width, share))
     whole = (min(layout.usual, _MOST_SASS) + 2) * style.character
     sass = min(whole, max(_SASS_SHARE * text, text - _LEAST_PSEUDO * style.character))
     return Shares(

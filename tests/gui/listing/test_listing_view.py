@@ -72,5 +72,5 @@ def test_columns_give_way_before_the_instructions_do(qtbot, window, tab):
 
 def test_wide_columns_do_not_squeeze_the_graph(qtbot, window, tab):
     window.preferences.set(columns=["control", "encoding", "stall"])
-    command(window, "Both")
+    command(window, "Split")
     assert settle(qtbot, tab).code.graph.width() > 0.35 * tab.code.width()

@@ -5,7 +5,7 @@ from support.window import command, settle
 
 
 def test_panel_answers_for_the_chosen_gpu_and_line(qtbot, window, tab):
-    command(window, "Debug")
+    command(window, "Why Is My Breakpoint Not Hit?")
     tab.side.panel("Debug").line.setText("basic.cu:1")
     tab.side.panel("Debug").gpu.setCurrentText("sm_75")
     text = settle(qtbot, tab).side.panel("Debug").page.toPlainText()

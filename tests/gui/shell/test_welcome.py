@@ -8,17 +8,19 @@ from support.window import command, settle
 
 PROMISES = [
     "run once",
+    "as fast without its bank conflicts",
     "limited by the lsu pipe",
     "spill instructions are inside a loop",
     "32 times the ideal",
     "wait for the global load",
     "It failed at",
+    "Writes values",
 ]
 
 
 @pytest.mark.parametrize(("card", "words"), list(enumerate(PROMISES)))
 def test_each_example_shows_what_its_card_promises(qtbot, window, card, words):
-    if card == 4:
+    if card == 5:
         pytest.importorskip("ncu_report")
     window.welcome.examples[card].click()
     tab = settle(qtbot, settle(qtbot, window.tab))
@@ -28,7 +30,7 @@ def test_each_example_shows_what_its_card_promises(qtbot, window, card, words):
 
 def test_the_palette_finds_a_command_by_its_words_and_runs_it(qtbot, window):
     assert not window.menus.matching("timeline")  # no file is open
-    window.welcome.examples[1].click()
+    window.welcome.examples[2].click()
     tab = settle(qtbot, window.tab)
     named = {action for _, action in window.menus.matching("")}
     assert named == {action for action in window.menus.actions.values() if action.isEnabled()}

@@ -1,0 +1,76 @@
+"""The code comes first on a laptop's screen."""
+
+import pytest
+
+from sassview.gui.shell.welcome import EXAMPLES
+from sassview.gui.state.position import View
+from support.window import open_file, row_of, settle
+
+
+def whole_rows(view):
+    style = view.text.style
+    return (view.viewport().height() - style.header) // style.pitch
+
+
+@pytest.fixture
+def laptop(window):
+    window.resize(1366, 768)
+    return window
+
+
+@pytest.mark.parametrize("mode", [View.LISTING, View.BOTH])
+def test_every_arrangement_leaves_18_rows(qtbot, laptop, mode):
+    tab = open_file(qtbot, laptop, EXAMPLES / "matmul.fatbin", "matmul", "90", view=mode)
+    for source in (False, True):
+        for answer in (
+            tab.code.drawer.dismiss,
+            tab.answers.show_timeline,
+            tab.answers.show_access,
+            tab.answers.show_run,
+        ):
+            laptop.preferences.set(source_shown=source)
+            answer()
+            settle(qtbot, settle(qtbot, tab))
+            assert whole_rows(tab.code.listing.view) >= 18, (source, answer)
+    assert (laptop.width(), laptop.height()) == (1366, 768)
+
+
+@pytest.mark.parametrize("name", ["gather.ncu-rep.xz", "overrun.core.xz"])
+def test_a_recording_opens_at_its_load_with_legible_lanes(qtbot, laptop, name):
+    if "ncu" in name:
+        pytest.importorskip("ncu_report")
+    tab = settle(qtbot, open_file(qtbot, laptop, EXAMPLES / name))
+    view, current = tab.code.listing.view, tab.document.current
+    assert current.layout.listing.instructions[current.cursor.row].opcode == "LDG"
+    assert view.lines.of_row[current.cursor.row] in view.shown[:-3]
+    assert whole_rows(view) >= 18
+    assert view.heatmap.lane_width >= 2
+    for register in ("R7", "P0", "SB2"):
+        place, part = view.lane_place(current.layout.lanes.index[register])
+        assert part.left() <= place.left() < place.right() <= part.right()
+
+
+def test_bare_code_opens_at_its_main_loop(qtbot, laptop):
+    tab = open_file(qtbot, laptop, EXAMPLES / "matmul.fatbin", "matmul", "90")
+    assert tab.code.listing.view.shown.start > 0
+    assert row_of(tab, "LDG") in range(tab.document.cursor.row, tab.document.cursor.row + 18)
+
+
+def test_a_short_list_takes_only_its_rows(qtbot, laptop):
+    table = settle(qtbot, open_file(qtbot, laptop, EXAMPLES / "remedies.fatbin", "reverse")).functions.table
+    assert table.model().rowCount() == 5
+    assert 5 * table.rowHeight(0) <= table.viewport().height() < 6 * table.rowHeight(0)
+
+
+def test_lanes_that_are_empty_in_sight_take_no_room(qtbot, laptop, tmp_path):
+    code = [*(f"MOV R{n}, RZ" for n in range(250)), *(f"STS [RZ], R{n}" for n in range(250))]
+    code += ["MOV R249, RZ", *["IADD3 R249, R249, 0x1, RZ"] * 200, "STS [RZ], R249", "EXIT"]
+    (tmp_path / "k").write_text(
+        ".target sm_90\n" + "".join(f"/*{16 * n:04x}*/ {text} ;\n" for n, text in enumerate(code))
+    )
+    tab = open_file(qtbot, laptop, tmp_path / "k")
+    view = tab.code.listing.view
+    tab.document.cursor.move(600, jump=True)
+    qtbot.waitUntil(lambda: list(view.heatmap.strips[0].lanes) == [1, 249])  # R1 is the stack pointer
+    tab.document.cursor.move(250, jump=True)
+    assert len(view.heatmap.strips[0].lanes) == 250
