@@ -35,7 +35,15 @@ def save(window, name):
 
 
 def main():
-    save(show("dark", "gather.ncu-rep.xz", None, size=(1400, 800))[0], "window.png")
+    window, tab = show("dark", "softmax.fatbin", "softmax<float>", "both", size=(1860, 900))
+    window.preferences.set(code="both")
+    code = tab.document.current.layout.listing.instructions
+    tab.document.cursor.move(
+        next(row for row, each in enumerate(code) if each.opcode == "SHFL") - 4, jump=True
+    )
+    save(window, "window.png")
+
+    save(show("light", "gather.ncu-rep.xz", None)[0], "profile.png")
     save(show("dark", "overrun.core.xz", None)[0], "crash.png")
 
     window, tab = show("dark", "remedies.fatbin", "reverse")
@@ -77,7 +85,7 @@ def main():
     save(window, "compare.png")
 
     window = MainWindow("dark", stored=False)
-    window.resize(1100, 620)
+    window.resize(1200, 620)
     window.show()
     save(window, "welcome.png")
 
