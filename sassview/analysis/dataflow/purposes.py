@@ -214,7 +214,7 @@ class Purposes:
         made = [(_made_type(tree), tree.op) for _, tree in self._made(variable)]
         kinds = [kind for kind, op in made if kind.kind != "b" and op not in _TYPELESS]
         taken = (use.type for use, _ in self._onward(variable, copies_only=True) if not use.is_copy)
-        kind = next(iter(kinds), None) or next((each for each in taken if each.kind not in "bv"), None)
+        kind = max(kinds, key=kinds.count, default=None) or next((each for each in taken if each.kind not in "bv"), None)
         return kind if kind and kind.is_float else None
 
     def is_integer(self, variable: Variable) -> bool:

@@ -166,6 +166,7 @@ class GraphPane(QWidget):
             before, after = (each.place_of_row(self._cursor.row) for each in (old, graph))
             if before and after:
                 self.view.pin(after.center(), self.view.to_widget(before.center()))
+                self.view.centre_if_narrow()
                 self.view.bring_into_view(after)
             else:
                 self._start_at_cursor(graph)

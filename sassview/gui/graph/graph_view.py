@@ -85,6 +85,10 @@ class GraphView(QWidget):
             self.scale = self._fitting_scale()
             self.pin(self.graph.bounds.center(), self._centre())
 
+    def centre_if_narrow(self) -> None:
+        if self.graph and self.graph.bounds.width() <= self.visible.width():
+            self.pin(QPointF(self.graph.bounds.center().x(), self.visible.center().y()), self._centre())
+
     def start_at(self, place: QRectF) -> None:
         """The first view: all of the graph if that is legible, and else the part around `place`."""
         assert self.graph is not None

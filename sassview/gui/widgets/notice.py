@@ -1,5 +1,6 @@
 """What stands in the place of a view that has nothing to show: progress, or an error and its remedy."""
 
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
@@ -77,7 +78,8 @@ class Notice(QFrame):
             message, _, said = message.partition("\n")
         self.transcript.present(said)
         self._card.setMaximumWidth(960 if said else 540)
-        self.message.setText("\n".join(map(printable, message.replace("`", "").split("\n"))))
+        message = re.sub(r"(\S{60})(?=\S)", "\\1\n", message.replace("`", ""))  # a label cannot wrap a mangled name
+        self.message.setText("\n".join(map(printable, message.split("\n"))))
         self._progress.setVisible(status.busy)
         self._cancel.setVisible(status.busy)
         self._retry.setVisible(not status.busy)

@@ -17,6 +17,7 @@ def test_graph_is_laid_out_when_shown_and_then_kept(qtbot, tab, monkeypatch):
 
 
 def test_graph_and_listing_share_the_cursor(qtbot, tab):
+    tab.preferences.set(code="sass")
     tab.code.set_mode(View.BOTH)
     view, row = settle(qtbot, tab).code.graph.view, row_of(tab, "RET")
     tab.document.cursor.move(row)
