@@ -125,7 +125,7 @@ def command(
                     "product": machine.product and machine.product.name,
                     "calibrated": machine.calibrated,
                     "main_loop": study.main_loop and analysis.listing.addresses[study.main_loop.row],
-                    "warps": simulation.resident(study).warps,
+                    "warps": simulation.resident(study, study.main_loop and study.main_loop.row).warps,
                     "scenario": study.launch.to_dict(),
                     "launch": whole.figures() if whole else None,
                     "loops": [each.to_dict(timeline=timeline) for each in timed],

@@ -268,7 +268,19 @@ def lsu_passes_by_row(study: Study) -> dict[int, float]:
         if each.transactions is not None and each.access.space is not Space.CONSTANT:
             row = each.access.row
             found[row] = max(found.get(row, 1), each.transactions * each.access.rule.unit / counting.LINE)
+            if (
+                each.access.rule is counting.Rule.SECTORS
+                and each.access.excess > 1
+                and study.listing.instructions[row].opcode == "LDG"
+            ):
+                found[row] = max(found[row], _bank_passes(each.access))
     return found
+
+
+def _bank_passes(access: Access) -> float:
+    """L1 has the banks of shared memory: on an H200, floats that are 128 bytes apart take 32 passes."""
+    warps = [each for each in accesses.by_warp(access.samples[0]) if each.count(None) < len(each)]
+    return sum(counting.cost(counting.Rule.LOAD, access.width, each) for each in warps) / max(1, len(warps))
 
 
 def block_assumption(study: Study) -> str:

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, reduce
 from numbers import Integral, Real
+from operator import or_
 from typing import Any, NamedTuple
 
 from sassview.analysis import occupancy
@@ -73,7 +74,19 @@ def _most_warps(gpu: machine.Machine) -> int:
     return known.warps // _SCHEDULERS if known else MOST_WARPS
 
 
-def resident(study: Study) -> Resident:
+def warps_in_role(study: Study, row: int | None) -> int | None:
+    """Those of a block that run a row, where only some do and the code tells which."""
+    from sassview.model.references import synchronisation
+
+    if row is None or study.is_giant or not synchronisation.reach(study.analysis).may_have_roles:
+        return None
+    block, launched = study.flow.block_at(row), (1 << occupancy.warps(study.launch.threads)) - 1
+    masks = (each.warps or 0 for each in synchronisation.of(study.analysis).roles if block in each.blocks)
+    return (reduce(or_, masks, 0) & launched).bit_count() or None
+
+
+def resident(study: Study, row: int | None = None) -> Resident:
+    """That run the row."""
     section, launch, sm = study.analysis.section, study.launch, gpu_of(study).sm
     if study.assumptions.warps:
         return Resident(study.assumptions.warps, WarpsFrom.TYPED)
@@ -86,8 +99,8 @@ def resident(study: Study) -> Resident:
     source = WarpsFrom.OCCUPANCY
     if launch.blocks_per_sm and launch.blocks_per_sm < blocks:
         blocks, source = launch.blocks_per_sm, WarpsFrom.GRID
-    # One warpgroup has the other role.
-    working = occupancy.warps(launch.threads) - (_SCHEDULERS if study.analysis.roles else 0)
+    others = _SCHEDULERS if study.analysis.roles else 0  # usually one warpgroup has the other role
+    working = warps_in_role(study, row) or occupancy.warps(launch.threads) - others
     return Resident(max(1, round(blocks * working / _SCHEDULERS)), source)
 
 
@@ -105,7 +118,12 @@ def simulate(
     study: Study, rows: Sequence[int], passes_by_row: Mapping[int, float]
 ) -> tuple[Estimate, set[str]]:
     """Runs these rows over and over. Also returns the opcodes that the table lacks."""
-    analysis, assumed, gpu, warps = study.analysis, study.assumptions, gpu_of(study), resident(study).warps
+    analysis, assumed, gpu, warps = (
+        study.analysis,
+        study.assumptions,
+        gpu_of(study),
+        resident(study, rows[0]).warps,
+    )
     latency = gpu.latencies[1] if assumed.latency is None else assumed.latency
     code = analysis.listing.instructions
     polls = {

@@ -104,7 +104,7 @@ def assumptions(loop: Simulated) -> list[str]:
     missing = ", ".join(sorted(loop.lacking))
     block = words.by_origin([(words.block(study.launch), study.launch.block.origin)])
     said = {
-        _warps(study): True,
+        _warps(study, loop.named.row): True,
         f"Global memory answers in {latency}, at any bandwidth.": loop.reads_global,
         f"It takes the {path} path, avoids calls and slow paths, and does not diverge.": branches,
         f"Accesses are counted for {block}.": bool(costs),
@@ -126,13 +126,15 @@ def assumptions(loop: Simulated) -> list[str]:
     return [sentence for sentence, applies in said.items() if sentence and applies]
 
 
-def _warps(study: Study) -> str:
-    launch, (warps, source) = study.launch, simulation.resident(study)
+def _warps(study: Study, row: int) -> str:
+    launch, (warps, source) = study.launch, simulation.resident(study, row)
     needs = [
         (words.block(launch), launch.block.origin),
         (words.dynamic_shared(launch), launch.dynamic_shared.origin),
     ]
     role = ", less one warpgroup for the other role" if study.analysis.roles else ""
+    if own := simulation.warps_in_role(study, row):
+        role = f", as {own} of a block's warps have this role"
     start = f"{count(warps, 'warp')} on each scheduler"
     if source is WarpsFrom.GRID:
         grid, device = launch.grid.value, launch.gpu.value
