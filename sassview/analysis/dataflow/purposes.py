@@ -46,6 +46,7 @@ class Role(NamedTuple):
     depth: int = 0  # of a counter's loop
     pair: Pair | None = None  # where it is a word of one
     step_of: Variable | None = None  # the accumulator to which it is an intermediate sum
+    is_half: bool = False  # of a double, whose other word is not always in the same variable
 
 
 class _Use(NamedTuple):
@@ -214,7 +215,9 @@ class Purposes:
         made = [(_made_type(tree), tree.op) for _, tree in self._made(variable)]
         kinds = [kind for kind, op in made if kind.kind != "b" and op not in _TYPELESS]
         taken = (use.type for use, _ in self._onward(variable, copies_only=True) if not use.is_copy)
-        kind = max(kinds, key=kinds.count, default=None) or next((each for each in taken if each.kind not in "bv"), None)
+        kind = max(kinds, key=kinds.count, default=None) or next(
+            (each for each in taken if each.kind not in "bv"), None
+        )
         return kind if kind and kind.is_float else None
 
     def is_integer(self, variable: Variable) -> bool:
@@ -245,7 +248,8 @@ class Purposes:
 
     def _purpose(self, variable: Variable, is_pair: bool) -> Role:
         kind, head = self._float_type(variable), self._head(variable)
-        kind = kind if kind and (kind.bits < 64 or is_pair) else None
+        is_half = kind is not None and kind.bits == 64 and not is_pair
+        kind = None if is_half else kind
         steps, row = self._cycle(head) if head else (set(), 0)
         trees = [_addends(self.code[at], variable.bit)[1] for at in variable.writes[:_MOST_ROWS]]
         if product := next((each for each in trees if each and each.op is Op.MMA), None):
@@ -270,7 +274,7 @@ class Purposes:
             return Role(Purpose.SHARED_ADDRESS, element=place.size)
         if variable in steps and variable == head:
             return Role(Purpose.COUNTER, depth=self.flow.loop_depth(self.flow.block_at(row)))
-        return Role(Purpose.INDEX) if place else Role()
+        return Role(Purpose.INDEX) if place else Role(is_half=is_half)
 
     def _is_offset(self, variable: Variable) -> bool:
         """A product to which nothing is added."""

@@ -35,8 +35,12 @@ _SIGNATURES = {
 }
 
 
+def signature_of(symbol: str) -> Signature | None:
+    return _SIGNATURES.get(symbol)
+
+
 def signature(call: Instruction) -> Signature | None:
-    return _SIGNATURES.get(call.targets[0]) if call.targets else None
+    return signature_of(call.targets[0]) if call.targets else None
 
 
 def call_reads(call: Instruction, sm: int) -> int:

@@ -8,7 +8,7 @@ from sassview.analysis.crash.forms import Form
 from sassview.analysis.crash.snapshot import Snapshot
 from sassview.model.analysis import Analysis
 from sassview.sass import registers
-from sassview.sass.instruction import Instruction
+from sassview.sass.instruction import NEVER, Instruction
 
 _NEAR = 8  # rows before and after the stop that get values
 _MOST_SUSPECTS = 24
@@ -74,6 +74,8 @@ def _beside_operands(analysis: Analysis, snapshot: Snapshot, stop: int) -> dict[
             wanted = (
                 (code[row].reads if rows is later else code[row].writes) & ~written & ~_descriptor(code[row])
             )
+            if rows is earlier and not _has_run(code[row], snapshot, written | code[row].writes):
+                wanted = 0
             if text := values_text(analysis, row + (rows is earlier), snapshot.registers, wanted):
                 found[row] = text if rows is later else f"→ {text}"
             written |= code[row].writes
@@ -85,6 +87,14 @@ def _beside_operands(analysis: Analysis, snapshot: Snapshot, stop: int) -> dict[
             code[fault].reads & ~snapshot.overwritten & ~_descriptor(code[fault]),
         )
     return found
+
+
+def _has_run(instruction: Instruction, snapshot: Snapshot, written: int) -> bool:
+    """Whether its guard is known to have been true."""
+    if instruction.guard <= NEVER:
+        return instruction.guard != NEVER
+    bit, is_negated = divmod(instruction.guard, 2)
+    return not written >> bit & 1 and snapshot.registers.get(bit) == 1 - is_negated
 
 
 def _descriptor(instruction: Instruction) -> int:

@@ -1,10 +1,12 @@
 """Writes one row of pseudo-code."""
 
 import re
+from itertools import accumulate
 
 from sassview.analysis.dataflow import arguments, terms, values, wide
 from sassview.analysis.dataflow.folding import Statement
 from sassview.analysis.dataflow.purposes import Purpose
+from sassview.analysis.registers import abi
 from sassview.binary import names
 from sassview.model import parameters
 from sassview.model.pseudo import addresses, descriptors
@@ -118,7 +120,9 @@ class Writer(Operands):
             if words[0] == words[1]:
                 return self.assigned(target.args[:1], self.assignment(target.args[1], words[1]))
         is_unknown = value.op is Op.NUMBER and role.purpose is Purpose.UNKNOWN and not value.type.is_float
-        if value.op in (Op.VALUE, Op.JOIN) or is_unknown:  # a copy
+        if is_unknown and role.is_half:
+            value = terms.typed(value, U32) if value.type.bits == 32 else value
+        elif value.op in (Op.VALUE, Op.JOIN) or is_unknown:  # a copy
             value = terms.typed(value, types.untyped(value.type.bits)) if value.type != PRED else value
         elif role.type and role.type.bits == value.type.bits and value.op is not Op.MMA:
             is_tiny = 0 < (value.number or 0) < 1 << role.type.fraction  # the variable also holds integers
@@ -301,18 +305,28 @@ class Writer(Operands):
             found.append(terms.typed(value, _FLOATS[each]) if each in _FLOATS else value)
         return found
 
+    def _drivers_signature(self) -> abi.Signature | None:
+        """For a call through a register that holds one of its functions."""
+        found = calls.of(self.context.analysis).get(self.row) if not abi.signature(self.instruction) else None
+        is_sure = found and found.route is calls.Route.DIRECT and found.callees
+        return abi.signature_of(found.callees[0].symbol) if found and is_sure else None
+
     def _call(self, branch: Branch) -> str:
         assert self.statement is not None
         given = list(self.statement.operands)
         if self._return_address() is not None:
             given = [each for each in given if not self._is_link(each)]
         declared, analysis = self._as_declared(given), self.context.analysis
+        results = list(self.statement.results)
+        if known := self._drivers_signature():
+            declared = _by_signature(given, known)
+            results = results[: len(known.result)]
         shown = self.texts(_grouped(given) if declared is None else declared)
         is_guess = declared is None and self.row in analysis.flow.abi_calls
         if is_guess and arguments.may_have_more(analysis.dataflow, self.row):
             shown.append(Text("…"))
         made = call(self._callee(branch), shown).text
-        return self.assigned(_grouped(list(self.statement.results)), made)
+        return self.assigned(_grouped(results), made)
 
     def jump(self, branch: Branch) -> str:
         flow, listing = self.context.analysis.flow, self.context.analysis.listing
@@ -416,6 +430,18 @@ class Writer(Operands):
             text += f"  // {remarks}" if alone else f" /* {remarks} */"
         is_idle = all(map(self._is_idle, meaning.effects)) and not statement.copies
         return self.marks.line(text, self.instruction.category)._replace(folded=statement.folded or is_idle)
+
+
+def _by_signature(given: list[Expr], known: abi.Signature) -> list[Expr] | None:
+    """Some of `given` are pairs already."""
+    starts = accumulate((each.type.words for each in given), initial=known.arguments[0][0])
+    words, found = dict(zip(starts, given, strict=False)), []
+    for first, *rest in known.arguments:
+        if first not in words:
+            return None
+        upper = words.get(rest[0]) if rest else None
+        found.append(words[first] if upper is None else wide.joined(words[first], upper))
+    return found
 
 
 def _grouped(words: list[Expr]) -> list[Expr]:

@@ -5,7 +5,11 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 
 import sassview
+from sassview.analysis.crash.snapshot import Snapshot
+from sassview.features.crash import annotations
+from sassview.sass import registers
 from support import dumps, recorded, replayed_gdb
+from support.sass import analyse
 from support.window import command, open_file, settle
 
 
@@ -149,3 +153,22 @@ def test_an_interrupted_run_lists_its_threads_until_it_is_stopped(qtbot, window,
     debugger.stop()
     settle(qtbot, tab)
     assert (view.faults.count(), "standing" in current.columns) == (0, False)
+
+
+@pytest.mark.parametrize(("guard", "notes"), [(0, {0: " → R2 = 5"}), (1, {})])
+def test_a_row_shows_its_result_only_if_its_guard_let_it_run(guard, notes):
+    analysis = analyse("@!P1 IADD3 R2, R3, 0x1, RZ\nNOP\nEXIT")
+    held = {2: 5, registers.BIT_OF["P1"]: guard}
+    thread = Snapshot(
+        block=(0, 0, 0),
+        thread=(0, 0, 0),
+        lane=0,
+        row=1,
+        registers=held,
+        across=lambda _: {},
+        active=1,
+        present=1,
+        frames=(),
+        constants={},
+    )
+    assert annotations.of(analysis, thread, None).notes == notes | {1: annotations.NEXT}

@@ -2,9 +2,12 @@
 
 import pytest
 
+import sassview
+from benchmarks.failures import recorded as failures
 from sassview.model.naming.subjects import Kind, Subject
 from sassview.model.pseudo.code import Code
 from sassview.sass import registers
+from support import build
 from support.sass import analyse
 
 # Rows, and after the arrow the lines that are not folded.
@@ -142,3 +145,21 @@ def test_a_blackwell_product_shows_its_shape_and_types():
 def test_a_value_that_is_both_an_integer_and_a_float_says_which():
     source = "LDS R2, [RZ]; IMAD R3, R2, R2, RZ; STS [RZ], R3; FADD R4, R2, R2; STS [0x4], R4"
     assert shown(source)[1:] == ["shared_int[0] = R2 * R2", "shared_float[1] = as_float(R2) + as_float(R2)"]
+
+
+def test_a_failed_assertion_through_a_register_has_its_arguments_and_no_result():
+    with sassview.open(failures.FOLDER / "late/cholesky.full.core.xz") as dump:
+        calls = [each for each in dump.function("cholesky").pseudo if "__assertfail(" in each]
+    assert calls[0].strip().startswith('__assertfail("m[j * N + j] > 0", "late.cu", 339, "void cholesky(')
+    assert calls[0].endswith('", 1)')
+
+
+def test_the_upper_word_of_a_double_is_no_float(tmp_path):
+    (source := tmp_path / "k.cu").write_text(
+        "__global__ void k(float* a, int n) { float s = 0;"
+        "for (int c = 0; c < n; c++) s += a[threadIdx.x * n + c] * 0.3; *a = s; }"
+    )
+    with sassview.open(build.nvcc(source, "-cubin", "-arch=sm_90")) as binary:
+        text = "\n".join(binary.function().pseudo)
+    assert "* 0.3" in text
+    assert "1.65f" not in text
