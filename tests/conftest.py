@@ -1,5 +1,6 @@
 """Keep the tests off the screen and out of the user's own folders, and choose the quick ones."""
 
+import contextlib
 import gc
 import os
 import tempfile
@@ -83,9 +84,13 @@ def pytest_configure(config):
 
 
 @pytest.fixture(autouse=True)
-def _fresh_user_folders(monkeypatch, tmp_path_factory):
-    for variable in USER_FOLDERS:
-        monkeypatch.setenv(variable, str(tmp_path_factory.mktemp(variable.lower())))
+def _fresh_user_folders(monkeypatch):
+    """Not by `tmp_path_factory`, which lists all the folders that it has made, for each new one."""
+    with contextlib.ExitStack() as stack:
+        for variable in USER_FOLDERS:
+            folder = tempfile.TemporaryDirectory(dir=os.environ[variable], ignore_cleanup_errors=True)
+            monkeypatch.setenv(variable, stack.enter_context(folder))
+        yield
 
 
 @pytest.fixture

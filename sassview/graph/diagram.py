@@ -4,6 +4,7 @@ Sizes are in pixels, for a monospaced font that the painter fits to CHARACTER.
 """
 
 import math
+import textwrap
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +25,7 @@ CHARACTER, LINE, HEADER, PADDING = 7.2, 16, 22, 10
 _LONG_BLOCK, _END_ROWS, _MOST_KEPT = 20, 2, 28
 _LONG_EXTRACT = 40  # rows of a slice or of pseudo-code alone, which has dropped the dull ones already
 _WIDEST_LINE, _WIDEST_SASS_BESIDE, _WIDEST_PSEUDO_BESIDE = 96, 36, 72
-_WIDEST_NOTE, _MOST_NOTES = 60, 3
+_WIDEST_NOTE, _LONGEST_NOTE, _MOST_NOTES = 60, 6, 3
 _BADGE_COLUMNS = 11  # characters kept free in a header for the pressure
 _LARGE_SHARE = 0.05  # a folded region with this share of the code gets a size bar
 _MOST_PARTS = 28  # that a box with all of the code lists
@@ -177,8 +178,16 @@ def _row_line(listing: Listing, row: int, wording: Wording) -> Line:
     return Line(tokens.elided(text, _WIDEST_SASS_BESIDE) if wording.sass else "", row, pseudo=pseudo)
 
 
-def _note_line(text: str) -> Line:
-    return Line(f"✎ {tokens.elided(text, _WIDEST_NOTE)}", is_note=True)
+def _note_lines(text: str) -> list[Line]:
+    lines = textwrap.wrap(
+        text,
+        _WIDEST_NOTE,
+        initial_indent="✎ ",
+        subsequent_indent="  ",
+        max_lines=_LONGEST_NOTE,
+        placeholder=" …",
+    )
+    return [Line(each, is_note=True) for each in lines]
 
 
 def _share(regions: Regions, region: Region, wording: Wording) -> float:
@@ -218,7 +227,7 @@ def _block_box(regions: Regions, leaf: Region, folding: Folding, wording: Wordin
         if is_kept:
             for row in run:
                 lines.append(_row_line(listing, row, wording))
-                lines += [_note_line(wording.notes[row])] if row in wording.notes else []
+                lines += _note_lines(wording.notes.get(row, ""))
         elif has_gaps:
             what = captions.notable((listing.instructions[row] for row in run), 2)
             text = f"⋯ {len(run):,} more{f': {what}' if what else ''} ⋯"
@@ -254,7 +263,7 @@ def _folded_box(regions: Regions, region: Region, callers: int, wording: Wording
     if wording.notes:
         members = set(region.members())
         notes = [text for row, text in wording.notes.items() if regions.flow.block_at(row) in members]
-        lines += map(_note_line, notes[:_MOST_NOTES])
+        lines += [line for text in notes[:_MOST_NOTES] for line in _note_lines(text)]
     if share < _LARGE_SHARE or region.spin:
         return _box(regions, region, wording, lines)
     # Its height follows its share, so that the bulk of the code does not look as small as a detail.

@@ -14,7 +14,7 @@ from sassview.sass import registers
 from sassview.sass.tokens import Role
 
 # How far text fades towards the background.
-FOLDED, OUTSIDE_SLICE = 0.42, 0.68
+FOLDED, OUTSIDE_SLICE = 0.34, 0.68
 _DEEPEST, _INDENT = 4, 2
 
 

@@ -179,3 +179,10 @@ def test_a_command_that_no_menu_lists_keeps_its_key(qtbot, window):
     qtbot.keyClick(tab.code.listing.view, Qt.Key.Key_3)
     assert window.preferences.values.lanes == "wide"
     assert window.menus.matching("lanes wide")
+
+
+def test_a_short_name_keeps_a_vector_type():
+    names = [
+        f"splitKreduce_kernel_with_a_long_name<8, 32, {each}, false, true>" for each in ("double2", "float")
+    ]
+    assert short_names.fitted(names[0], names[1:], 24, lambda _: True).endswith(" double2")

@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from sassview.analysis.compare.alignment import Mark
 from sassview.binary.names import printable
@@ -53,6 +53,7 @@ class _Result(NamedTuple):
     facts: str
     old_code: Code
     times: str
+    details: str
 
 
 def _occupancy(old: Study, new: Study) -> str:
@@ -84,20 +85,21 @@ def _compare(old: Study, new: Study, cubins: UnpackedCubins, columns: tuple[str,
     ]
     moved = sum(line.mark is Mark.MOVED and line.old is None for line in comparison.lines)
     both, differences = times.of(old, new)
-    parts = [
-        *differences,
+    speed = [*differences, diff_text.samples(old, new), diff_text.cycles(old, new)]
+    code = [
         both and comparison.judgement[0].value,
-        diff_text.samples(old, new),
-        diff_text.cycles(old, new),
         comparison.judgement[1],
         *changes,
         _occupancy(old, new),
         moved and f"{moved:,} moved",
+        diff_text.mix(comparison.mix, 8),
     ]
-    facts = " · ".join(
-        part for part in (*parts, diff_text.mix(comparison.mix, 8)) if isinstance(part, str) and part
+    facts, details = (
+        " · ".join(part for part in each if isinstance(part, str) and part) for each in (speed, code)
     )
-    return _Result(comparison, ListingLayout(old, columns), curves, facts, kept.code(old.analysis), both)
+    return _Result(
+        comparison, ListingLayout(old, columns), curves, facts, kept.code(old.analysis), both, details
+    )
 
 
 class _Curves(pg.PlotWidget):  # type: ignore[misc]
@@ -126,7 +128,8 @@ class ComparePane(QWidget):
         self._cubins = UnpackedCubins()
         self.result: _Result | None = None
         self.view, self.curves = CompareView(current.cursor, preferences, sliced), _Curves(enableMenu=False)
-        self.verdict, self.facts = labels.label(name="title"), labels.label(name="muted", wrap=True)
+        self.verdict, self.facts = labels.label(name="title"), ElidedLabel()
+        self.details = ElidedLabel("muted")
         self._names = ElidedLabel(), ElidedLabel()
         self.curves.setFixedHeight(84)
         self.curves.setAccessibleName("Live registers of both sides")
@@ -134,20 +137,22 @@ class ComparePane(QWidget):
         self.curves.setMouseEnabled(False, False)
         self.curves.hideAxis("bottom")
         self.curves.hideButtons()
+        self.curves.getPlotItem().setContentsMargins(0, 6, 0, 2)
         self.curves.setLabel("left", "live")
         buttons = (
             IconButton(preferences, "up", "Previous change (Shift+F7)", lambda: self.view.step(-1)),
             IconButton(preferences, "down", "Next change (F7)", lambda: self.view.step(1)),
             IconButton(preferences, "close", "Close the comparison", self.dismiss),
         )
-        top = boxes.strip(boxes.row(self.verdict, self.facts, *buttons, spacing=8, stretch=self.facts))
-        top.setSizePolicy(
-            QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred
-        )  # so that its facts wrap
+        said = boxes.column(self.facts, self.details)
+        row = boxes.row(self.verdict, said, *buttons, spacing=8)
+        row.setStretch(1, 1)
+        top = boxes.strip(row)
         names = boxes.row(*self._names)
         for at in (0, 1):
             names.setStretch(at, 1)
-        self.setLayout(boxes.column(top, boxes.strip(names), self.view, self.curves, stretch=self.view))
+        self._bars = top, boxes.strip(names)
+        self.setLayout(boxes.column(*self._bars, self.view, self.curves, stretch=self.view))
         self.setFocusProxy(self.view)
         self.curves.chosen.connect(
             lambda at: self.view.go(max(0, min(at, len(self.view.lines) - 1))) if self.view.lines else None
@@ -157,6 +162,11 @@ class ComparePane(QWidget):
         current.overlays_changed.connect(self._start)
         current.study_changed.connect(self._start)
         preferences.changed.connect(self._plot)
+
+    @property
+    def above(self) -> int:
+        """The height of the bars over the listings."""
+        return sum(each.sizeHint().height() for each in self._bars)
 
     @property
     def other_binary(self) -> Binary | None:
@@ -249,10 +259,11 @@ class ComparePane(QWidget):
         elif self._retired:
             self._job.run(close_retired)
 
-    def _say(self, verdict: str, facts: str) -> None:
+    def _say(self, verdict: str, facts: str, details: str = "") -> None:
         self.verdict.setText(verdict)
-        self.facts.setText(printable(facts))
-        self.facts.setToolTip(escaping.tooltip(facts))
+        for label, text in ((self.facts, facts), (self.details, details)):
+            label.setText(printable(text))
+            label.setToolTip(escaping.tooltip(text.replace(" · ", "\n")))
         self._plot()
 
     def _present(self, result: _Result) -> None:
@@ -264,7 +275,7 @@ class ComparePane(QWidget):
             label.setText(printable(f"{origin}: {side.title(50)}, {side.section.arch}"))
         self.view.pseudo[0].take(result.old_code)
         self.view.present(result.old, self._compared, comparison.lines)
-        self._say(result.times or comparison.judgement[0].title(), result.facts)
+        self._say(result.times or comparison.judgement[0].title(), result.facts, result.details)
         rows, last = set(), 0
         for line in comparison.lines:
             last = last if line.new is None else line.new

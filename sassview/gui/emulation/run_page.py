@@ -45,7 +45,7 @@ def describe(
     is_clean = result.finished and not result.hazards
     page.heading(result.verdict if is_clean else page.warning(result.verdict))
     if result.stopped or is_clean:
-        page.paragraph(result.stopped or page.muted("That holds for this launch and this input only."))
+        page.paragraph(result.stopped or page.muted(result.reach))
     for at, each in enumerate(result.hazards):
         title = page.bold(each.id) if each is chosen else page.link(f"hazard:{at}", each.id)
         page.paragraph(

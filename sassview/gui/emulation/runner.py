@@ -163,8 +163,10 @@ class Runner(QObject):
             current.lend_columns(self, (EMULATED.name,) * (recording.emulated is not None))
 
         if session and function and current.layout and function.unit is session.function.section.unit:
+            outcome = self.result.outcome(function.name) if self.result else None
             self._counts_job.run(
-                lambda: Recording(emulated=tuple(session.executed(function.name).items())), done
+                lambda: Recording(emulated=tuple(session.executed(function.name).items()), outcome=outcome),
+                done,
             )
         elif self in current.scenarios.recordings:
             done(Recording())

@@ -44,7 +44,7 @@ class FunctionsPanel(QWidget):
         self._document, self._job = document, Job(self)
         self._unread, self._counting = list[Problem](), False  # of the search for the filter's opcodes
         self.offer = button("", self._take_offer, "primary")
-        self.offer.setAccessibleName("Find the opcode")
+        self.offer.setAccessibleName("Search further")
         self.offer.hide()
         self._job.progressed.connect(self._show_counting)
         self._following = False  # true while code, not the user, selects a row
@@ -200,11 +200,13 @@ class FunctionsPanel(QWidget):
     def _apply_filter(self) -> None:
         text, document = self.filter.text(), self._document
         self._job.cancel()
+        self.summary.setToolTip("")
         try:
             query.matching([], text)
             opcodes, allowed = query.opcodes(text), query.architectures(text, document.file.architectures)
         except SelectionError as error:
             self.summary.setText(str(error))
+            self.summary.setToolTip(escaping.tooltip(str(error)))
             self.offer.hide()
             return
         if allowed and document.functions.arch and allowed != [document.functions.arch]:
@@ -234,16 +236,24 @@ class FunctionsPanel(QWidget):
             self.summary.setText(f"Counting opcodes… {share:.0%}")
 
     def _take_offer(self) -> None:
+        if not OpcodePattern.parse(self.filter.text()).is_known:
+            self._document.list_architecture(None)
+            return
         opcode = self.filter.text().strip().upper()
         self.filter.clear()
         self.opcode_chosen.emit(opcode)
 
     def _offer_search(self) -> None:
-        """A word that is in no name may be meant as an opcode."""
+        """A word that is in no name may be meant as an opcode, or be in another architecture."""
         word = OpcodePattern.parse(self.filter.text())
-        offered = bool(self.model.everything) and not self.model.matching and word.is_known
-        self.offer.setText(f"Find {word} in the code of every function" if offered else "")
-        self.offer.setVisible(offered)
+        arch, text = self._document.functions.arch, ""
+        if self.model.everything and not self.model.matching and self._progress.isHidden():
+            if word.is_known:
+                text = f"Find {word} in the code of every function"
+            elif arch and None in self._choices:
+                text = f"None in {arch}. Look in all architectures"
+        self.offer.setText(text)
+        self.offer.setVisible(bool(text))
 
     def show_cubin(self, unit: CodeUnit) -> None:
         self.filter.setText(f"cubin={unit.entry.name.rpartition(' ')[2]}")
@@ -252,7 +262,7 @@ class FunctionsPanel(QWidget):
     def _choose_first(self) -> None:
         if not self.offer.isHidden():
             self.offer.click()
-        elif self.model.rows:
+        elif self.model.rows and not self._job.busy:  # or else the rows are those of the last filter
             self.table.setFocus()
             self.table.selectRow(max(0, self.table.currentIndex().row()))
 

@@ -61,7 +61,7 @@ def fitted(demangled: str, neighbours: Sequence[str], most: int, fits: Callable[
     own, head = _words(demangled), names.unqualified(names.template(demangled))
     distinct = _distinguishing(own, neighbours)
     # `tilesize128x64` says no more than `128x64`.
-    short = [re.sub(r"^[a-z]{6,}(?=\d)", "", word) for word in own]
+    short = [re.sub(r"^[a-z]{6,}(?=\d+x\d)", "", word) for word in own]
     for width in range(most, 8, -2):
         if not distinct:
             name = names.shorten(demangled, width)

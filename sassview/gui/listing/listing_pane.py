@@ -56,10 +56,10 @@ class ListingPane(QWidget):
         self._job, self._remarks_job, self._simulation_job = Job(self), Job(self), Job(self)
         self._colours = _choice(preferences, "bar_colours", "Colour of the lanes", COLOURINGS)
         self._forms = _choice(preferences, "lanes", "Form of the lanes", LANE_FORMS)
-        foot = boxes.strip(
+        self.foot = boxes.strip(
             boxes.row(self._legend, self._colours, self._forms, spacing=4, stretch=self._legend), "foot"
         )
-        self.setLayout(boxes.column(boxes.row(self.view, self.overview), foot))
+        self.setLayout(boxes.column(boxes.row(self.view, self.overview), self.foot))
         self.setFocusProxy(self.view)
         self._key: list[legend.Item] = []
         self._rest = QTimer(

@@ -226,7 +226,10 @@ class ListingView(QAbstractScrollArea):
         pseudo = Pseudo(self.pseudo, form, self._chosen_sass_width or shares.sass)
         text = ListingPainter(layout, style, columns, self._widths, pseudo)
         if form is not Form.SASS:
-            return text, min(x + shares.text, text.usual_width)
+            wanted = min(x + shares.text, text.usual_width)
+            if self.values:
+                wanted = max(wanted, width - HeatmapPainter(layout, style, 3, columns=chosen).essential_width)
+            return text, wanted
         # The text comes first. It gives up only its few longest lines, for lanes of a whole pixel.
         legible = HeatmapPainter(layout, style, 1, columns=chosen).essential_width
         wanted = min(text.whole_width, max(text.usual_width, width - legible), width - thinnest)

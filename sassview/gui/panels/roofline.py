@@ -64,7 +64,11 @@ class Roofline(pg.PlotWidget):  # type: ignore[misc]
         self.gap.setData([x, x], [y, above], pen=pg.mkPen(theme.warning, style=Qt.PenStyle.DotLine))
         self.point.setData([x], [y], pen=theme.base, brush=theme.warning)
         on_left = x > (left + right) / 2
-        self.texts[2].setAnchor((1.04, 0.1) if on_left else (-0.04, 0.1 if y - bottom > 2 * margin else 0.9))
+        self.texts[2].setAnchor(
+            (1.04, 0.1)
+            if on_left
+            else (-0.04, 0.1 if y - bottom > 1.4 * margin or above - y < margin else 0.9)
+        )
         for item, text, ink, place in zip(
             self.texts,
             (f"{kind} peak {_short(peak)}OP/s", "operations a byte of DRAM", f"{_short(done)}OP/s"),

@@ -52,6 +52,15 @@ def _crash(page: Page, study: Study) -> None:
         line(inked(count(threads, "thread"), " stopped at "), page.link(f"crash:{row}", place(row)))
 
 
+def _run(page: Page, study: Study) -> None:
+    if found := study.recording.outcome:
+        rows = [row for each in found.addresses if (row := study.listing.row_at(each)) is not None]
+        page.heading(found.verdict if found.is_clean else page.warning(found.verdict))
+        page.paragraph(page.muted(found.what) if found.is_clean else found.what, " ", page.addresses(rows, 6))
+        if found.fix:
+            page.paragraph(page.bold("Fix: "), found.fix)
+
+
 def _culprits(page: Page, study: Study) -> None:
     for name, share in hot_spots.elsewhere(study):
         link = page.link(f"function:{name.encode().hex()}", names.shorten(names.demangle(name), 50))
@@ -232,6 +241,8 @@ def write(study: Study, code: Code | None, page: Page) -> None:
     is_bare = not (study.measured or crashed)
     leading = code if is_bare and not has_grid and len(study.listing) <= _DESCRIBED_AT_ONCE else None
     _crash(page, study)
+    if not crashed:
+        _run(page, study)
     if crashed and not page.section("speed", "Its speed and resources"):  # after a crash, those can wait
         _purpose(page, study, code)
         return

@@ -105,16 +105,18 @@ def across(snapshot: Snapshot, register: Register | None, page: Page) -> None:
     marks = [
         page.bold("■")
         if snapshot.active >> lane & 1
-        else page.muted("□" if snapshot.present >> lane & 1 else "·")
+        else page.muted("□" if snapshot.present >> lane & 1 else "▫")
         for lane in range(32)
     ]
     page.heading(
         page.explained(
-            "From lane 0. An empty box waits elsewhere, and a dot has exited.",
+            "From lane 0. An empty box waits elsewhere, and a small one has exited.",
             count(snapshot.active.bit_count(), "active lane"),
         )
     )
-    page.paragraph(Html(f'<span style="font-size:8px">{join(*marks[:16])}<br>{join(*marks[16:])}</span>'))
+    page.paragraph(
+        Html(f'<span style="font-size:8px">{page.mono(*marks[:16])}<br>{page.mono(*marks[16:])}</span>')
+    )
     if register is None:
         return
     numbers = dict(snapshot.across(register.bit))

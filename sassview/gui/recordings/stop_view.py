@@ -132,7 +132,7 @@ class StopView(QSplitter):
         )
         for each in self._listed:
             item = QTreeWidgetItem(
-                self.table, [each.name, each.text + "  (overwritten?)" * (each.state == "overwritten")]
+                self.table, [each.name, each.text + " (stale?)" * (each.state == "overwritten")]
             )
             for column in (0, 1):
                 item.setFont(column, code.font(12))

@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QToolButton, QWidget
 
 from sassview.binary import names
@@ -41,8 +40,9 @@ if TYPE_CHECKING:
     from sassview.gui.source.ptx_pane import PtxPane
     from sassview.gui.source.source_pane import SourcePane
 
-_SIDE_BY_SIDE_WIDTH, _AROUND_LISTING = 1350, 46  # the latter is its scroll bar and its legend
+_SIDE_BY_SIDE_WIDTH, _SCROLL_BAR = 1350, 12
 _MOST_WARNINGS = 30
+_TALL = 800  # pixels; a comparison and a drawer both fit
 _NOTICE_DELAY_MILLISECONDS = 150  # a quicker load shows no progress, which would only flicker
 
 
@@ -64,7 +64,8 @@ class CodeArea(QWidget):
     def __init__(self, document: Document, preferences: Preferences) -> None:
         super().__init__()
         self._file, self._current, self._preferences = document.file, document.current, preferences
-        self.mode, self.comparing = View.LISTING, False
+        self.mode, self.comparing, self.has_source = View.LISTING, False, False
+        self._has_line = True
         self._is_dragged = self._wants_source = False  # sizes that the user has set are left alone
         self.title, self.facts = ElidedLabel("title"), ElidedLabel("muted")
         self.slice = Slice(self, document.current)
@@ -102,9 +103,7 @@ class CodeArea(QWidget):
         with_bar.setLayout(boxes.column(self._stack, self.slice_bar, stretch=self._stack))
         self._above_source.addWidget(with_bar)
         self.slice_bar.hide()
-        self._stack.currentChanged.connect(
-            lambda: self.slice_bar.setVisible(self._stack.currentWidget() is self._views)
-        )
+        self._stack.currentChanged.connect(self._show_line)
         self.drawer = Drawer(preferences)
         self.drawer.closed.connect(self.focus_code)
         self.drawer.closed.connect(self._share_height)
@@ -117,6 +116,7 @@ class CodeArea(QWidget):
         preferences.changed.connect(self._show_source)
         self._show_source()
         self.setLayout(self.body)
+        self._above_drawer.installEventFilter(self)
         self._notice_delay = QTimer(self, singleShot=True, interval=_NOTICE_DELAY_MILLISECONDS)
         self._notice_delay.timeout.connect(self._show_notice)
         current = document.current
@@ -128,6 +128,7 @@ class CodeArea(QWidget):
             signal.connect(self._show_form)
         self.listing.view.pseudo.failed.connect(lambda error: document.file.said.emit(str(error)))
         self.slice.changed.connect(self.mode_changed)
+        self.slice.changed.connect(self._share_height)
         self.listing.view.form_changed.connect(self.mode_changed)
         for view in (self.listing.view, self.graph.view):
             view.clicked.connect(self.slice_bar.open_expression)
@@ -166,22 +167,38 @@ class CodeArea(QWidget):
         self.title.setVisible(not shown)
         self.picker.fill()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._share_height()
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The bars above the code come and go."""
+        if event.type() is QEvent.Type.Resize:
+            self._share_height()
+        return False
 
     def _share_height(self) -> None:
         """The code keeps its rows. Where the source and the drawer do not both fit, the source waits."""
         style, height = self._preferences.style(self), self._above_drawer.height()
-        around = (
-            self.listing.height() - self.listing.view.viewport().height() if self.listing.isVisible() else 0
-        )
-        needed = math.ceil(style.header + room.LEAST_ROWS * style.pitch) + max(around, _AROUND_LISTING)
-        needed += self.slice_bar.sizeHint().height()
+        has_drawer, wants_source = not self.drawer.isHidden(), self._preferences.values.source_shown
+        needed = math.ceil(style.header + room.LEAST_ROWS * style.pitch) + _SCROLL_BAR
+        # Where the rows are still too few, the legend goes, and then the bar with the cursor's line.
+        least = max(room.LEAST_PANE, self.drawer.minimumSizeHint().height() * has_drawer)
+        spare = height - needed - least * (has_drawer or wants_source or self.mode is View.BOTH)
+        line, key = self.slice_bar.sizeHint().height(), self.listing.foot.sizeHint().height()
+        if self.comparing:
+            needed, spare, key = (
+                needed + self.compare.above,
+                spare - self.compare.above,
+                self.compare.curves.height(),
+            )
+        self._has_line, has_key = spare >= line or self.slice.rows is not None, spare >= line + key
+        (self.compare.curves if self.comparing else self.listing.foot).setVisible(has_key)
+        self._show_line()
+        needed += line * self._has_line + key * has_key
         panes = (height - needed) // room.LEAST_PANE
-        has_drawer = not self.drawer.isHidden()
-        has_source = self._preferences.values.source_shown and (panes > 1 or not has_drawer)
+        had_source, has_source = self.has_source, wants_source and (panes > 1 or not has_drawer)
+        self.has_source = has_source
         if has_source or self._above_source.count() > 1:
             self.source.setVisible(has_source)
+        if has_source != had_source:
+            self.mode_changed.emit()
         # In a narrow window the graph goes under the listing, which keeps the width for its operands.
         is_under = self.width() < _SIDE_BY_SIDE_WIDTH and max(1, panes) > has_drawer + has_source
         self._views.setOrientation(Qt.Orientation.Vertical if is_under else Qt.Orientation.Horizontal)
@@ -195,9 +212,12 @@ class CodeArea(QWidget):
         if has_source:
             height = room.give(self._above_source, height, needed + room.LEAST_PANE * has_graph)
         if self.mode is View.BOTH:
-            whole = height - self.slice_bar.sizeHint().height() if is_under else self.width()
+            whole = height - line * self._has_line if is_under else self.width()
             graph = min(whole * 0.35, height - needed) if is_under else whole * 0.35
             self._views.setSizes([round(whole - graph)] * (self._views.count() - 1) + [round(graph)])
+
+    def _show_line(self) -> None:
+        self.slice_bar.setVisible(self._has_line and self._stack.currentWidget() is self._views)
 
     def _drag(self) -> None:
         self._is_dragged = True
@@ -237,6 +257,8 @@ class CodeArea(QWidget):
         self.graph.mark_changes(rows)
         switched, self.comparing = self.comparing != (rows is not None), rows is not None
         if switched:
+            if self.comparing and self.height() < _TALL:
+                self.drawer.dismiss()
             self.set_mode(self.mode)
 
     def set_mode(self, mode: View) -> None:
@@ -274,8 +296,14 @@ class CodeArea(QWidget):
         was_shown, self._wants_source = self._wants_source, self._preferences.values.source_shown
         if self._wants_source != was_shown:
             self._share_height()
-            if self._wants_source and self.source.isHidden():
+            if self._wants_source and not self.has_source:
                 self.drawer.dismiss()
+
+    def toggle_source(self) -> None:
+        if self._wants_source and not self.has_source:
+            self.drawer.dismiss()
+        else:
+            self._preferences.set(source_shown=not self._wants_source)
 
     def show_ptx(self, unit: CodeUnit) -> None:
         self.ptx.present(unit, self._current.function.name if self._current.function else "")

@@ -183,13 +183,13 @@ MODES = (
     _mode("&Graph", View.GRAPH, "Ctrl+2"),
     _mode("S&plit", View.BOTH, "Ctrl+3"),
 )
-SOURCE = Command(
+SOURCE = _on_tab(
     "S&ource",
-    lambda window: window.preferences.set(source_shown=not window.preferences.values.source_shown),
-    ("Ctrl+4",),
-    "source",
-    lambda window: window.tab is not None,
-    lambda window: window.preferences.values.source_shown,
+    lambda tab: tab.code.toggle_source(),
+    "Ctrl+4",
+    icon="source",
+    needs_code=False,
+    checked=lambda tab: tab.code.has_source,
 )
 COPY = _on_tab("&Copy", command_handlers.copy, "Ctrl+C", needs_code=False)
 COPY_LANES = _on_tab(

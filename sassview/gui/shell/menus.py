@@ -34,6 +34,8 @@ class Menus(QObject):
         self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toolbar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self._fill(self.toolbar, commands.TOOLBAR)
+        for each in (commands.BACK, commands.FORWARD):  # a low priority leaves only the icon
+            self.actions[each].setPriority(QAction.Priority.LowPriority)
         frame.addToolBar(self.toolbar)
 
     def _fill(self, holder: QMenu | QToolBar, entries: Sequence[Command | None]) -> None:

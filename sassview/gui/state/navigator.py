@@ -27,6 +27,7 @@ class Navigator(QObject):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
+        self._at_loop = False  # whether `main_loop` has been used in this function
         self._current, self._functions, self._cursor = document.current, document.functions, document.cursor
         self._file = document.file
         self.past: list[Place] = []
@@ -50,6 +51,7 @@ class Navigator(QObject):
         self.changed.emit()
 
     def _forget_hits(self) -> None:
+        self._at_loop = False
         if self._current.layout is None:
             self._job.cancel()
             self.mark(())
@@ -149,12 +151,18 @@ class Navigator(QObject):
             self._cursor.jump(rows[(rows.index(row) + 1) % len(rows) if row in rows else 0])
 
     def main_loop(self) -> None:
-        """Goes to the loop that does the most work. Called there, it goes on to the next."""
+        """Goes to the loop that does the most work. Called again there, it goes on to the next."""
 
         def done(rows: list[int]) -> None:
             row = self._cursor.row
             if rows:
-                self._cursor.jump(rows[(rows.index(row) + 1) % len(rows) if row in rows else 0])
+                at = (rows.index(row) + 1) % len(rows) if row in rows and self._at_loop else 0
+                self._cursor.jump(rows[at])
+                self._at_loop = True
+                if at:
+                    self.said.emit(
+                        f"This is loop {at + 1} of {len(rows)}, by its work. The first is the main loop."
+                    )
             else:
                 self.said.emit("This function has no loop that does work.")
 

@@ -23,6 +23,13 @@ _VALUES = (
 )
 
 
+def _array(parameter: given.Declared) -> str:
+    """An example of a value for a pointer."""
+    kind = parameter.type
+    name = kind and f"{'float' if kind.is_float else 'uint' if kind.kind == 'u' else 'int'}{kind.bits}"
+    return f"{name or 'float32'}[4096]"
+
+
 class LaunchBar(QWidget):
     """What is typed here is the function's launch in every view."""
 
@@ -101,6 +108,6 @@ class LaunchBar(QWidget):
     def _proposals(self, study: Study) -> tuple[Launch, str]:
         """The launch that empty fields stand for, and a hint at the parameters. A job calls it."""
         declared = given.declared(study.analysis)
-        hints = (f"{each.name}={'float32[4096]' if each.pointer else '…'}" for each in declared)
+        hints = (f"{each.name}={_array(each) if each.pointer else '…'}" for each in declared)
         launch = proposal.proposed(study.analysis, binding.fitted(study.analysis, study.launch))
         return launch, printable(f"{' '.join(hints)}, or else assumed") if declared else "It has none"

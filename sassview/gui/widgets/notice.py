@@ -78,7 +78,9 @@ class Notice(QFrame):
             message, _, said = message.partition("\n")
         self.transcript.present(said)
         self._card.setMaximumWidth(960 if said else 540)
-        message = re.sub(r"(\S{60})(?=\S)", "\\1\n", message.replace("`", ""))  # a label cannot wrap a mangled name
+        message = re.sub(
+            r"(\S{60})(?=\S)", "\\1\n", message.replace("`", "")
+        )  # a label cannot wrap a mangled name
         self.message.setText("\n".join(map(printable, message.split("\n"))))
         self._progress.setVisible(status.busy)
         self._cancel.setVisible(status.busy)

@@ -278,12 +278,16 @@ def bad_index(access: Access, where: str, fails: in_common.Fails | None = None) 
         for test, each in evidence.terms.needs(evidence.row)
         if indices & {own.name for own in each.of_role(Role.INDEX)}
     ]
+    more = ", or else allocate more" * ((access.offset or 0) < 1 << 32)
     if (access.offset or 0) < 0:
         fix = "Test the lower bound too, so that the index cannot be negative."
     elif tests:
-        fix = f"The thread has passed the test {tests[0]}. Correct that or its bound, or else allocate more."
+        fix = (
+            f"The thread has passed the test {tests[0]}, so that is wrong or not enough. "
+            f"Check the whole index against the size{more}."
+        )
     else:
-        fix = "Check the index against the size first, or else allocate more."
+        fix = f"Check the index against the size first{more}."
     is_untested = access.is_sound and not (tests or access.of_index(Role.ADVANCE))
     return access.cause(
         Kind.BAD_INDEX,

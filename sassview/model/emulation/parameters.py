@@ -243,4 +243,5 @@ class Parameters:
                 f"{_listed(pointers)} point{'s' * (len(pointers) == 1)} to assumed data "
                 "with no bounds, so no access "
                 "there is out of bounds. A float is random from 0 to 1, and an integer is its own index."
+                " So indices never collide, as real ones may."
             )

@@ -6,6 +6,7 @@ from typing import Any
 from sassview.binary.triple import Triple
 from sassview.model.kernel import Kernel
 from sassview.model.scenario.launch import Launch
+from sassview.model.scenario.scenario import Outcome
 from sassview.sass.listing import Location
 
 
@@ -72,6 +73,19 @@ class Emulation:
         rest = ", unchecked for races and unset values" * (not self.checked)
         rest += ", which may come from what was assumed" * (self.is_guess and count > 0)
         return f"{ending} {self.executed:,} instructions, with {found}{rest}"
+
+    @property
+    def reach(self) -> str:
+        """How far a clean run holds."""
+        guessed = " Assumed indices never collide, so give real data where it decides addresses."
+        return "That holds for this launch and this input only." + guessed * self.is_guess
+
+    def outcome(self, function: str) -> Outcome:
+        if not self.hazards:
+            return Outcome(self.verdict, not self.stopped, self.stopped or self.reach)
+        first = self.hazards[0]
+        own = (at for at, name in zip(first.addresses, first.functions, strict=True) if name == function)
+        return Outcome(self.verdict, False, first.what, first.fix, tuple(own))
 
     def to_dict(self) -> dict[str, Any]:
         """As `sassview emulate --json` gives it."""

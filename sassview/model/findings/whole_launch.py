@@ -27,7 +27,7 @@ def _dram_bound(found: Timed) -> list[Finding]:
     message = f"It moves {moved} through DRAM, at {found.busy[Limit.DRAM]:.0%} of the peak."
     advice = "Only fewer bytes would help much: narrower types, or fusing it with the kernel before or after."
     rows = _heaviest(found.work["dram_read"] + found.work["dram_written"])
-    quick = " For that traffic, it is as quick as it can be." * at_roof
+    quick = " For that traffic, it is close to the quickest that it can be." * at_roof
     return [Finding("dram-bound", message + quick, advice, rows, 1)]
 
 

@@ -1,6 +1,7 @@
 """All that the estimates take besides the code. `build` is the one place that puts it together."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from sassview.analysis.crash.cause import Cause
 from sassview.analysis.occupancy import MAX_THREADS
@@ -21,6 +22,16 @@ class Assumptions:
     shortest_path: bool = False
 
 
+class Outcome(NamedTuple):
+    """A run's verdict, with its first hazard or else how far it holds."""
+
+    verdict: str
+    is_clean: bool
+    what: str
+    fix: str = ""
+    addresses: tuple[int, ...] = ()  # in this function
+
+
 @dataclass(frozen=True)
 class Recording:
     """What a profile, a dump or a log tells of one function. None is what it does not record."""
@@ -31,6 +42,7 @@ class Recording:
     threads_stopped_at: ByRow | None = None  # the threads that were to run each row next
     emulated: ByRow | None = None  # the warps that ran each row on the CPU
     cause: Cause | None = None  # of the crash or the hang
+    outcome: Outcome | None = None  # of the run on the CPU
 
     def joined(self, other: "Recording") -> "Recording":
         """For a profile and a crash that are open at once."""
@@ -40,7 +52,15 @@ class Recording:
             merged(self.launch, other.launch),
             other.emulated if self.emulated is None else self.emulated,
         )
-        return Recording(launch, measured, crash.faults, crash.threads_stopped_at, emulated, crash.cause)
+        return Recording(
+            launch,
+            measured,
+            crash.faults,
+            crash.threads_stopped_at,
+            emulated,
+            crash.cause,
+            self.outcome or other.outcome,
+        )
 
 
 @dataclass(frozen=True)

@@ -267,8 +267,8 @@ class GraphPainter:
             if line.row is not None:
                 self._set_row(painter, typesetter, box, line, band, theme, sliced, subject)
             elif line.is_note:
-                painter.fillRect(band, colour(theme.accent, 30))
-                typesetter.text(x, baseline, text, faded(theme.accent, theme, outside))
+                painter.fillRect(band, colour(theme.accent, 45))
+                typesetter.text(x, baseline, text, faded(theme.text, theme, outside))
             elif box.folded:
                 ink = theme.roles[Role.OPCODE] if number else theme.text
                 typesetter.text(x, baseline, text, faded(ink, theme, outside))

@@ -151,6 +151,9 @@ class Side:
             )
             typesetter.text(x, band.top() + style.baseline, remark, ink)
             typesetter.flush(painter, band)
+        other = line.old if self._new else line.new
+        if other is None or self._other.instructions[other].opcode != instruction.opcode:
+            return  # nearly all would be boxed
         for at, (column, length) in enumerate(_spans(instruction), -1):
             x, width = self.text.sass_span(instruction.text, column, length)
             if at in line.operands and (self.text.form is Form.SASS or x + width < self.text.rule_x):

@@ -15,6 +15,7 @@ from sassview.sass import tokens
 
 _MOST_CHARACTERS, _GAP = 14, 7
 _MOST_SHIFT = 12  # pixels by which a name that the row does not use may stand off its lane
+_MOST_SHIFT_IF_USED = 45
 
 
 class Tag(NamedTuple):
@@ -54,7 +55,8 @@ def place(
         if part.left() <= (centre := box.center().x()) <= part.right():
             text, marks = tokens.elided(name, _MOST_CHARACTERS), int(lanes.cells[row, lane]) & (READ | WRITE)
             found = _spread([*placed, Tag(centre, len(text) * digit + _GAP, text, marks)], left, area.right())
-            if found and (marks or all(abs(t.left + t.width / 2 - t.centre) <= _MOST_SHIFT for t in found)):
+            most = _MOST_SHIFT_IF_USED if marks else _MOST_SHIFT
+            if found and all(abs(t.left + t.width / 2 - t.centre) <= most for t in found):
                 placed = found
     return placed
 

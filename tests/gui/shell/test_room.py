@@ -4,7 +4,7 @@ import pytest
 
 from sassview.gui.shell.welcome import EXAMPLES
 from sassview.gui.state.position import View
-from support.window import open_file, row_of, settle
+from support.window import PATIENCE, command, open_file, row_of, settle
 
 
 def whole_rows(view):
@@ -48,6 +48,43 @@ def test_a_recording_opens_at_its_load_with_legible_lanes(qtbot, laptop, name):
     for register in ("R7", "P0", "SB2"):
         place, part = view.lane_place(current.layout.lanes.index[register])
         assert part.left() <= place.left() < place.right() <= part.right()
+
+
+def test_a_source_file_keeps_its_rows_and_its_run_leads_the_summary(qtbot, laptop):
+    laptop.resize(1366, 744)  # under a title bar
+    open_file(qtbot, laptop, EXAMPLES / "add.fatbin")  # so that there is a row of tabs
+    tab = open_file(qtbot, laptop, EXAMPLES / "remedies.cu", "reverse", "90")
+    tab.answers.show_access()
+    for has_source in (True, False):
+        command(laptop, "Source")
+        settle(qtbot, settle(qtbot, tab))
+        assert (tab.code.source.isVisible(), tab.code.drawer.isVisible()) == (has_source, False)
+        assert whole_rows(tab.code.listing.view) >= 18
+    command(laptop, "Source")
+    command(laptop, "Run")
+    qtbot.waitUntil(
+        lambda: "Fix: Put __syncthreads()" in tab.side.panel("Summary").toPlainText(), timeout=PATIENCE
+    )
+    assert whole_rows(tab.code.listing.view) >= 18
+    command(laptop, "Source")  # it has waited, and one click brings it back
+    assert tab.code.source.isVisible()
+
+
+def test_the_main_loop_comes_first_even_from_there(qtbot, laptop):
+    tab = open_file(qtbot, laptop, EXAMPLES / "softmax.fatbin", "softmax<float>", "90")
+    first, second, *_ = tab.document.current.study.ranked_loops
+    assert tab.document.cursor.row == first.row
+    for loop in (first, second):
+        command(laptop, "Main Loop")
+        assert settle(qtbot, tab).document.cursor.row == loop.row
+
+
+def test_a_filter_that_finds_nothing_offers_the_other_architectures(qtbot, laptop):
+    panel = open_file(qtbot, laptop, EXAMPLES / "matmul.fatbin", "matmul", "90").functions
+    panel.filter.setText("instr<1")
+    assert panel.offer.text() == "None in sm_90. Look in all architectures"
+    panel.offer.click()
+    assert settle(qtbot, laptop.tab).document.functions.arch is None
 
 
 def test_bare_code_opens_at_its_main_loop(qtbot, laptop):

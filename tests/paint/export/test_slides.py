@@ -70,6 +70,12 @@ def test_a_note_keeps_its_row_in_a_long_block_and_shows_in_a_folded_region(copyi
     assert "✎ why here?" in texts(diagram.build(regions, closed, wording).boxes)
 
 
+def test_a_long_note_is_wrapped(copying):
+    regions, note = copying.analysis.regions, " ".join(["every word of it counts"] * 6)
+    shown = diagram.build(regions, folding.first(regions.root), Wording(notes={0: note}))
+    assert " ".join(line.text[2:] for line in shown.boxes[0].lines if line.is_note) == note
+
+
 def test_sass_carries_its_remarks():
     with sassview.open(EXAMPLES / "add.fatbin") as binary:
         analysis = binary.function(arch="sm_90").analyse()
