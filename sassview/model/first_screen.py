@@ -16,12 +16,14 @@ from sassview.model import spread, stored
 from sassview.model.function import Function
 from sassview.model.pseudo import kept
 from sassview.model.pseudo.code import Code
+from sassview.model.study import GIANT
 from sassview.sass import registers
 from sassview.toolchain import cancel, pool
 
-_AROUND, _AT_THE_TOP = 80, 24  # rows
+_AROUND, _AT_THE_TOP = 64, 24  # rows
 _PATIENCE = 30  # seconds
 _MOST_IDLE = 48  # no header has room for more
+_MOST_IDLE_IN_A_GIANT = 10  # there, each name takes a search through thousands of blocks
 
 
 def opening_row(function: Function) -> int:
@@ -36,7 +38,8 @@ def _names(code: Code, row: int, lit: int | None) -> Iterator[dict[int, str]]:
     cells, found, seen = lanes.cells[row], dict[int, str](), set()
     used = np.flatnonzero(cells & (READ | WRITE)).tolist()
     idle = np.flatnonzero(cells[: len(lanes.groups[0].lanes)]).tolist()
-    for some in (([] if lit is None else [lit]) + used, idle[:: len(idle) // _MOST_IDLE + 1]):
+    most = _MOST_IDLE_IN_A_GIANT if len(code.analysis.listing) > GIANT else _MOST_IDLE
+    for some in (([] if lit is None else [lit]) + used, idle[:: len(idle) // most + 1]):
         for lane in some:
             cancel.checkpoint()
             if cells[lane] and (bit := registers.BIT_OF.get(lanes.names[lane])) is not None:

@@ -52,5 +52,5 @@ def test_a_worker_writes_the_same_lines_and_names(monkeypatch, tmp_path):
     first_screen.write_in_worker(function, 10)
     analysing.join()
     given, own = kept.latest(function.analyse()), Code(function.analyse())
-    assert [given.ready(row) for row in range(80)] == [own.line(row) for row in range(80)]
+    assert [given.ready(row) for row in range(70)] == [own.line(row) for row in range(70)]
     assert list(first_screen.value_names(given, 10, None)) == list(first_screen._names(own, 10, None))[-1:]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QBrush
 from PySide6.QtWidgets import (
     QComboBox,
     QHeaderView,
@@ -22,7 +23,7 @@ from sassview.graph.captions import count
 from sassview.gui.recordings import stop_pages
 from sassview.gui.state.document import Document
 from sassview.gui.state.preferences import Preferences
-from sassview.gui.widgets import boxes, escaping, labels
+from sassview.gui.widgets import boxes, labels
 from sassview.gui.widgets.buttons import button
 from sassview.gui.widgets.page import Page
 from sassview.gui.widgets.page_view import PageView
@@ -130,23 +131,21 @@ class StopView(QSplitter):
         self._listed = sorted(
             shown.annotations.registers if shown else (), key=lambda each: _ORDER[each.state]
         )
+        font, muted = code.font(12), QBrush(colour(theme.muted))
+        inks = {"live": QBrush(colour(theme.text)), "changed": QBrush(colour(theme.warning))}
+        items = []
         for each in self._listed:
-            item = QTreeWidgetItem(
-                self.table, [each.name, each.text + " (stale?)" * (each.state == "overwritten")]
+            item = QTreeWidgetItem([each.name, each.text + " (stale?)" * (each.state == "overwritten")])
+            about = (
+                f"As {each.form}. {each.bits and f'Its bits are {each.bits}.'} {_ABOUT.get(each.state, '')}"
             )
+            item.setToolTip(1, about)
             for column in (0, 1):
-                item.setFont(column, code.font(12))
-                item.setForeground(
-                    column,
-                    colour({"live": theme.text, "changed": theme.warning}.get(each.state, theme.muted)),
-                )
-                item.setToolTip(
-                    column,
-                    escaping.tooltip(
-                        f"As {each.form}. {each.bits and f'Its bits are {each.bits}.'} "
-                        f"{_ABOUT.get(each.state, '')}"
-                    ),
-                )
+                item.setFont(column, font)
+                item.setForeground(column, inks.get(each.state, muted))
+            items.append(item)
+        self.table.addTopLevelItems(items)
+        for each, item in zip(self._listed, items, strict=True):
             if (before and before.bit == each.bit) or (
                 not before and shown and each.bit == shown.annotations.suspect
             ):

@@ -259,7 +259,8 @@ class FileTab(QSplitter):
     @property
     def settled(self) -> bool:
         """Whether every view is filled."""
-        if not (self._awaited and isValid(self._awaited) and self._awaited.busy):  # the search is slow
+        last = self._awaited
+        if not (last and isValid(last) and last.busy and last.awaited):  # the search is slow
             self._awaited = jobs.awaited_under(self)
         return not self._awaited and not any(view.stale for view in self.findChildren(PageView))
 

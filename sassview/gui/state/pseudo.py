@@ -14,6 +14,7 @@ from sassview.model.pseudo.line import Line
 from sassview.toolchain import cancel
 
 _SECONDS_BETWEEN_ARRIVALS = 0.08
+_BEFORE_WORKING_AHEAD = 0.4  # seconds, in which the function's other views are filled
 
 
 class PseudoLines(QObject):
@@ -63,15 +64,23 @@ class PseudoLines(QObject):
     def want(self, in_sight: Sequence[int], near: Sequence[int] = ()) -> None:
         """A block that is under way is finished, so that scrolling within a long one does not restart it."""
         self._wanted = in_sight, near
+        self._await_those_in_sight()
         if (code := self.code) and not self._working and self._next(code) is not None:
             self._working = True
             self._job.stream(lambda: self._work(code), self._arrive, self.failed.emit, self._end)
+
+    def _await_those_in_sight(self) -> None:
+        self._job.awaited = not (self.code and all(map(self.code.ready, self._wanted[0])))
 
     def _next(self, code: Code) -> int | None:
         return next((row for rows in self._wanted for row in rows if code.ready(row) is None), None)
 
     def _work(self, code: Code) -> Iterator[None]:
         last = time.monotonic()
+        code.wait()
+        if code.is_only_restored and self._next(code) not in self._wanted[0]:
+            yield
+            cancel.pause(_BEFORE_WORKING_AHEAD)
         while (row := self._next(code)) is not None:
             cancel.checkpoint()
             code.line(row)
@@ -83,6 +92,7 @@ class PseudoLines(QObject):
         code.store(row for rows in self._wanted for row in rows)
 
     def _arrive(self, _: None) -> None:
+        self._await_those_in_sight()
         self.arrived.emit()
 
     def _end(self) -> None:

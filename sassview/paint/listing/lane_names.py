@@ -16,6 +16,7 @@ from sassview.sass import tokens
 _MOST_CHARACTERS, _GAP = 14, 7
 _MOST_SHIFT = 12  # pixels by which a name that the row does not use may stand off its lane
 _MOST_SHIFT_IF_USED = 45
+_MOST_TRIED = 64  # a matrix product uses hundreds
 
 
 class Tag(NamedTuple):
@@ -50,7 +51,8 @@ def place(
     """
     lanes, digit = heatmap.layout.lanes, code.advance(heatmap.style.small_font)
     left, placed = area.left() + heatmap.fixed_width + 1, list[Tag]()
-    for lane, name in names.items() if heatmap.lane_width else ():
+    tried = list(names.items())[:: len(names) // _MOST_TRIED + 1]
+    for lane, name in tried if heatmap.lane_width else ():
         box, part = heatmap.lane_place(lane, area, scroll)
         if part.left() <= (centre := box.center().x()) <= part.right():
             text, marks = tokens.elided(name, _MOST_CHARACTERS), int(lanes.cells[row, lane]) & (READ | WRITE)
