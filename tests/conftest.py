@@ -75,12 +75,14 @@ def pytest_configure(config):
     if config.getoption("quick"):
         os.environ[store.NO_DOWNLOADS] = "1"
     # Set before collection, so that imports and fixtures of any scope are covered too.
-    # The tests of one process share a cache, because each run of nvdisasm costs about a second.
+    # All processes of a run share a cache, because each run of nvdisasm costs about a second.
     folder = tempfile.TemporaryDirectory(prefix="sassview-tests-", ignore_cleanup_errors=True)
     config.add_cleanup(folder.cleanup)
     for variable in ("SASSVIEW_CACHE_DIR", *USER_FOLDERS):
         os.environ[variable] = tempfile.mkdtemp(prefix=f"{variable.lower()}-", dir=folder.name)
-    os.environ["SASSVIEW_CACHE_DIR"] = os.environ.get(store.SHARED_CACHE, os.environ["SASSVIEW_CACHE_DIR"])
+    os.environ["SASSVIEW_CACHE_DIR"] = os.environ.setdefault(
+        store.SHARED_CACHE, os.environ["SASSVIEW_CACHE_DIR"]
+    )
 
 
 @pytest.fixture(autouse=True)

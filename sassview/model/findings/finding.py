@@ -36,7 +36,8 @@ class Finding(NamedTuple):
             return f"{self.share:.0%} of the samples"
         if self.outside:
             return "Outside the main loop"
-        return f"≈{self.cycles:,.0f} cycles of the main loop" if self.cycles else ""
+        unit = "cycle" if round(self.cycles or 0) == 1 else "cycles"
+        return f"≈{self.cycles:,.0f} {unit} of the main loop" if self.cycles else ""
 
     def to_dict(self, listing: Listing) -> dict[str, Any]:
         """Its row in `sassview report --json`."""
