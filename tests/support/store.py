@@ -13,7 +13,7 @@ from unittest import SkipTest
 
 ROOT = Path(__file__).resolve().parents[2]
 STORE = ROOT / ".cache" / "tests"
-SHARED_CACHE = "SASSVIEW_TESTS_CACHE"  # a folder for sassview's cache that outlives one run of the tests
+SHARED_CACHE = "SASSVIEW_TESTS_CACHE"  # a folder for sassview's cache; set it to keep that between runs
 NO_DOWNLOADS = "SASSVIEW_TESTS_NO_DOWNLOADS"  # the variable that `pytest --quick` sets
 
 # Taken at import, so that a test which empties PATH can still build its input.
