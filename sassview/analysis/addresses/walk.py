@@ -6,7 +6,7 @@ trips.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from sassview.analysis.addresses import evaluation, spaces, values
 from sassview.analysis.addresses import slice as slicing
 from sassview.analysis.addresses.evaluation import Evaluation, Registers, words
 from sassview.analysis.addresses.initial_state import InitialState
+from sassview.analysis.addresses.states import Changes, Pending, State, either_truth, merge
 from sassview.analysis.addresses.values import FALSE, TRUE, Cause, Lanes, Origin, Truth, Value
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.flow.loops import Loop
@@ -48,58 +49,6 @@ class Visit(NamedTuple):
     spaces: frozenset[Space] = frozenset()  # that a generic address may lie in
 
 
-@dataclass(frozen=True)
-class _State:
-    held: Registers
-    active: Lanes
-    doubts: frozenset[tuple[int, bool, Cause]] = (
-        frozenset()
-    )  # the branches, and their sides, that part lanes in an unknown way
-    split_by: Cause | None = None  # the last branch that was not decided
-    checks: frozenset[tuple[int, bool, Cause]] = frozenset()  # as `doubts`, for checks of bounds
-
-    @cached_property
-    def warps(self) -> Lanes:
-        return self.active.any(1)
-
-    def lanes_if(self, test: Truth) -> Lanes:
-        return self.active if test is TRUE else self.active & test.yes
-
-
-Pending = dict[int, _State]
-
-
-@dataclass
-class _Changes:
-    """What the trips of a loop were found to change."""
-
-    aligned: dict[int, int] = field(default_factory=dict)  # by register; -1 where all is lost
-    others: Registers = field(default_factory=dict)  # predicates, and what has no value before the loop
-    doubts: frozenset[tuple[int, bool, Cause]] = frozenset()
-
-    def applied(self, head: _State, cause: Cause) -> tuple[_State, set[int]]:
-        """With the registers that it has widened."""
-        held, loose = dict(head.held), set[int]()
-        for bit, aligned in self.aligned.items():
-            if isinstance(old := held.get(bit), Value):
-                loose.add(bit)
-                if aligned < 0:
-                    held[bit] = Value(None, cause)
-                else:
-                    held[bit] = values.either(old, values.add(old, Value(1 << aligned)), cause)
-        for bit, each in self.others.items():
-            if bit not in held:
-                held[bit] = each
-            elif isinstance(each, Truth):
-                held[bit] = _either_truth(held[bit], each, cause)
-        return _State(held, head.active, head.doubts | self.doubts, head.split_by, head.checks), loose
-
-
-def _either_truth(a: Truth, b: Truth, cause: Cause) -> Truth:
-    why = values.worst((a, b)) or cause
-    return Truth(a.yes | b.yes, a.no | b.no, why, a.varying or b.varying, a.may_diverge or b.may_diverge)
-
-
 class _Plan:
     """What the walk asks of an instruction, worked out once for all its visits."""
 
@@ -121,37 +70,6 @@ def _likeness(held: Value | Truth | None) -> object:
     return (held.cause, held.mixed_by) if is_lost else held  # type: ignore[union-attr]
 
 
-def _still_apart(sides: frozenset[tuple[int, bool, Cause]]) -> frozenset[tuple[int, bool, Cause]]:
-    return frozenset(each for each in sides if (each[0], not each[1], each[2]) not in sides)
-
-
-def _merge(a: _State, b: _State, needed: int, cause: Cause) -> _State:
-    overlap = values.some(a.active & b.active)
-    checked = max((each[2] for each in a.checks if (each[0], not each[1], each[2]) in b.checks), default=None)
-    parted = {each[2] for each in a.doubts ^ b.doubts}
-    side = (
-        Truth(a.active, b.active, max(parted, default=cause), bool(parted), bool(parted))
-        if overlap
-        else Truth.of(a.active)
-    )
-    same_lanes = overlap and not parted and not values.some(a.active != b.active)
-    held = b.held | a.held
-    for bit, y in b.held.items():
-        if (x := held[bit]) is not y and needed >> bit & 1:
-            if isinstance(x, Truth):
-                held[bit] = side & x | ~side & y
-            elif same_lanes:
-                held[bit] = values.either(x, y, cause, a.active)
-            else:
-                held[bit] = values.select(side, x, y)
-            if checked and isinstance(x, Value) and not values.same(x, y):
-                held[bit] = values.marked(held[bit], by=checked.in_comparison)
-    checks = _still_apart(a.checks | b.checks)
-    return _State(
-        held, a.active | b.active, _still_apart(a.doubts | b.doubts), a.split_by or b.split_by, checks
-    )
-
-
 class _Walk:
     def __init__(self, listing: Listing, flow: ControlFlow, life: LifeRanges, launch: InitialState) -> None:
         self._code, self._flow, self._life, self._launch = listing.instructions, flow, life, launch
@@ -159,12 +77,10 @@ class _Walk:
         self._orders: dict[object, list[int | Loop]] = {}
         self._plans: dict[Instruction, _Plan] = {}
         self._open: set[Loop] = set()  # the loops that cannot be run trip by trip
-        self._widened_before = defaultdict[Loop, _Changes](_Changes)
+        self._widened_before = defaultdict[Loop, Changes](Changes)
         self._joins: dict[tuple[int, int], bool] = {}
         self._near: dict[int, set[int | None]] = {}  # the blocks at which a branch's lanes might meet
-        self._results: dict[
-            int, tuple[list[object], Registers]
-        ] = {}  # by row, with the inputs that gave them
+        self._results: dict[int, tuple[list[object], Registers]] = {}  # by row, after their inputs
         self._steps, self._calls = 0, list[int]()
         self._routines = {each.entry: each.blocks for each in flow.routines}
         self._reaches = spaces.of(listing, flow, life)
@@ -174,15 +90,15 @@ class _Walk:
     def run(self) -> None:
         """Then each subroutine that a pointer or a recursion reaches, with unknown arguments and lanes."""
         held = {1: values.fresh(Cause(Origin.PARAMETER, 0, "stack top"), 4)}
-        self.routine(0, _State(held, self._launch.active))
+        self.routine(0, State(held, self._launch.active))
         done = set[int]()
         while waiting := self._skipped.keys() - done:
             done.add(entry := min(waiting))
             row = self._skipped[entry]
             doubts = frozenset({(row, True, Cause(Origin.UNFOLLOWED, row))})
-            self.routine(entry, _State(held, self._launch.active, doubts))
+            self.routine(entry, State(held, self._launch.active, doubts))
 
-    def routine(self, entry: int, state: _State) -> None:
+    def routine(self, entry: int, state: State) -> None:
         self._calls.append(entry)
         self._region(self._routines[entry], None, {entry: state})
         self._calls.pop()
@@ -217,14 +133,14 @@ class _Walk:
             elif item in pending:
                 self._block(item, pending.pop(item), pending)
 
-    def _send(self, pending: Pending, block: int, state: _State) -> None:
+    def _send(self, pending: Pending, block: int, state: State) -> None:
         if not values.some(state.active):
             return
         if other := pending.get(block):
             cause = (
                 state.split_by or other.split_by or Cause(Origin.UNFOLLOWED, self._flow.blocks[block].start)
             )
-            state = _merge(other, state, self._slice.needed[block], cause)
+            state = merge(other, state, self._slice.needed[block], cause)
             if state.doubts:
                 state = replace(
                     state,
@@ -324,7 +240,7 @@ class _Walk:
                 if old is None:
                     changes[bit] = before.others[bit] = new if isinstance(new, Truth) else new.under(None)
                 elif isinstance(new, Truth):
-                    both = _either_truth(old, new, cause)
+                    both = either_truth(old, new, cause)
                     if (
                         np.any((both.yes != old.yes) | (both.no != old.no))
                         or both.may_diverge != old.may_diverge
@@ -354,11 +270,11 @@ class _Walk:
                 doubts=head.doubts | back.doubts,
             )
 
-    def _block(self, block: int, state: _State, pending: Pending) -> None:
+    def _block(self, block: int, state: State, pending: Pending) -> None:
         checkpoint()
         needed = self._slice.needed[block]
         held = {bit: each for bit, each in state.held.items() if needed >> bit & 1}
-        state = _State(held, state.active, state.doubts, state.split_by, state.checks)
+        state = State(held, state.active, state.doubts, state.split_by, state.checks)
         last = self._flow.blocks[block][-1]
         self._steps += len(self._slice.rows[block]) + 1
         for row in self._slice.rows[block]:
@@ -390,7 +306,7 @@ class _Walk:
                 if taken.may_diverge
                 else (state.doubts, state.checks | side)
             )
-            self._send(pending, successor, _State(held, state.active & lanes, doubts, state.split_by, checks))
+            self._send(pending, successor, State(held, state.active & lanes, doubts, state.split_by, checks))
 
     def _leave_open(self, block: int, successors: Sequence[int]) -> None:
         loop = self._flow.innermost_loop.get(block)
@@ -405,7 +321,7 @@ class _Walk:
         found: Truth = held.get(guard >> 1) or values.undecided(Value(None, Cause(Origin.UNFOLLOWED, row)))
         return ~found if guard & 1 else found
 
-    def _taken(self, row: int, state: _State) -> Truth:
+    def _taken(self, row: int, state: State) -> Truth:
         """In which lanes a branch, a return or an exit happens."""
         ending, guard = self._code[row], self._guard(row, state.held)
         if not ending.other_condition:
@@ -430,7 +346,7 @@ class _Walk:
         ]
         return values.opaque(inputs, run.row)
 
-    def _execute(self, row: int, state: _State) -> None:
+    def _execute(self, row: int, state: State) -> None:
         instruction, held = self._code[row], state.held
         plan = self._plans.get(instruction) or self._plans.setdefault(instruction, _Plan(instruction))
         inputs = None
@@ -470,7 +386,7 @@ class _Walk:
             else:
                 held[bit] = values.select(guard, new, old).under((guard, new.under(None)))
 
-    def _call(self, row: int, state: _State) -> None:
+    def _call(self, row: int, state: State) -> None:
         callee = self._flow.calls.get(self._flow.block_at(row))
         if callee is None:
             if not self._code[row].targets:
@@ -500,7 +416,7 @@ class _Walk:
             slots if isinstance(effect, Store) else (), Value(None, Cause(Origin.DATA, run.row))
         )
 
-    def _access(self, run: Evaluation, plan: _Plan, state: _State, guard: Truth) -> Value:
+    def _access(self, run: Evaluation, plan: _Plan, state: State, guard: Truth) -> Value:
         """Notes the visit, and returns what a load gives."""
         effect, addresses = plan.effects[0], list(map(run.address, plan.addresses))
         when = (

@@ -1,52 +1,16 @@
 """Every command of the menus, with its keys. The menus and the toolbar are made from this table."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Protocol
+from dataclasses import replace
 
 from sassview.features.export.reading import Form
 from sassview.gui.graph.graph_pane import GraphPane
 from sassview.gui.shell import command_handlers, welcome
+from sassview.gui.shell.command import Command, Window
 from sassview.gui.shell.tab import FileTab
 from sassview.gui.state.position import View
-from sassview.gui.state.preferences import Preferences
 from sassview.model.overlays import registry
 from sassview.model.overlays.overlay import Overlay, Place
-from sassview.model.request import Request
-
-
-class Window(Protocol):
-    """What the commands need of the main window."""
-
-    preferences: Preferences
-
-    @property
-    def tab(self) -> FileTab | None: ...
-    def open(self, request: Request) -> object: ...
-    def ask_for_files(self) -> None: ...
-    def ask_for_folder(self) -> None: ...
-    def open_pasted(self) -> None: ...
-    def reset_layout(self) -> None: ...
-    def show_palette(self) -> None: ...
-    def show_preferences(self) -> object: ...
-    def show_help(self, page: int) -> object: ...
-    def close(self) -> object: ...
-
-
-Handler = Callable[[Window], object]
-
-
-@dataclass(frozen=True)
-class Command:
-    """A menu entry: its text, handler and keys, and when it is enabled or checked."""
-
-    text: str
-    run: Handler
-    keys: tuple[str, ...] = ()
-    icon: str = ""
-    enabled: Callable[[Window], bool] = lambda window: True
-    checked: Callable[[Window], bool] | None = None
-    listed: bool = True  # or else only its key and the palette reach it
 
 
 def _unlisted(*commands: Command) -> list[Command]:

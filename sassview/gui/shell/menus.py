@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar, QWidget
 
 from sassview.gui.shell import commands
-from sassview.gui.shell.commands import Command, Window
+from sassview.gui.shell.command import Command, Window
 from sassview.gui.widgets import escaping, stylesheet
 from sassview.model.request import Request
 
