@@ -108,8 +108,10 @@ class Diagram:
         return ""
 
 
-def _box(regions: Regions, region: Region, wording: Wording, lines: list[Line], indent: int = 0) -> Box:
-    title = captions.title(regions, region, wording)
+def _box(
+    regions: Regions, region: Region, wording: Wording, lines: list[Line], indent: int = 0, extent: str = ""
+) -> Box:
+    title = captions.title(regions, region, wording) + extent
     start = max((len(line.text) + 2 for line in lines if line.text and line.pseudo), default=0)
     lengths = [
         len(line.text)
@@ -197,6 +199,10 @@ def _share(regions: Regions, region: Region, wording: Wording) -> float:
     return sum(sum(wording.samples[each.start : each.stop]) for each in blocks) / whole
 
 
+def _weighed(box: Box, share: float) -> Box:
+    return replace(box, gist=f"{box.gist} · {share:.0%}", share=share)
+
+
 def _block_box(regions: Regions, leaf: Region, folding: Folding, wording: Wording) -> Box:
     listing, block = regions.listing, regions.flow.blocks[leaf.entry]
     # Pseudo-code alone leaves out its folded rows without a trace, but a slice needs all of its own.
@@ -219,9 +225,8 @@ def _block_box(regions: Regions, leaf: Region, folding: Folding, wording: Wordin
                 notable = {kept[-1], *(row for row in kept if captions.is_notable(listing.instructions[row]))}
             kept = [row for row in kept if row in notable]
     lines, shown = list[Line](), {*kept, *(row for row in wording.notes if row in block)}
-    has_gaps = (
-        not folding.thorough or len(kept) < _LONG_BLOCK // 2
-    )  # few rows would hide how much is left out
+    # Few rows with no gaps would hide how much is left out.
+    has_gaps = not folding.thorough or len(kept) < _LONG_BLOCK // 2
     for is_kept, group in groupby(rows, shown.__contains__):
         run = list(group)
         if is_kept:
@@ -234,18 +239,14 @@ def _block_box(regions: Regions, leaf: Region, folding: Folding, wording: Wordin
             lines.append(Line(text, None, range(run[0], run[-1] + 1)))
     if leaf.entry in regions.flow.unknown_jumps:
         lines.append(Line("⚠ where it goes from here is unknown"))
-    box = _box(regions, leaf, wording, lines, listing.address_digits + 2)
-    box = replace(box, elided=not shown.issuperset(rows))
-    if box.elided and not has_gaps:
-        box = replace(box, title=f"{box.title} · {len(shown):,} of {len(block):,} instructions")
-        box = replace(
-            box, width=max(box.width, (len(box.title) + _BADGE_COLUMNS + 2) * CHARACTER + 2 * PADDING)
-        )
+    elided = not shown.issuperset(rows)
+    extent = f" · {len(shown):,} of {len(block):,} instructions" if elided and not has_gaps else ""
+    box = replace(_box(regions, leaf, wording, lines, listing.address_digits + 2, extent), elided=elided)
     if folding.column_lines and len(lines) > folding.column_lines:
         box = replace(box, columns=math.ceil(len(lines) / folding.column_lines))
         box = replace(box, width=box.width * box.columns, height=HEADER + box.column_lines * LINE + 8)
     if wording.all_samples and (share := _share(regions, leaf, wording)) >= _LARGE_SHARE:
-        box = replace(box, gist=f"{box.gist} · {share:.0%}", share=share)
+        box = _weighed(box, share)
     return box
 
 
@@ -273,8 +274,7 @@ def _folded_box(regions: Regions, region: Region, callers: int, wording: Wording
         what = captions.title(regions, part, wording, label=False)
         text = f"{_bar(weight(part))} {what}"
         lines.append(Line(f"{text}  {captions.notable_opcodes(regions, part, 2)}".rstrip()))
-    box = _box(regions, region, wording, lines)
-    return replace(box, gist=f"{box.gist} · {share:.0%}", share=share)
+    return _weighed(_box(regions, region, wording, lines), share)
 
 
 def _bar(share: float) -> str:

@@ -16,8 +16,15 @@ from sassview.model.function import Function
 from sassview.model.units.code_unit import COLUMNS
 
 FIGURES = ("registers", "shared", "stack", "code_bytes", "spills", "instructions")
-_ALIASES = {"regs": "registers", "reg": "registers", "smem": "shared", "size": "code_bytes", "sm": "arch"}
-_ALIASES |= {"instr": "instructions", "spill": "spills"}
+_ALIASES = {
+    "regs": "registers",
+    "reg": "registers",
+    "smem": "shared",
+    "size": "code_bytes",
+    "sm": "arch",
+    "instr": "instructions",
+    "spill": "spills",
+}
 _KEPT_WORDS, _FOLDED = 16, attrgetter("folded_name")
 _NUMBERS = (*FIGURES, "index")
 _SIGNS = {

@@ -70,14 +70,18 @@ class FunctionsPanel(QWidget):
         self.details.setWordWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         self.details.document().setDocumentMargin(7)
         self.details.document().documentLayout().documentSizeChanged.connect(self._fit_details)
-        self._top = top = boxes.strip(
-            boxes.row(self.filter, self.architectures, spacing=6, stretch=self.filter)
-        )
-        self._foot = foot = boxes.strip(
-            boxes.row(self.summary, None, self.problems, self.group, spacing=8), "foot"
-        )
+        self._top = boxes.strip(boxes.row(self.filter, self.architectures, spacing=6, stretch=self.filter))
+        self._foot = boxes.strip(boxes.row(self.summary, None, self.problems, self.group, spacing=8), "foot")
         self.setLayout(
-            boxes.column(top, self.offer, self.table, self._progress, foot, self.details, stretch=self.table)
+            boxes.column(
+                self._top,
+                self.offer,
+                self.table,
+                self._progress,
+                self._foot,
+                self.details,
+                stretch=self.table,
+            )
         )
 
         self.filter.textChanged.connect(self._apply_filter)

@@ -38,7 +38,6 @@ from sassview.paint.theme import colour
 _GRIP, _LEAST_SIDE = 4, 90
 _WHEEL_NOTCH = 120
 _ABOVE_A_LOOP = 4  # lines, where a function opens at one
-_AMPLE_LANE = 6  # pixels; where all lanes would be thinner, those that are empty in sight are hidden
 _ROWS_AHEAD = 120  # on each side of those in sight, whose pseudo-code is worked out too
 
 
@@ -255,7 +254,7 @@ class ListingView(QAbstractScrollArea):
         kept = None
         if lane_width is None:
             lane_width = HeatmapPainter.fitting_lane_width(layout, style, width - wanted, chosen)
-            if lane_width < _AMPLE_LANE:
+            if lane_width < widths.AMPLE_LANE:  # then those that are empty in sight are hidden
                 kept = self._in_sight.kept_of(layout)
                 lane_width = HeatmapPainter.fitting_lane_width(layout, style, width - wanted, chosen, kept)
         self.heatmap = HeatmapPainter(layout, style, lane_width, self.levels, chosen, kept)

@@ -78,10 +78,10 @@ def warps_in_role(study: Study, row: int | None) -> int | None:
     """Those of a block that run a row, where only some do and the code tells which."""
     from sassview.model.references import synchronisation
 
-    if row is None or study.is_giant or not synchronisation.reach(study.analysis).may_have_roles:
+    if row is None or study.is_giant:
         return None
     block, launched = study.flow.block_at(row), (1 << occupancy.warps(study.launch.threads)) - 1
-    masks = (each.warps or 0 for each in synchronisation.of(study.analysis).roles if block in each.blocks)
+    masks = (each.warps or 0 for each in synchronisation.roles_of(study.analysis) if block in each.blocks)
     return (reduce(or_, masks, 0) & launched).bit_count() or None
 
 

@@ -51,6 +51,11 @@ def reach(analysis: Analysis) -> Reach:
     return Reach(analysis.dataflow, block_warps(analysis) or MOST_WARPS, partial(_literal, analysis))
 
 
+def roles_of(analysis: Analysis) -> Sequence[Role]:
+    """Without the search for links, where the code cannot have any."""
+    return analysis.remember(roles_of, lambda: of(analysis).roles if reach(analysis).may_have_roles else ())
+
+
 def _find(analysis: Analysis) -> Synchronisation:
     shared = reach(analysis)
     found, together = mbarriers.find(

@@ -9,7 +9,7 @@ from sassview.paint.listing.painter import PSEUDO_CHARACTERS
 from sassview.paint.style import Style
 
 _HEATMAP_SHARE, _SASS_SHARE = 0.3, 0.34
-_AMPLE_LANE = 6  # pixels
+AMPLE_LANE = 6  # pixels
 _LEAST_FOR_BOTH, _MOST_SASS, _LEAST_PSEUDO = 60, 54, 68  # characters
 
 
@@ -25,7 +25,7 @@ def of(layout: ListingLayout, style: Style, room: float, columns: Collection[str
     """The lanes keep about a third of the room if they can use that, and SASS gives way to pseudo-code."""
     thin, ample = (
         HeatmapPainter(layout, style, width if lanes else 0, columns=columns)
-        for width in (LANE_WIDTHS[0], _AMPLE_LANE)
+        for width in (LANE_WIDTHS[0], AMPLE_LANE)
     )
     share = thin.fixed_width + _HEATMAP_SHARE * (room - thin.fixed_width)
     text = room - max(thin.essential_width, min(ample.essential_width, share))
