@@ -11,6 +11,7 @@ from sassview.binary.architecture import Architecture
 from sassview.gui.shell.tab import FileTab
 from sassview.gui.shell.window import MainWindow
 from sassview.gui.startup import launch
+from sassview.gui.state import right_of_way
 from sassview.gui.state.jobs import Job
 from sassview.model.request import Request
 from sassview.paint import application
@@ -25,7 +26,6 @@ class Driver:
         self.window.show()
         self.application.processEvents()
         self.stall = 0.0  # the longest that the GUI thread has left a timer waiting
-        self.building = 0.0  # the last tab, which is left out of that
 
     @property
     def tab(self) -> FileTab:
@@ -34,17 +34,18 @@ class Driver:
 
     def idle(self) -> bool:
         """Whether the work that is done ahead has ended too."""
-        return self.tab.settled and not any(job.busy for job in self.tab.findChildren(Job))
+        return (
+            not self.window.is_opening
+            and self.tab.settled
+            and not any(job.busy for job in self.tab.findChildren(Job))
+        )
 
     @staticmethod
     def request(path: str, name: str) -> Request:
         return Request(Path(path), name, arch=Architecture.parse(inputs.ARCH))
 
     def open(self, path: str, name: str) -> None:
-        start = time.perf_counter()
-        self.window.open(self.request(path, name))
-        self.building = time.perf_counter() - start
-        self.time(lambda: None, self.idle)
+        self.time(lambda: self.window.open_soon(self.request(path, name)), self.idle)
         assert self.tab.document.current.layout, self.tab.document.current.status
 
     def time(self, action: Callable[[], object], done: Callable[[], object] | None = None) -> float:
@@ -54,14 +55,15 @@ class Driver:
 
         def tick() -> None:
             nonlocal last
-            now = time.perf_counter()
-            self.stall, last = max(self.stall, now - last), now
+            self.stall = max(self.stall, time.perf_counter() - last)
             if done() if done else self.tab.settled:
                 loop.quit()
+            last = time.perf_counter()  # asking is no work of the window's
 
         timer.timeout.connect(tick)
-        action()
         timer.start()
+        with right_of_way.taken():  # as for a key or a click
+            action()
         loop.exec()
         timer.stop()
         self.application.processEvents()

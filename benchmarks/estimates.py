@@ -1,6 +1,5 @@
 """The cycle model on a long loop, and the costs of accesses in large functions."""
 
-import gc
 import statistics
 import time
 from collections.abc import Iterator
@@ -36,12 +35,10 @@ def simulate(copies: int) -> tuple[int, float]:
 
 
 def costs(path: str) -> list[list[float]]:
-    """The instructions and the seconds of each of some functions of the giant's cubin, as in a command."""
+    """The instructions and the seconds of each of some functions of the giant's cubin, as in a script."""
     import sassview
-    from sassview.cli import main
     from sassview.model.estimates import memory, timing
 
-    gc.set_threshold(main.OBJECTS_BETWEEN_COLLECTIONS)
     found: list[list[float]] = []
     with sassview.open(path) as binary:
         large = sorted(

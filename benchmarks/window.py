@@ -17,7 +17,6 @@ def session(path: str, name: str) -> dict[str, float]:
 
     driver, found = Driver(), dict[str, float]()
     driver.open(path, name)
-    found["tab"] = driver.building
     tab = driver.tab
     document, pane, table, listed = (
         tab.document,
@@ -101,9 +100,6 @@ def rows() -> Iterator[Row]:
     )
     yield Row(f"from the last of {_CLICKS} quick clicks to its listing", ours["clicks"])
     yield Row("nvdisasm processes left after them", ours["orphans"], limit=0, unit="")
-    yield Row(
-        "building the first tab, for which the GUI thread stalls", ours["tab"] * 1000, limit=50, unit="ms"
-    )
     yield Row("longest stall of the GUI thread in all that", ours["stall"] * 1000, limit=50, unit="ms")
     yield Row(
         "the same with estimates and the emulator", _medians(at_work)["stall"] * 1000, limit=50, unit="ms"

@@ -19,7 +19,7 @@ from sassview.sass import registers, shape
 from sassview.sass.instruction import ALWAYS, Instruction
 from sassview.sass.listing import Listing
 from sassview.sass.semantics.entry import Category
-from sassview.toolchain.cancel import checkpoint
+from sassview.toolchain.cancel import checkpoint, paced
 
 Numbers = NDArray[np.int64]
 _LOADING = (Category.GLOBAL, Category.SHARED, Category.LOCAL, Category.TEXTURE)
@@ -109,7 +109,9 @@ def _address_lanes(instruction: Instruction) -> list[int]:
 def _untouched(
     flow: ControlFlow, cells: NDArray[np.uint8], spins: set[Loop]
 ) -> tuple[Numbers, NDArray[np.bool_]]:
-    touched = np.array([np.bitwise_or.reduce(cells[b.start : b.stop]) for b in flow.blocks]) & (READ | WRITE)
+    touched = np.array([np.bitwise_or.reduce(cells[b.start : b.stop]) for b in paced(flow.blocks)]) & (
+        READ | WRITE
+    )
     table, loop_of_row = [np.zeros(cells.shape[1], bool)], np.zeros(len(cells), np.int64)
     numbers: dict[Loop | None, int] = {None: 0}
     for loop in flow.loops:  # each comes after its parent
@@ -141,10 +143,11 @@ def classify(listing: Listing, flow: ControlFlow, lanes: Lanes, spins: set[Loop]
     )
 
     def segment(lane: Numbers, row: Numbers, side: int) -> Numbers:
+        checkpoint()
         return (np.searchsorted(starts, lane * stride + 2 * row + side, "right") - 1).astype(np.int64)
 
     def rows_where(test: Callable[[Instruction], object]) -> NDArray[np.bool_]:
-        passing = set(filter(test, distinct))
+        passing = set(filter(test, paced(distinct, 2048)))
         return np.fromiter(map(passing.__contains__, code), bool, len(code))
 
     distinct = set(code)
@@ -179,10 +182,13 @@ def classify(listing: Listing, flow: ControlFlow, lanes: Lanes, spins: set[Loop]
         steps[write_rows] & (roots[written] == roots[written - 1]) & (loop_of_row[write_rows] > 0),
     )
     addressing = {
-        each: _address_lanes(each) for each in distinct if "[" in each.text and each.reads & _GENERAL
+        each: _address_lanes(each) for each in paced(distinct) if "[" in each.text and each.reads & _GENERAL
     }
     used = [
-        (row, n) for row, each in enumerate(code) for n in addressing.get(each, ()) if each.reads >> n & 1
+        (row, n)
+        for row, each in paced(enumerate(code), 4096)
+        for n in addressing.get(each, ())
+        if each.reads >> n & 1
     ]
     rows, numbers = np.array(used, np.int64).reshape(-1, 2).T
     name(Kind.ADDRESS, segment(numbers, rows, 0), rows)

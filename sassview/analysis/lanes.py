@@ -1,11 +1,13 @@
 """Life ranges and scoreboards as one array of cells: a row per instruction, a lane per register."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import accumulate, count
+from operator import or_
 from typing import Self
 
 import numpy as np
@@ -22,7 +24,7 @@ from sassview.toolchain.cancel import checkpoint
 READ, WRITE, BEFORE, AFTER = 1, 2, 4, 8
 # nvdisasm's mark for each value of a cell.
 MARKS = "".join(" v^x"[cell & 3] if cell & 3 or not cell else ":" for cell in range(16))
-_CHUNK = 8192  # rows at a time, so that no single call holds the interpreter lock for long
+_CHUNK = 1024  # rows at a time, so that no single call holds the interpreter lock for long
 
 
 class LaneKind(Enum):
@@ -110,24 +112,28 @@ def _mark(cells: NDArray[np.uint8], planes: Sequence[Sequence[int]], bits: Seque
     cut, columns = (1 << 8 * size) - 1, np.array(bits, np.intp)
     for start in range(0, len(cells), _CHUNK):
         checkpoint()
-        for shift, plane in enumerate(planes):
-            masks = plane[start : start + _CHUNK]
-            numbers = dict(zip(dict.fromkeys(masks), count()))
-            data = np.frombuffer(
-                b"".join([(each & cut).to_bytes(size, "little") for each in numbers]), np.uint8
-            )
-            table = np.unpackbits(data.reshape(-1, size), axis=1, bitorder="little").take(columns, axis=1)
-            table *= np.uint8(1 << shift)  # NumPy multiplies bytes much faster than it shifts them
-            rows = np.fromiter(map(numbers.__getitem__, masks), np.intp, len(masks))
-            cells[start : start + _CHUNK] |= table.take(rows, axis=0)
+        numbers = defaultdict[int, int](count().__next__)
+        rows = np.array([list(map(numbers.__getitem__, each[start : start + _CHUNK])) for each in planes])
+        data = np.frombuffer(b"".join([(each & cut).to_bytes(size, "little") for each in numbers]), np.uint8)
+        table = np.unpackbits(data.reshape(-1, size), axis=1, bitorder="little")[:, columns]
+        marks = table[rows[-1]]
+        for plane in rows[-2::-1]:
+            marks += marks  # NumPy adds bytes much faster than it shifts them
+            marks += table[plane]
+        cells[start : start + _CHUNK] = marks
+
+
+def _counts(cells: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    parts = (cells[at : at + _CHUNK] != 0 for at in range(0, len(cells), _CHUNK))
+    return np.concatenate([each.view(np.uint8).sum(axis=1, dtype=np.uint8) for each in parts])
 
 
 def build(life: LifeRanges, scoreboards: Scoreboards | None, slots: Slots | None) -> Lanes:
     planes = (life.reads, life.writes, life.before, life.after)
     used = 0
     for plane in (life.reads, life.writes, life.after):
-        for mask in set(plane):
-            used |= mask
+        checkpoint()
+        used = reduce(or_, plane, used)
     files = [file for file in registers.FILES if file is registers.GPR or file.extent(used)]
     widths = [max(1, file.extent(used)) for file in files]
     total = sum(widths)
@@ -146,11 +152,8 @@ def build(life: LifeRanges, scoreboards: Scoreboards | None, slots: Slots | None
     bits = [file.base + at for file, width in zip(files, widths, strict=False) for at in range(width)]
     _mark(cells[:, :total], planes, bits)
     if scoreboards:
-        for shift, plane in enumerate(
-            (scoreboards.waits, scoreboards.sets, scoreboards.before, scoreboards.after)
-        ):
-            marks = np.unpackbits(np.array(plane, np.uint8)[:, None], axis=1, bitorder="little")
-            cells[:, total:stack_start] |= marks[:, counters] << shift
+        masks = scoreboards.waits, scoreboards.sets, scoreboards.before, scoreboards.after
+        _mark(cells[:, total:stack_start], masks, counters)
     if slots:
         kinds.append(LaneKind.STACK)
         widths.append(len(offsets))
@@ -158,7 +161,7 @@ def build(life: LifeRanges, scoreboards: Scoreboards | None, slots: Slots | None
         _mark(cells[:, stack_start:], (own.reads, own.writes, own.before, own.after), range(len(offsets)))
     groups, start = [], 0
     for kind, width in zip(kinds, widths, strict=True):
-        counts = (cells[:, start : start + width] != 0).sum(axis=1, dtype=np.uint8)
-        groups.append(Group(kind, range(start, start + width), counts))
+        checkpoint()
+        groups.append(Group(kind, range(start, start + width), _counts(cells[:, start : start + width])))
         start += width
     return Lanes(cells, groups, offsets)

@@ -4,16 +4,18 @@ import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 
+from sassview.model import spread
 from sassview.model.binary import Binary
 from sassview.model.function import Function
 from sassview.model.request import Request
 from sassview.model.units import compiled
-from sassview.toolchain import cancel
+from sassview.toolchain import cancel, pool
 
 _ANALYSED_AHEAD_BYTES = 512 << 10  # more would slow the frames of the open function for too long
+_WORKERS_OWN = "sassview.model.analysis_worker", "sassview.sass.text.parser", "sassview.model.pseudo.writing"
 _HEAD_START = 0.4  # seconds for which the imports wait, so that nvdisasm runs beside them and not after them
 
 
@@ -40,7 +42,11 @@ def around(function: Function) -> None:
 
 
 def _open_and_disassemble(
-    request: Request, opened: Future[Binary | None], stop: threading.Event, found: threading.Event
+    request: Request,
+    opened: Future[Binary | None],
+    stop: threading.Event,
+    found: threading.Event,
+    later: ExitStack,
 ) -> None:
     # After a failure the window repeats the request, and reports the error.
     with suppress(Exception, cancel.Cancelled), cancel.stopped_by(stop):
@@ -54,6 +60,10 @@ def _open_and_disassemble(
             arch = request.arch or binary.built_for[-1]
             first = binary.functions(request.name, arch=arch, cubin=request.cubin, index=request.index)[0]
             found.set()
+            is_new = not first.disassembler.is_ready(first.section)
+            if is_new and pool.cores() > 1 and spread.takes_processes([[first]]):
+                with cancel.giving_way(lambda: None):
+                    later.enter_context(pool.spare(*_WORKERS_OWN))
             first.disassembler.prepare(first.section)
     found.set()
 
@@ -69,7 +79,8 @@ def during_startup(requests: list[Request]) -> Iterator[list[Request]]:
         return
     switch_threads_often()
     opened, stop, found = Future[Binary | None](), threading.Event(), threading.Event()
-    thread = threading.Thread(target=_open_and_disassemble, args=(requests[-1], opened, stop, found))
+    later = ExitStack()
+    thread = threading.Thread(target=_open_and_disassemble, args=(requests[-1], opened, stop, found, later))
     thread.start()
     try:
         found.wait(_HEAD_START)
@@ -77,3 +88,4 @@ def during_startup(requests: list[Request]) -> Iterator[list[Request]]:
     finally:
         stop.set()
         thread.join()
+        later.close()

@@ -48,6 +48,15 @@ def takes_processes(batches: Sequence[list[Function]]) -> bool:
     )
 
 
+def is_worth_a_worker(function: Function) -> bool:
+    """Whether it is a giant that has not been analysed before, and a core is free for that."""
+    if pool.cores() < 2 or not takes_processes([[function]]):
+        return False
+    from sassview.model import stored
+
+    return not stored.contains(function.disassembler.identity(function.section), "listing")
+
+
 def over(
     task: Task, batches: Sequence[list[Function]], argument: Any = None
 ) -> Iterator[tuple[list[Function], Any]]:

@@ -21,13 +21,13 @@ from sassview.sass.control import Control
 from sassview.sass.instruction import Flow, Instruction
 from sassview.sass.listing import Listing, Location
 from sassview.storage import cache
-from sassview.toolchain.cancel import checkpoint
+from sassview.toolchain.cancel import checkpoint, paced
 from sassview.version import VERSION
 
 T = TypeVar("T")
 H = TypeVar("H", bound=Hashable)
 LEAST_INSTRUCTIONS = 2000  # a smaller function is analysed as quickly as it is loaded
-_AT_ONCE = 1 << 14  # rows, so that no call holds the interpreter lock for long
+_AT_ONCE = 1 << 12  # rows, so that no call holds the interpreter lock for long
 _FLOWS = list(Flow)
 _SET_BYTES = registers.BITS // 8
 
@@ -103,6 +103,7 @@ def _cut(data: bytes, at: int, sizes: Iterable[int]) -> list[bytes]:
 
 
 def _rows(values: Sequence[T], numbers: bytes) -> list[T]:
+    checkpoint()
     return list(map(values.__getitem__, array("I", numbers)))
 
 
@@ -153,8 +154,8 @@ def unpack_listing(data: bytes) -> Listing:
             sm,
             literal,
         )
-        for text, guard, name, operands, reads, writes, doubt, flow, other, targets, spill, literal in zip(
-            *columns, strict=True
+        for text, guard, name, operands, reads, writes, doubt, flow, other, targets, spill, literal in paced(
+            zip(*columns, strict=True)
         )
     ]
     return Listing(

@@ -1,5 +1,6 @@
 """Which operands of an instruction are written, and how many registers each covers."""
 
+import functools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,6 +9,12 @@ from sassview.sass import registers
 from sassview.sass.operands import Constant, Immediate, Label, Memory, Mention, Operand, Predicate, Register
 
 _TYPE = re.compile(r"[USF](8|16|32|64)")
+
+
+@functools.cache
+def _named(bit: int, width: int) -> int:
+    file = registers.FILE_OF[bit]
+    return file.span(bit - file.base, width)
 
 
 @dataclass
@@ -29,7 +36,7 @@ class Form:
     exact: bool = True
 
     def has(self, *modifiers: str) -> bool:
-        return any(modifier in self.modifiers for modifier in modifiers)
+        return bool(self.modifiers) and not set(modifiers).isdisjoint(self.modifiers)
 
     def match(self, pattern: str) -> re.Match[str] | None:
         """The first modifier that matches a regular expression."""
@@ -84,10 +91,12 @@ class Form:
         """For each mention of a register: its operand's position, its registers, and if it is written."""
         for position, operand in enumerate(self.operands):
             for mention in operand.mentions:
-                file = registers.FILE_OF[mention.bit]
                 width = 1 if isinstance(operand, Predicate) else self.width(position, mention)
-                named = file.span(mention.bit - file.base, width)
-                yield position, named, position < self.destinations and mention.bracket is None
+                yield (
+                    position,
+                    _named(mention.bit, width),
+                    position < self.destinations and mention.bracket is None,
+                )
 
     def roles(self) -> tuple[int, int]:
         """The registers read, and those written."""

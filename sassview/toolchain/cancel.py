@@ -1,10 +1,13 @@
 """Lets one thread stop the work of another, without a token in every signature."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
+from itertools import chain, islice
+from typing import TypeVar
 
+T = TypeVar("T")
 _signal: ContextVar[threading.Event | None] = ContextVar("cancel", default=None)
 _wait: ContextVar[Callable[[], object] | None] = ContextVar("wait", default=None)
 
@@ -32,7 +35,7 @@ def meanwhile(work: Callable[[], object]) -> Iterator[None]:
         with suppress(Exception, Cancelled), stopped_by(stop):
             work()
 
-    thread = threading.Thread(target=run)
+    thread = threading.Thread(target=copy_context().run, args=[run])
     thread.start()
     try:
         yield
@@ -54,6 +57,10 @@ def giving_way(wait: Callable[[], object]) -> Iterator[None]:
         _wait.reset(token)
 
 
+def gives_way() -> bool:
+    return _wait.get() is not None
+
+
 def checkpoint() -> None:
     """Raises `Cancelled` if this thread's work has been stopped."""
     signal = _signal.get()
@@ -61,6 +68,17 @@ def checkpoint() -> None:
         raise Cancelled
     if wait := _wait.get():
         wait()
+
+
+def paced(items: Iterable[T], every: int = 256) -> Iterator[T]:
+    """With a checkpoint after so many items."""
+    rest = iter(items)
+
+    def batch() -> list[T]:
+        checkpoint()
+        return list(islice(rest, every))
+
+    return chain.from_iterable(iter(batch, []))
 
 
 def pause(seconds: float) -> None:

@@ -13,8 +13,9 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from typing import IO, Any, TypeVar
 
 from sassview.errors import ToolError
@@ -30,7 +31,10 @@ _WORKERS_OWN = {
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
 }
-_START = "import sys; sys.path[:] = sys.argv[1:]; from sassview.toolchain import pool; pool.serve()"
+_START = (
+    "import sys; sys.path[:] = sys.argv[2:]; from sassview.toolchain import pool; pool.serve(sys.argv[1])"
+)
+_spare: list["subprocess.Popen[bytes]"] = []
 
 
 def cores() -> int:
@@ -51,12 +55,16 @@ def in_threads(
 
     ahead = _AHEAD * (count := cores())
     with ThreadPoolExecutor(count) as threads:
+
+        def submit(each: T) -> Future[R]:
+            return threads.submit(copy_context().run, stoppable, each)  # so they give way as this thread does
+
         try:
-            futures = [threads.submit(stoppable, each) for each in inputs[:ahead]]
+            futures = [submit(each) for each in inputs[:ahead]]
             while futures:
                 cancel.checkpoint()
                 if wait(futures[:1], 0.02).done:
-                    futures += [threads.submit(stoppable, each) for each in inputs[ahead : ahead + 1]]
+                    futures += [submit(each) for each in inputs[ahead : ahead + 1]]
                     ahead += 1
                     yield futures.pop(0).result()
         finally:
@@ -66,7 +74,7 @@ def in_threads(
 
 def in_processes(task: Callable[[Any], R], inputs: Sequence[Any]) -> Iterator[R]:
     """`task` is a module's function. Its input and its result are plain values, such as lists and bytes."""
-    workers = [_start() for _ in range(min(cores(), len(inputs)))]
+    workers = [_take() for _ in range(min(cores(), len(inputs)))]
     idle = queue.SimpleQueue[subprocess.Popen[bytes]]()
     for worker in workers:
         idle.put(worker)
@@ -91,22 +99,41 @@ def in_processes(task: Callable[[Any], R], inputs: Sequence[Any]) -> Iterator[R]
     try:
         yield from in_threads(call, inputs, lambda: _end(workers))
     finally:
-        _end(workers)
-        for worker in workers:
-            for pipe in filter(None, (worker.stdin, worker.stdout)):
-                with suppress(OSError):
-                    pipe.close()
+        _close(workers)
 
 
-def _start() -> "subprocess.Popen[bytes]":
-    return subprocess.Popen(
-        [sys.executable, "-P", "-c", _START, *map(os.path.abspath, sys.path)],
+@contextmanager
+def spare(*modules: str) -> Iterator[None]:
+    """Starts a worker ahead of its task, for which it loads these modules meanwhile."""
+    _spare.append(_start(modules))
+    try:
+        yield
+    finally:
+        with suppress(IndexError):
+            _close([_spare.pop()])
+
+
+def _take() -> "subprocess.Popen[bytes]":
+    with suppress(IndexError):
+        return _spare.pop()
+    return _start(())
+
+
+def _close(workers: list["subprocess.Popen[bytes]"]) -> None:
+    _end(workers)
+    for worker in workers:
+        for pipe in filter(None, (worker.stdin, worker.stdout)):
+            with suppress(OSError):
+                pipe.close()
+
+
+def _start(modules: Sequence[str]) -> "subprocess.Popen[bytes]":
+    return process.start(
+        [sys.executable, "-P", "-c", _START, " ".join(modules), *map(os.path.abspath, sys.path)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         env=os.environ | _WORKERS_OWN,
-        start_new_session=True,
-        creationflags=process.NO_WINDOW,
     )
 
 
@@ -130,10 +157,12 @@ def _receive(pipe: IO[bytes]) -> Any:
     return marshal.loads(pipe.read(int.from_bytes(pipe.read(8), "little")))
 
 
-def serve() -> None:
+def serve(modules: str) -> None:
     """A worker's life. It ends with its pipe, so it does not outlive a parent that was killed."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
+    for each in modules.split():
+        importlib.import_module(each)
     with suppress(EOFError):
         while True:
             module, name, each = _receive(sys.stdin.buffer)

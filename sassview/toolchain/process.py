@@ -10,11 +10,13 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from sassview.errors import ToolError
-from sassview.toolchain.cancel import checkpoint
+from sassview.toolchain.cancel import checkpoint, gives_way
 
 NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+_NICENESS = 7
 _DEFAULT_SECONDS = 120.0
 _KEPT_ERROR_BYTES = 16384
 
@@ -51,6 +53,18 @@ def time_limit() -> float:
     raise ToolError("SASSVIEW_TIMEOUT is not a positive number. Set it to a number of seconds.")
 
 
+def start(command: Sequence[str | Path], **options: Any) -> subprocess.Popen[bytes]:
+    """In a group of its own, which can be ended as one. That of a window's job gives way to the window."""
+    # Linux would give a session of its own as much of the processor as all of ours, however nice it is.
+    is_polite = gives_way() and sys.platform != "win32"
+    group: dict[str, Any] = {"process_group": 0} if is_polite else {"start_new_session": True}
+    process = subprocess.Popen(command, creationflags=NO_WINDOW, **group, **options)
+    if is_polite and sys.platform != "win32":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + _NICENESS)
+    return process
+
+
 def _kill(process: subprocess.Popen[bytes]) -> None:
     with suppress(OSError):
         if sys.platform == "win32":
@@ -72,15 +86,13 @@ def run(
     checkpoint()
     try:
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-            process = subprocess.Popen(
+            process = start(
                 command,
                 cwd=folder,
                 env={**os.environ, **variables} if variables else None,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=errors,
-                start_new_session=True,
-                creationflags=NO_WINDOW,
             )
             try:
                 _wait(process, Path(command[0]).name, seconds)

@@ -12,6 +12,12 @@ def settle(qtbot, tab):
     return tab
 
 
+def opened(qtbot, window):
+    """The tab that a click or a command has asked for."""
+    qtbot.waitUntil(lambda: not window.is_opening, timeout=PATIENCE)
+    return settle(qtbot, window.tab)
+
+
 def open_file(qtbot, window, path, name=None, arch=None, **request):
     return settle(qtbot, window.open(Request(path, name, arch=arch and Architecture.parse(arch), **request)))
 

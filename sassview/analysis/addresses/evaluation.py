@@ -5,7 +5,8 @@ where its inputs are exact.
 """
 
 from collections.abc import Callable, Iterator
-from functools import reduce
+from functools import cache, lru_cache, partial, reduce
+from operator import methodcaller
 from typing import Any, Protocol
 
 import numpy as np
@@ -391,25 +392,35 @@ _RULES: dict[Op, Callable[..., Known]] = {
 Step = Callable[[Evaluation], Known]
 
 
+def _step(rule: Callable[..., Known], node: Expr, steps: tuple[Step, ...], run: Evaluation) -> Known:
+    args = [each(run) for each in steps]
+    return rule(run, node, *args) or run.general(node, *args)
+
+
+@cache
+def _reader(bit: int, is_predicate: bool) -> Step:
+    return methodcaller("predicate" if is_predicate else "register", bit)
+
+
+@lru_cache(maxsize=1 << 12)
+def _constant_step(node: Expr) -> Step:
+    number = _number(node)
+    return lambda _: number
+
+
 class _Steps:
     """The domain that makes a function of a tree, since a walk evaluates each tree many times."""
 
     def apply(self, node: Expr, *steps: Step) -> Step:
         if node.op is Op.NUMBER:
-            number = _number(node)
-            return lambda _: number
+            return _constant_step(node)
         if node.op is Op.REGISTER and node.type.bits <= 32:
-            read, bit = Evaluation.predicate if node.type == PRED else Evaluation.register, node.detail
-            return lambda run: read(run, bit)
+            return _reader(node.detail, node.type == PRED)
         if node.op is Op.PART and node.type.bits == node.args[0].type.bits >= 32:  # only the type changes
             return steps[0]
         rule: Callable[..., Known] = _RULES.get(node.op, Evaluation.general)
 
-        def step(run: Evaluation) -> Known:
-            args = [each(run) for each in steps]
-            return rule(run, node, *args) or run.general(node, *args)
-
-        return step
+        return partial(_step, rule, node, steps)
 
 
 _STEPS = _Steps()
@@ -421,7 +432,7 @@ def low_word(address: Expr) -> Step:
         terms = list(map(low_word, address.args))
         return lambda run: reduce(values.add, [each(run) for each in terms])
     if address.op is Op.REGISTER and address.type.bits > 1:
-        return lambda run: run.register(address.detail)
+        return _reader(address.detail, False)
     whole = evaluate(address, _STEPS)
     return lambda run: words(whole(run))[0]
 

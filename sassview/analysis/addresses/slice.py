@@ -1,5 +1,7 @@
 """The instructions that addresses and branches depend on, so that the rest need not be evaluated."""
 
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from sassview.analysis.flow.control_flow import ControlFlow
@@ -9,7 +11,7 @@ from sassview.sass import registers
 from sassview.sass.instruction import ALWAYS, NEVER, Flow, Instruction
 from sassview.sass.listing import Listing
 from sassview.sass.semantics.entry import Action, Category
-from sassview.toolchain.cancel import checkpoint
+from sassview.toolchain.cancel import checkpoint, paced
 
 
 class Slice(NamedTuple):
@@ -17,6 +19,7 @@ class Slice(NamedTuple):
 
     rows: list[list[int]]
     needed: list[int]
+    results: set[int]  # the rows whose results matter; any other is only an access or a branch
 
 
 def slots(instruction: Instruction) -> range:
@@ -58,15 +61,18 @@ def _effect(instruction: Instruction) -> tuple[int, int, int]:
 
 def of(listing: Listing, flow: ControlFlow, life: LifeRanges) -> Slice:
     code = listing.instructions
-    effects = {each: (*_effect(each), each.guard == ALWAYS, each.moves_data) for each in set(code)}
-    steps = [(row, *effects[each]) for row, each in enumerate(code)]
+    effects = {each: (*_effect(each), each.guard == ALWAYS, each.moves_data) for each in paced(set(code))}
+    steps = [(row, *effects[each]) for row, each in paced(enumerate(code), 4096)]
     calls = {row for row, each in enumerate(code) if each.flow is Flow.CALL}
-    found = Slice([[] for _ in flow.blocks], [0] * len(flow.blocks))
+    found = Slice([[] for _ in flow.blocks], [0] * len(flow.blocks), set())
     callers = {
         callee: [block for block in flow.calls if flow.calls[block] == callee]
         for callee in set(flow.calls.values())
     }
-    pending = set(range(len(flow.blocks)))
+    pending, leaving = set(range(len(flow.blocks))), dict[int, int]()
+    written = [reduce(or_, (each[3] for each in steps[own.start : own.stop])) for own in paced(flow.blocks)]
+    for row in calls:
+        written[flow.block_at(row)] = -1
     while pending:
         for block in sorted(pending, reverse=True):
             pending.discard(block)
@@ -74,13 +80,18 @@ def of(listing: Listing, flow: ControlFlow, life: LifeRanges) -> Slice:
             needed, rows = 0, []
             for successor in flow.successors[block]:
                 needed |= found.needed[successor]
-            own = flow.blocks[block]
+            own, known = flow.blocks[block], leaving.get(block)
+            leaving[block] = needed
+            if known is not None and written[block] != -1 and not (needed ^ known) & written[block]:
+                needed = found.needed[block] | needed ^ known  # what is new passes through
+                own, rows = range(0), found.rows[block][::-1]
             for row, always, reads, writes, is_sure, stays in reversed(steps[own.start : own.stop]):
                 if calls and row in calls:
                     reads, writes, stays = 0, life.writes[row], True
                     always |= found.needed[flow.calls[block]] if block in flow.calls else 0
                 if writes & needed:
                     needed = (needed & ~writes if is_sure else needed) | reads | always
+                    found.results.add(row)
                     rows.append(row)
                 elif always or stays:
                     needed |= always

@@ -14,7 +14,7 @@ from sassview.sass.instruction import ALWAYS, Flow, Instruction
 from sassview.sass.listing import Listing
 from sassview.sass.semantics.effects import Space
 from sassview.sass.semantics.tree import Op
-from sassview.toolchain.cancel import checkpoint
+from sassview.toolchain.cancel import checkpoint, paced
 
 _CHOOSING = (Op.SELECT, Op.SHUFFLE, Op.LOGIC)  # a debug build swaps registers by XOR
 _EVERY_REGISTER = (1 << registers.BITS) - 1 & ~registers.PREDICATES
@@ -99,11 +99,11 @@ def _after(sources: _Sources, instruction: Instruction, step: _Step) -> _Sources
 def of(listing: Listing, flow: ControlFlow, life: LifeRanges) -> dict[int, Reach]:
     """For each generic access, by row."""
     code = listing.instructions
-    generic = {each for each in set(code) if each.moves_data and Space.GENERIC in each.spaces}
+    generic = {each for each in paced(set(code)) if each.moves_data and Space.GENERIC in each.spaces}
     rows = [row for row, each in enumerate(code) if each in generic]
     if not rows:
         return {}
-    steps = {each: _Step.of(each, listing.sm) for each in set(code)}
+    steps = {each: _Step.of(each, listing.sm) for each in paced(set(code))}
     own = {each.own for each in steps.values()}
     # Another function may have made such an address, unless this is a kernel and calls none.
     alone = listing.kernel and not flow.abi_calls and launch_bank.has_windows(listing.sm)

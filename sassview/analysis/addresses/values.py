@@ -17,6 +17,7 @@ from sassview.sass.numbers import operations
 WORD = (1 << 32) - 1
 _POINTER_BITS = 8  # pointers are taken to be aligned to 256 bytes
 _FAR_SHIFT, _NEAR = 24, 1 << 20  # lanes that lie this near each other are taken to agree in their upper bits
+_BOOL = np.dtype(bool)
 _random = random.Random()
 
 Lanes = Any  # an integer or a bool for all threads, or an array of them by warp and lane
@@ -127,11 +128,13 @@ class Truth:
 
 
 def some(lanes: Lanes) -> bool:
-    return bool(np.count_nonzero(lanes) if isinstance(lanes, np.ndarray) else lanes)
+    if type(lanes) is not np.ndarray:
+        return bool(lanes)
+    return 1 in lanes.tobytes() if lanes.dtype is _BOOL else bool(lanes.any())  # a third of NumPy's time
 
 
 def is_uniform(lanes: Lanes) -> bool:
-    return not isinstance(lanes, np.ndarray) or not np.count_nonzero(lanes != lanes[:, :1])
+    return type(lanes) is not np.ndarray or not some(lanes != lanes[:, :1])
 
 
 def signed(lanes: Lanes) -> Lanes:
@@ -168,14 +171,14 @@ def fresh(cause: Cause, aligned: int = 0, lanes: Lanes = 0, pointers: int = 0) -
 def opaque(inputs: Iterable[Value | Truth], row: int) -> Value:
     """The result of an operation that is not followed: equal within a warp, if its inputs are."""
     inputs = list(inputs)
-    varying = [
-        each
+    if lost := worst([each for each in inputs if type(each) is Value and each.lanes is None]):
+        return Value(None, lost)
+    cause = worst(inputs) or Cause(Origin.UNFOLLOWED, row)
+    is_alike = all(
+        each.uniform if isinstance(each, Value) else not each.varying and is_uniform(each.yes)
         for each in inputs
-        if not (each.uniform if isinstance(each, Value) else not each.varying and is_uniform(each.yes))
-    ]
-    lost = [each for each in varying if isinstance(each, Value) and each.lanes is None]
-    cause = worst(lost) or worst(inputs) or Cause(Origin.UNFOLLOWED, row)
-    return Value(None, cause) if varying else fresh(cause)
+    )
+    return fresh(cause) if is_alike else Value(None, cause)
 
 
 def undecided(value: Value) -> Truth:

@@ -28,7 +28,7 @@ from sassview.sass.listing import Listing
 from sassview.sass.semantics import build
 from sassview.sass.semantics.effects import Async, Branch, Load, Space, Store
 from sassview.sass.semantics.entry import Depends
-from sassview.toolchain.cancel import checkpoint
+from sassview.toolchain.cancel import checkpoint, paced
 
 MOST_TRIPS = 300
 _TRIP_STEPS = 10_000  # instructions that may be spent on running loops trip by trip
@@ -49,6 +49,14 @@ class Visit(NamedTuple):
     spaces: frozenset[Space] = frozenset()  # that a generic address may lie in
 
 
+class _Noted(NamedTuple):
+    """An access whose result does not matter. Most are dropped with their pass, so it is worked out last."""
+
+    row: int
+    inputs: Registers
+    state: State
+
+
 class _Plan:
     """What the walk asks of an instruction, worked out once for all its visits."""
 
@@ -58,6 +66,11 @@ class _Plan:
         self.writes = list(registers.bits(instruction.writes))
         self.reads = list(registers.bits(instruction.reads))
         self.is_access = slicing.is_access(instruction)
+        self.slots = slicing.slots(instruction)
+        # What a reload gives is in its slots, whatever its address.
+        self.is_move = (
+            bool(self.slots) and isinstance(first := self.effects[0], Load | Store) and first.place.size >= 4
+        )
         self.is_plain = not (self.is_access or instruction.guard or instruction.flow is Flow.CALL)
         self.addresses = (
             [evaluation.low_word(each.address) for each in meaning.places] if self.is_access else []
@@ -68,6 +81,13 @@ def _likeness(held: Value | Truth | None) -> object:
     """Values of which nothing is known are alike if their causes are."""
     is_lost = type(held) is Value and held.lanes is None and not held.guarded
     return (held.cause, held.mixed_by) if is_lost else held  # type: ignore[union-attr]
+
+
+def _loaded(plan: _Plan, visit: Visit) -> Value:
+    effect, cause = plan.effects[0], Cause(Origin.DATA, visit.row)
+    plain = isinstance(effect, Load) and effect.place.space is not Space.LOCAL and not effect.matrices
+    alike = plain and all(each.uniform for each in visit.addresses)
+    return values.fresh(cause) if alike and Space.LOCAL not in visit.spaces else Value(None, cause)
 
 
 class _Walk:
@@ -85,7 +105,7 @@ class _Walk:
         self._routines = {each.entry: each.blocks for each in flow.routines}
         self._reaches = spaces.of(listing, flow, life)
         self._skipped: dict[int, int] = {}  # the subroutines with a call that was not followed, and its row
-        self.visits: list[Visit] = []
+        self.visits: list[Visit | _Noted] = []
 
     def run(self) -> None:
         """Then each subroutine that a pointer or a recursion reaches, with unknown arguments and lanes."""
@@ -150,10 +170,12 @@ class _Walk:
 
     def _all_reach(self, row: int, block: int) -> bool:
         """Whether every path from a branch leads to the block, so that its lanes are together again there."""
+        if row not in self._near:
+            self._near[row] = self._searched(row, None)[1]
+        if block not in self._near[row]:
+            return False
         if (row, block) not in self._joins:
-            if row not in self._near:
-                self._near[row] = self._searched(row, None)[1]
-            self._joins[row, block] = block in self._near[row] and self._searched(row, block)[0]
+            self._joins[row, block] = self._searched(row, block)[0]
         return self._joins[row, block]
 
     def _searched(self, row: int, block: int | None) -> tuple[bool, set[int | None]]:
@@ -349,6 +371,10 @@ class _Walk:
     def _execute(self, row: int, state: State) -> None:
         instruction, held = self._code[row], state.held
         plan = self._plans.get(instruction) or self._plans.setdefault(instruction, _Plan(instruction))
+        if plan.is_access and (plan.is_move or row not in self._slice.results):
+            self.visits.append(_Noted(row, {bit: held.get(bit) for bit in plan.reads}, state))
+            if row not in self._slice.results:
+                return
         inputs = None
         if self._steps > _TRIP_STEPS and plan.is_plain:  # a further pass most often has the same inputs
             inputs = [state.active.tobytes(), *(_likeness(held.get(bit)) for bit in plan.reads)]
@@ -362,13 +388,16 @@ class _Walk:
             written, rest = {}, Value(None, Cause(Origin.UNFOLLOWED, row))
             writes = list(registers.bits(self._life.writes[row]))
             self._call(row, replace(state, active=state.active & guard.yes))
+        elif plan.is_move:
+            written = self._spilled(run, plan)
         elif plan.moves_data:
-            written = self._spilled(run) if instruction.spill else {}
-            rest = self._access(run, plan, state, guard)
+            written = self._spilled(run, plan) if plan.slots else {}
+            self.visits.append(visit := self._visit(run, plan, state, guard))
+            rest = _loaded(plan, visit)
         else:
             written = run.results(plan.sets)
             if plan.is_access:
-                self._access(run, plan, state, guard)
+                self.visits.append(self._visit(run, plan, state, guard))
         for bit in writes:
             if bit not in written:
                 rest = rest or self._unfollowed(run)
@@ -377,9 +406,12 @@ class _Walk:
                 written[bit] = values.undecided(rest) if registers.PREDICATES >> bit & 1 else rest
         if inputs:
             self._results[row] = inputs, written
+        if guard is TRUE:
+            held |= written
+            return
         for bit, new in written.items():
             old = held.get(bit)
-            if guard is TRUE or old is None:
+            if old is None:
                 held[bit] = new
             elif isinstance(new, Truth):
                 held[bit] = guard & new | ~guard & old
@@ -405,19 +437,26 @@ class _Walk:
         rows = (row for block in self._routines[entry] for row in self._slice.rows[block])
         return any(slicing.is_access(self._code[row]) or self._code[row].flow is Flow.CALL for row in rows)
 
-    def _spilled(self, run: Evaluation) -> Registers:
+    def _spilled(self, run: Evaluation, plan: _Plan) -> Registers:
         """A spill's slots on the stack hold values as registers do."""
-        slots, (effect, *_) = slicing.slots(self._code[run.row]), self._code[run.row].meaning.effects
-        if slots and isinstance(effect, Store) and effect.place.size >= 4:
+        slots, effect = plan.slots, plan.effects[0]
+        if plan.is_move and isinstance(effect, Store):
             return dict(zip(slots, words(run.of(effect.values[0])), strict=True))
-        if slots and isinstance(effect, Load) and effect.place.size >= 4 and (target := effect.targets[0]):
+        if plan.is_move and isinstance(effect, Load) and (target := effect.targets[0]):
             return dict(enumerate(map(run.register, slots), target.detail))
         return dict.fromkeys(
             slots if isinstance(effect, Store) else (), Value(None, Cause(Origin.DATA, run.row))
         )
 
-    def _access(self, run: Evaluation, plan: _Plan, state: State, guard: Truth) -> Value:
-        """Notes the visit, and returns what a load gives."""
+    def worked_out(self, noted: Visit | _Noted) -> Visit:
+        if isinstance(noted, Visit):
+            return noted
+        row, held, state = noted
+        guard = self._guard(row, held)
+        run = Evaluation(row, held, guard, self._launch, state.active)
+        return self._visit(run, self._plans[self._code[row]], state, guard)
+
+    def _visit(self, run: Evaluation, plan: _Plan, state: State, guard: Truth) -> Visit:
         effect, addresses = plan.effects[0], list(map(run.address, plan.addresses))
         when = (
             effect.when
@@ -431,24 +470,12 @@ class _Walk:
         writing = guard if isinstance(effect, Async) else reading
         reach = self._reaches.get(run.row)
         possible = reach.narrowed(all(each.pointers == 1 for each in addresses)) if reach else frozenset()
-        self.visits.append(
-            Visit(
-                run.row,
-                addresses,
-                state.warps,
-                state.lanes_if(writing),
-                state.lanes_if(reading),
-                doubt,
-                possible,
-            )
-        )
-        cause = Cause(Origin.DATA, run.row)
-        plain = isinstance(effect, Load) and effect.place.space is not Space.LOCAL and not effect.matrices
-        alike = plain and all(each.uniform for each in addresses)
-        return values.fresh(cause) if alike and Space.LOCAL not in possible else Value(None, cause)
+        lanes = state.lanes_if(reading)
+        written = lanes if writing is reading else state.lanes_if(writing)
+        return Visit(run.row, addresses, state.warps, written, lanes, doubt, possible)
 
 
 def visits(listing: Listing, flow: ControlFlow, life: LifeRanges, launch: InitialState) -> list[Visit]:
     walk = _Walk(listing, flow, life, launch)
     walk.run()
-    return walk.visits
+    return list(map(walk.worked_out, paced(walk.visits, 64)))

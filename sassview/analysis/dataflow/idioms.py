@@ -240,6 +240,7 @@ def _worked_out(number: int, inputs: tuple[Expr, ...], flush: bool, met: set[int
 
 @functools.cache
 def _outline(number: int) -> tuple[Expr, tuple[Value, ...]]:
+    checkpoint()
     holes = [straight.unknown(each) for each in IDIOMS[number].inputs]
     found = _worked_out(number, tuple(each.leaf() for each in holes), False, None)
     assert found is not None

@@ -5,6 +5,7 @@ Liveness says yes if any later row reads the register. But in `@P0 LDG R2; FSEL 
 
 import bisect
 import functools
+import itertools
 from collections.abc import Callable, Hashable
 
 from sassview.analysis.flow.control_flow import ControlFlow
@@ -18,9 +19,7 @@ from sassview.sass.semantics.tree import LANE_OPS, WARP_OPS, Expr, Op
 from sassview.sass.semantics.types import PRED
 
 _MOST_STEPS = 120
-_Test = tuple[
-    Hashable, int
-]  # names a predicate's value in one pass through a block, and has 1 for its opposite
+_Test = tuple[int, int]  # a predicate's value in one pass through a block, and 1 for its opposite
 # In which block and from which row a register has the leftover, in threads for which these tests are false.
 _State = tuple[int, int, int, frozenset[_Test]]
 
@@ -61,6 +60,8 @@ class Leftovers:
     ) -> None:
         self._code, self._flow, self._life, self._touches = listing.instructions, flow, life, touches
         self._found: dict[tuple[int, int], bool] = {}
+        self._values: dict[tuple[int, int, int], int] = {}
+        self._numbers, self._count = dict[Hashable, int](), itertools.count()
 
     def _writer(self, block: int, row: int, bit: int) -> int | None:
         rows, writes = self._touches(block, bit), self._life.writes
@@ -72,9 +73,15 @@ class Leftovers:
             None if row is None or self._code[row].guard != ALWAYS else self._code[row].meaning.value_of(bit)
         )
 
-    def _value(self, block: int, row: int, predicate: int) -> Hashable:
+    def _value(self, block: int, row: int, predicate: int) -> int:
+        """Equal for equal tests."""
+        if (found := self._values.get(key := (block, row, predicate))) is None:
+            test = self._written(block, self._writer(block, row, predicate), predicate)
+            found = self._values[key] = self._numbers.setdefault(test, next(self._count))
+        return found
+
+    def _written(self, block: int, writer: int | None, predicate: int) -> Hashable:
         """The compiler has few predicates, so it computes a test again, or saves it in a register."""
-        writer = self._writer(block, row, predicate)
         tree = self._made(writer, predicate)
         if writer is None or tree is None or tree.op is not Op.COMPARE:
             return block, writer, predicate
@@ -88,7 +95,7 @@ class Leftovers:
             saved = self._made(saver, tree.args[0].detail) if len(writers) == 1 else None
             tests = [each for each in saved.args if each.number != 0] if saved and saved.op is Op.JOIN else []
             if saver is not None and [(each.op, each.type) for each in tests] == [(Op.REGISTER, PRED)]:
-                return self._value(block, saver, tests[0].detail)
+                return self._written(block, self._writer(block, saver, tests[0].detail), tests[0].detail)
         return block, tree, *writers.values()
 
     def _test(self, block: int, row: int, guard: int) -> _Test:
@@ -96,6 +103,8 @@ class Leftovers:
 
     def _false(self, block: int, row: int, predicates: int, false: frozenset[_Test]) -> frozenset[int]:
         """The guards on these predicates that are false before a row."""
+        if not false or not predicates & registers.PREDICATES:
+            return frozenset()
         values = {
             bit: self._value(block, row, bit) for bit in registers.bits(predicates & registers.PREDICATES)
         }

@@ -14,11 +14,11 @@ from sassview.analysis.registers.liveness import LifeRanges
 from sassview.sass import registers
 from sassview.sass.instruction import ALWAYS, Flow
 from sassview.sass.listing import Listing
-from sassview.toolchain.cancel import checkpoint
+from sassview.toolchain.cancel import checkpoint, paced
 
-# A stretch of one block in which a register keeps its variable: the block, and how many writes that end a
-# life range lie before it there.
-Stretch = tuple[int, int]
+# A stretch of one block in which a register keeps its variable: the block, plus the number of blocks for each
+# write that ends a life range before it there.
+Stretch = int
 
 
 @dataclass(frozen=True)
@@ -41,27 +41,29 @@ class Variables:
 
     def __init__(self, listing: Listing, flow: ControlFlow, life: LifeRanges) -> None:
         self.listing, self.flow, self.life = listing, flow, life
-        self._touches: dict[int, dict[int, list[int]]] = {}
+        self._touches: dict[tuple[int, int], list[int]] = {}
         self._cuts: dict[tuple[int, int], list[int]] = {}
         self._found: defaultdict[int, dict[Stretch, Variable]] = defaultdict(dict)
         self._stopping: set[tuple[int, int]] = set()  # live at a block's end, but only for what cannot matter
         self._needed: defaultdict[int, dict[int, bool]] = defaultdict(dict)
+        self._wanted: defaultdict[int, dict[int, bool]] = defaultdict(dict)  # live at the start, and needed
+        self._cut_counts: defaultdict[int, dict[int, int]] = defaultdict(dict)
         self._leftovers = Leftovers(listing, flow, life, self.touches)
         self._entries = {routine.entry for routine in flow.routines}
 
     @cached_property
+    def _marked(self) -> list[int]:
+        return list(map(or_, self.life.reads, self.life.writes))
+
+    @cached_property
     def _touched(self) -> list[int]:
-        reads, writes = self.life.reads, self.life.writes
-        return [
-            reduce(or_, writes[rows.start : rows.stop], reduce(or_, reads[rows.start : rows.stop]))
-            for rows in self.flow.blocks
-        ]
+        return [reduce(or_, self._marked[rows.start : rows.stop]) for rows in paced(self.flow.blocks)]
 
     @cached_property
     def _surely_needed(self) -> list[int]:
         """By block, the registers that reach a read with no write on the way. That spares most searches."""
         life, read, passed = self.life, [], []
-        for rows in self.flow.blocks:
+        for rows in paced(self.flow.blocks):
             own, kept = 0, life.before[rows.start]
             for row in rows:
                 own, kept = own | life.reads[row] & kept, kept & ~life.writes[row]
@@ -73,12 +75,16 @@ class Variables:
     def before(self, row: int, bit: int) -> Variable:
         """The one that the row reads, or would."""
         block = self.flow.block_at(row)
-        return self._variable(bit, (block, bisect.bisect_left(self._ends(block, bit), row)))
+        return self._variable(
+            bit, block + len(self.flow.blocks) * bisect.bisect_left(self._ends(block, bit), row)
+        )
 
     def after(self, row: int, bit: int) -> Variable:
         """The one that the row writes, or else passes on."""
         block = self.flow.block_at(row)
-        return self._variable(bit, (block, bisect.bisect_right(self._ends(block, bit), row)))
+        return self._variable(
+            bit, block + len(self.flow.blocks) * bisect.bisect_right(self._ends(block, bit), row)
+        )
 
     def survives(self, row: int, bit: int) -> bool:
         """Whether the register's old value may still be read after a row that writes it."""
@@ -103,19 +109,17 @@ class Variables:
         """The rows of a block that read or write a register."""
         if not self._touched[block] >> bit & 1:
             return []
-        if block not in self._touches:
-            found = defaultdict(list)
-            for row in self.flow.blocks[block]:
-                for each in registers.bits(self.life.reads[row] | self.life.writes[row]):
-                    found[each].append(row)
-            self._touches[block] = found
-        return self._touches[block][bit]
+        if (found := self._touches.get((block, bit))) is None:
+            rows, marked, mask = self.flow.blocks[block], self._marked, 1 << bit
+            found = self._touches[block, bit] = [row for row in rows if marked[row] & mask]
+        return found
 
     def _ends(self, block: int, bit: int) -> list[int]:
         """The rows of a block that begin a new life range."""
         if not (rows := self.touches(block, bit)):
             return []
         if (block, bit) not in self._cuts:
+            checkpoint()
             written = (row for row in rows if self.life.writes[row] >> bit & 1)
             self._cuts[block, bit] = [row for row in written if not self.survives(row, bit)]
         return self._cuts[block, bit]
@@ -125,8 +129,8 @@ class Variables:
         if start not in found:
             stretches, enters, passed = self._connected(bit, start)
             writes, uses = set[int](), set[int]()
-            touched = self._touched
-            for stretch in [each for each in stretches if touched[each[0]] >> bit & 1]:
+            touched, size, mask = self._touched, len(self.flow.blocks), 1 << bit
+            for stretch in [each for each in stretches if touched[each % size] & mask]:
                 for at, is_write in self._accesses(bit, stretch):
                     (writes if is_write else uses).add(at)
             code = self.listing.instructions
@@ -135,7 +139,7 @@ class Variables:
                 for at in writes | uses
                 if at not in self.flow.jumps
             )
-            first = min(writes or uses or [self.flow.blocks[min(stretches)[0]].start])
+            first = min(writes or uses or [self.flow.blocks[min(each % size for each in stretches)].start])
             variable = Variable(
                 bit, first, enters or not writes, tuple(sorted(writes)), tuple(sorted(uses)), passed
             )
@@ -143,7 +147,7 @@ class Variables:
         return found[start]
 
     def _accesses(self, bit: int, stretch: Stretch) -> Iterator[tuple[int, bool]]:
-        block, number = stretch
+        number, block = divmod(stretch, len(self.flow.blocks))
         if not (rows := self.touches(block, bit)):
             return
         ends = self._ends(block, bit)
@@ -199,29 +203,45 @@ class Variables:
         checkpoint()
         flow, (first, last), mask = self.flow, self._at_edges, 1 << bit
         touched, surely, open_ends = self._touched, self._surely_needed, self._open_ends
+        predecessors, successors, size = flow.predecessors, flow.successors, len(flow.blocks)
+        cuts, wanted = self._cut_counts[bit], self._wanted[bit]
+
+        def count_cuts(block: int) -> int:
+            cuts[block] = found = len(self._ends(block, bit)) if touched[block] & mask else 0
+            return found
+
+        def is_wanted(block: int) -> bool:
+            wanted[block] = found = bool(
+                first[block] & mask and (surely[block] & mask or self.is_needed(bit, block))
+            )
+            return found
+
         seen, pending, enters, passed = {start}, [start], False, False
-        for block, number in pending:
-            if not number and first[block] & mask and (surely[block] & mask or self.is_needed(bit, block)):
-                for each in flow.predecessors[block]:
+        for stretch in pending:
+            block = stretch % size
+            if stretch < size and (wanted[block] if block in wanted else is_wanted(block)):
+                for each in predecessors[block]:
                     if not last[each] & mask:
                         enters = True
                     elif (
-                        near := (each, len(self._ends(each, bit)) if touched[each] & mask else 0)
+                        near := each + size * (cuts[each] if each in cuts else count_cuts(each))
                     ) not in seen:
                         seen.add(near)
                         pending.append(near)
                 if block in self._entries:
                     enters = passed = True
                 passed = passed or bool(flow.unknown_jumps)
-            if last[block] & mask and (not touched[block] & mask or number == len(self._ends(block, bit))):
+            if last[block] & mask and stretch // size == (
+                cuts[block] if block in cuts else count_cuts(block)
+            ):
                 goes_on = block in open_ends
                 passed = passed or goes_on
-                for each in flow.successors[block]:
-                    if first[each] & mask and (surely[each] & mask or self.is_needed(bit, each)):
+                for each in successors[block]:
+                    if wanted[each] if each in wanted else is_wanted(each):
                         goes_on = True
-                        if (near := (each, 0)) not in seen:
-                            seen.add(near)
-                            pending.append(near)
+                        if each not in seen:
+                            seen.add(each)
+                            pending.append(each)
                 if not goes_on:
                     self._stopping.add((block, bit))
         return seen, enters, passed

@@ -14,6 +14,7 @@ from sassview.analysis.flow.loops import Loop
 from sassview.sass.control import FIRST_WIDE_SM
 from sassview.sass.instruction import Flow, Instruction
 from sassview.sass.listing import Listing
+from sassview.toolchain.cancel import paced
 
 _ADDRESS = re.compile(r"0x[0-9a-f]+")
 
@@ -157,7 +158,7 @@ class _Transfers:
 
 def _transfers(listing: Listing, end: int) -> _Transfers:
     found = _Transfers({}, {}, [], set())
-    for row, instruction in enumerate(listing.instructions[:end]):
+    for row, instruction in paced(enumerate(listing.instructions[:end]), 4096):
         if instruction.flow is Flow.NEXT:
             continue
         targets = target_rows(listing, instruction)
@@ -193,7 +194,7 @@ def build(listing: Listing) -> ControlFlow:
     index = {block.start: number for number, block in enumerate(blocks)}
 
     edges, no_fallthrough_into = [], {end, len(listing), *listing.subroutines}
-    for number, block in enumerate(blocks):
+    for number, block in paced(enumerate(blocks)):
         last = block[-1]
         edges += [
             Edge(number, index[row], EdgeKind.TAKEN) for row in dict.fromkeys(transfers.jumps.get(last, ()))

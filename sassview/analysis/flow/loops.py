@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from sassview.binary import limits
+from sassview.toolchain.cancel import checkpoint
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +69,7 @@ def find(
             first = component[0]
             if len(component) == 1 and (first == cut or first not in successors[first]):
                 continue
+            checkpoint()
             total_blocks += len(component)
             limits.enforce(
                 total_blocks, limits.LOOP_BLOCKS, "The number of blocks, summed over nested loops,"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.sass.instruction import Flow
 from sassview.sass.listing import Listing
+from sassview.toolchain.cancel import checkpoint
 
 
 def through_calls(listing: Listing, flow: ControlFlow) -> tuple[list[list[int]], list[list[int]]]:
@@ -35,12 +36,15 @@ def spread(made: list[int], passed: list[int], onward: Sequence[Sequence[int]], 
 
     Each block generates the bits of `made`, and kills all but those of `passed`.
     """
-    arriving, pending = [0] * len(made), list(reversed(order))
-    while pending:
-        block = pending.pop()
-        leaving = made[block] | arriving[block] & passed[block]
-        for other in onward[block]:
-            if leaving & ~arriving[other]:
-                arriving[other] |= leaving
-                pending.append(other)
+    arriving, waiting = [0] * len(made), bytearray([True]) * len(made)
+    while any(waiting):  # in sweeps, so that a block waits for all that comes before it
+        checkpoint()
+        for block in order:
+            if waiting[block]:
+                waiting[block] = False
+                leaving = made[block] | arriving[block] & passed[block]
+                for other in onward[block]:
+                    if leaving & ~arriving[other]:
+                        arriving[other] |= leaving
+                        waiting[other] = True
     return arriving

@@ -12,6 +12,7 @@ from sassview.sass.instruction import Instruction
 from sassview.sass.listing import Listing, Location
 from sassview.sass.semantics import table
 from sassview.sass.semantics.entry import Category
+from sassview.toolchain.cancel import paced
 
 _EXTREMA = ("FMNMX", "HMNMX2")
 _SUMS = ("FADD", "DADD", "HADD2", *_EXTREMA)
@@ -81,7 +82,7 @@ def name_loops(listing: Listing, flow: ControlFlow) -> dict[Loop, NamedLoop]:
         own[loop] += flow.blocks[block]
     slow = slow_paths.blocks(listing, flow) if flow.loops else frozenset()
     named, inner = {}, defaultdict[Loop | None, set[Purpose]](set)
-    for loop in reversed(flow.loops):  # inner ones first
+    for loop in paced(reversed(flow.loops), 4):  # inner ones first
         rows = own[loop]
         polled = polling.find(listing, flow, loop) if inner[loop] <= {Purpose.SPIN} else None
         code = [listing.instructions[row] for row in rows]

@@ -21,6 +21,7 @@ from sassview.sass.instruction import Instruction
 from sassview.sass.listing import Listing
 from sassview.sass.semantics.effects import Async, Atomic, Space, Work
 from sassview.sass.semantics.entry import Action
+from sassview.toolchain.cancel import paced
 
 _RULES = {Space.GLOBAL: Rule.SECTORS, Space.LOCAL: Rule.LOCAL, Space.CONSTANT: Rule.CONSTANT}
 _MIDDLE = 1 << 31  # addresses are counted from a warp's first, and may lie below it
@@ -102,10 +103,19 @@ def _kinds(instruction: Instruction, possible: frozenset[Space] = frozenset()) -
     ]
 
 
+@functools.lru_cache(maxsize=1 << 10)
+def _all_at(address: int, lanes: bytes) -> list[Addresses]:
+    return [
+        tuple(address if each else None for each in lanes[at : at + 32]) for at in range(0, len(lanes), 32)
+    ]
+
+
 def by_warp(sample: Sample) -> list[Addresses]:
     """Each warp's addresses, without the unknown part, and moved by whole lines so that equal patterns are
     equal.
     """
+    if isinstance(address := sample.address.lanes, int):
+        return _all_at(address % LINE + _MIDDLE, sample.lanes.tobytes())
     lanes = sample.numbers
     first = np.take_along_axis(lanes, sample.lanes.argmax(1)[:, None], 1) // LINE * LINE
     moved = np.where(sample.lanes, (lanes + _MIDDLE - first) & WORD, None)  # type: ignore[call-overload]
@@ -149,8 +159,12 @@ def _visit_bounds(
 ) -> list[Bounds] | None:
     """For each warp."""
     if sample.address.lanes is None:
-        alone = sample.lanes.sum(1).max() <= 1 and rule is not Rule.LOCAL
-        return [Bounds(each, each, each) for each in sample.lanes.sum(1).tolist()] if alone else None
+        counts = sample.lanes.sum(1).tolist()
+        return (
+            [Bounds(each, each, each) for each in counts]
+            if max(counts) <= 1 and rule is not Rule.LOCAL
+            else None
+        )
     if "BYPASS" not in instruction.modifiers:
         aligned = sample.address.address_alignment
         return [warp_bounds(rule, width, each, aligned) for each in by_warp(sample)]
@@ -199,7 +213,7 @@ def _access(row: int, instruction: Instruction, at: int, visits: list[Visit]) ->
         samples = [
             each._replace(source=visit.addresses[1]) for each, visit in zip(samples, visits, strict=True)
         ]
-    totals, warps, cause, worst = np.zeros(3), 0, None, 0.0
+    totals, warps, cause, worst = [0.0] * 3, 0, None, 0.0
     for visit, sample in zip(visits, samples, strict=True):
         involved = visit.addresses if bypasses else [sample.address]
         if space in (Space.SHARED, Space.GENERIC) and _differs_at_the_bound(sample):
@@ -215,10 +229,11 @@ def _access(row: int, instruction: Instruction, at: int, visits: list[Visit]) ->
             loose = min(involved, key=lambda each: each.address_alignment)
             misplaced = 1 << loose.address_alignment < (LINE if bypasses else SECTOR)
             cause = cause or (loose.cause if misplaced else None) or unfollowed
-        totals, warps = totals + np.sum(found, 0), warps + int(visit.warps.sum())
+        totals = [total + sum(own) for total, own in zip(totals, zip(*found, strict=True), strict=True)]
+        warps += int(np.count_nonzero(visit.warps))
     if space is Space.GENERIC and visits:
         return Access(row, space, width, rule, samples, None, unfollowed, worst, possible)
-    bounds = Bounds(*(totals / warps).tolist()) if warps else None
+    bounds = Bounds(*(each / warps for each in totals)) if warps else None
     return Access(row, space, width, rule, samples, bounds, cause, worst, possible)
 
 
@@ -233,10 +248,11 @@ def of(listing: Listing, flow: ControlFlow, visits: Sequence[Visit]) -> list[Acc
     by_row = defaultdict[int, list[Visit]](list)
     for visit in visits:
         by_row[visit.row].append(visit)
+    accessing = set(filter(is_access, paced(set(listing.instructions))))
     found = [
         _access(row, instruction, at, by_row[row])
-        for row, instruction in enumerate(listing.instructions)
-        if is_access(instruction) and not _reads_a_parameter(instruction, by_row[row])
+        for row, instruction in paced(enumerate(listing.instructions), 32)
+        if instruction in accessing and not _reads_a_parameter(instruction, by_row[row])
         for at in range(len(_kinds(instruction)))
     ]
     if not flow.unknown_jumps:

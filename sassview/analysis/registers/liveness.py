@@ -13,7 +13,7 @@ from sassview.sass import registers
 from sassview.sass.instruction import ALWAYS, NEVER, Flow
 from sassview.sass.listing import Listing
 from sassview.sass.text import unlisted
-from sassview.toolchain.cancel import checkpoint
+from sassview.toolchain.cancel import checkpoint, paced
 
 _EVERYTHING = reduce(or_, (file.mask for file in registers.FILES))
 _PRESERVED_BARRIERS = registers.BARRIER.span(6, 10)  # a callee that uses one gives it back to its caller
@@ -72,7 +72,7 @@ class _Solver:
                 if instruction.doubt:
                     self.needs[row] |= instruction.writes
         self.tracked = reduce(or_, (w for g, w in zip(self.guards, self.writes, strict=True) if g > NEVER), 0)
-        self.steps = [self._merged_steps(block) for block in flow.blocks]
+        self.steps = [self._merged_steps(block) for block in paced(flow.blocks)]
         self.written = [reduce(or_, (writes for _, _, writes in steps), 0) for steps in self.steps]
         self.routines = {routine.entry: routine for routine in flow.routines}
         # For each callee: what it reads, what it may leave unwritten, and what it may write.
@@ -129,10 +129,10 @@ class _Solver:
         entering: dict[int, LiveSet] = {}
         queued, queue = set(blocks), sorted(-block for block in blocks)
         while queue:
-            checkpoint()
             later: list[int] = []  # back edges wait for the next sweep, so that a sweep is linear
             while queue:
-                block = -heapq.heappop(queue)
+                if not (block := -heapq.heappop(queue)) % 16:
+                    checkpoint()
                 queued.remove(block)
                 needed = self._across_call(block, self._live_out(block, entering, at_return(block)))
                 for guard, reads, writes in self.steps[block]:
@@ -205,7 +205,7 @@ class _Solver:
                 for block in returns[callee]:
                     at_return[block] |= needed
             if at_return == previous:
-                return [self._live_out(block, entering, at_return[block]) for block in blocks]
+                return [self._live_out(block, entering, at_return[block]) for block in paced(blocks)]
             stale = {
                 b
                 for entry, rows in returns.items()

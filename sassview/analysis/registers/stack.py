@@ -13,6 +13,7 @@ from sassview.analysis.registers.liveness import LifeRanges
 from sassview.sass.instruction import ALWAYS, Instruction
 from sassview.sass.listing import Listing
 from sassview.sass.registers import GPR, STACK_POINTER
+from sassview.toolchain.cancel import paced
 
 MOST_SLOTS = 255
 
@@ -89,7 +90,7 @@ def uses(listing: Listing, flow: ControlFlow) -> dict[int, Use]:
 
 def slots(listing: Listing, flow: ControlFlow, used: Mapping[int, Use]) -> Slots | None:
     code, words = listing.instructions, {}
-    for row, use in used.items():
+    for row, use in paced(used.items()):
         if use is not Use.ARRAY and (offset := offset_of(code[row])) is not None:
             words[row] = range(offset & ~3, offset + code[row].access_bytes, 4)
     read = {word for row, each in words.items() if code[row].opcode == "LDL" for word in each}
@@ -119,7 +120,7 @@ def slots(listing: Listing, flow: ControlFlow, used: Mapping[int, Use]) -> Slots
     leaving = paths.spread(needed, [~mask for mask in passed], earlier, order[::-1])
     reached = paths.spread(written, [-1] * len(order), later, order)
     before, after = [0] * len(listing), [0] * len(listing)
-    for block, live, reach in zip(flow.blocks, leaving, reached, strict=True):
+    for block, live, reach in paced(zip(flow.blocks, leaving, reached, strict=True)):
         for row in reversed(block):
             after[row] = live
             before[row] = live = live & ~kills[row] | reads[row] if row in words else live

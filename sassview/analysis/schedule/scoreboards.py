@@ -11,6 +11,7 @@ from sassview.sass.control import SCOREBOARDS
 from sassview.sass.instruction import Instruction
 from sassview.sass.listing import Listing
 from sassview.sass.semantics.effects import Barrier, Sync
+from sassview.toolchain.cancel import paced
 
 # Warpgroup multiplies have a counter of their own, which the text names and the control bits do not.
 GROUP_COUNTER = SCOREBOARDS
@@ -114,7 +115,7 @@ def solve(listing: Listing, flow: ControlFlow) -> Scoreboards | None:
     else:
         return None
     allowances, waits = {}, list(clears)
-    for row, instruction in enumerate(listing.instructions):
+    for row, instruction in paced(enumerate(listing.instructions), 4096):
         if groups.closes(instruction):
             sets[row] |= 1 << GROUP_COUNTER
         elif (instruction.opcode == "DEPBAR" and encoded) or (
@@ -128,7 +129,7 @@ def solve(listing: Listing, flow: ControlFlow) -> Scoreboards | None:
                 waits[row] |= 1 << allowance[0]
 
     set_at_end, awaited, passed = [], [], []
-    for block in flow.blocks:
+    for block in paced(flow.blocks):
         outstanding = wanted = cleared = 0
         for row in block:
             outstanding = outstanding & ~clears[row] | sets[row]
@@ -143,7 +144,7 @@ def solve(listing: Listing, flow: ControlFlow) -> Scoreboards | None:
     still_awaited = paths.spread(awaited, passed, predecessors, order[::-1])
 
     before, after = [0] * len(listing), [0] * len(listing)
-    for block, outstanding, wanted in zip(flow.blocks, entering, still_awaited, strict=True):
+    for block, outstanding, wanted in paced(zip(flow.blocks, entering, still_awaited, strict=True)):
         for row in block:
             before[row] = outstanding
             after[row] = outstanding = outstanding & ~clears[row] | sets[row]

@@ -21,6 +21,7 @@ from sassview.errors import SelectionError
 from sassview.features.search import grep, query
 from sassview.graph.captions import count
 from sassview.gui.functions.function_model import COLUMNS, FunctionModel, size_text
+from sassview.gui.state import right_of_way
 from sassview.gui.state.document import Document
 from sassview.gui.state.jobs import Job
 from sassview.gui.widgets import boxes, escaping, labels
@@ -291,6 +292,7 @@ class FunctionsPanel(QWidget):
             QTimer.singleShot(0, self, self._reveal)  # once the table has its rows and its size
 
     def _show_function(self) -> None:
+        right_of_way.repaint(self.summary)
         self._follow()
         function = self._document.current.function
         if function is None:

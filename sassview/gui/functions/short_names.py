@@ -8,6 +8,7 @@ from pathlib import PurePath
 
 from sassview.binary import names
 from sassview.model.function import Function
+from sassview.model.units.code_unit import CodeSection
 
 _MOST_WORDS, _ALIGNED_NEIGHBOURS = 120, 4
 
@@ -30,23 +31,28 @@ def _distinguishing(own: list[str], neighbours: Sequence[str]) -> list[int]:
     return list(found)
 
 
+@functools.lru_cache(maxsize=1 << 12)
+def _place(cubin: str) -> str:
+    return names.clipped(PurePath(cubin).parent.name, 8) or cubin
+
+
+_FACTS: tuple[Callable[[CodeSection], str], ...] = (
+    lambda each: str(each.arch),
+    lambda each: f"{each.triton.threads // 32} warps" if each.triton else "",
+    lambda each: f"{each.triton.stages} stages" if each.triton and each.triton.stages else "",
+    lambda each: f"{each.triton.shared / 1024:.3g} KiB" if each.triton else "",
+    lambda each: _place(each.cubin),
+)
+
+
 def told_apart(function: Function, others: Iterable[Function]) -> str:
     """What tells a function from those of the same name, such as Triton's builds of one kernel."""
-    namesakes = [each for each in others if each is not function and each.name == function.name]
-
-    def facts(each: Function) -> list[str]:
-        triton = each.section.triton
-        return [
-            each.arch,
-            f"{triton.threads // 32} warps" if triton else "",
-            f"{triton.stages} stages" if triton and triton.stages else "",
-            f"{triton.shared / 1024:.3g} KiB" if triton else "",
-            names.clipped(PurePath(each.cubin).parent.name, 8) or each.cubin,
-        ]
-
-    found = []
-    for at, fact in enumerate(facts(function)):
-        if fact and len(alike := [each for each in namesakes if facts(each)[at] == fact]) < len(namesakes):
+    own, found = function.section, []
+    namesakes = [each.section for each in others if each.section.name == own.name and each is not function]
+    for of in _FACTS:
+        if (fact := of(own)) and len(alike := [each for each in namesakes if of(each) == fact]) < len(
+            namesakes
+        ):
             found.append(fact)
             namesakes = alike
     return "".join(f" · {each}" for each in found)

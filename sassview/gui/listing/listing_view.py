@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QScrollBar, QToolTip
 
 from sassview.features.export.reading import Form
+from sassview.gui.listing.fitting import LEAST_SIDE, Chosen, Fitting
 from sassview.gui.listing.lanes_in_sight import LanesInSight
 from sassview.gui.listing.value_names import ValueNames
 from sassview.gui.state import pointing, right_of_way
@@ -27,15 +28,15 @@ from sassview.gui.state.pseudo import PseudoLines
 from sassview.gui.state.slice import Slice
 from sassview.gui.widgets import escaping, form_switch
 from sassview.model.naming.subjects import Kind, Subject
-from sassview.paint.listing import lane_names, widths
-from sassview.paint.listing.heatmap import LANE_WIDTHS, WIDE_WIDTH, HeatmapPainter, Levels
+from sassview.paint.listing import lane_names
+from sassview.paint.listing.heatmap import LANE_WIDTHS, HeatmapPainter, Levels
 from sassview.paint.listing.lines import Lines
 from sassview.paint.listing.listing_layout import Emphasis, ListingLayout
-from sassview.paint.listing.painter import TEXT_COLUMNS, ListingPainter, Pseudo
-from sassview.paint.style import Style
+from sassview.paint.listing.painter import ListingPainter
+from sassview.paint.listing.widths import Widths
 from sassview.paint.theme import colour
 
-_GRIP, _LEAST_SIDE = 4, 90
+_GRIP = 4
 _WHEEL_NOTCH = 120
 _ABOVE_A_LOOP = 4  # lines, where a function opens at one
 _ROWS_AHEAD = 120  # on each side of those in sight, whose pseudo-code is worked out too
@@ -57,7 +58,7 @@ class ListingView(QAbstractScrollArea):
         self._folded: ListingLayout | None = None  # the same, with only the lines that are shown
         self._slice, self.pseudo, self.names = sliced, PseudoLines(self), ValueNames(self, current)
         self._hover: Target | None = None
-        self._chosen_sass_width: float | None = None
+        self._chosen = Chosen()
         self._dragging_rule = False
         self._hiding = False  # whether folded rows have no lines
         self.form = form_switch.chosen(preferences) or Form.BOTH
@@ -67,11 +68,10 @@ class ListingView(QAbstractScrollArea):
         self.notes: dict[int, str] = {}
         self.remarks: dict[int, str] = {}
         self.levels: Levels | None = None
-        self._widths: tuple[int, int] | None = None
+        self._characters: tuple[int, int] | None = None
+        self._widths: Widths | None = None
         self.values: dict[int, str] = {}  # of a stopped thread, by row
         self._divider = 0.0
-        self._chosen_divider: float | None = None
-        self._chosen_lane_width: float | None = None
         self._form = preferences.values.lanes
         self._dragging_divider = False
         self._zoom_rest = 0
@@ -97,7 +97,7 @@ class ListingView(QAbstractScrollArea):
         for signal in (self._cursor.pointed, self.names.changed, current.names_changed):
             signal.connect(self.refresh)
         current.layout_changed.connect(self._show_function)
-        current.overlays_changed.connect(self.rebuild)
+        current.overlays_changed.connect(self._show_overlays)
         preferences.changed.connect(self._restyle)
         self._cursor.moved.connect(self._follow)
         self._cursor.lit.connect(self._reveal_lane)
@@ -173,10 +173,10 @@ class ListingView(QAbstractScrollArea):
         self.scrolled.emit()
 
     def refresh(self) -> None:
-        self.viewport().update()
+        right_of_way.repaint(self.viewport())
 
     def set_remarks(self, remarks: dict[int, str], characters: tuple[int, int]) -> None:
-        self.remarks, self._widths = remarks, characters
+        self.remarks, self._characters = remarks, characters
         self.rebuild()
 
     def set_values(self, values: dict[int, str]) -> None:
@@ -192,7 +192,7 @@ class ListingView(QAbstractScrollArea):
     def _show_function(self) -> None:
         if self._current.layout is not self.listing_layout:
             reloaded = self.listing_layout is not None and self.listing_layout.study is self._current.previous
-            self.levels, self.remarks, self._widths, self._hover = None, {}, None, None
+            self.levels, self.remarks, self._characters, self._hover = None, {}, None, None
             self.rebuild()
             if reloaded:
                 return
@@ -204,39 +204,13 @@ class ListingView(QAbstractScrollArea):
 
     def _restyle(self) -> None:
         if self._form != self._preferences.values.lanes:
-            self._form, self._chosen_lane_width = self._preferences.values.lanes, None
+            self._form, self._chosen.lane = self._preferences.values.lanes, None
         self.rebuild()
         self._refold()
 
-    def _text_painter(self, layout: ListingLayout, style: Style) -> tuple[ListingPainter, float]:
-        """In the chosen form, or else with pseudo-code if that fits; and the width that it should get."""
-        chosen, width = self._current.columns, self.viewport().width()
-        columns = sorted(name for name in chosen if name in TEXT_COLUMNS)
-        thinnest = HeatmapPainter(layout, style, LANE_WIDTHS[0], columns=chosen).essential_width
-        while (x := ListingPainter(layout, style, columns).code_x) + 28 * style.character > width - thinnest:
-            if not columns:
-                break
-            columns.pop()  # a column must not push the instructions out of sight
-        shares = widths.of(layout, style, width - x, chosen, lanes=self._form != "count")
-        # A stopped thread's values need the room behind the instructions.
-        form = form_switch.chosen(self._preferences) or (
-            Form.BOTH if shares.both_fit and not self.values else Form.SASS
-        )
-        pseudo = Pseudo(self.pseudo, form, self._chosen_sass_width or shares.sass)
-        text = ListingPainter(layout, style, columns, self._widths, pseudo)
-        if form is not Form.SASS:
-            wanted = min(x + shares.text, text.usual_width)
-            if self.values:
-                wanted = max(wanted, width - HeatmapPainter(layout, style, 3, columns=chosen).essential_width)
-            return text, wanted
-        # The text comes first. It gives up only its few longest lines, for lanes of a whole pixel.
-        legible = HeatmapPainter(layout, style, 1, columns=chosen).essential_width
-        wanted = min(text.whole_width, max(text.usual_width, width - legible), width - thinnest)
-        if self.values:
-            texts = {row: each[1:] for row, each in self.values.items() if row < len(layout.listing)}
-            longest = max((layout.characters(row, texts) for row in texts), default=0)
-            wanted = max(wanted, min(x + longest * style.character, width - legible))
-        return text, wanted
+    def _show_overlays(self) -> None:
+        self._widths = None
+        self.rebuild()
 
     def rebuild(self) -> None:
         if self._current.layout is not self.listing_layout:
@@ -245,22 +219,16 @@ class ListingView(QAbstractScrollArea):
             self._fold()
         layout, width = self._folded, self.viewport().width()
         if layout is None:
-            self.text = self.heatmap = None
+            self.text = self.heatmap = self._widths = None
             return
-        style, chosen = self._preferences.style(self), self._current.columns
-        self.text, wanted = self._text_painter(layout, style)
-        wanted = self._chosen_divider or wanted
-        lane_width = self._chosen_lane_width or {"count": 0, "wide": WIDE_WIDTH}.get(self._form)
-        kept = None
-        if lane_width is None:
-            lane_width = HeatmapPainter.fitting_lane_width(layout, style, width - wanted, chosen)
-            if lane_width < widths.AMPLE_LANE:  # then those that are empty in sight are hidden
-                kept = self._in_sight.kept_of(layout)
-                lane_width = HeatmapPainter.fitting_lane_width(layout, style, width - wanted, chosen, kept)
-        self.heatmap = HeatmapPainter(layout, style, lane_width, self.levels, chosen, kept)
-        if not self._chosen_divider and kept is None:  # the text gets the width that the lanes do not need
-            wanted = max(wanted, min(self.text.width, width - self.heatmap.width))
-        self._divider = style.snap(max(_LEAST_SIDE, min(wanted, width - _LEAST_SIDE)))
+        style, columns, known = self._preferences.style(self), self._current.columns, self._widths
+        if not (known and (known.layout, known.style, known.columns) == (layout, style, columns)):
+            self._widths = known = Widths(layout, style, columns)
+        form = form_switch.chosen(self._preferences)
+        fitting = Fitting(
+            known, width, self._chosen, self._form, form, self.pseudo, self._characters, self.values
+        )
+        self.text, self.heatmap, self._divider = fitting.fit(self.levels, self._in_sight.kept_of(layout))
         self._text_bar.setFixedWidth(round(self._divider))
         page = max(1, int((self.viewport().height() - style.header) / style.pitch))
         for bar, total, visible, step in (
@@ -286,13 +254,13 @@ class ListingView(QAbstractScrollArea):
         bar, old = self.horizontalScrollBar(), self.heatmap
         x = 0 if around is None else max(0, around - self._divider - old.fixed_width)
         at = LANE_WIDTHS.index(old.lane_width) + steps if old.lane_width else 0
-        self._chosen_lane_width = LANE_WIDTHS[max(0, min(at, len(LANE_WIDTHS) - 1))]
-        position = (bar.value() + x) * self._chosen_lane_width / (old.lane_width or 1)
+        self._chosen.lane = LANE_WIDTHS[max(0, min(at, len(LANE_WIDTHS) - 1))]
+        position = (bar.value() + x) * self._chosen.lane / (old.lane_width or 1)
         self.rebuild()
         bar.setValue(round(position - x))
 
     def fit(self) -> None:
-        self._chosen_lane_width = self._chosen_divider = self._chosen_sass_width = None
+        self._chosen = Chosen()
         self.rebuild()
 
     def centre_on(self, row: int) -> None:
@@ -388,13 +356,12 @@ class ListingView(QAbstractScrollArea):
             self.heatmap.paint(painter, lanes, self.shown, scroll, emphasis)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
-        right_of_way.claim()
         self.refresh()
         self.scrolled.emit()
 
     def minimumSizeHint(self) -> QSize:
         """Qt's own hint includes the text's scroll bar, so wide columns would squeeze the graph."""
-        return QSize(2 * _LEAST_SIDE, super().minimumSizeHint().height())
+        return QSize(2 * LEAST_SIDE, super().minimumSizeHint().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.rebuild()
@@ -471,11 +438,11 @@ class ListingView(QAbstractScrollArea):
             self.viewport().setCursor(Qt.CursorShape.SplitHCursor if near else Qt.CursorShape.ArrowCursor)
             self._hover_over(self._target(event.position()))
         elif self._dragging_rule:
-            x = min(event.position().x(), self._divider - _LEAST_SIDE) + self._text_bar.value()
-            self._chosen_sass_width = max(_LEAST_SIDE / 2, x - self.text.code_x)
+            x = min(event.position().x(), self._divider - LEAST_SIDE) + self._text_bar.value()
+            self._chosen.sass = max(LEAST_SIDE / 2, x - self.text.code_x)
             self.rebuild()
         elif self._dragging_divider:
-            self._chosen_divider = max(_LEAST_SIDE, event.position().x())
+            self._chosen.divider = max(LEAST_SIDE, event.position().x())
             self.rebuild()
         elif (row := self._target(event.position()).row) != self._cursor.row:
             self._cursor.move(row, extend=True)

@@ -14,14 +14,13 @@ from sassview.features.export.reading import Form, Reading
 from sassview.graph.captions import count
 from sassview.gui.functions.function_model import shared_in_words, size_text
 from sassview.gui.functions.picker import Picker
-from sassview.gui.graph.graph_pane import GraphPane
-from sassview.gui.graph.graph_view import GraphView
 from sassview.gui.listing.first_screen import FirstScreen
 from sassview.gui.listing.listing_pane import ListingPane
 from sassview.gui.listing.listing_view import ListingView
 from sassview.gui.listing.slice_bar import SliceBar
 from sassview.gui.shell import room
 from sassview.gui.shell.drawer import Drawer
+from sassview.gui.state import right_of_way
 from sassview.gui.state.document import Document
 from sassview.gui.state.position import View
 from sassview.gui.state.preferences import Preferences
@@ -37,6 +36,8 @@ from sassview.toolchain import nvdisasm
 
 if TYPE_CHECKING:
     from sassview.gui.compare.compare_pane import ComparePane
+    from sassview.gui.graph.graph_pane import GraphPane
+    from sassview.gui.graph.graph_view import GraphView
     from sassview.gui.source.ptx_pane import PtxPane
     from sassview.gui.source.source_pane import SourcePane
 
@@ -60,19 +61,20 @@ class CodeArea(QWidget):
     mode_changed = Signal()  # or the form or the slice, which the menus follow too
     form_changed = Signal(object)
     line_chosen = Signal(object)  # the rows of a source line
+    graph_made = Signal()
 
-    def __init__(self, document: Document, preferences: Preferences) -> None:
+    def __init__(
+        self, document: Document, preferences: Preferences, sliced: Slice, listing: ListingPane
+    ) -> None:
         super().__init__()
         self._file, self._current, self._preferences = document.file, document.current, preferences
         self.mode, self.comparing, self.has_source = View.LISTING, False, False
         self._has_line = True
+        self._graph: GraphPane | None = None
+        self._changes: frozenset[int] | None = None
         self._is_dragged = self._wants_source = False  # sizes that the user has set are left alone
         self.title, self.facts = ElidedLabel("title"), ElidedLabel("muted")
-        self.slice = Slice(self, document.current)
-        self.listing, self.graph = (
-            ListingPane(document.current, preferences, self.slice),
-            GraphPane(document.current, preferences, self.slice),
-        )
+        self.slice, self.listing = sliced, listing
         self.slice_bar, self.forms = (
             SliceBar(document.current, preferences, self.slice),
             FormSwitch(preferences),
@@ -82,7 +84,6 @@ class CodeArea(QWidget):
         self.notice.buttons.insertWidget(0, self.install)
         self._views = QSplitter(handleWidth=1, childrenCollapsible=False)
         self._views.addWidget(self.listing)
-        self._views.addWidget(self.graph)
         self._stack = QStackedWidget()
         self._stack.addWidget(self.notice)
         self._stack.addWidget(self._views)
@@ -130,14 +131,29 @@ class CodeArea(QWidget):
         self.slice.changed.connect(self.mode_changed)
         self.slice.changed.connect(self._share_height)
         self.listing.view.form_changed.connect(self.mode_changed)
-        for view in (self.listing.view, self.graph.view):
-            view.clicked.connect(self.slice_bar.open_expression)
-        self.set_mode(View(document.file.request.view))
+        self.listing.view.clicked.connect(self.slice_bar.open_expression)
 
     @property
-    def active_view(self) -> ListingView | GraphView:
-        in_graph = self.mode is View.GRAPH or (self.mode is View.BOTH and self.graph.view.hasFocus())
-        return self.graph.view if in_graph else self.listing.view
+    def graph(self) -> "GraphPane":
+        """It is made when it is first asked for."""
+        if self._graph is None:
+            from sassview.gui.graph.graph_pane import GraphPane
+
+            self._graph = pane = GraphPane(self._current, self._preferences, self.slice)
+            pane.view.clicked.connect(self.slice_bar.open_expression)
+            pane.mark_changes(self._changes)
+            pane.hide()
+            self._views.addWidget(pane)
+            self.graph_made.emit()
+        return self._graph
+
+    @property
+    def _is_in_graph(self) -> bool:
+        return self.mode is View.GRAPH or (self.mode is View.BOTH and self.graph.view.hasFocus())
+
+    @property
+    def active_view(self) -> "ListingView | GraphView":
+        return self.graph.view if self._is_in_graph else self.listing.view
 
     @property
     def form(self) -> Form:
@@ -235,7 +251,7 @@ class CodeArea(QWidget):
         self._current.cursor.move(self._current.cursor.row, jump=True)
 
     def focus_code(self) -> None:
-        (self.graph if self.active_view is self.graph.view else self._text).setFocus()
+        (self.graph if self._is_in_graph else self._text).setFocus()
 
     @cached_property
     def compare(self) -> "ComparePane":
@@ -250,11 +266,13 @@ class CodeArea(QWidget):
 
     def shut(self) -> None:
         """Call it once the jobs have stopped."""
-        if self._views.count() > 2:
+        if "compare" in vars(self):
             self.compare.shut()
 
     def _show_changes(self, rows: frozenset[int] | None) -> None:
-        self.graph.mark_changes(rows)
+        self._changes = rows
+        if self._graph:
+            self._graph.mark_changes(rows)
         switched, self.comparing = self.comparing != (rows is not None), rows is not None
         if switched:
             if self.comparing and self.height() < _TALL:
@@ -264,10 +282,11 @@ class CodeArea(QWidget):
     def set_mode(self, mode: View) -> None:
         self.mode = mode
         self.listing.setVisible(mode is not View.GRAPH and not self.comparing)
-        if self._views.count() > 2:
+        if "compare" in vars(self):
             self.compare.setVisible(mode is not View.GRAPH and self.comparing)
-        self.graph.setVisible(mode is not View.LISTING)
-        self.graph.set_split(mode is View.BOTH)
+        if mode is not View.LISTING or self._graph:
+            self.graph.setVisible(mode is not View.LISTING)
+            self.graph.set_split(mode is View.BOTH)
         self._share_height()
         self.focus_code()
         self.mode_changed.emit()
@@ -354,7 +373,7 @@ class CodeArea(QWidget):
         elif self._current.early and self.mode is not View.GRAPH:
             self._notice_delay.stop()
             self._stack.setCurrentWidget(self.first_screen)
-            self.first_screen.update()
+            right_of_way.repaint(self.first_screen)
         elif status.busy and self._stack.currentWidget() is self._views:
             self._notice_delay.start()
         else:

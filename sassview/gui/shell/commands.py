@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from sassview.features.export.reading import Form
-from sassview.gui.graph.graph_pane import GraphPane
 from sassview.gui.shell import command_handlers, welcome
 from sassview.gui.shell.command import Command, Window
 from sassview.gui.shell.tab import FileTab
 from sassview.gui.state.position import View
 from sassview.model.overlays import registry
 from sassview.model.overlays.overlay import Overlay, Place
+
+if TYPE_CHECKING:
+    from sassview.gui.graph.graph_pane import GraphPane
 
 
 def _unlisted(*commands: Command) -> list[Command]:
@@ -19,7 +22,7 @@ def _unlisted(*commands: Command) -> list[Command]:
 
 
 def _example(job: welcome.Example) -> Command:
-    return Command(f"Example: {job.title}", lambda window: window.open(job.request))
+    return Command(f"Example: {job.title}", lambda window: window.open_soon(job.request))
 
 
 def _on_tab(
@@ -105,7 +108,7 @@ def _landmark(name: str, key: str) -> list[Command]:
     ]
 
 
-def _in_graph(text: str, run: Callable[[GraphPane], object], key: str) -> Command:
+def _in_graph(text: str, run: Callable[["GraphPane"], object], key: str) -> Command:
     return replace(
         _on_tab(text, lambda tab: run(tab.code.graph), key),
         enabled=lambda window: bool(
@@ -204,9 +207,9 @@ REDO = replace(
     enabled=lambda window: bool(window.tab and window.tab.names.can_redo),
 )
 FOLDS = (
-    _in_graph("Unfold Region", GraphPane.unfold, "]"),
-    _in_graph("Fold Region", GraphPane.fold, "["),
-    _in_graph("Show Region Alone", GraphPane.isolate, "I"),
+    _in_graph("Unfold Region", lambda pane: pane.unfold(), "]"),
+    _in_graph("Fold Region", lambda pane: pane.fold(), "["),
+    _in_graph("Show Region Alone", lambda pane: pane.isolate(), "I"),
 )
 
 # None is a separator.

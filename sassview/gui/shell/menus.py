@@ -64,7 +64,9 @@ class Menus(QObject):
     def _fill_recent(self) -> None:
         self.recent.clear()
         for path in self._window.preferences.values.recent_files:
-            self.recent.addAction(escaping.menu_text(path), partial(self._window.open, Request(Path(path))))
+            self.recent.addAction(
+                escaping.menu_text(path), partial(self._window.open_soon, Request(Path(path)))
+            )
 
     def offer_context_menu(self, widget: QWidget) -> None:
         def pop_up(point: QPoint) -> None:

@@ -1,5 +1,6 @@
 """The panels of one open file. A new panel is a new file, and one line here."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,10 +10,13 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from shiboken6 import isValid
 
 from sassview.gui.functions.panel import FunctionsPanel
+from sassview.gui.listing.listing_pane import ListingPane
+from sassview.gui.listing.listing_view import ListingView
 from sassview.gui.listing.search_bar import SearchBar
 from sassview.gui.panels.inspector import Hover, Inspector
 from sassview.gui.panels.outline import Outline
 from sassview.gui.panels.summary import Summary
+from sassview.gui.shell import preload
 from sassview.gui.shell.answers import Answers
 from sassview.gui.shell.arrangement import Arrangement
 from sassview.gui.shell.code_area import CodeArea
@@ -28,6 +32,7 @@ from sassview.gui.state.names import Names
 from sassview.gui.state.navigator import Navigator
 from sassview.gui.state.position import Position, View
 from sassview.gui.state.preferences import Preferences
+from sassview.gui.state.slice import Slice
 from sassview.gui.state.watcher import Watcher
 from sassview.gui.widgets.hint_bar import HintBar
 from sassview.gui.widgets.page_view import PageView
@@ -36,6 +41,7 @@ from sassview.model.request import Request
 
 if TYPE_CHECKING:
     from sassview.gui.functions.find_in_file import FindInFile
+    from sassview.gui.graph.graph_view import GraphView
     from sassview.gui.shell.export_dialog import ExportDialog
     from sassview.model.units.code_unit import CodeUnit
 
@@ -47,13 +53,16 @@ class FileTab(QSplitter):
 
     said = Signal(str)
     closing = Signal()
+    view_made = Signal(object)  # of the code
 
     def __init__(self, request: Request, preferences: Preferences) -> None:
+        """It is whole once `build` has ended."""
         super().__init__(handleWidth=1)
         resume = None if request.names_function or request.arch else preferences.position(str(request.path))
         if resume and request.view == View.LISTING:
             request = replace(request, view=resume.view)
         self.preferences, self.job = preferences, Job(self)
+        self._preload_job = Job(self, awaited=False)
         self._inspecting = self._table_wanted = False
         self._awaited: Job | None = None
         self.document = document = Document(self, request, resume)
@@ -61,9 +70,17 @@ class FileTab(QSplitter):
         self._pass_on_columns()
         preferences.changed.connect(self._pass_on_columns)
         self.navigator, self.bookmarks = Navigator(document), Bookmarks(current)
-        self.watcher = Watcher(self, request.path)
+
+    def build(self) -> Iterator[None]:
+        """In steps, between which the window can answer."""
+        document, preferences = self.document, self.preferences
+        current, request = document.current, document.file.request
         self.functions = FunctionsPanel(document)
-        self.code = CodeArea(document, preferences)
+        yield
+        listing = ListingPane(current, preferences, sliced := Slice(self, current))
+        yield
+        self.code = CodeArea(document, preferences, sliced, listing)
+        yield
         self.answers = Answers(document, self.code, preferences)
         self.prompt = Prompt(self.code)
         self.names = Names(current, self.bookmarks)
@@ -78,7 +95,7 @@ class FileTab(QSplitter):
         self.code.body.insertWidget(0, self.compile_bar)
         self.compile_bar.sweep.clicked.connect(self.answers.show_sweep)
         self.compile_bar.only_text.connect(self.code.show_ptx)
-
+        yield
         self.side = SidePanels(
             {
                 "Summary": self._summary,
@@ -98,8 +115,10 @@ class FileTab(QSplitter):
         self.setStretchFactor(1, 1)
         self.setCollapsible(1, False)
         self.arrangement = Arrangement(self, self._left, self.side, preferences)
+        yield
+        self.watcher = Watcher(self, request.path)
         self._connect()
-        document.file.open()
+        self.code.set_mode(View(request.view))
 
     def _summary(self) -> QWidget:
         panel = Summary(self.document.current, self.preferences)
@@ -196,7 +215,7 @@ class FileTab(QSplitter):
 
     def _connect(self) -> None:
         document, code = self.document, self.code
-        hover, name = Hover(self, document.current, self.preferences), document.file.request.path.name
+        self._hover, name = Hover(self, document.current, self.preferences), document.file.request.path.name
         code.line_chosen.connect(self.navigator.visit)
         self.functions.opcode_chosen.connect(self.find_in_file)
         self.watcher.changed.connect(document.file.reload)
@@ -208,19 +227,37 @@ class FileTab(QSplitter):
             speaker.said.connect(self.said)
         for source in (self.navigator, self.bookmarks):
             source.changed.connect(lambda: code.listing.mark(self.navigator.hits, self.bookmarks.by_row))
-        self.navigator.changed.connect(lambda: code.graph.view.mark(self.navigator.hits))
-        self.bookmarks.changed.connect(lambda: code.graph.set_notes(self.bookmarks.by_row))
-        code.listing.view.clicked.connect(self._inspect)
-        code.graph.view.clicked.connect(self._inspect)
+        self._connect_view(code.listing.view)
+        code.listing.view.activated.connect(self.navigator.follow)
+        code.graph_made.connect(self._connect_graph)
+        document.current.rested.connect(
+            lambda: self._preload_job.run(preload.views), Qt.ConnectionType.SingleShotConnection
+        )
         document.current.function_changed.connect(self._summarise)
-        for pane in (code.listing.view, code.graph):
-            pane.activated.connect(self.navigator.follow)
-        for view in (code.listing.view, code.graph.view):
-            view.hovered.connect(hover.explain)
         # The panels appear with the first function or error, not while the list is still empty.
         document.current.status_changed.connect(self._show_panels)
         document.functions.finished.connect(self._fit_short_list)
         self.functions.needs_changed.connect(self._refit_list, Qt.ConnectionType.QueuedConnection)
+
+    def _connect_view(self, view: "ListingView | GraphView") -> None:
+        view.clicked.connect(self._inspect)
+        view.hovered.connect(self._hover.explain)
+        self.view_made.emit(view)
+
+    def _connect_graph(self) -> None:
+        graph = self.code.graph
+
+        def mark() -> None:
+            graph.view.mark(self.navigator.hits)
+
+        def note() -> None:
+            graph.set_notes(self.bookmarks.by_row)
+
+        for source, show in ((self.navigator, mark), (self.bookmarks, note)):
+            source.changed.connect(show)
+            show()
+        graph.activated.connect(self.navigator.follow)
+        self._connect_view(graph.view)
 
     def _fit_short_list(self) -> None:
         """With few functions, the picker in the header takes the table's place."""

@@ -1,11 +1,21 @@
 """The main window: a tab for each file."""
 
-from functools import partial
+from collections import deque
+from collections.abc import Iterator
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QMouseEvent
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QIcon,
+    QMouseEvent,
+    QShowEvent,
+)
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QTabBar, QTabWidget
 
 from sassview.binary.names import printable
@@ -39,19 +49,18 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(QIcon(stylesheet.logo(256)))
         self.setAcceptDrops(True)
         self._scratch = Workspace()
+        self.tab: FileTab | None = None  # the one in sight
         self._palette: Prompt | None = None
-        self.welcome = Welcome()
+        self._opening = deque[Iterator[FileTab | None]]()
+        self._next_step = QTimer(self, singleShot=True, interval=0)
+        self._next_step.timeout.connect(self._step)
         self.tabs = QTabWidget(documentMode=True, movable=True, tabBarAutoHide=True)
         self.tabs.tabBar().setAccessibleName("Open files")
         self._pages = QStackedWidget()
-        self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.tabs)
         self.setCentralWidget(self._pages)
         self.menus = Menus(self, self)
         self.toast = Toast(self)
-        self.welcome.open_asked.connect(self.ask_for_files)
-        self.welcome.guide_asked.connect(self.show_help)
-        self.welcome.chosen.connect(self.open)
         self.tabs.currentChanged.connect(self._refresh)
         self.preferences.changed.connect(self._restyle)
         self.resize((self.screen().availableSize() * 0.94).boundedTo(QSize(1600, 950)))
@@ -65,24 +74,55 @@ class MainWindow(QMainWindow):
         if problem := self.preferences.problem:
             QTimer.singleShot(0, self, lambda: self.say(problem))  # once the window has its size
 
-    @property
-    def tab(self) -> FileTab | None:
-        current = self.tabs.currentWidget()
-        return current if isinstance(current, FileTab) else None
+    @cached_property
+    def welcome(self) -> Welcome:
+        page = Welcome()
+        page.open_asked.connect(self.ask_for_files)
+        page.guide_asked.connect(self.show_help)
+        page.chosen.connect(self.open_soon)
+        self._pages.addWidget(page)
+        return page
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
 
     @property
     def all_tabs(self) -> list[FileTab]:
         return [tab for at in range(self.tabs.count()) if isinstance(tab := self.tabs.widget(at), FileTab)]
 
-    def open(self, request: Request, *, recent: bool = True) -> FileTab:
+    def open(self, request: Request) -> FileTab:
+        [tab] = filter(None, self._steps(request, recent=True))
+        return tab
+
+    def open_soon(self, request: Request, *, recent: bool = True) -> None:
+        """Builds the tab between events, since all of it at once would stall the window."""
+        self._opening.append(self._steps(request, recent=recent))
+        self._next_step.start()
+
+    @property
+    def is_opening(self) -> bool:
+        return bool(self._opening)
+
+    def _step(self) -> None:
+        if self._opening:
+            self._next_step.start()
+            with right_of_way.taken():
+                if next(self._opening[0], True) is not None:
+                    self._opening.popleft()
+
+    def _steps(self, request: Request, *, recent: bool) -> Iterator[FileTab | None]:
+        """The last gives the tab."""
         for tab in self.all_tabs:
             if tab.document.take(request):
                 if request.view != View.LISTING:
                     tab.code.set_mode(View(request.view))
                 self.tabs.setCurrentWidget(tab)
-                return tab
+                yield tab
+                return
         beside = self.tab
         tab = FileTab(request, self.preferences)
+        tab.view_made.connect(self.menus.offer_context_menu)
+        yield from tab.build()
         if beside:
             tab.document.file.opened.connect(lambda: self._take_log(tab, beside))
         tab.arrangement.restore(self.width())
@@ -96,8 +136,7 @@ class MainWindow(QMainWindow):
         tab.names.changed.connect(self.menus.refresh)
         tab.code.mode_changed.connect(self.menus.refresh)
         tab.code.columns.setMenu(self.menus.columns)
-        for view in (tab.code.listing.view, tab.code.graph.view):
-            self.menus.offer_context_menu(view)
+        yield None
         at = self.tabs.addTab(tab, escaping.menu_text(request.path.name))
         self.tabs.setTabToolTip(at, escaping.tooltip(str(request.path)))
         close = IconButton(self.preferences, "close", "Close the tab", tab.closing.emit)
@@ -106,7 +145,8 @@ class MainWindow(QMainWindow):
         close.setFixedSize(20, 20)
         self.tabs.tabBar().setTabButton(at, QTabBar.ButtonPosition.RightSide, close)
         self.tabs.setCurrentIndex(at)
-        return tab
+        tab.document.file.open()
+        yield tab
 
     def _reload_notes(self) -> None:
         for tab in self.all_tabs:
@@ -122,11 +162,11 @@ class MainWindow(QMainWindow):
         recent = self.preferences.values.recent_files
         names, _ = QFileDialog.getOpenFileNames(self, "Open", str(Path(recent[0]).parent) if recent else "")
         for name in names:
-            self.open(Request(Path(name)))
+            self.open_soon(Request(Path(name)))
 
     def ask_for_folder(self) -> None:
         if name := QFileDialog.getExistingDirectory(self, "Open a Folder"):
-            self.open(Request(Path(name)))
+            self.open_soon(Request(Path(name)))
 
     def _take_log(self, tab: FileTab, beside: FileTab) -> None:
         """A log with no program of its own goes to the file that was in sight, if it is about that file."""
@@ -157,7 +197,7 @@ class MainWindow(QMainWindow):
     def open_pasted(self) -> None:
         path = self._scratch.new_folder() / "pasted"
         path.write_text(QGuiApplication.clipboard().text(), encoding="utf-8", errors="replace")
-        self.open(Request(path), recent=False)
+        self.open_soon(Request(path), recent=False)
 
     def show_palette(self) -> None:
         """Finds any command by some words of its name."""
@@ -195,9 +235,13 @@ class MainWindow(QMainWindow):
         self.menus.restyle()
 
     def _refresh(self) -> None:
-        tab = self.tab
-        self._pages.setCurrentWidget(self.tabs if tab else self.welcome)
-        self.welcome.set_recent(self.preferences.values.recent_files)
+        current = self.tabs.currentWidget()
+        self.tab = tab = current if isinstance(current, FileTab) else None
+        if tab:
+            self._pages.setCurrentWidget(self.tabs)
+        elif self.isVisible():
+            self.welcome.set_recent(self.preferences.values.recent_files)
+            self._pages.setCurrentWidget(self.welcome)
         self.setWindowTitle(
             f"{printable(tab.document.file.request.path.name)} — sassview" if tab else "sassview"
         )
@@ -206,7 +250,7 @@ class MainWindow(QMainWindow):
     def event(self, event: QEvent) -> bool:
         if event.type() not in (QEvent.Type.UpdateRequest, QEvent.Type.LayoutRequest):
             return super().event(event)
-        with right_of_way.taken():  # all painting happens in here
+        with right_of_way.taken(paints=event.type() is QEvent.Type.UpdateRequest):
             return super().event(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -222,9 +266,11 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         for url in event.mimeData().urls():
             if url.isLocalFile():
-                self.open(Request(Path(url.toLocalFile())))
+                self.open_soon(Request(Path(url.toLocalFile())))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        while self._opening:  # half a tab could not be shut
+            self._step()
         self.preferences.remember(geometry=bytes(self.saveGeometry().toBase64().data()).decode())
         # The current tab goes last, so that its arrangement of panels is the one that is stored.
         for tab in sorted(self.all_tabs, key=lambda tab: tab is self.tab):

@@ -25,10 +25,6 @@ class CompileBar(QWidget):
         self._file, self._current = file, current
         self.arch = QComboBox(placeholderText="default")
         self.arch.setAccessibleName("Architecture to compile for")
-        for sm in sorted(gpus.known()):
-            self.arch.addItem(f"sm_{sm}")
-            if sm >= 90:
-                self.arch.addItem(f"sm_{sm}a")
         self.flags = QLineEdit(file.request.flags, placeholderText="Flags, such as -maxrregcount=64")
         self.flags.setAccessibleName("Compiler flags")
         self.state, self.messages = labels.label(name="muted"), Transcript(_MESSAGE_LINES)
@@ -55,6 +51,8 @@ class CompileBar(QWidget):
         build, status = file.binary.build if file.binary else None, self._current.status
         if build is None and not compiled.is_cuda(file.request.path):
             return
+        for sm in () if self.arch.count() else sorted(gpus.known()):
+            self.arch.addItems([f"sm_{sm}", f"sm_{sm}a"] if sm >= 90 else [f"sm_{sm}"])
         self.show()
         if arch := str(file.pending_arch or (build.arch if build else "")):
             if self.arch.findText(arch) < 0:

@@ -15,7 +15,7 @@ from sassview.errors import OutputError
 from sassview.features.export import output
 from sassview.gui.shell.tab import FileTab
 from sassview.gui.shell.window import MainWindow
-from sassview.gui.startup import error_report, garbage, interrupts
+from sassview.gui.startup import error_report, garbage, interrupts, turns
 from sassview.gui.startup.instance import ACTIVATION, Instance, Message
 from sassview.model import prefetch
 from sassview.model.request import Request
@@ -31,6 +31,7 @@ def start_application(arguments: list[str]) -> QApplication:
     made = existing if isinstance(existing, QApplication) else QApplication(arguments)
     if made is not existing:
         garbage.Collector(made)
+        turns.between_imports()
     made.setApplicationName("sassview")
     return made
 
@@ -59,7 +60,7 @@ class _Receiver(QObject):
         requests = [Request.from_fields(fields) for fields in message["requests"]]
         taken.set()
         for request in requests:
-            self._window.open(request)
+            self._window.open_soon(request)
         if message["token"]:
             os.environ[ACTIVATION] = message["token"]
         self._window.setWindowState(self._window.windowState() & ~Qt.WindowState.WindowMinimized)
@@ -74,10 +75,11 @@ def run(requests: list[Request], theme: str | None, instance: Instance, launcher
     with interrupts.ending_the_loop():
         window = MainWindow(theme)
         error_report.Report(window, log).catch_errors()
-        window.show()
         try:
             for request in requests:
                 window.open(request)
+            window.show()
+            turns.OnInput(window)
             _Receiver(window, instance).serve()
             return made.exec()
         finally:
@@ -103,9 +105,10 @@ def screenshot(requests: list[Request], theme: str | None, path: Path, size: tup
     with interrupts.put_off() as interrupted:
         window = MainWindow(theme, stored=False)
         window.resize(*size)
-        window.show()
         try:
-            settle([window.open(request) for request in requests], interrupted)
+            tabs = [window.open(request) for request in requests]
+            window.show()
+            settle(tabs, interrupted)
             if interrupted:
                 return
             for tab in window.all_tabs:  # a log's own tab closes once another has taken it

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from sassview.errors import SassviewError
-from sassview.gui.state import right_of_way
+from sassview.gui.state import right_of_way, threads
 from sassview.toolchain import cancel
 
 T = TypeVar("T")
@@ -32,13 +32,13 @@ class Job(QObject):
         super().__init__(parent)
         self.awaited = awaited
         self._stop = threading.Event()
-        self._thread: threading.Thread | None = None
-        self._next: Callable[[], None] | None = None
+        self._ended: threading.Event | None = None  # of the work that has a thread
+        self._next: Callable[..., None] | None = None
         self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
-        return self._thread is not None
+        return self._ended is not None
 
     def run(
         self, work: Callable[[], T], done: Callable[[T], object] = _nothing, failed: OnError = _nothing
@@ -67,8 +67,8 @@ class Job(QObject):
     def finish(self) -> None:
         """Cancels, and waits for the thread and for any tool that it started."""
         self.cancel()
-        if self._thread:
-            self._thread.join()
+        if self._ended:
+            self._ended.wait()
 
     def _is_shut(self) -> bool:
         owner = self.parent()
@@ -78,9 +78,9 @@ class Job(QObject):
 
     def _start_next(self) -> None:
         work, self._next = self._next, None
-        self._thread = threading.Thread(target=work, daemon=True) if work else None
-        if self._thread:
-            self._thread.start()
+        self._ended = threading.Event() if work else None
+        if work:
+            threads.start(partial(work, self._ended))
 
     def _work(
         self,
@@ -89,6 +89,7 @@ class Job(QObject):
         each: Callable[[Any], object],
         failed: OnError,
         end: Callable[[], None],
+        ended: threading.Event,
     ) -> None:
         try:
             with cancel.stopped_by(stop), cancel.giving_way(right_of_way.give_way):
@@ -107,7 +108,10 @@ class Job(QObject):
             )
             self._posted.emit(None, partial(sys.excepthook, type(error), error, error.__traceback__))
         finally:
-            self._posted.emit(None, self._start_next)
+            try:
+                self._posted.emit(None, self._start_next)
+            finally:
+                ended.set()
 
     def _deliver(self, stop: threading.Event | None, call: Callable[[], object]) -> None:
         if stop is None or not stop.is_set():
@@ -126,5 +130,6 @@ def shut(owner: QObject) -> None:
     jobs = owner.findChildren(Job)
     for job in jobs:
         job.cancel()
+    right_of_way.release()
     for job in jobs:
         job.finish()

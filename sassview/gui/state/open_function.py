@@ -16,6 +16,7 @@ from sassview.gui.state.jobs import Job
 from sassview.gui.state.scenarios import Scenarios
 from sassview.gui.state.status import Status
 from sassview.model import first_screen, prefetch, spread
+from sassview.model.analysis_worker import Worker
 from sassview.model.function import Function
 from sassview.model.naming import chosen, given
 from sassview.model.naming.subjects import Chosen
@@ -61,6 +62,7 @@ class OpenFunction(QObject):
     said = Signal(str)
     chosen = Signal()  # `show` was called, even if for the function that was open already
     tools_installed = Signal()
+    rested = Signal()  # the views of the open function are filled
 
     def __init__(self, parent: QObject, cursor: Cursor, launch: Launch) -> None:
         """`launch` is what was typed on the command line."""
@@ -221,14 +223,19 @@ class OpenFunction(QObject):
 
         def stages() -> Iterator[TextLayout | int]:
             analysis = function.analyse()
-            yield first_screen.opening_row(function)
+            yield first_screen.opening_row(function, analysis)
             if len(analysis.listing) > _WORTH_A_FIRST_SCREEN and not analysis.has_lanes:
                 yield TextLayout(analysis.listing, {})
+                if worker:
+                    _ = given.declared(analysis), analysis.scoreboards, analysis.slots, analysis.doubts
+                    worker.wait_for_life_ranges()
             yield layout_of(function)
 
-        if spread.takes_processes([[function]]):
-            first = self._last_rows.get(function)
-            self._pseudo_job.run(lambda: first_screen.write_in_worker(function, first))
+        worker = (
+            Worker(function, self._last_rows.get(function)) if spread.takes_processes([[function]]) else None
+        )
+        if worker:
+            self._pseudo_job.run(worker.run)
         self._job.stream(stages, partial(self._arrived, function), self._load_failed)
 
     @property
@@ -267,6 +274,7 @@ class OpenFunction(QObject):
         if not has_rested or jobs.awaited_under((document and document.parent()) or self):
             self._prefetch_job.run(lambda: cancel.pause(_REST), lambda _: self._work_ahead(function))
         else:
+            self.rested.emit()
             self._prefetch_job.run(lambda: prefetch.around(function))
 
     def _load_failed(self, error: SassviewError) -> None:

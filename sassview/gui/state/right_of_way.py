@@ -4,25 +4,46 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from PySide6.QtWidgets import QWidget
+
 _LONGEST = 0.2  # seconds; after that the GUI thread is taken to be in a dialog, or to wait for a job
-_is_free = threading.Event()
+_is_free, _is_frame_due = threading.Event(), threading.Event()
 _is_free.set()
 
 
-def claim() -> None:
-    """Until the end of the next `taken`, as for a frame that is due."""
+def repaint(widget: QWidget) -> None:
+    """Asks for a frame, and holds the jobs until it is painted."""
+    widget.update()
+    if widget.isVisible() and (window := widget.window().windowHandle()) and window.isExposed():
+        _is_frame_due.set()
+        _is_free.clear()
+
+
+def begin_turn() -> None:
     _is_free.clear()
+
+
+def end_turn() -> None:
+    if not _is_frame_due.is_set():
+        _is_free.set()
 
 
 @contextmanager
-def taken() -> Iterator[None]:
-    _is_free.clear()
+def taken(*, paints: bool = False) -> Iterator[None]:
+    begin_turn()
+    if paints:
+        _is_frame_due.clear()
     try:
         yield
     finally:
-        _is_free.set()
+        end_turn()
+
+
+def release() -> None:
+    _is_frame_due.clear()
+    _is_free.set()
 
 
 def give_way() -> None:
     if not _is_free.is_set() and not _is_free.wait(_LONGEST):
-        _is_free.set()
+        release()

@@ -20,6 +20,7 @@ from sassview.model.scenario import words
 from sassview.model.scenario.launch import Launch
 from sassview.model.study import Study
 from sassview.sass.semantics.effects import Space
+from sassview.toolchain import collector
 
 _DEPENDS_ON = {
     Origin.BLOCK: "{name}, read at {at}. Give it as a parameter to see one block",
@@ -228,8 +229,9 @@ def _accesses(
     analysis: Analysis, launch: Launch, any_size: bool = False
 ) -> tuple[InitialState, list[Access]]:
     state = initial_state.of(analysis, launch, any_size)
-    visits = walk.visits(analysis.listing, analysis.flow, analysis.life_ranges, state)
-    return state, list(accesses.of(analysis.listing, analysis.flow, visits))
+    with collector.paused():
+        visits = walk.visits(analysis.listing, analysis.flow, analysis.life_ranges, state)
+        return state, accesses.of(analysis.listing, analysis.flow, visits)
 
 
 def _costs(study: Study, state: InitialState, found: list[Access]) -> list[Cost]:

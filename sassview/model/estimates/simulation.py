@@ -20,6 +20,7 @@ from sassview.errors import InputError, SelectionError
 from sassview.model.analysis import Analysis
 from sassview.model.estimates import memory
 from sassview.model.study import Study
+from sassview.toolchain import collector
 
 MOST_WARPS = 16
 _USUAL_WARPS, _SCHEDULERS = 4, 4
@@ -135,7 +136,8 @@ def simulate(
         analysis.listing, analysis.scoreboards, rows, gpu, latency, passes_by_row, late
     )
     block_warps = max(1, study.launch.threads // (32 * _SCHEDULERS))
-    result = simulator.run(built, warps, block_warps, gpu.figures["read_ports"].cycles)
+    with collector.paused():
+        result = simulator.run(built, warps, block_warps, gpu.figures["read_ports"].cycles)
     return Estimate(built, result, warps), lacking
 
 

@@ -12,11 +12,11 @@ from sassview.analysis.compare.alignment import Line, Mark
 from sassview.analysis.flow.control_flow import EdgeKind
 from sassview.features.export.reading import Form
 from sassview.paint.code import Typesetter
-from sassview.paint.listing import widths
 from sassview.paint.listing.heatmap import HeatmapPainter
 from sassview.paint.listing.lines import Lines
 from sassview.paint.listing.listing_layout import Emphasis, ListingLayout
 from sassview.paint.listing.painter import ListingPainter, Pseudo
+from sassview.paint.listing.widths import Widths
 from sassview.paint.pseudo_text import Script
 from sassview.paint.style import Style
 from sassview.paint.theme import colour
@@ -62,11 +62,12 @@ class Side:
         self.layout, self.style, self._new, self._other = layout, style, new, other.listing
         self.text = ListingPainter(layout, style)
         # The lanes get two pixels each where the text leaves that, and else one.
-        needs = [HeatmapPainter(layout, style, each, columns=columns).essential_width for each in (2, 1)]
+        widths = Widths(layout, style, columns)
+        needs = [widths.heatmap(each).essential_width for each in (2, 1)]
         least = self.text.code_x + _LEAST_TEXT * style.character
         # A column of numbers comes before the last operands, and is shown whole or not at all.
         room = width - self.text.code_x - _LEAST_BESIDE_NUMBERS * style.character
-        ends = map(sum, HeatmapPainter(layout, style, 0, columns=columns).overlays.spans)
+        ends = map(sum, widths.heatmap(0).overlays.spans)
         numbers = max((end for end in ends if end <= room), default=0)
         self._left = style.snap(
             min(
@@ -75,15 +76,12 @@ class Side:
                 max(width - needs[0], min(least + 12 * style.character, width - needs[1]), least),
             )
         )
-        lane_width = HeatmapPainter.fitting_lane_width(layout, style, width - self._left, columns)
         levels = partial(layout.group_levels, theme=style.theme) if by_group and layout.has_kinds else None
-        self.heatmap = HeatmapPainter(layout, style, lane_width, levels, columns)
         if script and form is not Form.SASS:
-            shares = widths.of(layout, style, width - self.text.code_x, columns, lanes=True)
+            shares = widths.shares(width - self.text.code_x, lanes=True)
             self._left = style.snap(max(self._left, self.text.code_x + shares.text))
-            lane_width = HeatmapPainter.fitting_lane_width(layout, style, width - self._left, columns)
-            self.heatmap = HeatmapPainter(layout, style, lane_width, levels, columns)
             self.text = ListingPainter(layout, style, pseudo=Pseudo(script, form, shares.sass))
+        self.heatmap = HeatmapPainter(layout, style, widths.of_lanes(width - self._left), levels, columns)
         self.overflow = max(0, self.heatmap.width - (width - self._left))
 
     def paint(

@@ -11,6 +11,7 @@ from sassview.analysis.flow.control_flow import ControlFlow, EdgeKind
 from sassview.analysis.flow.loops import Loop
 from sassview.paint.listing.lines import Lines
 from sassview.paint.theme import Theme, colour
+from sassview.toolchain.cancel import paced
 
 _TRACKS, _DEPTHS = 4, 4
 _TRACK, _BRACKET, _HEAD = 5, 4, 8
@@ -23,7 +24,7 @@ class Gutter:
         back = {(edge.source, edge.target) for edge in flow.edges if edge.kind is EdgeKind.BACK}
         pairs = [(row, target) for row, targets in flow.jumps.items() for target in targets]
         taken, arrows = [0] * _TRACKS, []
-        for row, target in sorted(pairs, key=lambda pair: abs(pair[0] - pair[1])):
+        for row, target in paced(sorted(pairs, key=lambda pair: abs(pair[0] - pair[1]))):
             blocks = flow.block_at(row), flow.block_at(target)
             # A track has two bits for each block: one for its start, and one for its end.
             low, high = sorted((2 * blocks[0] + 1, 2 * blocks[1]))

@@ -104,25 +104,6 @@ class HeatmapPainter:
     def _digits(group: Group) -> int:
         return max(2, len(str(len(group.lanes))))
 
-    @classmethod
-    def fitting_lane_width(
-        cls,
-        layout: ListingLayout,
-        style: Style,
-        room: float,
-        columns: Collection[str] = (),
-        kept: NDArray[np.bool_] | None = None,
-    ) -> float:
-        """The widest at which all lanes fit. If that is thin, the uniform ones and the stack scroll."""
-
-        def needs(width: float) -> float:
-            painter = cls(layout, style, width, columns=columns, kept=kept)
-            return painter.width if width > (5 if kept is None else 1) else painter.essential_width
-
-        return LANE_WIDTHS[
-            bisect.bisect(LANE_WIDTHS, room, 1, LANE_WIDTHS.index(NARROW_WIDTH) + 1, key=needs) - 1
-        ]
-
     def _placed(self, area: QRectF, scroll: float) -> Iterator[tuple[Strip, float, QRectF]]:
         """Each strip with the x from which it is measured, and the part of the area that it may use."""
         left, right = area.left() + self.fixed_width, min(area.right(), area.left() + self.width)

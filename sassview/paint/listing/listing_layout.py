@@ -21,6 +21,7 @@ from sassview.paint.listing.gutter import Gutter
 from sassview.paint.listing.lines import Lines
 from sassview.paint.theme import HEAT_LEVELS, Theme
 from sassview.sass.listing import Listing
+from sassview.toolchain.cancel import paced
 
 _BINS, _STRIDE, _WRITES_AT_ONCE = 700, 256, 8192
 _KINDS_AT_ONCE = 30_000  # rows; a larger function shows its pressure until its values are grouped
@@ -67,7 +68,9 @@ class TextLayout:
         self.gutter: Gutter | None = None
         self.padding = len(listing)  # its first row
         tagged = {listing.instructions[row]: len(tag) + 1 for row, tag in tags.items()}
-        lengths = sorted(indent(i.text) + len(i.text) + tagged.get(i, 0) for i in set(listing.instructions))
+        lengths = sorted(
+            indent(i.text) + len(i.text) + tagged.get(i, 0) for i in paced(set(listing.instructions), 1024)
+        )
         self.longest, self.usual = lengths[-1], lengths[len(lengths) * 98 // 100]
 
     def characters(self, row: int, remarks: Mapping[int, str]) -> int:
@@ -98,7 +101,9 @@ class ListingLayout(TextLayout):
             np.diff(np.arange(len(self.listing)) * _BINS // len(self.listing), prepend=-1)
         )
         general = self.lanes.cells[:, : len(self.lanes.groups[0].lanes)]
-        self.live_by_bin = np.array([each.any(axis=0) for each in np.split(general, self.bins[1:])])
+        self.live_by_bin = np.array(
+            [each.any(axis=0) for each in paced(np.split(general, self.bins[1:]), 32)]
+        )
         self.pressure = measured(LIVE, study)  # colours the lanes of the general registers
         self.heat: NDArray[np.uint8] = (self.pressure.heat * (HEAT_LEVELS - 1)).astype(np.uint8)
         self._measured: dict[Overlay, Values] = {}

@@ -6,14 +6,17 @@ Only what is known to equal nvdisasm's own listing is made here. Anything else g
 import json
 import re
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
 from sassview.binary.cubin.marks import Marks, Patch
+from sassview.toolchain.cancel import checkpoint, paced
 
 BASE = 1 << 40  # of the samples, so that no target is negative
 _WIDTH = 16
+_AT_ONCE = 4096 * _WIDTH  # so that no call holds the interpreter lock for long
 _ROW = re.compile(rb".{16}", re.DOTALL)
 _LINE = re.compile(r"/\*([0-9a-f]{11})\*/([^;]*)")
 # The text shows no stall count and no scoreboard. The yield flag stays, as it decides on `.reuse`.
@@ -49,16 +52,18 @@ class Samples:
     """One instruction for each distinct encoding of some functions, as raw code for nvdisasm."""
 
     def __init__(self, functions: Iterable[bytes]) -> None:
-        numbers, self.orders = dict[bytes, int](), list[list[int]]()
-        samples = dict[bytes, bytes]()
+        numbers, samples = defaultdict[bytes, int](count().__next__), dict[bytes, bytes]()
+        self.orders = list[list[int]]()
         for code in functions:
-            shown = bytearray(code)
-            for at, table in _SHOWN.items():
-                shown[at::_WIDTH] = shown[at::_WIDTH].translate(table)
-            keys = _ROW.findall(bytes(shown))
-            samples.update(zip(keys, _ROW.findall(code), strict=True))
-            numbers = dict(zip(samples, count()))
-            self.orders.append(list(map(numbers.__getitem__, keys)))
+            self.orders.append(order := list[int]())
+            for start in range(0, len(code), _AT_ONCE):
+                checkpoint()
+                shown = bytearray(part := code[start : start + _AT_ONCE])
+                for at, table in _SHOWN.items():
+                    shown[at::_WIDTH] = shown[at::_WIDTH].translate(table)
+                keys = _ROW.findall(bytes(shown))
+                samples.update(zip(keys, _ROW.findall(part), strict=True))
+                order += map(numbers.__getitem__, keys)
         self.code = b"".join(samples.values())
 
 
@@ -105,7 +110,7 @@ def rows(texts: Mapping[int, str], order: Sequence[int], marks: Marks) -> Rows |
         return None
     # The rows whose text depends on their place. A target's distance is the same as from its sample.
     distances, tables, absolute = dict[int, tuple[str, int, str]](), set[int](), set[int]()
-    for sample in used:
+    for sample in paced(used):
         text = texts[sample]
         opcode = match[1] if (match := _OPCODE.match(text)) else ""
         if _ABSOLUTE.search(text):

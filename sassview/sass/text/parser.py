@@ -25,6 +25,7 @@ _DESCRIPTOR_BIT = {Action.LOAD: 32, Action.STORE: 64, Action.ATOMIC: 64}
 _WIDE_ADDRESS = re.compile(r"\[R\w+\.64")
 # Comments, the braces of a dual-issued pair, and the scheduling trailers of nvdisasm 12.8.
 _DECORATION = re.compile(r"//.*|/\*.*|^\s*\{|\s\}\s*(?=$|/)|\s[&?][A-Za-z]\S*")
+_DECORATED = re.compile(r"[/{}&?]")  # much quicker to look for
 
 
 class _Decoder:
@@ -53,7 +54,11 @@ class _Decoder:
 
     def decode(self, raw: str, offset: int) -> Instruction:
         checkpoint()
-        text = _LOCAL_LABEL.sub(self._rename, _DECORATION.sub("", " ".join(raw.split())))
+        text = " ".join(raw.split())
+        if _DECORATED.search(text):
+            text = _DECORATION.sub("", text)
+        if ".L_" in text:
+            text = _LOCAL_LABEL.sub(self._rename, text)
         if self._code and self._sm >= control.FIRST_WIDE_SM and ("QNAN" in text or "SNAN" in text):
             return self._exactly(text, None, int.from_bytes(self._code[offset + 4 : offset + 8], "little"))
         instruction = decode(text, self._sm)

@@ -2,7 +2,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 from support import build, tools
-from support.window import command, open_file, settle
+from support.window import command, open_file, opened, settle
 
 
 def children(item):
@@ -37,5 +37,5 @@ def test_file_with_only_ptx_says_so_and_shows_it(qtbot, window):
 def test_pasted_text_opens(qtbot, window):
     QGuiApplication.clipboard().setText(tools.output("cuobjdump", "-sass", build.nvcc("basic.cu", "-cubin")))
     command(window, "Open Pasted Text")
-    assert len(settle(qtbot, window.tab).document.functions.listed) == 5
+    assert len(opened(qtbot, window).document.functions.listed) == 5
     assert window.tab.document.current.layout.analysis.scoreboards

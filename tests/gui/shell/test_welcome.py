@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from sassview.gui.shell import commands
 from sassview.gui.widgets.hint_bar import HintBar
 from sassview.gui.widgets.prompt import Prompt
-from support.window import command, settle
+from support.window import command, opened, settle
 
 PROMISES = [
     "run once",
@@ -23,7 +23,7 @@ def test_each_example_shows_what_its_card_promises(qtbot, window, card, words):
     if card == 5:
         pytest.importorskip("ncu_report")
     window.welcome.examples[card].click()
-    tab = settle(qtbot, settle(qtbot, window.tab))
+    tab = settle(qtbot, opened(qtbot, window))
     assert words in tab.side.panel("Summary").toPlainText()
     assert tab.findChild(HintBar).isVisible()
 
@@ -31,7 +31,7 @@ def test_each_example_shows_what_its_card_promises(qtbot, window, card, words):
 def test_the_palette_finds_a_command_by_its_words_and_runs_it(qtbot, window):
     assert not window.menus.matching("timeline")  # no file is open
     window.welcome.examples[2].click()
-    tab = settle(qtbot, window.tab)
+    tab = opened(qtbot, window)
     named = {action for _, action in window.menus.matching("")}
     assert named == {action for action in window.menus.actions.values() if action.isEnabled()}
     command(window, "Find a Command…")
@@ -44,7 +44,7 @@ def test_the_palette_finds_a_command_by_its_words_and_runs_it(qtbot, window):
 def test_the_palette_knows_other_words_and_the_examples(qtbot, window):
     [(_, example)] = window.menus.matching("example bank")
     example.trigger()
-    tab = settle(qtbot, window.tab)
+    tab = opened(qtbot, window)
     texts = {action.text().replace("&", "") for action in window.menus.actions.values()}
     assert texts >= set(commands.SYNONYMS)
     [(_, access)] = window.menus.matching("coalescing")

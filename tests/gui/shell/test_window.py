@@ -6,9 +6,11 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog
 
 from sassview.gui.shell.window import MainWindow
+from sassview.gui.state.jobs import Job
+from sassview.model.request import Request
 from sassview.storage import settings
 from support import build
-from support.window import command, open_file, settle
+from support.window import command, open_file, opened, settle
 
 
 def test_first_screen_shows_code_of_the_newest_architecture(qtbot, window, program):
@@ -22,19 +24,33 @@ def test_dialog_drop_and_recent_files_each_open_a_file(qtbot, window, program, t
     asked, dropped = (shutil.copy(program, tmp_path / name) for name in ("a b", "核 函数.txt"))
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(asked)], ""))
     command(window, "Open…")
-    assert settle(qtbot, window.tab).document.current.layout
+    assert opened(qtbot, window).document.current.layout
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(dropped))])
     keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *keys))
-    assert settle(qtbot, window.tab).document.file.request.path == dropped
+    assert opened(qtbot, window).document.file.request.path == dropped
 
     later = MainWindow()
     qtbot.addWidget(later)
     later.menus.recent.aboutToShow.emit()
     assert [action.text() for action in later.menus.recent.actions()] == [str(dropped), str(asked)]
     later.menus.recent.actions()[1].trigger()
-    assert settle(qtbot, later.tab).document.current.layout
+    assert opened(qtbot, later).document.current.layout
+
+
+def test_a_file_asked_for_twice_has_one_tab_and_closing_meanwhile_leaves_no_job(qtbot, window, program):
+    window.open_soon(Request(program))
+    assert opened(qtbot, window).document.current.layout
+    window.open_soon(Request(program))
+    opened(qtbot, window)
+    assert len(window.all_tabs) == 1
+    window.open_soon(Request(program, "nested"))
+    window._step()
+    assert len(window.all_tabs) == 1
+    window.close()
+    assert not window.is_opening
+    assert not any(job._ended and not job._ended.is_set() for job in window.findChildren(Job))
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,7 @@ def test_requests_that_are_overtaken_never_start(qtbot, window):
 
     for number in range(200):
         job.run(lambda number=number: work(number), shown.append)
+        qtbot.waitUntil(lambda: started == [0])
     gate.set()
     qtbot.waitUntil(lambda: not job.busy, timeout=PATIENCE)
     assert (started, shown) == ([0, 199], [199])
@@ -60,5 +61,5 @@ def test_no_job_of_any_view_runs_or_starts_once_its_tab_is_closed(qtbot, window)
     for job in jobs:  # as a timer would, before the tab is deleted
         job.run(lambda: started.append(1))
     assert len(jobs) > 20
-    assert [job.parent() for job in jobs if job._thread and job._thread.is_alive()] == []
+    assert [job.parent() for job in jobs if job._ended and not job._ended.is_set()] == []
     assert (started, [job for job in jobs if job._next]) == ([], [])

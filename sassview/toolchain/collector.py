@@ -1,0 +1,20 @@
+"""Pauses Python's search for garbage cycles, in work that makes millions of objects and hardly any cycle."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sassview.toolchain import cancel
+
+
+@contextmanager
+def paused() -> Iterator[None]:
+    """Not in the window, which needs many short searches in place of a long one."""
+    if cancel.gives_way() or not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()

@@ -1,0 +1,69 @@
+"""What a worker process gives the window is what the window would work out."""
+
+import threading
+
+import psutil
+import pytest
+
+import sassview
+from sassview.analysis.registers import liveness
+from sassview.model import first_screen, spread, stored
+from sassview.model.analysis_worker import Worker
+from sassview.model.pseudo import kept
+from sassview.model.pseudo.code import Code
+from sassview.storage import cache
+from sassview.toolchain import cancel, pool
+from support import build
+
+
+@pytest.fixture
+def function(monkeypatch, tmp_path):
+    monkeypatch.setenv("SASSVIEW_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(spread, "_WORTH_PROCESSES", 0)
+    monkeypatch.setattr(pool, "cores", lambda: 2)
+    source = tmp_path / "long.cu"
+    loop = "for (int i = 0; i < 700; ++i) x[threadIdx.x * i] += i;"
+    source.write_text(f"__global__ void k(float* x) {{\n#pragma unroll\n{loop} }}")
+    (cubin := tmp_path / "long.cubin").write_bytes(build.nvcc(source, "-cubin", "-arch=sm_90").read_bytes())
+    return sassview.open(cubin).function()
+
+
+def work_beside(function):
+    worker = Worker(function, 10)
+    analysing = threading.Timer(0.1, function.analyse)
+    analysing.start()
+    worker.run()
+    analysing.join()
+    worker.wait_for_life_ranges()
+    return function.analyse()
+
+
+def test_a_worker_gives_the_same_life_ranges_lines_and_names(function, monkeypatch):
+    analysis = work_beside(function)
+    solved = liveness.solve(analysis.listing, analysis.flow)
+    monkeypatch.delattr(liveness, "solve")
+    assert vars(analysis.life_ranges) == vars(solved)
+    given, own = kept.latest(analysis), Code(analysis)
+    assert [given.ready(row) for row in range(70)] == [own.line(row) for row in range(70)]
+    assert list(first_screen.value_names(given, 10, None)) == list(first_screen._names(own, 10, None))[-1:]
+
+
+def test_nobody_waits_for_a_worker_when_the_cache_takes_nothing(function, monkeypatch):
+    monkeypatch.setattr(cache, "put", lambda values: False)
+    function.analyse()
+    worker = Worker(function, 10)
+    with pytest.raises(cancel.Cancelled):
+        worker.run()
+    worker.wait_for_life_ranges()
+    assert not stored.contains(function.disassembler.identity(function.section), "life ranges")
+
+
+def test_a_spare_worker_takes_the_task_and_none_is_left(function, monkeypatch):
+    before = set(psutil.Process().children())
+    with pool.spare("sassview.model.analysis_worker"):
+        monkeypatch.delattr(pool, "_start")
+        assert kept.latest(work_beside(function)).ready(10)
+    monkeypatch.undo()
+    with pool.spare():
+        assert len(set(psutil.Process().children()) - before) == 1
+    assert set(psutil.Process().children()) <= before
