@@ -6,7 +6,7 @@ import os
 import sys
 import textwrap
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -37,12 +37,20 @@ def print_json(result: object) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    _print([(title, cells) for title, *cells in zip(header, *rows, strict=True)])
+
+
+def print_columns(by_title: Mapping[str, Sequence[object]]) -> None:
+    _print(list(by_title.items()))
+
+
+def _print(table: Sequence[tuple[object, Sequence[object]]]) -> None:
     """Numbers are right-aligned. The last column is never padded or cut, so long names go there."""
     columns: list[list[str]] = []
-    for title, *cells in zip(header, *rows, strict=True):
+    for title, cells in table:
         # A column at a time, and each distinct value once: a library has tens of thousands of rows.
         texts = {cell: "?" if cell is None else printable(str(cell)) for cell in {title, *cells}}
-        if len(columns) < len(header) - 1:
+        if len(columns) < len(table) - 1:
             pad = str.rjust if any(isinstance(cell, int) for cell in texts) else str.ljust
             width = max(map(len, texts.values()))
             texts = {cell: pad(text, width) for cell, text in texts.items()}

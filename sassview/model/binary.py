@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from sassview.binary.recordings.report_file import ProfiledLaunch
     from sassview.model.recordings.crash import Crash, Fault, Site, Waiting
     from sassview.model.recordings.launches import ProfiledFile, ProfiledFunction
+    from sassview.model.units.function_columns import Columns
 
 _SLIVER = 20  # an architecture with less than 1/20 of the largest one's code is not opened first
 
@@ -217,6 +218,17 @@ class Binary:
         for unit in self._read(units):
             done += unit.entry.size
             yield self._functions[unit], done / total
+
+    def columns(self, arch: Architecture | None, progress: Callable[[float], object]) -> "Columns":
+        """Those of `sassview list`, which is quicker than `functions`. Empty where only that will do."""
+        from sassview.model.units import function_columns
+
+        units = self._narrowed(arch, None)
+        if self._functions or (arch and arch.suffix) or any(unit.entry.triton for unit in units):
+            return {}
+        columns, problems = function_columns.of_cubins(units, progress)
+        self._problems |= dict.fromkeys(problems)
+        return columns
 
     def nothing_found(
         self, name: str | None, within: str | Architecture | None, index: int | None

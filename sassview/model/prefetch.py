@@ -16,7 +16,7 @@ from sassview.toolchain import cancel, pool
 
 _ANALYSED_AHEAD_BYTES = 512 << 10  # more would slow the frames of the open function for too long
 _WORKERS_OWN = "sassview.model.analysis_worker", "sassview.sass.text.parser", "sassview.model.pseudo.writing"
-_HEAD_START = 0.4  # seconds for which the imports wait, so that nvdisasm runs beside them and not after them
+_HEAD_START = 0.6  # seconds for which the imports wait, so that nvdisasm runs beside them and not after them
 
 
 def switch_threads_often() -> None:

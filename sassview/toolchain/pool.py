@@ -3,6 +3,7 @@
 multiprocessing would import the user's script again in each worker, and cannot stop one that is busy.
 """
 
+import atexit
 import gc
 import importlib
 import marshal
@@ -160,6 +161,7 @@ def _receive(pipe: IO[bytes]) -> Any:
 def serve(modules: str) -> None:
     """A worker's life. It ends with its pipe, so it does not outlive a parent that was killed."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    atexit.register(os._exit, 0)  # it runs last, and spares the half second in which Python frees its objects
     gc.set_threshold(200_000)
     for each in modules.split():
         importlib.import_module(each)

@@ -3,16 +3,13 @@
 import csv
 import sys
 from dataclasses import asdict
-from operator import attrgetter
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from sassview.binary.entry import Problem
 from sassview.binary.names import printable
 from sassview.cli import choice, console
-
-if TYPE_CHECKING:
-    from sassview.model.function import Function
 
 _TABLE = (
     "arch",
@@ -55,37 +52,44 @@ def command(
 ) -> None:
     """List the functions and their resources."""
     from sassview.features.search import query
+    from sassview.model.units import function_columns
     from sassview.model.units.code_unit import COLUMNS
 
     if as_csv and as_json:
         raise typer.BadParameter("choose one of --csv and --json")
     column = query.column(sort) if sort else None
     query.matching([], where)  # a bad condition is refused before a large file is read
+    columns, uses, unread = function_columns.Columns(), function_columns.Columns(), list[Problem]()
     with choice.open_file(file, arch, flags, raw, base) as binary:
-        functions, (counts, unread) = choice.Choice(function, index, arch, cubin).filtered(
-            binary, where, sort or ""
-        )
-    if column:
-        descending = column in query.FIGURES or column.startswith("op=")
-        functions = query.ordered(functions, column, descending=descending, counts=counts)
-    problems = [*binary.problems, *unread]
-    choice.report(problems)
-
-    def uses(each: "Function") -> dict[str, int]:
-        return {opcode: counted.get(each, 0) for opcode, counted in counts.items()}
-
-    dynamic = ["dynamic_shared"] * any(f.section.triton for f in functions)
-    if as_json:
-        rows = [f.to_dict() | {"opcodes": uses(f)} if counts else f.to_dict() for f in functions]
-        for row, each in zip(rows, functions, strict=True) if dynamic else ():
-            row["dynamic_shared"] = each.section.dynamic_shared
-        console.print_json({"functions": rows, "problems": list(map(asdict, problems))})
-    elif as_csv:
-        cells = ([*map(_spreadsheet_text, f.to_dict().values()), *uses(f).values()] for f in functions)
-        csv.writer(sys.stdout, lineterminator="\n").writerows([(*COLUMNS, *counts), *cells])
-    else:
+        if not (function is not None or index is not None or cubin or where or sort):
+            with console.progress_bar("Listing") as show:
+                columns = binary.columns(arch, show)
+        if not columns:
+            functions, (counts, unread) = choice.Choice(function, index, arch, cubin).filtered(
+                binary, where, sort or ""
+            )
+            if column:
+                descending = column in query.FIGURES or column.startswith("op=")
+                functions = query.ordered(functions, column, descending=descending, counts=counts)
+            columns = function_columns.of_sections([each.section for each in functions])
+            uses = {
+                opcode: [counted.get(each, 0) for each in functions] for opcode, counted in counts.items()
+            }
+    choice.report(problems := [*binary.problems, *unread])
+    dynamic = {name: cells for name, cells in columns.items() if name not in COLUMNS}
+    if not (as_json or as_csv):
         after = _TABLE.index("shared") + 1
-        titles = (*_TABLE[:after], *dynamic, *_TABLE[after:])
-        read = attrgetter(*titles)
-        lines = ((*uses(f).values(), *read(f.section)) if counts else read(f.section) for f in functions)
-        console.print_table((*counts, *titles), lines)
+        console.print_columns(
+            uses | {name: columns[name] for name in (*_TABLE[:after], *dynamic, *_TABLE[after:])}
+        )
+        return
+    columns["arch"] = [None if each.suffix == "?" else str(each) for each in columns["arch"]]
+    own = [columns[name] for name in COLUMNS]
+    if as_csv:
+        cells = zip(*(map(_spreadsheet_text, each) for each in own), *uses.values(), strict=True)
+        csv.writer(sys.stdout, lineterminator="\n").writerows([(*COLUMNS, *uses), *cells])
+        return
+    opcodes = [dict(zip(uses, each, strict=True)) for each in zip(*uses.values(), strict=True)]
+    columns = dict(zip(COLUMNS, own, strict=True)) | ({"opcodes": opcodes} if uses else {}) | dynamic
+    rows = [dict(zip(columns, each, strict=True)) for each in zip(*columns.values(), strict=True)]
+    console.print_json({"functions": rows, "problems": list(map(asdict, problems))})

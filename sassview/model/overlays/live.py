@@ -1,8 +1,15 @@
 """Register pressure: the general registers that are live in each row."""
 
+from collections.abc import Sequence
+
 from sassview.graph.captions import count
 from sassview.model.overlays.overlay import Adding, Limits, Overlay, Place
 from sassview.model.study import Study
+
+
+def _measure(study: Study) -> Sequence[int]:
+    analysis = study.analysis
+    return analysis.lanes.pressure.tolist() if "lanes" in vars(analysis) else analysis.life_ranges.pressure
 
 
 def _budgets(study: Study) -> Limits | None:
@@ -18,7 +25,7 @@ LIVE = Overlay(
     name="live",
     title="Pressure",
     unit="live GPR",
-    measure=lambda study: study.analysis.life_ranges.pressure,
+    measure=_measure,
     explain=_explain,
     adding=Adding.MAXIMUM,
     limits=_budgets,

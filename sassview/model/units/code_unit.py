@@ -44,6 +44,11 @@ _HASH_STEP = 4 << 20
 _RESERVED_SHARED = 1024
 
 
+def instructions_in(size: int, arch: Architecture) -> int:
+    """Before sm_70, every fourth word holds control bits."""
+    return size // 16 if arch.sm >= 70 else size // 8 - size // 32
+
+
 class CodeSection:
     """What a unit's tables say about one function. None of it needs disassembly."""
 
@@ -65,8 +70,7 @@ class CodeSection:
         self.code_bytes = code.size
         self.member = unit.entry.member or None
         self.spills = spills  # in bytes
-        # Before sm_70, every fourth word holds control bits.
-        self.instructions = code.size // 16 if arch.sm >= 70 else code.size // 8 - code.size // 32
+        self.instructions = instructions_in(code.size, arch)
 
     @property
     def resources(self) -> resources.Resources | None:

@@ -30,6 +30,20 @@ def line_of(unit: CodeUnit) -> bytes:
     return marshal.dumps((unit.new_abi, unit.linked, tuple(own[0].arch), *columns))
 
 
+def damage(unit: CodeUnit, code: Sequence[Sequence[object]], plain: Sequence[str]) -> list[Problem]:
+    """`code` has the fields of each `Code`, of which the last is its damage."""
+    if not (damaged := [at for at, each in enumerate(code) if each[-1]]):
+        return []
+    more = f", and for {len(damaged) - 1:,} more" if damaged[1:] else ""
+    return [
+        Damage(
+            unit.entry.name,
+            f"The tables are damaged for {names.printable(names.shorten(plain[damaged[0]], 60))} "
+            f"({code[damaged[0]][-1]}){more}, so some figures are unknown. Copy or build the file again.",
+        )
+    ]
+
+
 def read(units: Sequence[CodeUnit]) -> Iterator[CodeUnit | Problem]:
     """Yields each unit once it has its sections, or the reason that it cannot be read."""
     for unit, line in every_unit.read(table.of, table.FORMAT, units):
@@ -37,12 +51,7 @@ def read(units: Sequence[CodeUnit]) -> Iterator[CodeUnit | Problem]:
             yield line
             continue
         install(unit, line)
-        if damaged := [section for section in unit.sections if section.code.damage]:
-            more = f", and for {len(damaged) - 1:,} more" if damaged[1:] else ""
-            yield Damage(
-                unit.entry.name,
-                f"The tables are damaged for {names.printable(names.shorten(damaged[0].demangled, 60))} "
-                f"({damaged[0].code.damage}){more}, so some figures are unknown. "
-                "Copy or build the file again.",
-            )
+        yield from damage(
+            unit, [each.code for each in unit.sections], [each.demangled for each in unit.sections]
+        )
         yield unit
