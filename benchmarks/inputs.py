@@ -11,6 +11,9 @@ ARCH = "sm_90"
 _FUNCTIONS = {
     "large": ("curand", "_Z20generate_seed_pseudoILi512EE"),
     "giant": ("nccl", "_Z45ncclDevFunc_AllReduce_MinMax_bf16_NVLS_SIMPLEv"),
+    # These two were chosen after the work on speed, and never profiled.
+    "other giant": ("nccl", "ReduceScatter"),
+    "cublasLt's largest": ("cublasLt", ""),
 }
 
 
@@ -20,6 +23,7 @@ class Subject(NamedTuple):
     name: str
     symbol: int
     nvdisasm: str
+    instructions: int
 
     def disassembly(self, *flags: str) -> list[str]:
         return [self.nvdisasm, *flags, "-fun", str(self.symbol), self.cubin]
@@ -35,14 +39,19 @@ def extract(size: str) -> Subject:
     library, name = _FUNCTIONS[size]
     path = libraries.library(library)
     with sassview.open(path) as binary:
-        function = max(binary.functions(name, arch=ARCH), key=lambda f: f.code_bytes)
+        function = max(binary.functions(name or None, arch=ARCH), key=lambda f: f.code_bytes)
 
         def fill(folder: Path) -> None:
             shutil.copy(function.unit.file(), folder / "code.cubin")
 
-        cubin = store.memoised(f"bench-{size}", (str(path), function.cubin), fill) / "code.cubin"
+        cubin = store.memoised(f"bench-{library}", (str(path), function.cubin), fill) / "code.cubin"
         return Subject(
-            str(path), str(cubin), function.name, function.index or 0, str(function.disassembler.tool().path)
+            str(path),
+            str(cubin),
+            function.name,
+            function.index or 0,
+            str(function.disassembler.tool().path),
+            function.instructions,
         )
 
 

@@ -1,6 +1,8 @@
 """One piece of device code in a file: a cubin, PTX or compiler IR."""
 
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -88,6 +90,8 @@ class Entry:
 
     def content(self) -> bytes:
         """Like `unpack`, but a large entry that is not compressed is read only as far as it is sliced."""
+        for largest in _kept[:1] if self.compression else ():
+            return largest.content(self)
         if self.compression or self.loaded or self.size < _READ_AT_ONCE:
             return self.unpack()
         limits.enforce(self.size, limits.ENTRY_BYTES, f"The size of {self.name} in bytes")
@@ -116,3 +120,27 @@ class Entry:
                 f"The {self.compression} data of {self.name} is damaged. Copy or build the file again."
             ) from error
         return unrelocated(data) if self.loaded else data
+
+
+class _Largest:
+    def __init__(self) -> None:
+        self._held: tuple[Entry | None, bytes] = None, b""
+
+    def content(self, entry: Entry) -> bytes:
+        held, data = self._held
+        if held is not entry and len(data := entry.unpack()) > len(self._held[1]):
+            self._held = entry, data
+        return data
+
+
+_kept: list[_Largest] = []
+
+
+@contextmanager
+def keeping_largest() -> Iterator[None]:
+    """For finding a function and then disassembling it, which would each unpack its cubin."""
+    _kept.append(_Largest())
+    try:
+        yield
+    finally:
+        _kept.pop()

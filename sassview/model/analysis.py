@@ -1,6 +1,6 @@
 """Every fact about one function's code, each computed when it is first asked for."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -115,13 +115,18 @@ class Analysis:
         return remarks.of(self.section, self.listing, self.local_uses, self.variables)
 
     @cached_property
+    def pressure(self) -> Sequence[int]:
+        """The lanes have it too, and a window that has them from the cache needs no life ranges."""
+        return self.lanes.pressure.tolist() if "lanes" in vars(self) else self.life_ranges.pressure
+
+    @cached_property
     def roles(self) -> roles.Roles | None:
-        return roles.find(self.listing, self.flow, self.life_ranges.pressure, self.section.registers or 0)
+        return roles.find(self.listing, self.flow, self.pressure, self.section.registers or 0)
 
     @cached_property
     def peak_rows(self) -> list[int]:
         """Where the most registers are live, and then where each other role has its most."""
-        pressure = self.life_ranges.pressure
+        pressure = self.pressure
         by_role = sorted(self.roles.roles, key=lambda role: -role.peak) if self.roles else []
         return list(dict.fromkeys([pressure.index(max(pressure)), *(role.peak_row for role in by_role)]))
 

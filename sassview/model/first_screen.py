@@ -3,10 +3,7 @@
 import json
 from collections.abc import Iterator
 
-import numpy as np
-
 from sassview.analysis.flow import purposes
-from sassview.analysis.lanes import READ, WRITE
 from sassview.binary.names import printable
 from sassview.model import stored
 from sassview.model.analysis import Analysis
@@ -27,32 +24,35 @@ def opening_row(function: Function, analysis: Analysis) -> int:
     return loops[0].row if loops and loops[0].row > _AT_THE_TOP else 0
 
 
-def _names(code: Code, row: int, lit: int | None) -> Iterator[dict[int, str]]:
-    """First those of the lit lane and of the lanes that the row uses, and then with others too."""
-    lanes = code.analysis.lanes
-    cells, found, seen = lanes.cells[row], dict[int, str](), set()
-    used = np.flatnonzero(cells & (READ | WRITE)).tolist()
-    idle = np.flatnonzero(cells[: len(lanes.groups[0].lanes)]).tolist()
+def _names(code: Code, row: int, lit: str | None) -> Iterator[dict[str, str]]:
+    """First those of the lit register and of those that the row uses, and then with others too."""
+    life, found, seen = code.analysis.life_ranges, dict[str, str](), set()
+    live = life.live(row) | life.before[row]
+    first = [registers.BIT_OF[lit]] if lit in registers.BIT_OF else []
+    idle = list(registers.bits(live & registers.GPR.mask))
     most = _MOST_IDLE_IN_A_GIANT if len(code.analysis.listing) > GIANT else _MOST_IDLE
-    for some in (([] if lit is None else [lit]) + used, idle[:: len(idle) // most + 1]):
-        for lane in some:
+    for some in (
+        [*first, *registers.bits(life.reads[row] | life.writes[row])],
+        idle[:: len(idle) // most + 1],
+    ):
+        for bit in some:
             cancel.checkpoint()
-            if cells[lane] and (bit := registers.BIT_OF.get(lanes.names[lane])) is not None:
-                value = code.value(row, bit, source=not cells[lane] & WRITE)
-                if value.subject not in seen and value.text != lanes.names[lane]:
-                    found[lane] = printable(value.text)
+            if live >> bit & 1:
+                value = code.value(row, bit, source=not life.writes[row] >> bit & 1)
+                if value.subject not in seen and value.text != registers.NAMES[bit]:
+                    found[registers.NAMES[bit]] = printable(value.text)
                 seen.add(value.subject)
         yield dict(found)
 
 
-def value_names(code: Code, row: int, lit: int | None) -> Iterator[dict[int, str]]:
-    """By lane. The cache has those of the last row, at which the function opens again."""
+def value_names(code: Code, row: int, lit: str | None) -> Iterator[dict[str, str]]:
+    """By register. The cache has those of the last row, at which the function opens again."""
     code.wait()
-    place, names = json.loads(stored.load(code.key, "value names") or "[null, []]")
+    place, names = json.loads(stored.load(code.key, "value names") or "[null, null]")
     if place == [row, lit]:
-        yield dict(names)
+        yield names
         return
     for names in _names(code, row, lit):
         yield names
     if code.key:
-        stored.save(code.key, "value names", json.dumps([[row, lit], list(names.items())]).encode())
+        stored.save(code.key, "value names", json.dumps([[row, lit], names]).encode())

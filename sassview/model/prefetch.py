@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 
+from sassview.binary import entry
 from sassview.model import spread
 from sassview.model.binary import Binary
 from sassview.model.function import Function
@@ -49,7 +50,7 @@ def _open_and_disassemble(
     later: ExitStack,
 ) -> None:
     # After a failure the window repeats the request, and reports the error.
-    with suppress(Exception, cancel.Cancelled), cancel.stopped_by(stop):
+    with suppress(Exception, cancel.Cancelled), cancel.stopped_by(stop), entry.keeping_largest():
         binary = None
         try:
             if not compiled.is_source(request.path):  # the window could not cancel the compiler

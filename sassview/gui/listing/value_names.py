@@ -29,10 +29,13 @@ class ValueNames(QObject):
     def _fetch(self) -> None:
         code, row, lane = self._current.code, self._current.cursor.row, self._current.cursor.lane
         self._job.cancel()
-        if code:
+        if code and (layout := self._current.layout):
+            lanes = layout.lanes
             self._job.stream(
-                lambda: first_screen.value_names(code, row, lane),
-                lambda each: self._take(row, each),
+                lambda: first_screen.value_names(code, row, None if lane is None else lanes.names[lane]),
+                lambda each: self._take(
+                    row, {lanes.index[name]: each[name] for name in each if name in lanes.index}
+                ),
                 lambda _: None,
             )
 

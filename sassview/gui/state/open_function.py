@@ -227,7 +227,11 @@ class OpenFunction(QObject):
             if len(analysis.listing) > _WORTH_A_FIRST_SCREEN and not analysis.has_lanes:
                 yield TextLayout(analysis.listing, {})
                 if worker:
-                    _ = given.declared(analysis), analysis.scoreboards, analysis.slots, analysis.doubts
+                    _ = (
+                        function.unit.debug_tables,
+                        given.declared(analysis),
+                    )  # which spare the worker the cubin
+                    _ = analysis.scoreboards, analysis.slots, analysis.doubts
                     worker.wait_for_life_ranges()
             yield layout_of(function)
 

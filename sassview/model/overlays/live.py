@@ -1,15 +1,8 @@
 """Register pressure: the general registers that are live in each row."""
 
-from collections.abc import Sequence
-
 from sassview.graph.captions import count
 from sassview.model.overlays.overlay import Adding, Limits, Overlay, Place
 from sassview.model.study import Study
-
-
-def _measure(study: Study) -> Sequence[int]:
-    analysis = study.analysis
-    return analysis.lanes.pressure.tolist() if "lanes" in vars(analysis) else analysis.life_ranges.pressure
 
 
 def _budgets(study: Study) -> Limits | None:
@@ -18,14 +11,14 @@ def _budgets(study: Study) -> Limits | None:
 
 def _explain(study: Study, row: int) -> str:
     budget = f", of a budget of {study.analysis.roles.budgets[row]}" if study.analysis.roles else ""
-    return f"{count(study.analysis.life_ranges.pressure[row], 'general register')} live{budget}"
+    return f"{count(study.analysis.pressure[row], 'general register')} live{budget}"
 
 
 LIVE = Overlay(
     name="live",
     title="Pressure",
     unit="live GPR",
-    measure=_measure,
+    measure=lambda study: study.analysis.pressure,
     explain=_explain,
     adding=Adding.MAXIMUM,
     limits=_budgets,
