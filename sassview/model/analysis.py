@@ -55,6 +55,11 @@ class Analysis:
             _ = self.regions
 
     @property
+    def is_stored(self) -> bool:
+        """Whether another process finds its listing in the cache."""
+        return stored.contains(self._key, "listing")
+
+    @property
     def has_lanes(self) -> bool:
         """Whether they are at hand, or in the cache."""
         return "lanes" in vars(self) or stored.contains(self._key, "lanes")

@@ -5,15 +5,17 @@ Meanwhile the window's process does the rest. The two meet in the cache.
 
 import threading
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 
-from sassview.errors import SassviewError
-from sassview.model import first_screen, spread, stored
+from sassview.model import first_screen, stored
 from sassview.model.analysis import Analysis
 from sassview.model.function import Function
 from sassview.model.pseudo import kept
+from sassview.model.units import elsewhere
+from sassview.model.units.code_unit import CodeSection
+from sassview.model.units.disassembler import Disassembler
 from sassview.storage import cache
-from sassview.toolchain import cancel
+from sassview.toolchain import cancel, pool
 
 _AROUND = 64  # rows
 _PATIENCE, _POLL = 30, 0.01  # seconds
@@ -23,25 +25,23 @@ def _key(function: Function) -> cache.Key | None:
     return function.disassembler.identity(function.section)
 
 
-def _work(functions: list[Function], row: int | None) -> None:
-    [function], end = functions, time.monotonic() + _PATIENCE
-    section, disassembler = function.section, function.disassembler
-    with suppress(SassviewError):
-        while not disassembler.is_ready(section):
-            if time.monotonic() > end:
-                return
-            time.sleep(_POLL)
-        # Both processes parse the text, which is quicker than handing a listing over.
-        analysis = Analysis(section, disassembler.listing(section), _key(function))
-        _ = analysis.life_ranges
-        if analysis.text_key:
-            code, size = kept.code(analysis), len(analysis.listing)
-            row = min(first_screen.opening_row(function, analysis) if row is None else row, size - 1)
-            rows = range(max(0, row - _AROUND), min(row + _AROUND, size))
-            for each in rows:
-                code.line(each)
-            code.store(rows)
-            list(first_screen.value_names(code, row, None))
+def _work(section: CodeSection, disassembler: Disassembler, row: int | None) -> None:
+    end = time.monotonic() + _PATIENCE
+    while not disassembler.is_ready(section):
+        if time.monotonic() > end:
+            return
+        time.sleep(_POLL)
+    # Both processes parse the text, which is quicker than handing a listing over.
+    analysis = Analysis(section, disassembler.listing(section), disassembler.identity(section))
+    _ = analysis.life_ranges
+    if analysis.text_key:
+        code, size = kept.code(analysis), len(analysis.listing)
+        row = min(first_screen.opening_row(analysis) if row is None else row, size - 1)
+        rows = range(max(0, row - _AROUND), min(row + _AROUND, size))
+        for each in rows:
+            code.line(each)
+        code.store(rows)
+        list(first_screen.value_names(code, row, None))
 
 
 class Worker:
@@ -52,7 +52,7 @@ class Worker:
 
     def run(self) -> None:
         try:
-            if spread.is_worth_a_worker(self._function):
+            if pool.cores() > 1 and not stored.contains(_key(self._function), "listing"):
                 self._run()
         finally:
             self._ended.set()
@@ -61,11 +61,11 @@ class Worker:
         function = self._function
         with (
             ExitStack() as later,
-            cancel.meanwhile(lambda: list(spread.over(_work, [[function]], self._row))),
+            cancel.meanwhile(lambda: elsewhere.run(_work, function.section, self._row)),
         ):
             while (analysis := function.recent.known(function.section)) is None:
                 cancel.pause(_POLL)
-            if not stored.contains(_key(function), "listing"):
+            if not analysis.is_stored:
                 raise cancel.Cancelled  # which ends the worker, since the cache takes nothing
             if analysis.text_key:
                 later.enter_context(kept.code(analysis).written_elsewhere())

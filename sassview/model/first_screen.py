@@ -7,7 +7,6 @@ from sassview.analysis.flow import purposes
 from sassview.binary.names import printable
 from sassview.model import stored
 from sassview.model.analysis import Analysis
-from sassview.model.function import Function
 from sassview.model.pseudo.code import Code
 from sassview.model.study import GIANT
 from sassview.sass import registers
@@ -18,9 +17,9 @@ _MOST_IDLE = 48  # no header has room for more
 _MOST_IDLE_IN_A_GIANT = 10  # there, each name takes a search through thousands of blocks
 
 
-def opening_row(function: Function, analysis: Analysis) -> int:
-    """The main loop, unless that is in sight from the top. A recording has a row of its own."""
-    loops = [] if function.recorder else purposes.by_work(analysis.loops)
+def opening_row(analysis: Analysis) -> int:
+    """The main loop, unless that is in sight from the top."""
+    loops = purposes.by_work(analysis.loops)
     return loops[0].row if loops and loops[0].row > _AT_THE_TOP else 0
 
 

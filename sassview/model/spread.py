@@ -5,15 +5,10 @@ import importlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from sassview.binary.cubin import table
-from sassview.binary.entry import Entry
 from sassview.errors import SassviewError
 from sassview.model.function import Function
 from sassview.model.recent import RecentAnalyses
-from sassview.model.units import function_tables
-from sassview.model.units.code_unit import CodeUnit
-from sassview.model.units.disassembler import CubinDisassembler
-from sassview.model.units.workspace import Workspace
+from sassview.model.units import elsewhere, function_tables
 from sassview.toolchain import pool
 
 _WORTH_PROCESSES = 50_000  # instructions
@@ -23,10 +18,8 @@ Task = Callable[[list[Function], Any], Any]
 
 @functools.lru_cache(maxsize=1)
 def _opened(plain: tuple[Any, ...], line: bytes) -> list[Function]:
-    unit = CodeUnit(Entry.from_plain(plain), Workspace())
-    function_tables.install(unit, line or table.of(unit.entry))
-    disassembler, recent = CubinDisassembler(unit), RecentAnalyses()
-    return [Function(section, disassembler, recent) for section in unit.sections]
+    disassembler, recent = elsewhere.opened(plain, line), RecentAnalyses()
+    return [Function(section, disassembler, recent) for section in disassembler.unit.sections]
 
 
 def _in_worker(work: tuple[str, str, tuple[Any, ...], bytes, list[int], Any]) -> tuple[Any, list[str]] | None:
@@ -43,18 +36,7 @@ def _in_worker(work: tuple[str, str, tuple[Any, ...], bytes, list[int], Any]) ->
 
 def takes_processes(batches: Sequence[list[Function]]) -> bool:
     size = sum(function.instructions for batch in batches for function in batch)
-    return size >= _WORTH_PROCESSES and all(
-        each[0].unit.is_cubin and not each[0].unit.entry.span.unpacked for each in batches
-    )
-
-
-def is_worth_a_worker(function: Function) -> bool:
-    """Whether it is a giant that has not been analysed before, and a core is free for that."""
-    if pool.cores() < 2 or not takes_processes([[function]]):
-        return False
-    from sassview.model import stored
-
-    return not stored.contains(function.disassembler.identity(function.section), "listing")
+    return size >= _WORTH_PROCESSES and all(elsewhere.can_open(each[0].unit) for each in batches)
 
 
 def over(

@@ -17,7 +17,7 @@ from sassview.model.scenario.scenario import Assumptions, Recording, Scenario, b
 from sassview.sass.listing import Listing
 
 T = TypeVar("T")
-GIANT = 35_000  # instructions
+LARGE, GIANT = 12_000, 35_000  # instructions
 
 
 class Study:

@@ -7,7 +7,7 @@ import pytest
 
 import sassview
 from sassview.analysis.registers import liveness
-from sassview.model import first_screen, spread, stored
+from sassview.model import first_screen, stored
 from sassview.model.analysis_worker import Worker
 from sassview.model.pseudo import kept
 from sassview.model.pseudo.code import Code
@@ -19,7 +19,6 @@ from support import build
 @pytest.fixture
 def function(monkeypatch, tmp_path):
     monkeypatch.setenv("SASSVIEW_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setattr(spread, "_WORTH_PROCESSES", 0)
     monkeypatch.setattr(pool, "cores", lambda: 2)
     source = tmp_path / "long.cu"
     loop = "for (int i = 0; i < 700; ++i) x[threadIdx.x * i] += i;"

@@ -15,7 +15,7 @@ from sassview.model import stored
 from sassview.model.analysis import Analysis
 from sassview.model.pseudo.code import Code
 from sassview.model.scenario.launch import Origin
-from sassview.model.study import Study
+from sassview.model.study import GIANT, LARGE, Study
 from sassview.storage import cache
 from sassview.toolchain import cancel
 
@@ -40,6 +40,12 @@ def _draft(study: Study, page: Page) -> None:
     summary_page.draft(study, page)
 
 
+def _without_costs(code: Code | None, study: Study, page: Page) -> None:
+    from sassview.gui.panels import summary_page
+
+    summary_page.draft(study, page, code)
+
+
 def _without_code(study: Study, page: Page) -> None:
     from sassview.gui.panels import summary_page
 
@@ -52,8 +58,8 @@ def _unless_stored(draft: Callable[[Study, Page], None], study: Study, code: Cod
 
 
 def _count(study: Study, code: Code | None, page: Page) -> None:
-    """A giant function's accesses, which no view waits for."""
-    cancel.pause(_BEFORE_COUNTING)
+    """A large function's accesses, in a worker. No view waits for a giant's."""
+    cancel.pause(_BEFORE_COUNTING * study.is_giant)
     if not stored.contains(_key(study, code, page), _WHOLE):
         from sassview.model.estimates import memory
 
@@ -138,7 +144,12 @@ class Summary(PageView):
             self.drafts = [partial(_draft, study)]
         elif is_new and len(study.listing) > _WORTH_A_DRAFT:
             code = self._current.code
-            self.drafts = [partial(_unless_stored, each, study, code) for each in (_draft, _without_code)]
+            second: Callable[[Study, Page], None] = _without_code
+            if LARGE <= len(study.listing) <= GIANT and not study.measured:
+                second = partial(_without_costs, code)
+                page = Page(self._preferences.theme, None, frozenset(self.opened))
+                self._count_job.run(partial(_count, study, code, page))
+            self.drafts = [partial(_unless_stored, each, study, code) for each in (_draft, second)]
         self._written = study.analysis
         is_counted = not study.is_giant or study.remembers(_count)
         if not is_counted:

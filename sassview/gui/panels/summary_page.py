@@ -269,8 +269,13 @@ def write(study: Study, code: Code | None, page: Page) -> None:
     _details(page, study)
 
 
-def draft(study: Study, page: Page) -> None:
+def draft(study: Study, page: Page, code: Code | None = None) -> None:
+    if leading := code if len(study.listing) <= _DESCRIBED_AT_ONCE else None:
+        purpose.roles(page, study)
     _main_loop(page, study)
+    if leading:
+        purpose.trip(page, study, leading)
+        purpose.writes_and_reads(page, study, leading)
     page.paragraph(page.muted("Estimating its cycles and accesses…"))
     _peak(page, study)
     _spills_and_occupancy(page, study)

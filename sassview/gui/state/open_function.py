@@ -223,7 +223,7 @@ class OpenFunction(QObject):
 
         def stages() -> Iterator[TextLayout | int]:
             analysis = function.analyse()
-            yield first_screen.opening_row(function, analysis)
+            yield 0 if function.recorder else first_screen.opening_row(analysis)  # a recording has its own
             if len(analysis.listing) > _WORTH_A_FIRST_SCREEN and not analysis.has_lanes:
                 yield TextLayout(analysis.listing, {})
                 if worker:

@@ -1,6 +1,7 @@
 """What each access costs a warp, in words and figures."""
 
 import itertools
+import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -8,19 +9,16 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from sassview.analysis.addresses import walk
 from sassview.analysis.addresses.initial_state import InitialState
 from sassview.analysis.addresses.values import Origin
 from sassview.analysis.memory import accesses, counting, formula
 from sassview.analysis.memory.accesses import Access
-from sassview.model.analysis import Analysis
-from sassview.model.estimates import initial_state
+from sassview.model.estimates import initial_state, walked
 from sassview.model.pseudo import slicing
 from sassview.model.scenario import words
-from sassview.model.scenario.launch import Launch
 from sassview.model.study import Study
 from sassview.sass.semantics.effects import Space
-from sassview.toolchain import collector
+from sassview.toolchain import cancel
 
 _DEPENDS_ON = {
     Origin.BLOCK: "{name}, read at {at}. Give it as a parameter to see one block",
@@ -225,15 +223,6 @@ def _moves(cost: Cost) -> bool:
     )
 
 
-def _accesses(
-    analysis: Analysis, launch: Launch, any_size: bool = False
-) -> tuple[InitialState, list[Access]]:
-    state = initial_state.of(analysis, launch, any_size)
-    with collector.paused():
-        visits = walk.visits(analysis.listing, analysis.flow, analysis.life_ranges, state)
-        return state, accesses.of(analysis.listing, analysis.flow, visits)
-
-
 def _costs(study: Study, state: InitialState, found: list[Access]) -> list[Cost]:
     costs: list[Cost] = []
     costs += [Cost(each, study, state, costs) for each in found]
@@ -241,14 +230,16 @@ def _costs(study: Study, state: InitialState, found: list[Access]) -> list[Cost]
 
 
 def of(study: Study) -> list[Cost]:
-    found = study.remember_for_launch(of, lambda: _accesses(study.analysis, study.launch))
+    if not study.remembers(of):
+        with cancel.holding(study.analysis.remember(walked.of, threading.Lock)):  # two views ask at once
+            found = study.remember_for_launch(of, lambda: walked.of(study.analysis, study.launch))
     return study.remember(of, lambda: _costs(study, *found))
 
 
 def with_block(study: Study, threads: int, any_size: bool = False) -> list[Cost]:
     """For a block that is only tried. With `any_size`, nothing is known of `blockDim.x`."""
     tried = study.under(replace(study.scenario, launch=study.launch.with_block((threads, 1, 1))))
-    return _costs(tried, *_accesses(study.analysis, tried.launch, any_size))
+    return _costs(tried, *walked.of(study.analysis, tried.launch, any_size))
 
 
 def costs_if_small(study: Study) -> list[Cost]:
