@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter
 
 from sassview.model.overlays.overlay import Adding, Place
 from sassview.model.overlays.values import Values
-from sassview.paint.theme import Theme, colour, ink_on
+from sassview.paint.theme import Theme, colour, ink_on, quiet
 
 _COUNT = "instr"
 
@@ -40,6 +40,7 @@ class SourceGutter:
             overlay = values.overlay
             tagged = Place.TAG in overlay.always and overlay.name not in chosen
             columns.append(_Column(overlay.name, texts, heats, overlay.adding is Adding.MAXIMUM, tagged))
+        self._has_causes = any(each.parts for each in overlays)
         self._columns = [(column, column.characters) for column in columns]
         self.heading = "".join(column.title.rjust(characters) for column, characters in self._columns) + " "
 
@@ -47,7 +48,8 @@ class SourceGutter:
         """What stands beside a line, by the title of its column."""
         return {column.title: column.texts.get(line, "") for column, _ in self._columns}
 
-    def paint(self, painter: QPainter, area: QRectF, line: int, theme: Theme) -> None:
+    def paint(self, painter: QPainter, area: QRectF, line: int, theme: Theme, *, by_pressure: bool) -> None:
+        """Its amounts are grey where the listing's hues mean something else."""
         character, left = area.width() / len(self.heading), 0
         for column, characters in self._columns:
             if text := column.texts.get(line):
@@ -55,7 +57,8 @@ class SourceGutter:
                 box = QRectF(
                     (left + 1) * character, area.top(), (characters - 0.5) * character, area.height()
                 )
-                fill = theme.heat_colour(heat)
+                own = quiet(theme) if self._has_causes or (column.filled and not by_pressure) else theme
+                fill = own.heat_colour(heat)
                 if text == "?" or column.tagged:
                     ink = colour(theme.warning)
                 elif column.filled:
@@ -63,7 +66,7 @@ class SourceGutter:
                     ink = ink_on(fill)
                 elif heat:
                     bar = QRectF(box.left(), box.top() + 2, max(2, box.width() * heat), box.height() - 4)
-                    painter.fillRect(bar, theme.bar_colour(heat))
+                    painter.fillRect(bar, own.bar_colour(heat))
                 painter.setPen(ink)
                 baseline = area.top() + area.height() * 0.76
                 painter.drawText(QPointF(left * character, baseline), text.rjust(characters))

@@ -17,6 +17,7 @@ class Style:
     font_family: str = ""
     font_pixels: int = 13
     ratio: float = 1.0  # device pixels per unit
+    condensed: bool = False  # the same lines in a smaller font
 
     def snap(self, length: float) -> float:
         """A whole number of device pixels, so that cells stay sharp at any scale."""
@@ -24,7 +25,7 @@ class Style:
 
     @cached_property
     def font(self) -> QFont:
-        return code.font(self.font_pixels, self.font_family)
+        return self.compact_font if self.condensed else code.font(self.font_pixels, self.font_family)
 
     @cached_property
     def small_font(self) -> QFont:

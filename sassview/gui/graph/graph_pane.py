@@ -7,13 +7,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
-from sassview.analysis.flow.control_flow import EdgeKind
 from sassview.errors import SassviewError
 from sassview.features.export.reading import Form, Reading
 from sassview.graph import captions, diagram, folding, layout, wording
-from sassview.graph.diagram import Box
 from sassview.graph.folding import Folding
 from sassview.graph.regions import Region, Shape
+from sassview.gui.graph import graph_keys
 from sassview.gui.graph.graph_view import GraphView
 from sassview.gui.state import pointing
 from sassview.gui.state.jobs import Job
@@ -439,40 +438,11 @@ class GraphPane(QWidget):
             self.change(folding.first(box.region if box.folded else self._trail()[-1]))
 
     def _key(self, event: QKeyEvent) -> None:
-        graph, key = self.view.graph, Qt.Key
+        graph = self.view.graph
         box = graph.box_of_row(self._cursor.row) if graph else None
-        if graph is None or box is None:
-            event.ignore()
-            return
-        links, rows = graph.layout.diagram.links, [line.row for line in box.lines if line.row is not None]
-        leaving = sorted(
-            (k for k in links if k.source is box), key=lambda k: k.kind is not EdgeKind.FALLTHROUGH
-        )
-        entering = sorted((k for k in links if k.target is box), key=lambda k: k.kind is EdgeKind.BACK)
-        later, earlier = [r for r in rows if r > self._cursor.row], [r for r in rows if r < self._cursor.row]
-        if event.key() in (key.Key_Return, key.Key_Enter):
-            if box.folded:
-                self.unfold()
-            else:
-                self.activated.emit()
-            return
-        if (event.key() == key.Key_Down and later) or (event.key() == key.Key_Up and earlier):
-            self._point_at(later[0] if event.key() == key.Key_Down else earlier[-1])
-            return
-        branches = [link.target for link in leaving if link.kind is not EdgeKind.FALLTHROUGH]
-        choices: dict[int, list[Box]] = {
-            key.Key_Down: [link.target for link in leaving],
-            key.Key_Right: branches[1:] if len(branches) == len(leaving) > 1 else branches,
-            key.Key_Up: [link.source for link in entering],
-            key.Key_Left: [link.source for link in entering[1:] or entering],
-        }
-        if not choices.get(event.key()):
-            event.ignore()
-            return
-        target = choices[event.key()][0]
-        block = graph.analysis.flow.blocks[target.region.entry]
-        row = block[-1] if event.key() in (key.Key_Up, key.Key_Left) and not target.folded else block.start
-        if target.stub:
-            self._cursor.jump(row)
+        if box and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            (self.unfold if box.folded else self.activated.emit)()
+        elif graph and box and (move := graph_keys.move(graph, box, self._cursor.row, event.key())):
+            (self._point_at if move.is_drawn else self._cursor.jump)(move.row)
         else:
-            self._point_at(row)
+            event.ignore()

@@ -190,33 +190,28 @@ class CodeArea(QWidget):
         return False
 
     def _share_height(self) -> None:
-        """The code keeps its rows. Where the source and the drawer do not both fit, the source waits."""
         style, height = self._preferences.style(self), self._above_drawer.height()
-        has_drawer, wants_source = not self.drawer.isHidden(), self._preferences.values.source_shown
-        needed = math.ceil(style.header + room.LEAST_ROWS * style.pitch) + _SCROLL_BAR
-        # Where the rows are still too few, the legend goes, and then the bar with the cursor's line.
-        least = max(room.LEAST_PANE, self.drawer.minimumSizeHint().height() * has_drawer)
-        spare = height - needed - least * (has_drawer or wants_source or self.mode is View.BOTH)
-        line, key = self.slice_bar.sizeHint().height(), self.listing.foot.sizeHint().height()
-        if self.comparing:
-            needed, spare, key = (
-                needed + self.compare.above,
-                spare - self.compare.above,
-                self.compare.curves.height(),
-            )
-        self._has_line, has_key = spare >= line or self.slice.rows is not None, spare >= line + key
+        has_drawer, line = not self.drawer.isHidden(), self.slice_bar.sizeHint().height()
+        rows = math.ceil(style.header + room.LEAST_ROWS * style.pitch) + _SCROLL_BAR
+        wants = room.Wants(
+            rows=rows + (self.compare.above if self.comparing else 0),
+            line=line,
+            key=self.compare.curves.height() if self.comparing else self.listing.foot.sizeHint().height(),
+            drawer=max(1, self.drawer.minimumSizeHint().height()) * has_drawer,
+            source=self._preferences.values.source_shown,
+            graph=self.mode is View.BOTH,
+            slice=self.slice.rows is not None,
+        )
+        self._has_line, has_key, has_source, graph_fits, needed = room.plan(height, wants)
         (self.compare.curves if self.comparing else self.listing.foot).setVisible(has_key)
         self._show_line()
-        needed += line * self._has_line + key * has_key
-        panes = (height - needed) // room.LEAST_PANE
-        had_source, has_source = self.has_source, wants_source and (panes > 1 or not has_drawer)
-        self.has_source = has_source
+        had_source, self.has_source = self.has_source, has_source
         if has_source or self._above_source.count() > 1:
             self.source.setVisible(has_source)
         if has_source != had_source:
             self.mode_changed.emit()
         # In a narrow window the graph goes under the listing, which keeps the width for its operands.
-        is_under = self.width() < _SIDE_BY_SIDE_WIDTH and max(1, panes) > has_drawer + has_source
+        is_under = self.width() < _SIDE_BY_SIDE_WIDTH and graph_fits
         self._views.setOrientation(Qt.Orientation.Vertical if is_under else Qt.Orientation.Horizontal)
         if self._is_dragged:
             return

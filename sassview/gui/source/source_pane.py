@@ -253,4 +253,5 @@ class SourcePane(QWidget):
 
     def _paint_gutter(self, painter: QPainter, area: QRectF, line: int) -> None:
         if self.gutter:
-            self.gutter.paint(painter, area, line + 1, self._preferences.theme)
+            by_pressure = self._preferences.values.bar_colours == "pressure"
+            self.gutter.paint(painter, area, line + 1, self._preferences.theme, by_pressure=by_pressure)

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
@@ -10,9 +11,10 @@ from PySide6.QtGui import QPainter
 
 from sassview.analysis.compare.alignment import Line, Mark
 from sassview.analysis.flow.control_flow import EdgeKind
+from sassview.analysis.lanes import LaneKind
 from sassview.features.export.reading import Form
 from sassview.paint.code import Typesetter
-from sassview.paint.listing.heatmap import HeatmapPainter
+from sassview.paint.listing.heatmap import LANE_WIDTHS, PINNED, HeatmapPainter
 from sassview.paint.listing.lines import Lines
 from sassview.paint.listing.listing_layout import Emphasis, ListingLayout
 from sassview.paint.listing.painter import ListingPainter, Pseudo
@@ -24,7 +26,7 @@ from sassview.sass.instruction import Instruction
 from sassview.sass.tokens import Role
 
 _LEAST_TEXT, _LEAST_BESIDE_NUMBERS = 34, 24  # characters
-_ROOM_FOR_ALL_LANES = 680  # pixels; a narrower side shows only the general registers
+_ROOM_FOR_ALL_LANES = 680  # pixels; a narrower side has a smaller font, and no uniform lanes or stack
 
 
 def _spans(instruction: Instruction) -> list[tuple[int, int]]:
@@ -58,7 +60,8 @@ class Side:
         layout = copy.copy(layout)
         layout.lines, layout.gutter = Lines(layout.listing, labelled=False), None
         if width < _ROOM_FOR_ALL_LANES:
-            layout.groups = layout.groups[:1]
+            layout.groups = [each for each in layout.groups if each.kind in (LaneKind.GPR, *PINNED)]
+            style = replace(style, condensed=True)
         self.layout, self.style, self._new, self._other = layout, style, new, other.listing
         self.text = ListingPainter(layout, style)
         # The lanes get two pixels each where the text leaves that, and else one.
@@ -74,6 +77,7 @@ class Side:
                 self.text.usual_width,
                 width - numbers - 1.5 * style.character,  # with room for the mark of hidden columns
                 max(width - needs[0], min(least + 12 * style.character, width - needs[1]), least),
+                max(width - widths.heatmap(LANE_WIDTHS[0]).essential_width, width - room),
             )
         )
         levels = partial(layout.group_levels, theme=style.theme) if by_group and layout.has_kinds else None

@@ -25,7 +25,7 @@ LANE_WIDTHS = (0.5, 0.75, 1, 1.5, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20)
 NARROW_WIDTH, WIDE_WIDTH = 10, 16
 _FEW_LANES, _LEAST_FOR_FEW, _GAP = 7, 6, 5
 # These stand last and never scroll, so that they are in sight together with the general registers.
-_PINNED = (LaneKind.PRED, LaneKind.SCOREBOARD, LaneKind.GSB)
+PINNED = (LaneKind.PRED, LaneKind.SCOREBOARD, LaneKind.GSB)
 _SHORT_TITLES: dict[LaneKind, str] = {
     kind: kind.value for kind in LaneKind if kind not in (LaneKind.GPR, LaneKind.STACK)
 }
@@ -47,7 +47,7 @@ class Strip(NamedTuple):
 
     @property
     def pinned(self) -> bool:
-        return self.group.kind in _PINNED
+        return self.group.kind in PINNED
 
 
 class HeatmapPainter:
@@ -79,9 +79,9 @@ class HeatmapPainter:
         self.fixed_width = self.overlays.width
         self.strips: list[Strip] = []
         x, digit = 0.0, code.advance(style.small_font)
-        for number, group in enumerate(sorted(layout.groups, key=lambda each: each.kind in _PINNED)):
+        for number, group in enumerate(sorted(layout.groups, key=lambda each: each.kind in PINNED)):
             lanes: Sequence[int] = group.lanes
-            if kept is not None and group.kind not in _PINNED:
+            if kept is not None and group.kind not in PINNED:
                 lanes = (np.flatnonzero(kept[group.lanes.start : group.lanes.stop]) + lanes[0]).tolist()
             if number and not lanes:
                 self.strips.append(Strip(group, x, x, 0, x, lanes))

@@ -4,6 +4,7 @@ import pytest
 
 from sassview.gui.shell.welcome import EXAMPLES
 from sassview.gui.state.position import View
+from sassview.paint.theme import heat_scale
 from support.window import PATIENCE, command, open_file, row_of, settle
 
 
@@ -68,6 +69,34 @@ def test_a_source_file_keeps_its_rows_and_its_run_leads_the_summary(qtbot, lapto
     assert whole_rows(tab.code.listing.view) >= 18
     command(laptop, "Source")  # it has waited, and one click brings it back
     assert tab.code.source.isVisible()
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"), [("remedies", "filter_roomy", "filter"), ("matmul", "matmul", "matmul")]
+)
+def test_a_comparison_has_18_rows_and_three_kinds_of_lanes_on_each_side(qtbot, laptop, file, old, new):
+    tab = open_file(qtbot, laptop, EXAMPLES / f"{file}.fatbin", new, "90")
+    tab.code.compare.with_study("old", tab.document.file.binary.function(old, arch="sm_90").study)
+    view = settle(qtbot, settle(qtbot, tab)).code.compare.view
+    assert view.verticalScrollBar().pageStep() >= 18
+    for side in view._sides:
+        assert [each.group.kind.name for each in side.heatmap.strips if each.lane_width] == [
+            "GPR",
+            "PRED",
+            "SCOREBOARD",
+        ]
+    assert [side.overflow for side in view._sides] == [0, 0]
+
+
+@pytest.mark.parametrize("colours", ["groups", "pressure"])
+def test_the_source_has_the_hues_of_pressure_only_while_the_lanes_do(qtbot, laptop, colours):
+    laptop.preferences.set(source_shown=True, bar_colours=colours)
+    tab = settle(qtbot, open_file(qtbot, laptop, EXAMPLES / "matmul.fatbin", "matmul", "90"))
+    image = tab.code.source.view.grab().toImage()
+    seen = {image.pixel(x, y) for x in range(200) for y in range(image.height())}
+    assert bool(seen & {each.rgb() for each in heat_scale(laptop.preferences.theme)[-20:]}) == (
+        colours == "pressure"
+    )
 
 
 def test_the_main_loop_comes_first_even_from_there(qtbot, laptop):
