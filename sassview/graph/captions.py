@@ -13,6 +13,8 @@ from sassview.sass.semantics import table
 from sassview.sass.semantics.entry import Category
 
 _LONGEST_NAME = 40
+_MORE_THAN_POLLS = 8
+_TELLING = ("LDGMC",)  # it reduces across GPUs, which says more than any number of plain loads
 _NOTABLE = (
     Category.TENSOR,
     Category.GLOBAL,
@@ -140,6 +142,7 @@ def notable(code: Iterable[Instruction], most: int = 4) -> str:
     for opcode, _ in used.most_common():
         if (kind := table.entry(opcode).category) in _NOTABLE:
             leading = 2 if kind is Category.GLOBAL else 1  # so that both a load and a store can show
-            ranked.append((seen[kind] >= leading, _NOTABLE.index(kind), seen[kind], opcode))
-            seen[kind] += 1
+            place = -1 if opcode in _TELLING and used[opcode] >= _MORE_THAN_POLLS else seen[kind]
+            ranked.append((place >= leading, _NOTABLE.index(kind), place, opcode))
+            seen[kind] += place >= 0
     return "  ".join(f"{opcode}×{used[opcode]:,}" for *_, opcode in sorted(ranked)[:most])

@@ -13,8 +13,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from sassview.analysis.flow.control_flow import EdgeKind
+from sassview.analysis.flow.purposes import NamedLoop
 from sassview.binary import names
-from sassview.graph import boundaries, captions
+from sassview.graph import boundaries, captions, overview
 from sassview.graph.folding import Folding
 from sassview.graph.regions import Region, Regions, Shape
 from sassview.graph.wording import PLAIN, Wording
@@ -28,7 +29,7 @@ _WIDEST_LINE, _WIDEST_SASS_BESIDE, _WIDEST_PSEUDO_BESIDE = 96, 36, 72
 _WIDEST_NOTE, _LONGEST_NOTE, _MOST_NOTES = 60, 6, 3
 _BADGE_COLUMNS = 11  # characters kept free in a header for the pressure
 _LARGE_SHARE = 0.05  # a folded region with this share of the code gets a size bar
-_MOST_PARTS = 28  # that a box with all of the code lists
+_MOST_PARTS, _MOST_KINDS = 28, 8  # that a box with all of the code lists; on a slide
 _MOST_STUBS, _MOST_CALLERS = 12, 3
 
 
@@ -109,9 +110,9 @@ class Diagram:
 
 
 def _box(
-    regions: Regions, region: Region, wording: Wording, lines: list[Line], indent: int = 0, extent: str = ""
+    regions: Regions, region: Region, wording: Wording, lines: list[Line], indent: int = 0, title: str = ""
 ) -> Box:
-    title = captions.title(regions, region, wording) + extent
+    title = title or captions.title(regions, region, wording)
     start = max((len(line.text) + 2 for line in lines if line.text and line.pseudo), default=0)
     lengths = [
         len(line.text)
@@ -241,7 +242,8 @@ def _block_box(regions: Regions, leaf: Region, folding: Folding, wording: Wordin
         lines.append(Line("⚠ where it goes from here is unknown"))
     elided = not shown.issuperset(rows)
     extent = f" · {len(shown):,} of {len(block):,} instructions" if elided and not has_gaps else ""
-    box = replace(_box(regions, leaf, wording, lines, listing.address_digits + 2, extent), elided=elided)
+    title = captions.title(regions, leaf, wording) + extent
+    box = replace(_box(regions, leaf, wording, lines, listing.address_digits + 2, title), elided=elided)
     if folding.column_lines and len(lines) > folding.column_lines:
         box = replace(box, columns=math.ceil(len(lines) / folding.column_lines))
         box = replace(box, width=box.width * box.columns, height=HEADER + box.column_lines * LINE + 8)
@@ -261,20 +263,47 @@ def _folded_box(regions: Regions, region: Region, callers: int, wording: Wording
     if callers > _MOST_CALLERS:
         texts.append(f"called from {callers} boxes; the first is linked")
     lines, share = [Line(text) for text in texts if text], _share(regions, region, wording)
-    if wording.notes:
-        members = set(region.members())
-        notes = [text for row, text in wording.notes.items() if regions.flow.block_at(row) in members]
-        lines += [line for text in notes[:_MOST_NOTES] for line in _note_lines(text)]
+    lines += _notes_in(regions, region, wording, overview.main_loop(regions, region, wording))
     if share < _LARGE_SHARE or region.spin:
         return _box(regions, region, wording, lines)
     # Its height follows its share, so that the bulk of the code does not look as small as a detail.
-    lines += [Line(""), Line(f"{_bar(share)} of the {'samples' if wording.all_samples else 'code'}")]
+    lines += [Line(""), Line(f"{_bar(share)} of the {_weighed_by(wording)}")]
     weight = cache(lambda part: _share(regions, part, wording))
     for part in _largest_parts(region, round(_MOST_PARTS * share), weight):
         what = captions.title(regions, part, wording, label=False)
         text = f"{_bar(weight(part))} {what}"
         lines.append(Line(f"{text}  {captions.notable_opcodes(regions, part, 2)}".rstrip()))
     return _weighed(_box(regions, region, wording, lines), share)
+
+
+def _terse_box(regions: Regions, region: Region, wording: Wording) -> Box:
+    share, main = _share(regions, region, wording), overview.main_loop(regions, region, wording)
+    is_large = share >= _LARGE_SHARE
+    size = f"{region.instructions:,} instr. at {captions.place(regions, region.entry, label=False)}"
+    texts = [size, captions.notable_opcodes(regions, region, 3 if is_large or main else 2)]
+    if is_large:  # its height follows its share
+        kinds = [text for text, _ in overview.kinds_of_loop(regions, region)[1:]] + [""] * _MOST_KINDS
+        texts += [*kinds[: int(_MOST_KINDS * share)], f"{_bar(share)} of the {_weighed_by(wording)}"]
+    if not regions.flow.unknown_jumps.isdisjoint(region.members()):
+        texts.append("⚠ has an unknown jump")
+    lines = [Line(text) for at, text in enumerate(texts) if text or at > 1] + _notes_in(
+        regions, region, wording, main
+    )
+    title = captions.own_name(regions, region, wording) or overview.name(regions, region)
+    box = _box(regions, region, wording, lines, title=title)
+    return _weighed(box, share) if is_large else box
+
+
+def _weighed_by(wording: Wording) -> str:
+    return "samples" if wording.all_samples else "code"
+
+
+def _notes_in(regions: Regions, region: Region, wording: Wording, main: NamedLoop | None) -> list[Line]:
+    """The user's, after the mark of the main loop."""
+    members = set(region.members()) if wording.notes else ()
+    notes = [text for row, text in wording.notes.items() if regions.flow.block_at(row) in members]
+    mark = [Line(f"★ main loop: {main.noun.removesuffix(' loop')}", is_note=True)] if main else []
+    return mark + [line for text in notes[:_MOST_NOTES] for line in _note_lines(text)]
 
 
 def _bar(share: float) -> str:
@@ -322,9 +351,11 @@ def build(regions: Regions, folding: Folding, wording: Wording = PLAIN) -> Diagr
         for caller in known[1:]
     }
     boxes = [
-        _folded_box(regions, region, len(callers.get(region, ())), wording)
-        if region.children
-        else _block_box(regions, region, folding, wording)
+        _block_box(regions, region, folding, wording)
+        if not region.children
+        else _terse_box(regions, region, wording)
+        if folding.terse
+        else _folded_box(regions, region, len(callers.get(region, ())), wording)
         for region in visible
     ]
     box_of = {block: box for box in boxes for block in box.region.members()}

@@ -50,7 +50,7 @@ def is_reversed(link: Link) -> bool:
 def for_layout(diagram: Diagram) -> str:
     graph = graphviz.Digraph(
         graph_attr={
-            "nodesep": "0.25",
+            "nodesep": f"{diagram.folding.gap:g}",
             "ranksep": "0.3",
             "newrank": "true",
             "nslimit": "20",

@@ -26,6 +26,8 @@ class Folding:
     minor: frozenset[Region] = frozenset()  # blocks that are brief even so
     thorough: bool = False  # long blocks show all their tensor, memory and wait instructions, and no gaps
     column_lines: int = 0  # a block with more lines goes on in another column; 0 for no limit
+    terse: bool = False  # folded regions say what they do in a few words, as on a slide
+    gap: float = 0.25  # between neighbouring boxes, in inches
 
     def visible(self) -> list[Region]:
         """The blocks and folded regions that are drawn."""

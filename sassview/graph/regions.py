@@ -163,6 +163,7 @@ class Regions:
         self.listing, self.flow = listing, flow
         named = named or purposes.name_loops(listing, flow)
         self.loops = {loop.header: each for loop, each in named.items()}  # by header
+        self.main_loop = next(iter(purposes.by_work(named)), None)
         edges = boundaries.of_blocks(flow)
         self.leaves = {
             number: Region(Shape.BLOCK, number, instructions=len(block), boundary=edges[number])

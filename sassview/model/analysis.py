@@ -43,7 +43,7 @@ class Analysis:
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Keeps a result of a higher layer that follows from the code alone."""
         if key not in self._remembered:
-            self._remembered[key] = compute()
+            self._remembered.setdefault(key, compute())  # another thread may have been quicker
         found: T = self._remembered[key]
         return found
 

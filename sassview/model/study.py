@@ -54,7 +54,11 @@ class Study:
         """Keeps a result of a higher layer. Only one version is kept under a key."""
         kept = self._remembered.get(key)
         if kept is None or kept[0] != version:
-            kept = self._remembered[key] = version, compute()
+            fresh = version, compute()
+            if (kept := self._remembered.get(key)) is None or kept[
+                0
+            ] != version:  # no other thread was quicker
+                kept = self._remembered[key] = fresh
         found: T = kept[1]
         return found
 

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from sassview.analysis.flow import polling, slow_paths
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.flow.loops import Loop
+from sassview.sass import shape
 from sassview.sass.instruction import Instruction
 from sassview.sass.listing import Listing, Location
+from sassview.sass.registers import GPR
 from sassview.sass.semantics import table
 from sassview.sass.semantics.entry import Category
 from sassview.toolchain.cancel import paced
@@ -17,6 +19,8 @@ from sassview.toolchain.cancel import paced
 _EXTREMA = ("FMNMX", "HMNMX2")
 _SUMS = ("FADD", "DADD", "HADD2", *_EXTREMA)
 _MEMORY = (Category.GLOBAL, Category.SHARED, Category.TEXTURE)
+# What packs, picks or converts a value on its way.
+_MOVES, _MOVING = ("MOV", "PRMT", "SEL", "FSEL", "SHF", "LOP3", "F2F", "F2FP", "SHFL"), {"MOV", "SHL"}
 _OUTER_SHARE = 0.25  # of its own rows; most of an outer loop is preparation and results
 _TRIPS = 8  # what an inner loop is taken to run for each trip of the outer one
 
@@ -56,6 +60,25 @@ class NamedLoop(NamedTuple):
         return f"{self.purpose} loop"
 
 
+def _stores_results(code: Sequence[Instruction]) -> bool:
+    """Whether most stores write what arithmetic has made of loaded data."""
+    loaded = computed = balance = 0
+    for each in code:
+        if each.category in _MEMORY:
+            if not each.writes and "ST" in each.opcode:
+                balance += 1 if each.reads & computed & ~shape.address_registers(each) else -1
+            loaded, computed = loaded | each.writes & GPR.mask, computed & ~each.writes
+        elif each.reads & loaded:
+            is_move = each.opcode in _MOVES or not _MOVING.isdisjoint(each.modifiers)
+            loaded |= each.writes & GPR.mask
+            computed = computed & ~each.writes | (
+                0 if is_move and not each.reads & computed else each.writes & GPR.mask
+            )
+        elif not each.conditional:
+            loaded, computed = loaded & ~each.writes, computed & ~each.writes
+    return balance > 0
+
+
 def _purpose(code: Sequence[Instruction], inner: set[Purpose]) -> Purpose:
     """Of a loop that does work."""
     used = Counter(each.opcode for each in code)
@@ -68,11 +91,14 @@ def _purpose(code: Sequence[Instruction], inner: set[Purpose]) -> Purpose:
     if inner - {Purpose.SPIN, Purpose.RETRY}:
         return Purpose.OUTER
     exchanges = used["REDUX"] + (used["SHFL"] if sums else 0)
-    if (exchanges and 4 * sums + 4 * used["REDUX"] >= arithmetic) or (
-        sums and 2 * sums > arithmetic and accesses and not stores
+    if (
+        used["LDGMC"]
+        or (exchanges and 4 * sums + 4 * used["REDUX"] >= arithmetic)
+        or (sums and 2 * sums > arithmetic and accesses and not stores)
     ):
         return Purpose.REDUCTION
-    return Purpose.COPY if stores and 4 * arithmetic <= sum(accesses.values()) else Purpose.COMPUTE
+    moves = stores and 4 * arithmetic <= sum(accesses.values()) and not _stores_results(code)
+    return Purpose.COPY if moves else Purpose.COMPUTE
 
 
 def name_loops(listing: Listing, flow: ControlFlow) -> dict[Loop, NamedLoop]:

@@ -50,6 +50,22 @@ def _starts_an_update(load: Site, swap: Site) -> bool:
     return False
 
 
+def _is_of_next_trip(later: Site, earlier: Site) -> bool:
+    """Whether the later access comes first in the code, before a barrier that parts the two within a trip."""
+    listing, a, b = later.listing, later.listing.own_line(later.row), earlier.listing.own_line(earlier.row)
+    if earlier.listing is not listing:
+        return False
+    barriers = [
+        row
+        for row, each in enumerate(listing.instructions)
+        if each.opcode == "BAR" and not each.conditional and "SYNC" in each.modifiers
+    ]
+    if a and b and a.file == b.file and a != b:  # the compiler may have unrolled the loop
+        lines = filter(None, map(listing.own_line, barriers))
+        return any(each.file == a.file and a.line < each.line < b.line for each in lines)
+    return any(later.row < row < earlier.row for row in barriers)
+
+
 def _race_fix(state: State, difference: int, shared: bool, sites: tuple[Site, Site], both_write: bool) -> str:
     if all(isinstance(each.instruction.meaning.effects[0], Atomic) for each in sites):
         return "An atomic with the scope of a block is not atomic for other blocks. Use one for the device."
@@ -68,6 +84,11 @@ def _race_fix(state: State, difference: int, shared: bool, sites: tuple[Site, Si
             "or split the kernel."
         )
     barrier = "__syncwarp() or __syncthreads()" if difference < WARP else "__syncthreads()"
+    if _is_of_next_trip(*sites):
+        return (
+            "The barrier between them does not hold back the loop's next trip. "
+            f"Put {barrier} after {state.program.place(sites[1].row)} too, at the end of the loop's body."
+        )
     return f"Put {barrier} between the two, or use an atomic if both update one value."
 
 

@@ -8,6 +8,7 @@ from sassview.model.launch.timed import Timed
 from sassview.model.study import Study
 
 _COUNTS = {"executed": "instructions", "sectors": "sectors", "wavefronts": "wavefronts"}
+_OTHER_WORK = 1.5  # such as when a fix needs another grid
 _NOTABLE, _NOTABLY_BUSIER = 1.1, 0.15
 
 
@@ -56,4 +57,8 @@ def of(old: Study, new: Study) -> tuple[str, list[str]]:
     changes = [f"{name} {a} → {b}" for name, a, b in shapes if a != b]
     if isinstance(sides[0], Timed) and isinstance(sides[1], Timed):
         changes += _changes(sides[0], sides[1])
+        data = [each.work.total("dram_once") if each.sampled else 0 for each in (sides[0], sides[1])]
+        if all(data) and max(data) >= _OTHER_WORK * min(data):
+            more = "less" if data[1] < data[0] else "as much"
+            way += f", but on {words.factor(max(data) / min(data))} {more} data"
     return f"{before[1]} → {after[1]}" + f", {way}" * (not is_vague), changes

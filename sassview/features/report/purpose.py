@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from sassview.analysis.flow.purposes import NamedLoop
+from sassview.analysis.flow.purposes import NamedLoop, by_work
 from sassview.analysis.synchronisation.links import Kind
 from sassview.features.references import words
 from sassview.model.analysis import Analysis
@@ -113,7 +113,14 @@ def kinds_of_write(pseudo: Code, access: Access) -> list[list[int]]:
     """Its rows, with those together that store the same kind of result, as an unrolled loop's do."""
     analysis = pseudo.analysis
     code, groups = analysis.listing.instructions, defaultdict(list)
-    for row in access.rows:
+    ranks = {each.loop: at for at, each in enumerate(by_work(analysis.loops))}
+
+    def rank(row: int) -> int:
+        """Stores outside the loops that work are most often special cases."""
+        loop = analysis.flow.innermost_loop.get(analysis.flow.block_at(row))
+        return ranks.get(loop, len(ranks)) if loop else len(ranks)
+
+    for row in sorted(access.rows, key=rank):
         stored = (
             value
             for each in code[row].meaning.effects
@@ -124,7 +131,8 @@ def kinds_of_write(pseudo: Code, access: Access) -> list[list[int]]:
         writers = analysis.dataflow.before(row, bits[0]).writes if bits else ()
         groups[code[row].mnemonic, frozenset(code[each].opcode for each in writers)].append(row)
     return sorted(
-        (each for rows in groups.values() for each in _by_formula(pseudo, rows)), key=len, reverse=True
+        (each for rows in groups.values() for each in _by_formula(pseudo, rows)),
+        key=lambda each: (rank(each[0]) > 0, -len(each)),
     )
 
 

@@ -33,7 +33,7 @@ COLUMNS = (
     Column("uses", "Uses", "9,999", "Instructions with the filter's first opcode"),
     Column("registers", "Regs", "255", "Registers allocated to each thread"),
     Column(
-        "spills", "Spills", "9.9 KiB", "Bytes that the spill stores and reloads move, summed over the code"
+        "spills", "Spills", "99.9 KiB", "Bytes that the spill stores and reloads move, summed over the code"
     ),
     Column("instructions", "Instr.", "99,999", "Instructions, with the padding at the end"),
     Column("shared", "Shared", "99.9 KiB", "Shared memory of each block: static, and Triton's dynamic"),

@@ -20,14 +20,17 @@ def _words(demangled: str) -> list[str]:
 
 
 def _distinguishing(own: list[str], neighbours: Sequence[str]) -> list[int]:
-    """The positions of the words that differ from those of similar names, the nearest neighbour's first."""
+    """The positions of the words that differ from those of similar names, the most similar's first."""
     found: dict[int, None] = {}
-    for distance, other in enumerate(map(_words, neighbours)):
-        if other[:1] == own[:1] and len(other) == len(own):
+    similar = [other for other in map(_words, neighbours) if other[:1] == own[:1]]
+    similar.sort(key=lambda other: len(set(own).symmetric_difference(other)))
+    for rank, other in enumerate(similar):
+        if len(other) == len(own):
             found |= dict.fromkeys(at for at, word in enumerate(own) if other[at] != word)
-        elif other[:1] == own[:1] and distance < _ALIGNED_NEIGHBOURS:
-            steps = SequenceMatcher(None, own, other, autojunk=False).get_opcodes()
-            found |= dict.fromkeys(at for tag, a, b, _, _ in steps if tag != "equal" for at in range(a, b))
+        elif rank < _ALIGNED_NEIGHBOURS:
+            for tag, a, b, _, _ in SequenceMatcher(None, own, other, autojunk=False).get_opcodes():
+                if tag != "equal":  # where only the other has a word, the one before it shows the place
+                    found |= dict.fromkeys(range(a - (a == b), b))
     return list(found)
 
 

@@ -69,7 +69,7 @@ class Fitting:
         if self.values:
             texts = {row: each[1:] for row, each in self.values.items() if row < len(layout.listing)}
             longest = max((layout.characters(row, texts) for row in texts), default=0)
-            wanted = max(wanted, min(x + longest * style.character, self._left_by(1)))
+            wanted = max(wanted, min(x + longest * style.character, self._left_by(2)))
         return text, wanted
 
     def fit(self, levels: Levels | None, in_sight: NDArray[bool_] | None) -> Fitted:

@@ -63,7 +63,7 @@ class Roofline(pg.PlotWidget):  # type: ignore[misc]
         )
         self.gap.setData([x, x], [y, above], pen=pg.mkPen(theme.warning, style=Qt.PenStyle.DotLine))
         self.point.setData([x], [y], pen=theme.base, brush=theme.warning)
-        on_left = x > (left + right) / 2
+        on_left = x > left + 0.6 * (right - left)
         self.texts[2].setAnchor(
             (1.04, 0.1)
             if on_left

@@ -1,10 +1,13 @@
 """Above the code of a source file: its architecture and flags, and what the compiler said."""
 
+import re
+
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QToolButton, QWidget
 
 from sassview.binary import gpus
 from sassview.binary.architecture import Architecture
+from sassview.graph.captions import count
 from sassview.gui.state.open_file import OpenFile
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.widgets import boxes, labels
@@ -13,6 +16,7 @@ from sassview.gui.widgets.notice import Transcript
 from sassview.model.units import compiled
 
 _MESSAGE_LINES = 7
+_WARNING = re.compile(r"^.*\bwarning(?: #\S+)? *:", re.MULTILINE)
 
 
 class CompileBar(QWidget):
@@ -31,7 +35,19 @@ class CompileBar(QWidget):
         self.button = button("Compile", self._compile)
         self.sweep = QPushButton("Sweep…")
         self.sweep.setToolTip("Compile with several register caps or values of macros")
-        widgets = labels.label("Compile for"), self.arch, self.flags, self.state, self.button, self.sweep
+        self.warnings = QToolButton()
+        self.warnings.setCheckable(True)
+        self.warnings.setToolTip("Show what the compiler said")
+        self.warnings.toggled.connect(lambda: self._refresh())
+        widgets = (
+            labels.label("Compile for"),
+            self.arch,
+            self.flags,
+            self.warnings,
+            self.state,
+            self.button,
+            self.sweep,
+        )
         self.setLayout(
             boxes.column(boxes.strip(boxes.row(*widgets, spacing=8, stretch=self.flags)), self.messages)
         )
@@ -65,6 +81,9 @@ class CompileBar(QWidget):
             self.state.setText("⚠ Failed; this is the last good build")
         else:
             self.state.setText(build.compiler if build else "")
-        self.messages.present(str(error) if error else build.warnings if build else "")
+        said = build.warnings if build and not error else ""  # they would take the code's rows
+        self.warnings.setText("⚠ " + count(len(_WARNING.findall(said)) or 1, "warning"))
+        self.warnings.setVisible(bool(said))
+        self.messages.present(str(error) if error else said * self.warnings.isChecked())
         if file.binary and build and build.error and status and status.error:
             self.only_text.emit(file.binary.units[0])

@@ -1,6 +1,5 @@
 """What a finding's fix would gain: the launch is estimated again, with the fault removed."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from sassview.analysis.flow import slow_paths
 from sassview.analysis.launch import remedies
 from sassview.analysis.launch.shape import Shape
 from sassview.analysis.launch.work import Work
-from sassview.model.findings import early_wait, feeding, off_the_stack, serialised_products
+from sassview.model.findings import early_wait, feeding, off_the_stack, scalar_loads, serialised_products
 from sassview.model.findings.finding import Finding
 from sassview.model.launch.timed import AT_ROOF, Timed
 from sassview.model.study import Study
@@ -43,20 +42,6 @@ def _approximate(case: _Case) -> Work:
             own = [at for each in sorted(routine.blocks) for at in flow.blocks[each]]
             gone += set(own).difference(own[::_NARROWER])
     return remedies.without(case.work, gone)
-
-
-def _vectors(case: _Case) -> Work:
-    code, alike = case.study.listing.instructions, defaultdict[object, list[int]](list)
-    for row in sorted(case.rows):
-        address = code[row].addresses[0]
-        alike[case.study.flow.block_at(row), code[row].mnemonic, address.terms, address.offset // 16].append(
-            row
-        )
-    groups = []
-    for rows in alike.values():
-        size = len({code[row].addresses[0].offset for row in rows})
-        groups += [rows[at : at + size] for at in range(0, len(rows), size)]
-    return remedies.widened(case.work, groups)
 
 
 def _in_flight(case: _Case) -> Work:
@@ -107,7 +92,7 @@ _REMEDIES: dict[str, Callable[[_Case], Work | tuple[Work, Shape] | None]] = {
     "stray-fp64": _as_floats,
     "generic-access": _as_shared,
     "slow-division": _approximate,
-    "scalar-loads": _vectors,
+    "scalar-loads": lambda case: remedies.widened(case.work, scalar_loads.groups(case.study, case.rows)),
     "early-wait": _in_flight,
     "exposed-latency": _in_flight,
     "serialised-wgmma": lambda case: remedies.without(

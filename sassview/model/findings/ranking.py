@@ -90,6 +90,7 @@ def _ranked(study: Study) -> list[Finding]:
     if main := timing.of_main_loop(study):
         inside = set(study.flow.rows_of(main.named.loop))
         found = [each._replace(outside=bool(each.rows) and inside.isdisjoint(each.rows)) for each in found]
+        found = [each._replace(rows=sorted(each.rows, key=lambda row: row not in inside)) for each in found]
         found = [each._replace(cycles=round(_cycles(each, main.estimate)) or None) for each in found]
     if (measured := study.measured) and measured.total and (blame := study.blame):
         shares = (measured.share(sum(blame.cost[row] for row in set(each.rows))) for each in found)

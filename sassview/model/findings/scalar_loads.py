@@ -1,7 +1,7 @@
 """Narrow loads of adjacent addresses, which one wide load could replace."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sassview.analysis.flow import polling
 from sassview.model.findings import relevance
@@ -13,7 +13,7 @@ from sassview.sass.listing import Listing
 from sassview.sass.semantics.entry import Action, Category
 from sassview.sass.semantics.tree import Op
 
-_VECTORS = {1: "uchar2", 2: "short2", 4: "float2", 8: "double2"}  # by the bytes of one load
+_TYPES = {1: "uchar", 2: "short", 4: "float", 8: "double"}  # by the bytes of one load
 
 
 def _is_narrow_load(instruction: Instruction) -> bool:
@@ -63,6 +63,24 @@ def _adjacent(listing: Listing, block: range) -> Iterator[int]:
         yield from (row for offset, row in rows.items() if offset ^ size in rows)
 
 
+def groups(study: Study, rows: Iterable[int]) -> list[list[int]]:
+    """Those that one load of up to 16 bytes could replace."""
+    code, alike, found = study.listing.instructions, defaultdict[object, list[int]](list), []
+    for row in sorted(rows):
+        address = code[row].addresses[0]
+        alike[study.flow.block_at(row), code[row].mnemonic, address.terms, address.offset // 16].append(row)
+    for own in alike.values():
+        size = len({code[row].addresses[0].offset for row in own})
+        found += [own[at : at + size] for at in range(0, len(own), size)]
+    return found
+
+
+def _vector(size: int, loads: int) -> str:
+    if loads > 4:
+        return "uint4" if size * loads > 8 else "uint2"
+    return f"{_TYPES[size]}{4 if loads > 2 else 2}"
+
+
 def find(study: Study) -> list[Finding]:
     listing, flow = study.listing, study.flow
 
@@ -79,14 +97,15 @@ def find(study: Study) -> list[Finding]:
 
     rows = [row for block in flow.blocks if has_pair(block) for row in _adjacent(listing, block)]
     rows = relevance.unless_once(study, relevance.usual(study.analysis, rows))
-    vectors = " or a ".join(
-        _VECTORS[size] for size in sorted({listing.instructions[row].access_bytes for row in rows})
-    )
+    widest = {
+        listing.instructions[each[0]].access_bytes: len(each) for each in sorted(groups(study, rows), key=len)
+    }
+    vectors = " or a ".join(_vector(*each) for each in sorted(widest.items()))
     return on_rows(
         flow,
         "scalar-loads",
         3,
         rows,
         "{} loads read adjacent addresses one at a time.",
-        f"If the address is aligned, one wider load can replace each pair, such as a {vectors}.",
+        f"If the address is aligned, one wider load can replace each group, such as a {vectors}.",
     )

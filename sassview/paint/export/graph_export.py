@@ -24,6 +24,8 @@ from sassview.storage import atomic
 
 # Text is 12 pixels high at a scale of 1. Rows that only calculate are not worth small text.
 _LEAST_FIT, _FIT_FOR_ALL_ROWS, _LARGEST_FIT = 10 / 12, 14 / 12, 3
+_FIT_FOR_WORDS, _SLIDE_HEIGHT, _OVERVIEW, _FEW_BOXES = 16 / 12, 1080, 0.8, 3
+_GAPS = (0.4, 0.6, 0.85, 1.2, 1.6)
 _COLUMN_LINES = (16, 22, 30, 40, 50, 62)
 
 
@@ -87,14 +89,35 @@ def _laid_out(study: Study, choice: Folding, reading: Reading) -> GraphPainter:
     )
 
 
+def _is_overview(shown: diagram.Diagram) -> bool:
+    """Whether nearly all of its code is folded away, so that its words are what an audience reads."""
+    folded = sum(box.region.instructions for box in shown.boxes if box.folded and not box.stub)
+    return folded >= _OVERVIEW * shown.folding.focus.instructions
+
+
+def _spread_out(study: Study, graph: GraphPainter, options: PictureOptions) -> GraphPainter:
+    """With the widest gaps between boxes that cost no size, which fills the page and parts the edges."""
+    least, way = 0.97 * options.scale_for(graph_picture(graph, options)), graph.layout.diagram.folding
+    for gap in _GAPS if len(graph.boxes) > _FEW_BOXES else ():
+        wider = _laid_out(study, replace(way, gap=gap), options.reading)
+        if options.scale_for(graph_picture(wider, options)) >= least:
+            graph = wider
+    return graph
+
+
 def _legible_graph(study: Study, choices: list[Folding], options: PictureOptions) -> GraphPainter:
     """The fullest folding whose text is legible at that size, in the arrangement that shows it largest."""
     assert options.fit
     for way in folding.shrinking(choices):
+        way = replace(way, terse=way.brief)
         shown = diagram.build(study.analysis.regions, way, options.reading.of(study).wording)
         longest = max(len(box.lines) * (not box.folded) for box in shown.boxes)
         is_whole = any(not each.children for each in way.opened) and longest > _COLUMN_LINES[0]
         least = _FIT_FOR_ALL_ROWS if is_whole else _LEAST_FIT
+        if len(shown.boxes) > _FEW_BOXES and _is_overview(shown):
+            if not way.terse:
+                continue
+            least = max(least, _FIT_FOR_WORDS * min(1, min(options.fit) / _SLIDE_HEIGHT))
         if sum(box.width * box.height for box in shown.boxes) * least**2 > options.fit[0] * options.fit[1]:
             continue  # no layout could fit
         graphs = [
@@ -104,7 +127,7 @@ def _legible_graph(study: Study, choices: list[Folding], options: PictureOptions
         ]
         scales = [options.scale_for(graph_picture(graph, options)) for graph in graphs]
         if max(scales) >= least:
-            return graphs[scales.index(max(scales))]
+            return _spread_out(study, graphs[scales.index(max(scales))], options)
     raise OutputError(
         f"No graph is legible in {options.fit[0]} × {options.fit[1]} pixels. Allow at least 640 × 360."
     )
