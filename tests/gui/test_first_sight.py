@@ -186,3 +186,43 @@ def test_a_short_name_keeps_a_vector_type():
         f"splitKreduce_kernel_with_a_long_name<8, 32, {each}, false, true>" for each in ("double2", "float")
     ]
     assert short_names.fitted(names[0], names[1:], 24, lambda _: True).endswith(" double2")
+
+
+def test_a_name_with_one_more_word_than_another_is_told_from_it():
+    rows = [
+        f"ncclDevFunc_{what}_{kind}_NVLS_{tree}SIMPLE"
+        for what in ("AllGather_Sum", "AllReduce_MinMax")
+        for kind in ("bf16", "f16")
+        for tree in ("", "TREE_")
+    ]
+    assert len({short_names.fitted(name, rows, 30, lambda _: True) for name in rows[4:]}) == 4
+
+
+def test_a_fix_that_needs_another_grid_is_not_praised_for_doing_less(tmp_path):
+    for name, row in (
+        ("old", "blockIdx.x * 256 + threadIdx.x"),
+        ("new", "blockIdx.x * 8 + threadIdx.x / 32"),
+    ):
+        (tmp_path / f"{name}.cu").write_text(
+            f"__global__ void k(const float* a, float* out) {{ int row = {row}; float s = 0;"
+            "for (int c = 0; c < 256; ++c) s += a[row * 256 + c]; out[row] = s; }"
+        )
+    said = run("diff", tmp_path / "old.cu", tmp_path / "new.cu", "-f", "k", "--grid", "256").out
+    assert "but on 32× less data" in " ".join(said.split())
+
+
+def test_advice_on_wider_loads_names_the_vector_that_its_gain_assumes(tmp_path):
+    (source := tmp_path / "k.cu").write_text(
+        "__global__ void k(const float* a, float* out, int n) { float s = 0;"
+        "for (int c = 0; c < n; ++c) s += a[threadIdx.x * n + c]; out[threadIdx.x] = s; }"
+    )
+    assert "such as a float4" in " ".join(run("report", source).out.split())
+
+
+def test_a_warning_takes_no_rows_until_it_is_asked_for(qtbot, window, tmp_path):
+    (source := tmp_path / "k.cu").write_text("__global__ void k(int* out) { int unused; *out = 1; }")
+    bar = open_file(qtbot, window, source).compile_bar
+    assert (bar.warnings.text(), bar.messages.isVisible()) == ("⚠ 1 warning", False)
+    bar.warnings.click()
+    assert bar.messages.isVisible()
+    assert '"unused"' in bar.messages.toPlainText()

@@ -3,7 +3,8 @@ import weakref
 
 from sassview.model.estimates import memory
 from sassview.model.scenario import scenario, typed
-from support.sass import study
+from sassview.model.study import Study
+from support.sass import analyse, study
 
 STORE = "S2R R0, SR_TID.X\nIMAD R0, R0, 0x80, RZ\nSTS [R0], RZ\nEXIT"
 
@@ -31,3 +32,9 @@ def test_an_estimate_goes_with_its_study():
 def test_other_assumptions_do_not_follow_the_addresses_again():
     plain = study(STORE)
     assert memory.of(plain)[0].access is memory.of(plain.assuming(warps=2))[0].access
+
+
+def test_of_two_threads_that_compute_one_result_both_get_the_first():
+    study, first = Study.of(analyse("EXIT")), object()
+    for holder in (study, study.analysis):
+        assert holder.remember("key", lambda h=holder: h.remember("key", lambda: first) and object()) is first

@@ -22,6 +22,7 @@ _OUTSIDE = (Space.GLOBAL, Space.GENERIC)
 _MOST_PHRASES, _TILE_BYTES, _TRIP_BITS = 6, 1024, 3
 _FEW_STORES, _SHORT_INDEX = 4, 12
 _FRACTION = re.compile(r"\b\d+\.\d+")
+_POINTER_CAST = re.compile(r"\*\([\w ]+\*\)$")
 _FUNCTIONS = {
     "ex2": "exponential",
     "lg2": "logarithm",
@@ -89,14 +90,18 @@ def by_weight(analysis: Analysis, found: Sequence[Access]) -> list[Access]:
 
 
 def indices(text: str) -> list[slice]:
-    """What stands in the outermost square brackets of a line of pseudo-code, unless it is short."""
-    found, depth, start = [], 0, 0
+    """What stands in a line's outermost square brackets, or in those of `*(type*)(…)`, unless it is short."""
+    found, level, depth, start = list[slice](), 0, 0, None
     for at, letter in enumerate(text):
-        depth += (letter == "[") - (letter == "]")
-        if letter == "[" and depth == 1:
-            start = at + 1
-        elif letter == "]" and not depth and at - start > _SHORT_INDEX:
-            found.append(slice(start, at))
+        if letter in "[(":
+            if start is None and (letter == "[" or _POINTER_CAST.search(text, max(0, at - 40), at)):
+                start, depth = at + 1, level
+            level += 1
+        elif letter in "])":
+            level -= 1
+            if start is not None and level == depth:
+                found += [slice(start, at)] * (at - start > _SHORT_INDEX)
+                start = None
     return found
 
 

@@ -210,7 +210,7 @@ class FunctionsPanel(QWidget):
             query.matching([], text)
             opcodes, allowed = query.opcodes(text), query.architectures(text, document.file.architectures)
         except SelectionError as error:
-            self.summary.setText(str(error))
+            self.summary.setText(f"⚠ {error}")
             self.summary.setToolTip(escaping.tooltip(str(error)))
             self.offer.hide()
             return

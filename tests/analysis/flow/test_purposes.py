@@ -26,6 +26,11 @@ LINES = {
     "swap": "ATOMS.CAS R4, [R2], R4, R5\nISETP.NE.AND P0, PT, R4, RZ, PT",
     "votes": "VOTE.ANY R0, PT, PT\nVOTEU.ANY UR4, UPT, PT",
     "rare": "CALL.ABS.NOINC `(__internal_trig_reduction_slowpathd)",
+    "scale": "FMUL R4, R4, R6",
+    "hash": "IMAD R4, R4, 0x21, R6",
+    "pack": "PRMT R4, R4, 0x5410, R6",
+    "follow": "IMAD R2, R4, 0x4, R6",
+    "across": "LDGMC.E.MIN.BF16x8.STRONG.SYS R4, [R2.64]",
     "again": "@!P0 BRA 0x0",
 }
 
@@ -49,6 +54,11 @@ def analysed(words):
         ("(step)", "compute"),
         ("(step load)", "compute"),
         ("(step load store)", "copy"),
+        ("(step load*8 scale store)", "compute"),
+        ("(step load hash store)", "compute"),
+        ("(step load pack store)", "copy"),
+        ("(load follow load store)", "copy"),
+        ("(step across*9 store*9)", "reduction"),
         ("(tile)", "copy"),
         ("(step load*7 store fma*2)", "copy"),
         ("(step load*6 store fma*2)", "compute"),

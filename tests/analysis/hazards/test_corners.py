@@ -52,3 +52,25 @@ def test_a_multicast_reaches_only_the_blocks_of_its_mask():
 
 def test_printf_formats_as_c_does():
     assert emulate("formats")[0].output == "-1 65535    7|8  |0.2 0x1a 010 +3 ab (nil) 0x1.8p+1 1E-09"
+
+
+@pytest.mark.parametrize("flags", ["", "-DUNROLL=4"])
+def test_a_race_with_the_next_trip_asks_for_a_barrier_at_the_end_of_the_body(tmp_path, flags):
+    (source := tmp_path / "trips.cu").write_text(
+        """#ifndef UNROLL
+        #define UNROLL 1
+        #endif
+        __global__ void k(int* out) {
+          __shared__ int part[64]; constexpr int unroll = UNROLL;
+          #pragma unroll unroll
+          for (int trip = 0; trip < 4; ++trip) {
+            part[threadIdx.x] = trip;
+            __syncthreads();
+            out[threadIdx.x] += part[63 - threadIdx.x];
+          }
+        }"""
+    )
+    with sassview.open(source, arch="sm_90", flags=flags) as binary:
+        [found] = binary.function().emulate(1, 64, (np.zeros(64, np.int32),)).hazards
+    assert "at the end of the loop's body" in found.message
+    assert "trips.cu:10) too" in found.message

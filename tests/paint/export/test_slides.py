@@ -13,6 +13,7 @@ from sassview.graph.wording import Wording
 from sassview.gui.shell.welcome import EXAMPLES
 from sassview.model.pseudo import kept
 from sassview.paint.export import graph_export
+from support import libraries
 from support.cli import run
 
 SLIDE = graph_export.PictureOptions(fit=(1920, 1080))
@@ -89,3 +90,17 @@ def test_with_a_profile_a_box_weighs_its_time(copying):
     regions = copying.analysis.regions
     shown = diagram.build(regions, Folding(regions.root, frozenset()), Wording(samples=[0] * 560 + [1, 3]))
     assert [box.share for box in shown.boxes] == [0.25, 0.75]
+
+
+def test_a_giant_has_large_words_that_say_what_each_region_does():
+    with sassview.open(libraries.library("nccl")) as binary:
+        study = binary.function("ncclDevFunc_AllReduce_MinMax_f16_NVLS_TREE_SIMPLE", arch="sm_90").study()
+        graph = graph_export.fitting_graph(study, folding.alternatives(study.analysis.regions.root), SLIDE)
+        scale = SLIDE.scale_for(graph_export.graph_picture(graph, SLIDE))
+        assert 12 * scale >= 16
+        assert graph.bounds.width() * scale > 0.8 * 1920
+        assert len(graph.boxes) >= 7
+        assert not any("Region" in box.title for box in graph.boxes)
+        [marked] = [box for box in graph.boxes if "★ main loop: reduction" in texts([box])]
+        assert marked is graph.box_of_row(study.main_loop.row)
+        assert "LDGMC" in " ".join(texts([marked]))
