@@ -94,8 +94,9 @@ class ListingView(QAbstractScrollArea):
         for each in (self.scrolled, self._cursor.lit):
             each.connect(lambda: self._in_sight.look(self._folded, self.shown, self._cursor.lane))
         sliced.changed.connect(self._show_slice)
-        for signal in (self._cursor.pointed, self.names.changed, current.names_changed):
+        for signal in (self._cursor.pointed, current.names_changed):
             signal.connect(self.refresh)
+        self.names.changed.connect(self._refresh_header)
         current.layout_changed.connect(self._show_function)
         current.overlays_changed.connect(self._show_overlays)
         preferences.changed.connect(self._restyle)
@@ -174,6 +175,10 @@ class ListingView(QAbstractScrollArea):
 
     def refresh(self) -> None:
         right_of_way.repaint(self.viewport())
+
+    def _refresh_header(self) -> None:
+        if self.text:
+            self.viewport().update(0, 0, self.viewport().width(), math.floor(self.text.style.header))
 
     def set_remarks(self, remarks: dict[int, str], characters: tuple[int, int]) -> None:
         self.remarks, self._characters = remarks, characters
@@ -345,15 +350,16 @@ class ListingView(QAbstractScrollArea):
             )
             across, scroll = self._text_bar.value(), self.horizontalScrollBar().value()
             self.text.paint_header(painter, QRectF(0, 0, left, top), across)
-            self.text.paint(painter, QRectF(0, top, left, height - top), self.shown, across, emphasis)
             header, named = QRectF(left, 0, width - left, top), self.names.by_lane
             value = named.get(lane, "") if lane is not None and not self._hover else ""
             tags = lane_names.place(self.heatmap, header, scroll, self.names.row, named)
             taken = [(tag.left - 4, tag.left + tag.width) for tag in tags]
             self.heatmap.paint_header(painter, header, scroll, lane, value, taken)
             lane_names.paint(painter, tags, self.text.style, 0)
-            lanes = QRectF(left, top, width - left, height - top)
-            self.heatmap.paint(painter, lanes, self.shown, scroll, emphasis)
+            if event.rect().bottom() >= math.floor(top):
+                self.text.paint(painter, QRectF(0, top, left, height - top), self.shown, across, emphasis)
+                lanes = QRectF(left, top, width - left, height - top)
+                self.heatmap.paint(painter, lanes, self.shown, scroll, emphasis)
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         self.refresh()
