@@ -214,9 +214,7 @@ def test_a_fix_that_needs_another_grid_is_not_praised_for_doing_less(tmp_path):
 def test_advice_on_wider_loads_names_the_vector_that_its_gain_assumes(tmp_path):
     (source := tmp_path / "k.cu").write_text(
         "__global__ void k(const float* a, float* out, int n) { float s = 0;"
-        "for (int c = threadIdx.x; c < n; c += 256)"
-        "  s += a[4 * c] * a[4 * c + 1] + a[4 * c + 2] * a[4 * c + 3];"
-        "out[threadIdx.x] = s; }"
+        "for (int c = 0; c < n; ++c) s += a[threadIdx.x * 1024l + c]; out[threadIdx.x] = s; }"
     )
     assert "such as a float4" in " ".join(run("report", source).out.split())
 
