@@ -15,9 +15,9 @@ from sassview.model.units import elsewhere
 from sassview.model.units.code_unit import CodeSection
 from sassview.model.units.disassembler import Disassembler
 from sassview.storage import cache
-from sassview.toolchain import cancel, pool
+from sassview.toolchain import cancel, collector, pool
 
-_AROUND = 64  # rows
+_AROUND, _ABOVE_A_LOOP = 64, 8  # rows; a function opens with its main loop near the top
 _PATIENCE, _POLL = 30, 0.01  # seconds
 
 
@@ -25,6 +25,7 @@ def _key(function: Function) -> cache.Key | None:
     return function.disassembler.identity(function.section)
 
 
+@collector.paused()
 def _work(section: CodeSection, disassembler: Disassembler, row: int | None) -> None:
     end = time.monotonic() + _PATIENCE
     while not disassembler.is_ready(section):
@@ -36,8 +37,9 @@ def _work(section: CodeSection, disassembler: Disassembler, row: int | None) -> 
     _ = analysis.life_ranges
     if analysis.text_key:
         code, size = kept.code(analysis), len(analysis.listing)
+        above = _ABOVE_A_LOOP if row is None else _AROUND
         row = min(first_screen.opening_row(analysis) if row is None else row, size - 1)
-        rows = range(max(0, row - _AROUND), min(row + _AROUND, size))
+        rows = range(max(0, row - above), min(row + _AROUND, size))
         for each in rows:
             code.line(each)
         code.store(rows)

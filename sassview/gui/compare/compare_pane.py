@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
@@ -27,6 +26,7 @@ from sassview.gui.state.watcher import Watcher
 from sassview.gui.widgets import boxes, escaping, labels
 from sassview.gui.widgets.buttons import IconButton
 from sassview.gui.widgets.labels import ElidedLabel
+from sassview.gui.widgets.plots import pg
 from sassview.model import selection
 from sassview.model.binary import Binary
 from sassview.model.estimates import occupancy

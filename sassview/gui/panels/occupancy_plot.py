@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 
+from sassview.gui.widgets.plots import pg
 from sassview.paint.theme import Theme, colour
 
 

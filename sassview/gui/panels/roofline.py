@@ -2,11 +2,11 @@
 
 import math
 
-import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
 
 from sassview.gui.widgets import escaping
+from sassview.gui.widgets.plots import pg
 from sassview.model.launch.timed import Timed
 from sassview.paint.theme import Theme, colour
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QTextBlock, QTextCursor
 
+from sassview.gui.state import plot_loading
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
@@ -71,6 +72,8 @@ def _write(study: Study, code: Code | None, is_counted: bool, page: Page) -> Non
         from sassview.gui.panels import summary_page
 
         summary_page.write(study, code, page)
+        if study.launch.grid.value is not None:
+            plot_loading.wait()
         return page.html
 
     key = _key(study, code, page)
@@ -151,6 +154,8 @@ class Summary(PageView):
                 self._count_job.run(partial(_count, study, code, page))
             self.drafts = [partial(_unless_stored, each, study, code) for each in (_draft, second)]
         self._written = study.analysis
+        if study.launch.grid.value is not None:
+            plot_loading.begin()  # for the roofline
         is_counted = not study.is_giant or study.remembers(_count)
         if not is_counted:
             page = Page(self._preferences.theme, None, frozenset(self.opened))

@@ -1,7 +1,5 @@
 """The text of the summary: what a function is, and what is wrong with it."""
 
-import importlib
-
 from sassview.analysis.flow.purposes import NamedLoop
 from sassview.analysis.profile import loops
 from sassview.binary import names
@@ -118,7 +116,7 @@ def _launch(page: Page, study: Study) -> None:
         page.heading(page.warning("This launch cannot run.") if found.refused else f"{own.verdict}.")
         page.paragraph(names.printable(found.reason))
     else:
-        _ = found.arithmetic, importlib.import_module("sassview.gui.panels.roofline")  # both are slow
+        _ = found.arithmetic  # for the roofline
         best = own.best
         gain = best and best.rows and join("; ", page.link(f"row:{best.rows[0]}", own.gain))
         page.heading(page.explained(launch_words.figures(found), own.verdict), gain or own.outlook, ".")

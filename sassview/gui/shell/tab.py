@@ -231,7 +231,8 @@ class FileTab(QSplitter):
         code.listing.view.activated.connect(self.navigator.follow)
         code.graph_made.connect(self._connect_graph)
         document.current.rested.connect(
-            lambda: self._preload_job.run(preload.views), Qt.ConnectionType.SingleShotConnection
+            lambda: self._preload_job.run(preload.plain_modules, lambda _: preload.views()),
+            Qt.ConnectionType.SingleShotConnection,
         )
         document.current.function_changed.connect(self._summarise)
         # The panels appear with the first function or error, not while the list is still empty.

@@ -250,6 +250,11 @@ class MainWindow(QMainWindow):
     def event(self, event: QEvent) -> bool:
         if event.type() not in (QEvent.Type.UpdateRequest, QEvent.Type.LayoutRequest):
             return super().event(event)
+        if event.type() is QEvent.Type.UpdateRequest and right_of_way.needs_a_breath():
+            QTimer.singleShot(
+                0, self, lambda: QGuiApplication.postEvent(self, QEvent(QEvent.Type.UpdateRequest))
+            )
+            return True
         with right_of_way.taken(paints=event.type() is QEvent.Type.UpdateRequest):
             return super().event(event)
 

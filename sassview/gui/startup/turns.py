@@ -23,19 +23,22 @@ def between_imports() -> None:
     """A job that loads a view's code would otherwise pass no checkpoint for a third of a second."""
     plain, gui = builtins.__import__, threading.get_ident()
 
-    def in_turn(name: str, *arguments: Any, **options: Any) -> Any:
+    def in_turn(
+        name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> Any:
         if cancel.gives_way():
             right_of_way.give_way()
-        elif threading.get_ident() == gui and not _is_loaded(name):
-            right_of_way.release()  # a waiting job may be half-way through that module
-        return plain(name, *arguments, **options)
+        elif threading.get_ident() == gui and any(
+            map(_is_half_loaded, (name, *(f"{name}.{each}" for each in fromlist or ())))
+        ):
+            right_of_way.release()  # or it would wait for a job that waits for it
+        return plain(name, globals, locals, fromlist, level)
 
     builtins.__import__ = in_turn
 
 
-def _is_loaded(name: str) -> bool:
-    module = sys.modules.get(name)
-    return module is not None and not getattr(getattr(module, "__spec__", None), "_initializing", False)
+def _is_half_loaded(name: str) -> bool:
+    return bool(getattr(getattr(sys.modules.get(name), "__spec__", None), "_initializing", False))
 
 
 class OnInput(QObject):

@@ -1,12 +1,15 @@
 """Jobs share the interpreter with the GUI thread, so they wait at their checkpoints while that is at work."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PySide6.QtWidgets import QWidget
 
 _LONGEST = 0.2  # seconds; after that the GUI thread is taken to be in a dialog, or to wait for a job
+_LONG = 0.012  # seconds
+_long_work: list[float] = []  # when it ended
 _is_free, _is_frame_due = threading.Event(), threading.Event()
 _is_free.set()
 
@@ -33,10 +36,18 @@ def taken(*, paints: bool = False) -> Iterator[None]:
     begin_turn()
     if paints:
         _is_frame_due.clear()
+    start = time.monotonic()
     try:
         yield
     finally:
+        if not paints and (end := time.monotonic()) - start > _LONG:
+            _long_work[:] = [end]
         end_turn()
+
+
+def needs_a_breath() -> bool:
+    """Whether long work has only just ended, so that input should come before the frame. It says so once."""
+    return bool(_long_work) and time.monotonic() - _long_work.pop() < _LONG
 
 
 def release() -> None:

@@ -3,7 +3,7 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 
 from sassview.gui.startup import turns
@@ -76,3 +76,14 @@ def test_only_the_tools_of_a_job_are_nicer_than_the_window(qtbot, window):
     Job(window).run(niceness, found.append)
     qtbot.waitUntil(lambda: bool(found), timeout=PATIENCE)
     assert (niceness(), found) == (os.nice(0), [min(19, os.nice(0) + 7)])
+
+
+def test_after_long_work_timers_come_first_and_the_frame_still_follows(qtbot, tab, monkeypatch):
+    view, order = tab.code.listing.view, []
+    paint = type(view.text).paint
+    monkeypatch.setattr(type(view.text), "paint", lambda *a: (order.append("frame"), paint(*a)))
+    monkeypatch.setattr(right_of_way, "needs_a_breath", ([False] * 99 + [True]).pop)
+    view.refresh()
+    QTimer.singleShot(0, lambda: order.append("timer"))
+    qtbot.waitUntil(lambda: "frame" in order, timeout=PATIENCE)
+    assert order[0] == "timer"
