@@ -7,6 +7,7 @@ import io
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from enum import IntEnum
+from itertools import count
 from typing import Self
 
 import numpy as np
@@ -103,7 +104,7 @@ def _roots(count: int, pairs: Numbers) -> Numbers:
 
 
 def _address_lanes(instruction: Instruction) -> list[int]:
-    return list(registers.bits(shape.address_registers(instruction) & _GENERAL))
+    return list(registers.bits(shape.address_registers(instruction) & instruction.reads & _GENERAL))
 
 
 def _untouched(
@@ -147,10 +148,10 @@ def classify(listing: Listing, flow: ControlFlow, lanes: Lanes, spins: set[Loop]
         return (np.searchsorted(starts, lane * stride + 2 * row + side, "right") - 1).astype(np.int64)
 
     def rows_where(test: Callable[[Instruction], object]) -> NDArray[np.bool_]:
-        passing = set(filter(test, paced(distinct, 2048)))
-        return np.fromiter(map(passing.__contains__, code), bool, len(code))
+        return np.fromiter(map(bool, map(test, paced(distinct, 2048))), bool, len(distinct))[order]
 
-    distinct = set(code)
+    distinct = dict(zip(dict.fromkeys(code), count()))
+    order = np.fromiter(map(distinct.__getitem__, code), np.intp, len(code))
     written, read = segment(write_lanes, write_rows, 1), segment(read_lanes, read_rows, 0)
     jumps = [(flow.blocks[a][-1], flow.blocks[b].start) for a, b, _ in flow.edges if b != a + 1]
     sources, targets = np.array(jumps, np.int64).reshape(-1, 2).T
@@ -181,17 +182,12 @@ def classify(listing: Listing, flow: ControlFlow, lanes: Lanes, spins: set[Loop]
         Kind.COUNTER,
         steps[write_rows] & (roots[written] == roots[written - 1]) & (loop_of_row[write_rows] > 0),
     )
-    addressing = {
-        each: _address_lanes(each) for each in paced(distinct) if "[" in each.text and each.reads & _GENERAL
-    }
-    used = [
-        (row, n)
-        for row, each in paced(enumerate(code), 4096)
-        for n in addressing.get(each, ())
-        if each.reads >> n & 1
-    ]
-    rows, numbers = np.array(used, np.int64).reshape(-1, 2).T
-    name(Kind.ADDRESS, segment(numbers, rows, 0), rows)
+    addressing = np.zeros((len(distinct), cells.shape[1]), bool)
+    for each, number in paced(distinct.items()):
+        if "[" in each.text and each.reads & _GENERAL:
+            addressing[number, _address_lanes(each)] = True
+    used = addressing[order[read_rows], read_lanes]
+    name(Kind.ADDRESS, read[used], read_rows[used])
     tensor = rows_where(lambda each: each.opcode.endswith("MMA"))
     operand = tensor[read_rows]
     name(Kind.TILE, read[operand], read_rows[operand])

@@ -1,16 +1,17 @@
-"""A worker process solves a new giant function's life ranges, and writes the pseudo-code that it opens with.
+"""A worker process parses a new giant function, solves its life ranges and writes its first pseudo-code.
 
 Meanwhile the window's process does the rest. The two meet in the cache.
 """
 
+import importlib
 import threading
 import time
 from contextlib import ExitStack
 
 from sassview.model import first_screen, stored
-from sassview.model.analysis import Analysis
 from sassview.model.function import Function
 from sassview.model.pseudo import kept
+from sassview.model.recent import RecentAnalyses
 from sassview.model.units import elsewhere
 from sassview.model.units.code_unit import CodeSection
 from sassview.model.units.disassembler import Disassembler
@@ -32,8 +33,7 @@ def _work(section: CodeSection, disassembler: Disassembler, row: int | None) -> 
         if time.monotonic() > end:
             return
         time.sleep(_POLL)
-    # Both processes parse the text, which is quicker than handing a listing over.
-    analysis = Analysis(section, disassembler.listing(section), disassembler.identity(section))
+    analysis = RecentAnalyses().get(section, disassembler)
     _ = analysis.life_ranges
     if analysis.text_key:
         code, size = kept.code(analysis), len(analysis.listing)
@@ -51,6 +51,7 @@ class Worker:
 
     def __init__(self, function: Function, row: int | None) -> None:
         self._function, self._row, self._ended = function, row, threading.Event()
+        self._is_warm = pool.has_spare()
 
     def run(self) -> None:
         try:
@@ -72,6 +73,20 @@ class Worker:
             if analysis.text_key:
                 later.enter_context(kept.code(analysis).written_elsewhere())
 
-    def wait_for_life_ranges(self) -> None:
-        while not (self._ended.is_set() or stored.contains(_key(self._function), "life ranges")):
+    def _wait_for(self, *names: str) -> None:
+        key = _key(self._function)
+        while not (self._ended.is_set() or any(stored.contains(key, each) for each in names)):
             cancel.pause(_POLL)
+
+    def wait_for_listing(self) -> None:
+        """Unless parsing it here is quicker, since the worker could not start while nvdisasm ran."""
+        section, disassembler = self._function.section, self._function.disassembler
+        if self._ended.is_set() or (disassembler.is_ready(section) and not self._is_warm):
+            return
+        disassembler.prepare(section)
+        if disassembler.is_ready(section):
+            importlib.import_module("sassview.model.findings.ranking")  # for the summary, while there is time
+            self._wait_for("listing", "life ranges")
+
+    def wait_for_life_ranges(self) -> None:
+        self._wait_for("life ranges")

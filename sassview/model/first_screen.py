@@ -14,7 +14,7 @@ from sassview.toolchain import cancel
 
 _AT_THE_TOP = 24  # rows
 _MOST_IDLE = 48  # no header has room for more
-_MOST_IDLE_IN_A_GIANT = 10  # there, each name takes a search through thousands of blocks
+_MOST_IDLE_IN_A_GIANT = 6  # there, each name takes a search through thousands of blocks
 
 
 def opening_row(analysis: Analysis) -> int:

@@ -114,6 +114,10 @@ def spare(*modules: str) -> Iterator[None]:
             _close([_spare.pop()])
 
 
+def has_spare() -> bool:
+    return bool(_spare)
+
+
 def _take() -> "subprocess.Popen[bytes]":
     with suppress(IndexError):
         return _spare.pop()

@@ -11,6 +11,7 @@ from sassview.model import first_screen, stored
 from sassview.model.analysis_worker import Worker
 from sassview.model.pseudo import kept
 from sassview.model.pseudo.code import Code
+from sassview.model.units.disassembler import CubinDisassembler
 from sassview.storage import cache
 from sassview.toolchain import cancel, pool
 from support import build
@@ -29,7 +30,7 @@ def function(monkeypatch, tmp_path):
 
 def work_beside(function):
     worker = Worker(function, 10)
-    analysing = threading.Timer(0.1, function.analyse)
+    analysing = threading.Thread(target=lambda: (worker.wait_for_listing(), function.analyse()))
     analysing.start()
     worker.run()
     analysing.join()
@@ -38,6 +39,7 @@ def work_beside(function):
 
 
 def test_a_worker_gives_the_same_life_ranges_lines_and_names(function, monkeypatch):
+    monkeypatch.delattr(CubinDisassembler, "listing")
     analysis = work_beside(function)
     solved = liveness.solve(analysis.listing, analysis.flow)
     monkeypatch.delattr(liveness, "solve")
@@ -49,8 +51,9 @@ def test_a_worker_gives_the_same_life_ranges_lines_and_names(function, monkeypat
 
 def test_nobody_waits_for_a_worker_when_the_cache_takes_nothing(function, monkeypatch):
     monkeypatch.setattr(cache, "put", lambda values: False)
-    function.analyse()
     worker = Worker(function, 10)
+    worker.wait_for_listing()
+    function.analyse()
     with pytest.raises(cancel.Cancelled):
         worker.run()
     worker.wait_for_life_ranges()

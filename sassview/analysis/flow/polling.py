@@ -38,6 +38,7 @@ class Polling(NamedTuple):
     retries: bool  # it computes a new value for each compare-and-swap, and so does work
 
 
+@lru_cache(maxsize=1 << 14)
 def is_floating(instruction: Instruction) -> bool:
     """Not the HFMA2 of zeros with which the compiler loads a constant."""
     return bool(_FLOAT_OPCODES.match(instruction.opcode)) and "-RZ" not in instruction.operands[1:2]
@@ -82,10 +83,12 @@ def _sees_others(instruction: Instruction) -> bool:
     )
 
 
+@lru_cache(maxsize=1 << 14)
 def _is_store(instruction: Instruction) -> bool:
     return instruction.category in _MEMORY and not instruction.writes
 
 
+@lru_cache(maxsize=1 << 14)
 def _address_registers(instruction: Instruction) -> int:
     if instruction.category is Category.TEXTURE or instruction.opcode == "SYNCS":
         return _unguarded_reads(instruction)

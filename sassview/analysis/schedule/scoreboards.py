@@ -115,7 +115,10 @@ def solve(listing: Listing, flow: ControlFlow) -> Scoreboards | None:
     else:
         return None
     allowances, waits = {}, list(clears)
-    for row, instruction in paced(enumerate(listing.instructions), 4096):
+    special = {each for each in set(listing.instructions) if each.opcode == "DEPBAR" or "gsb0" in each.text}
+    for row, instruction in (
+        [each for each in enumerate(listing.instructions) if each[1] in special] if special else ()
+    ):
         if groups.closes(instruction):
             sets[row] |= 1 << GROUP_COUNTER
         elif (instruction.opcode == "DEPBAR" and encoded) or (

@@ -3,11 +3,10 @@
 import logging
 import os
 import threading
-import time
 from collections.abc import Sized
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer, Signal, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 from shiboken6 import isValid
 
@@ -91,9 +90,10 @@ def run(requests: list[Request], theme: str | None, instance: Instance, launcher
 def settle(tabs: list[FileTab], interrupted: Sized = ()) -> None:
     """Runs the event loop until every view is filled."""
     QApplication.processEvents()
+    waking = QTimer(interval=50)  # for Ctrl-C
+    waking.start()
     while not interrupted and not all(tab.settled for tab in tabs if isValid(tab)):
-        time.sleep(0.005)
-        QApplication.processEvents()
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
 
 def screenshot(requests: list[Request], theme: str | None, path: Path, size: tuple[int, int]) -> None:

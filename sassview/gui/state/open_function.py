@@ -222,6 +222,8 @@ class OpenFunction(QObject):
             self._last_rows[function] = row
 
         def stages() -> Iterator[TextLayout | int]:
+            if worker:
+                worker.wait_for_listing()
             analysis = function.analyse()
             yield 0 if function.recorder else first_screen.opening_row(analysis)  # a recording has its own
             if len(analysis.listing) > _WORTH_A_FIRST_SCREEN and not analysis.has_lanes:
