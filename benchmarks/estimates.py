@@ -34,24 +34,29 @@ def simulate(copies: int) -> tuple[int, float]:
             return len(found.estimate.steps), seconds
 
 
-def costs(path: str) -> list[list[float]]:
-    """The instructions and the seconds of each of some functions of the giant's cubin, as in a script."""
+def sample(path: str) -> list[tuple[int, int]]:
+    """The symbols and the instructions of some large functions of the giant's cubin."""
     import sassview
-    from sassview.model.estimates import memory, timing
 
-    found: list[list[float]] = []
     with sassview.open(path) as binary:
         large = sorted(
             (f for f in binary.functions() if f.instructions in _LARGE), key=lambda f: f.instructions
         )
-        for function in [*large[:: len(large) // _SAMPLED], large[-1]]:
-            study = function.study()
-            _ = study.analysis.life_ranges, study.main_loop
-            start = time.perf_counter()
-            memory.of(study)
-            timing.of_main_loop(study)
-            found.append([function.instructions, time.perf_counter() - start])
-    return found
+        return [(f.index or 0, f.instructions) for f in [*large[:: len(large) // _SAMPLED], large[-1]]]
+
+
+def costs(path: str, symbol: int) -> list[float]:
+    """The seconds for one function's accesses and cycles, as in a script."""
+    import sassview
+    from sassview.model.estimates import memory, timing
+
+    with sassview.open(path) as binary:
+        study = binary.function(index=symbol).study()
+        _ = study.analysis.life_ranges, study.main_loop
+        start = time.perf_counter()
+        memory.of(study)
+        timing.of_main_loop(study)
+        return [time.perf_counter() - start]
 
 
 def rows() -> Iterator[Row]:
@@ -60,8 +65,11 @@ def rows() -> Iterator[Row]:
     )
     yield Row(f"cycles of a loop of {short:,} instructions, 4 warps", seconds)
     yield Row(f"the same for {long:,}", longer, "the first, in proportion", seconds * long / short, 1.2)
+    cubin = inputs.subject("giant").cubin
     with harness.new_user():
-        sizes, times = zip(*harness.probe(costs, inputs.subject("giant").cubin), strict=True)
+        symbols, sizes = zip(*harness.probe(sample, cubin), strict=True)
+        found = harness.alternating(*(partial(harness.probe, costs, cubin, each) for each in symbols))
+    times = [seconds for [seconds] in found]
     work = f"access costs and cycles of {len(sizes)} functions of {sizes[0]:,} to {sizes[-1]:,} instructions"
     yield Row(f"{work}, the median", statistics.median(times), limit=3)
     yield Row("the slowest of them", max(times), limit=3)

@@ -12,6 +12,7 @@ from sassview.cli import main
 from support import nvidia, store
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each core has its own test process
 
 gc.set_threshold(main.OBJECTS_BETWEEN_COLLECTIONS)
 

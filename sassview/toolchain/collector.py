@@ -17,4 +17,7 @@ def paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # this makes the survivors old at once, and spares two searches of them
+            gc.freeze()
+            gc.unfreeze()
         gc.enable()

@@ -12,7 +12,7 @@ from sassview.model.units import disassembler
 from sassview.sass.text import distinct
 from support import build, libraries
 
-_ROWS = 25_000  # of each architecture of a library
+_ROWS = 12_000  # of each architecture of a library; `benchmarks.listings` compares millions
 
 
 def whole(listing):
