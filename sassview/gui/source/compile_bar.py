@@ -37,6 +37,7 @@ class CompileBar(QWidget):
         self.sweep.setToolTip("Compile with several register caps or values of macros")
         self.warnings = QToolButton()
         self.warnings.setCheckable(True)
+        self.warnings.setAccessibleName("Compiler warnings")
         self.warnings.setToolTip("Show what the compiler said")
         self.warnings.toggled.connect(lambda: self._refresh())
         widgets = (
