@@ -61,15 +61,37 @@ SLOW = (
 )
 
 
+# Sweeps of many recordings or builds through one check. Without `--thorough`, every third case runs.
+SWEEPS = (
+    "analysis/emulation/test_launches.py::test_builds_for_other_architectures",
+    "analysis/verify/test_instruction_families.py::test_every_family_agrees",
+    "binary/cubin/test_slim.py::test_a_slim_cubin_gives",
+    "binary/recordings/test_sanitizer_log.py::test_a_pasted_log",
+    "cli/commands/test_verify.py::test_nvjpeg_agrees",
+    "features/test_gates.py::test_bank_conflicts_wherever",
+    "model/causes/test_recorded.py::test_the_planted_cause",
+    "model/pseudo/test_never_wrong.py::test_our_kernels",
+    "model/pseudo/test_never_wrong.py::test_real_libraries",
+    "sass/semantics/test_libraries.py::test_every_family",
+    "sass/text/test_distinct.py::test_libraries",
+    "sass/text/test_saved.py::test_text_gives_what_its_cubin_gives",
+)
+
+
 def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="run every case of the sweeps, as CI does")
     parser.addoption("--quick", action="store_true", help="leave out slow tests and those that download")
 
 
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("quick"):
-        slow = {item for item in items if item.nodeid.removeprefix("tests/").startswith(SLOW)}
-        config.hook.pytest_deselected(items=list(slow))
-        items[:] = [item for item in items if item not in slow]
+    def under(starts):
+        return [item for item in items if item.nodeid.removeprefix("tests/").startswith(starts)]
+
+    left_out = set(under(SLOW) if config.getoption("quick") else ())
+    for sweep in () if config.getoption("thorough") or config.getoption("keyword") else SWEEPS:
+        left_out.update(item for at, item in enumerate(under(sweep)) if at % 3)
+    config.hook.pytest_deselected(items=list(left_out))
+    items[:] = [item for item in items if item not in left_out]
 
 
 def pytest_configure(config):
