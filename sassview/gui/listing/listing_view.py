@@ -370,7 +370,17 @@ class ListingView(QAbstractScrollArea):
         return QSize(2 * LEAST_SIDE, super().minimumSizeHint().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        """A cursor that was in sight stays there."""
+        bar = self.verticalScrollBar()
+        line = (
+            int(self.lines.of_row[self._cursor.row])
+            if self._folded and self.listing_layout is self._current.layout
+            else -1
+        )
+        was_in_sight = bar.value() <= line < bar.value() + bar.pageStep()
         self.rebuild()
+        if was_in_sight:
+            self._follow(jumped=False)
 
     def event(self, event: QEvent) -> bool:
         if event.type() is QEvent.Type.DevicePixelRatioChange:

@@ -44,7 +44,7 @@ def test_only_long_addresses_may_be_left_out(text, long):
 
 def test_the_write_that_is_shown_is_the_main_loops(tmp_path):
     (source := tmp_path / "k.cu").write_text(
-        "__global__ void k(float* x, int n, int step) { if (!step) { x[0] *= n; return; }"
+        "__global__ void k(float* x, int n, int step) { if (!step) x[0] *= n;"
         '_Pragma("unroll 1") for (int i = threadIdx.x; i < n; i += 256) x[i * step] *= n; }'
     )
     with sassview.open(source, arch="sm_90") as binary:

@@ -99,6 +99,15 @@ def test_the_source_has_the_hues_of_pressure_only_while_the_lanes_do(qtbot, lapt
     )
 
 
+def test_the_cursor_stays_in_sight_when_the_graph_takes_its_rows(qtbot, laptop):
+    tab = open_file(qtbot, laptop, EXAMPLES / "softmax.fatbin", "softmax<float>", "90")
+    view, cursor = tab.code.listing.view, tab.document.current.cursor
+    cursor.move(view.lines.row(view.shown[-3]))
+    command(laptop, "Split")
+    settle(qtbot, tab)
+    assert view.lines.of_row[cursor.row] in view.shown
+
+
 def test_the_main_loop_comes_first_even_from_there(qtbot, laptop):
     tab = open_file(qtbot, laptop, EXAMPLES / "softmax.fatbin", "softmax<float>", "90")
     first, second, *_ = tab.document.current.study.ranked_loops
