@@ -3,7 +3,8 @@
 import graphviz
 
 from sassview.analysis.flow.control_flow import EdgeKind
-from sassview.graph.diagram import CHARACTER, HEADER, PADDING, Box, Diagram, Link
+from sassview.graph.boxes import CHARACTER, HEADER, PADDING, Box
+from sassview.graph.diagram import Diagram, Link
 from sassview.graph.regions import Region
 from sassview.sass.listing import Listing
 

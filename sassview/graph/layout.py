@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sassview.graph import diagram
-from sassview.graph.diagram import Box, Diagram, Frame, Link
+from sassview.graph.boxes import Box
+from sassview.graph.diagram import Diagram, Frame, Link
 from sassview.graph.engine import Engine
 from sassview.graph.folding import Folding
 from sassview.graph.regions import Regions

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 
 from sassview.analysis.flow.control_flow import EdgeKind
-from sassview.graph.diagram import Box
+from sassview.graph.boxes import Box
 from sassview.paint.graph.painter import GraphPainter
 
 

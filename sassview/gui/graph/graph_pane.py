@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
 from sassview.errors import SassviewError
 from sassview.features.export.reading import Form, Reading
-from sassview.graph import captions, diagram, folding, layout, wording
+from sassview.graph import captions, folding, layout, wording
+from sassview.graph.boxes import hides
 from sassview.graph.folding import Folding
 from sassview.graph.regions import Region, Shape
 from sassview.gui.graph import graph_keys
@@ -50,7 +51,7 @@ def _showing(state: Folding, leaf: Region, analysis: Analysis, row: int) -> Fold
     """Opens a long block, if the row is in its folded middle."""
     return (
         state.unfold(leaf)
-        if leaf in state.minor or diagram.hides(analysis.listing, analysis.flow.blocks[leaf.entry], row)
+        if leaf in state.minor or hides(analysis.listing, analysis.flow.blocks[leaf.entry], row)
         else state
     )
 

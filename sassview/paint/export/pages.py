@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter
 
 from sassview.features.export import output
 from sassview.graph import captions, folding
-from sassview.graph.diagram import CHARACTER, Box
+from sassview.graph.boxes import CHARACTER, Box
 from sassview.graph.regions import Region
 from sassview.model.study import Study
 from sassview.paint import code

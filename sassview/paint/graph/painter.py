@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from sassview.analysis.flow.control_flow import EdgeKind
 from sassview.features.export.reading import AS_SASS, Reading
-from sassview.graph.diagram import CHARACTER, HEADER, LINE, PADDING, Box, Frame, Line, Link
+from sassview.graph.boxes import CHARACTER, HEADER, LINE, PADDING, Box, Line
+from sassview.graph.diagram import Frame, Link
 from sassview.graph.layout import Layout
 from sassview.graph.regions import Shape
 from sassview.model.naming.subjects import Subject

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from sassview.graph.diagram import Box
+from sassview.graph.boxes import Box
 from sassview.model.overlays import registry
 from sassview.model.overlays.live import LIVE
 from sassview.model.overlays.overlay import Overlay, Place
