@@ -11,8 +11,8 @@ ARCH = "sm_90"
 _FUNCTIONS = {
     "large": ("curand", "_Z20generate_seed_pseudoILi512EE"),
     "giant": ("nccl", "_Z45ncclDevFunc_AllReduce_MinMax_bf16_NVLS_SIMPLEv"),
-    # These two were chosen after the work on speed, and never profiled.
-    "other giant": ("nccl", "ReduceScatter"),
+    # These two are just short of giants, so their summaries wait for the access costs.
+    "NCCL's ReduceScatter": ("nccl", "ReduceScatter"),
     "cublasLt's largest": ("cublasLt", ""),
 }
 

@@ -47,7 +47,7 @@ def rows() -> Iterator[Row]:
         yield Row(f"{work}, empty cache", first, _PEER, seconds, 0.55)
         yield Row(f"{work}, again", again, _PEER, seconds, 0.2)
         yield Row(f"{work}, peak memory", memory, _PEER, megabytes, 1, unit="MB")
-    for name in ("other giant", "cublasLt's largest"):
+    for name in ("NCCL's ReduceScatter", "cublasLt's largest"):
         other = inputs.subject(name)
         (seconds, _), (first, again, _) = harness.alternating(
             partial(harness.timed, *other.disassembly("-c", "-lrm", "narrow")),

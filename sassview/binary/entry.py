@@ -90,8 +90,8 @@ class Entry:
 
     def content(self) -> bytes:
         """Like `unpack`, but a large entry that is not compressed is read only as far as it is sliced."""
-        for largest in _kept[:1] if self.compression else ():
-            return largest.content(self)
+        if self.compression and (largest := _kept[:1]):
+            return largest[0].content(self)
         if self.compression or self.loaded or self.size < _READ_AT_ONCE:
             return self.unpack()
         limits.enforce(self.size, limits.ENTRY_BYTES, f"The size of {self.name} in bytes")

@@ -55,9 +55,8 @@ class Study:
         kept = self._remembered.get(key)
         if kept is None or kept[0] != version:
             fresh = version, compute()
-            if (kept := self._remembered.get(key)) is None or kept[
-                0
-            ] != version:  # no other thread was quicker
+            kept = self._remembered.get(key)  # another thread may have been quicker
+            if kept is None or kept[0] != version:
                 kept = self._remembered[key] = fresh
         found: T = kept[1]
         return found

@@ -14,7 +14,7 @@ def _serve(inbox: queue.SimpleQueue[_Work]) -> None:
         _idle.append(inbox)
 
 
-def add_one() -> None:
+def _add_one() -> None:
     inbox = queue.SimpleQueue[_Work]()
     threading.Thread(target=_serve, args=[inbox], daemon=True).start()
     _idle.append(inbox)
@@ -23,5 +23,5 @@ def add_one() -> None:
 def start(work: _Work) -> None:
     """Only for the GUI thread."""
     if not _idle:
-        add_one()
+        _add_one()
     _idle.pop().put(work)
