@@ -60,6 +60,7 @@ class Leftovers:
     ) -> None:
         self._code, self._flow, self._life, self._touches = listing.instructions, flow, life, touches
         self._found: dict[tuple[int, int], bool] = {}
+        self._steps, self._hopeless = dict[_State, list[_State] | None](), set[_State]()
         self._values: dict[tuple[int, int, int], int] = {}
         self._numbers, self._count = dict[Hashable, int](), itertools.count()
 
@@ -142,13 +143,24 @@ class Leftovers:
         return found
 
     def _is_seen(self, block: int, row: int, bit: int) -> bool:
-        pending = [(block, row + 1, bit, frozenset({self._test(block, row, self._code[row].guard)}))]
-        seen = set(pending)
-        for state in pending:
-            if len(pending) > _MOST_STEPS or (following := self._step(state)) is None:
+        """Or spreads too far to tell. Either holds too for all that lead to such a state, in any search."""
+        start = block, row + 1, bit, frozenset({self._test(block, row, self._code[row].guard)})
+        steps, seen, hopeless = self._steps, {start}, self._hopeless
+        path, pending = list[tuple[_State, int]](), [(start, 0)]
+        while pending:
+            state, depth = pending.pop()
+            path[depth:] = [(state, len(seen))]
+            if state not in steps:
+                steps[state] = self._step(state)
+            if (following := steps[state]) is None or not hopeless.isdisjoint(following):
+                hopeless.update(each for each, _ in path)
                 return True
-            pending += [each for each in following if each not in seen]
-            seen.update(following)
+            for each in following:
+                if each not in seen:
+                    seen.add(each)
+                    pending.append((each, depth + 1))
+            if len(seen) > _MOST_STEPS:
+                return True
         return False
 
     def _is_defined(self, block: int, row: int, bit: int) -> bool:

@@ -2,7 +2,6 @@
 
 import bisect
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
@@ -16,8 +15,8 @@ from sassview.sass.instruction import ALWAYS, Flow
 from sassview.sass.listing import Listing
 from sassview.toolchain.cancel import checkpoint, paced
 
-# A stretch of one block in which a register keeps its variable: the block, plus the number of blocks for each
-# write that ends a life range before it there.
+# A part of one block in which a register keeps its variable. From the block's start, it is the block's number.
+# From a cut, which is a write that begins a new life range, it is that row's complement, and so negative.
 Stretch = int
 
 
@@ -42,12 +41,10 @@ class Variables:
     def __init__(self, listing: Listing, flow: ControlFlow, life: LifeRanges) -> None:
         self.listing, self.flow, self.life = listing, flow, life
         self._touches: dict[tuple[int, int], list[int]] = {}
-        self._cuts: dict[tuple[int, int], list[int]] = {}
+        self._stretches: dict[tuple[int, int], Stretch] = {}  # after a row that touches a register
         self._found: defaultdict[int, dict[Stretch, Variable]] = defaultdict(dict)
         self._stopping: set[tuple[int, int]] = set()  # live at a block's end, but only for what cannot matter
         self._needed: defaultdict[int, dict[int, bool]] = defaultdict(dict)
-        self._wanted: defaultdict[int, dict[int, bool]] = defaultdict(dict)  # live at the start, and needed
-        self._cut_counts: defaultdict[int, dict[int, int]] = defaultdict(dict)
         self._leftovers = Leftovers(listing, flow, life, self.touches)
         self._entries = {routine.entry for routine in flow.routines}
 
@@ -74,17 +71,11 @@ class Variables:
 
     def before(self, row: int, bit: int) -> Variable:
         """The one that the row reads, or would."""
-        block = self.flow.block_at(row)
-        return self._variable(
-            bit, block + len(self.flow.blocks) * bisect.bisect_left(self._ends(block, bit), row)
-        )
+        return self._variable(bit, self._stretch(self.flow.block_at(row), row, bit))
 
     def after(self, row: int, bit: int) -> Variable:
         """The one that the row writes, or else passes on."""
-        block = self.flow.block_at(row)
-        return self._variable(
-            bit, block + len(self.flow.blocks) * bisect.bisect_right(self._ends(block, bit), row)
-        )
+        return self._variable(bit, self._stretch(self.flow.block_at(row), row + 1, bit))
 
     def survives(self, row: int, bit: int) -> bool:
         """Whether the register's old value may still be read after a row that writes it."""
@@ -114,74 +105,95 @@ class Variables:
             found = self._touches[block, bit] = [row for row in rows if marked[row] & mask]
         return found
 
-    def _ends(self, block: int, bit: int) -> list[int]:
-        """The rows of a block that begin a new life range."""
-        if not (rows := self.touches(block, bit)):
-            return []
-        if (block, bit) not in self._cuts:
-            checkpoint()
-            written = (row for row in rows if self.life.writes[row] >> bit & 1)
-            self._cuts[block, bit] = [row for row in written if not self.survives(row, bit)]
-        return self._cuts[block, bit]
+    def _is_cut(self, row: int, bit: int) -> bool:
+        """Under a guard that takes a search, so it is asked only of the writes that decide something."""
+        return bool(self.life.writes[row] >> bit & 1) and not self.survives(row, bit)
+
+    def _stretch(self, block: int, row: int, bit: int) -> Stretch:
+        """The one that leads up to a row, which may be the one after the block's end."""
+        rows, known, found = self.touches(block, bit), self._stretches, block
+        end = at = bisect.bisect_left(rows, row)
+        while at:
+            at -= 1
+            if (rows[at], bit) in known or self._is_cut(rows[at], bit):
+                found = known.get((rows[at], bit), ~rows[at])
+                break
+        for each in rows[at:end]:
+            known[each, bit] = found
+        return found
 
     def _variable(self, bit: int, start: Stretch) -> Variable:
         found = self._found[bit]
         if start not in found:
-            stretches, enters, passed = self._connected(bit, start)
-            writes, uses = set[int](), set[int]()
-            touched, size, mask = self._touched, len(self.flow.blocks), 1 << bit
-            for stretch in [each for each in stretches if touched[each % size] & mask]:
-                for at, is_write in self._accesses(bit, stretch):
-                    (writes if is_write else uses).add(at)
+            writes, uses = list[int](), list[int]()
+            stretches, enters, passed = self._connected(bit, start, writes, uses)
             code = self.listing.instructions
             passed |= any(
                 code[at].flow is Flow.CALL and not (code[at].reads & registers.PREDICATES) >> bit & 1
-                for at in writes | uses
+                for at in (*writes, *uses)
                 if at not in self.flow.jumps
             )
-            first = min(writes or uses or [self.flow.blocks[min(each % size for each in stretches)].start])
+            first = min(writes or uses or [self.flow.blocks[min(stretches)].start])
             variable = Variable(
                 bit, first, enters or not writes, tuple(sorted(writes)), tuple(sorted(uses)), passed
             )
             found.update(dict.fromkeys(stretches, variable))
         return found[start]
 
-    def _accesses(self, bit: int, stretch: Stretch) -> Iterator[tuple[int, bool]]:
-        number, block = divmod(stretch, len(self.flow.blocks))
-        if not (rows := self.touches(block, bit)):
-            return
-        ends = self._ends(block, bit)
-        first, last = ends[number - 1] if number else -1, ends[number] if number < len(ends) else rows[-1] + 1
-        for row in rows[bisect.bisect_left(rows, first) : bisect.bisect_right(rows, last)]:
-            if row != last and self.life.writes[row] >> bit & 1:
-                yield row, True
-            if row != first and self.life.reads[row] >> bit & 1:
-                yield row, False
+    def _follow(self, block: int, stretch: Stretch, bit: int, writes: list[int], uses: list[int]) -> bool:
+        """Notes a stretch's rows, and tells whether it reaches the block's end."""
+        rows, life, start = self.touches(block, bit), self.life, 0
+        if stretch < 0:
+            writes.append(~stretch)
+            start = bisect.bisect_right(rows, ~stretch)
+        for at in range(start, len(rows)):
+            if life.reads[row := rows[at]] >> bit & 1:
+                uses.append(row)
+            if life.writes[row] >> bit & 1:
+                if not self.survives(row, bit):
+                    return False
+                writes.append(row)
+        return True
+
+    def _is_read(self, block: int, bit: int) -> bool | None:
+        """Whether the block reads what enters it, or else overwrites it. None if it does neither."""
+        for row in self.touches(block, bit):
+            if self.life.reads[row] >> bit & 1:
+                return True
+            if not self.survives(row, bit):
+                return False
+        return None
 
     def is_needed(self, bit: int, block: int) -> bool:
         """Whether a read may see what the register holds when the block starts."""
-        if (surely := self._surely_needed)[block] >> bit & 1:
-            return True
-        needed, flow, life = self._needed[bit], self.flow, self.life
-        pending, parents = [block], {block: block}
-        while pending and block not in needed:
-            at = pending.pop()
-            rows, ends, last = self.touches(at, bit), self._ends(at, bit), flow.blocks[at][-1]
-            is_read = any(life.reads[row] >> bit & 1 for row in rows if not ends or row <= ends[0])
-            goes_on = not ends and life.after[last] >> bit & 1
-            if needed.get(at) or surely[at] >> bit & 1 or is_read or (goes_on and at in self._open_ends):
-                while at not in needed or at != block:
-                    needed[at], at = True, parents[at]
-            elif goes_on:
-                live = (
-                    each for each in flow.successors[at] if life.before[flow.blocks[each].start] >> bit & 1
-                )
-                fresh = [each for each in live if each not in parents and needed.get(each, True)]
-                parents |= dict.fromkeys(fresh, at)
-                pending += fresh
-        if block not in needed:
-            needed.update(dict.fromkeys(parents, False))
-        return needed[block]
+        surely, known, mask = self._surely_needed, self._needed[bit], 1 << bit
+        if surely[block] & mask or block in known:
+            return known.get(block, True)
+        (first, last), touched, flow = self._at_edges, self._touched, self.flow
+        found, pending, passing, needing = {block: False}, [block], set[int](), list[int]()
+        for at in pending:
+            is_read = self._is_read(at, bit) if touched[at] & mask else None
+            if is_read is None and last[at] & mask:
+                passing.add(at)
+                is_read = at in self._open_ends
+                for each in flow.successors[at]:
+                    if not first[each] & mask or each in found:
+                        continue
+                    if surely[each] & mask or each in known:
+                        is_read = is_read or known.get(each, True)
+                    else:
+                        found[each] = False
+                        pending.append(each)
+            if is_read:
+                found[at] = True
+                needing.append(at)
+        for at in needing:
+            for each in flow.predecessors[at] if first[at] & mask else ():
+                if each in passing and not found[each]:
+                    found[each] = True
+                    needing.append(each)
+        known |= found
+        return found[block]
 
     @cached_property
     def _open_ends(self) -> set[int]:
@@ -198,46 +210,40 @@ class Variables:
         life, blocks = self.life, self.flow.blocks
         return [life.before[each.start] for each in blocks], [life.after[each[-1]] for each in blocks]
 
-    def _connected(self, bit: int, start: Stretch) -> tuple[set[Stretch], bool, bool]:
+    def _connected(
+        self, bit: int, start: Stretch, writes: list[int], uses: list[int]
+    ) -> tuple[set[Stretch], bool, bool]:
         """A register that is held for long passes through thousands of blocks that do not touch it."""
-        checkpoint()
         flow, (first, last), mask = self.flow, self._at_edges, 1 << bit
         touched, surely, open_ends = self._touched, self._surely_needed, self._open_ends
-        predecessors, successors, size = flow.predecessors, flow.successors, len(flow.blocks)
-        cuts, wanted = self._cut_counts[bit], self._wanted[bit]
-
-        def count_cuts(block: int) -> int:
-            cuts[block] = found = len(self._ends(block, bit)) if touched[block] & mask else 0
-            return found
-
-        def is_wanted(block: int) -> bool:
-            wanted[block] = found = bool(
-                first[block] & mask and (surely[block] & mask or self.is_needed(bit, block))
-            )
-            return found
-
+        predecessors, successors, needed = flow.predecessors, flow.successors, self._needed[bit]
         seen, pending, enters, passed = {start}, [start], False, False
-        for stretch in pending:
-            block = stretch % size
-            if stretch < size and (wanted[block] if block in wanted else is_wanted(block)):
+        for block in pending:
+            if (stretch := block) < 0:
+                checkpoint()
+                block = flow.block_at(~stretch)
+            elif first[block] & mask and (surely[block] & mask or needed.get(block) or self.is_needed(bit, block)):
                 for each in predecessors[block]:
                     if not last[each] & mask:
                         enters = True
-                    elif (
-                        near := each + size * (cuts[each] if each in cuts else count_cuts(each))
-                    ) not in seen:
-                        seen.add(near)
-                        pending.append(near)
+                        continue
+                    if touched[each] & mask:
+                        each = self._stretch(each, flow.blocks[each].stop, bit)
+                    if each not in seen:
+                        seen.add(each)
+                        pending.append(each)
                 if block in self._entries:
                     enters = passed = True
                 passed = passed or bool(flow.unknown_jumps)
-            if last[block] & mask and stretch // size == (
-                cuts[block] if block in cuts else count_cuts(block)
-            ):
+            if touched[block] & mask and not self._follow(block, stretch, bit, writes, uses):
+                continue
+            if last[block] & mask:
                 goes_on = block in open_ends
                 passed = passed or goes_on
                 for each in successors[block]:
-                    if wanted[each] if each in wanted else is_wanted(each):
+                    if first[each] & mask and (
+                        surely[each] & mask or needed.get(each) or self.is_needed(bit, each)
+                    ):
                         goes_on = True
                         if each not in seen:
                             seen.add(each)
