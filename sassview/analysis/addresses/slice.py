@@ -19,6 +19,7 @@ class Slice(NamedTuple):
 
     rows: list[list[int]]
     needed: list[int]
+    written: list[int]  # by any of its rows
     results: set[int]  # the rows whose results matter; any other is only an access or a branch
 
 
@@ -64,7 +65,6 @@ def of(listing: Listing, flow: ControlFlow, life: LifeRanges) -> Slice:
     effects = {each: (*_effect(each), each.guard == ALWAYS, each.moves_data) for each in paced(set(code))}
     steps = [(row, *effects[each]) for row, each in paced(enumerate(code), 4096)]
     calls = {row for row, each in enumerate(code) if each.flow is Flow.CALL}
-    found = Slice([[] for _ in flow.blocks], [0] * len(flow.blocks), set())
     callers = {
         callee: [block for block in flow.calls if flow.calls[block] == callee]
         for callee in set(flow.calls.values())
@@ -72,7 +72,9 @@ def of(listing: Listing, flow: ControlFlow, life: LifeRanges) -> Slice:
     pending, leaving = set(range(len(flow.blocks))), dict[int, int]()
     written = [reduce(or_, (each[3] for each in steps[own.start : own.stop])) for own in paced(flow.blocks)]
     for row in calls:
-        written[flow.block_at(row)] = -1
+        written[flow.block_at(row)] |= life.writes[row]
+    found = Slice([[] for _ in flow.blocks], [0] * len(flow.blocks), written, set())
+    calling = set(map(flow.block_at, calls))
     while pending:
         for block in sorted(pending, reverse=True):
             pending.discard(block)
@@ -82,7 +84,7 @@ def of(listing: Listing, flow: ControlFlow, life: LifeRanges) -> Slice:
                 needed |= found.needed[successor]
             own, known = flow.blocks[block], leaving.get(block)
             leaving[block] = needed
-            if known is not None and written[block] != -1 and not (needed ^ known) & written[block]:
+            if known is not None and block not in calling and not (needed ^ known) & written[block]:
                 needed = found.needed[block] | needed ^ known  # what is new passes through
                 own, rows = range(0), found.rows[block][::-1]
             for row, always, reads, writes, is_sure, stays in reversed(steps[own.start : own.stop]):

@@ -4,6 +4,7 @@ A generic address of shared or local memory is an offset in a window. So it can 
 window's base, from memory, or from a caller.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from sassview.analysis.flow.control_flow import ControlFlow
@@ -14,9 +15,10 @@ from sassview.sass.instruction import ALWAYS, Flow, Instruction
 from sassview.sass.listing import Listing
 from sassview.sass.semantics.effects import Space
 from sassview.sass.semantics.tree import Op
-from sassview.toolchain.cancel import checkpoint, paced
+from sassview.toolchain.cancel import paced
 
 _CHOOSING = (Op.SELECT, Op.SHUFFLE, Op.LOGIC)  # a debug build swaps registers by XOR
+_LOADED = False, False, True  # as a step's own sources
 _EVERY_REGISTER = (1 << registers.BITS) - 1 & ~registers.PREDICATES
 
 
@@ -55,6 +57,7 @@ def _own_sources(instruction: Instruction, sm: int) -> tuple[bool, bool, bool]:
     return shared, local, loads and not shared and not local
 
 
+@lru_cache(maxsize=1 << 12)
 def _adds(instruction: Instruction) -> bool:
     subtracts = any(
         each.op in (Op.NEGATE, Op.NOT) and each.type.bits > 1 for each in instruction.meaning.nodes()
@@ -84,16 +87,21 @@ class _Step(NamedTuple):
         )
 
 
-def _after(sources: _Sources, instruction: Instruction, step: _Step) -> _Sources:
-    (shared, local, other), (written, read, kept, own) = sources, step
-    is_other = own[2] or other & read
-    if is_other and (own[0] or own[1] or (shared | local) & ~other & read) and _adds(instruction):
-        is_other = False  # what is added to an address in a window is an offset
-    return _Sources(
-        shared & kept | (written if own[0] or shared & read else 0),
-        local & kept | (written if own[1] or local & read else 0),
-        other & kept | (written if is_other else 0),
-    )
+def _after(
+    sources: _Sources, steps: list[tuple[int, Instruction, _Step]], seen: dict[int, _Sources]
+) -> _Sources:
+    """Of one block. It notes what reaches the rows that `seen` has."""
+    shared, local, other = sources
+    for row, instruction, (written, read, kept, own) in steps:
+        if row in seen:
+            seen[row] = _Sources(shared, local, other)
+        is_other = own[2] or other & read
+        if is_other and (own[0] or own[1] or (shared | local) & ~other & read) and _adds(instruction):
+            is_other = False  # what is added to an address in a window is an offset
+        shared = shared & kept | written if own[0] or shared & read else shared & kept
+        local = local & kept | written if own[1] or local & read else local & kept
+        other = other & kept | written if is_other else other & kept
+    return _Sources(shared, local, other)
 
 
 def of(listing: Listing, flow: ControlFlow, life: LifeRanges) -> dict[int, Reach]:
@@ -116,26 +124,28 @@ def of(listing: Listing, flow: ControlFlow, life: LifeRanges) -> dict[int, Reach
     if not any(each[0] or each[1] for each in own):
         return found
 
+    by_block = [
+        [
+            (row, each, _Step(life.writes[row], 0, -1, _LOADED) if each.flow is Flow.CALL else steps[each])
+            for row, each in zip(own, code[own.start : own.stop], strict=True)
+            if each.writes or each in generic or each.flow is Flow.CALL
+        ]
+        for own in paced(flow.blocks)
+    ]
     entering = {routine.entry: _Sources(other=_EVERY_REGISTER) for routine in flow.routines}
-    pending, reaching = set(entering), dict[int, _Sources]()
+    pending, reaching = set(entering), dict.fromkeys(rows, _Sources(other=-1))
     while pending:
-        pending.remove(block := min(pending))
-        checkpoint()
-        sources = entering[block]
-        for row in flow.blocks[block]:
-            if row in found:
-                reaching[row] = sources
-            if code[row].flow is Flow.CALL:
-                sources = sources._replace(other=sources.other | life.writes[row])
-            elif (step := steps[code[row]]).written:
-                sources = _after(sources, code[row], step)
-        for successor in flow.successors[block]:
-            before = entering.get(successor)
-            joined = _Sources(*(a | b for a, b in zip(before or _Sources(), sources, strict=True)))
-            if joined != before:
-                entering[successor] = joined
-                pending.add(successor)
-    return found | {row: _reach(code[row], each, possible) for row, each in reaching.items()}
+        for block in paced(range(min(pending), len(flow.blocks))):  # in sweeps, each of them linear
+            if block in pending:
+                pending.remove(block)
+                shared, local, other = leaving = _after(entering[block], by_block[block], reaching)
+                for successor in flow.successors[block]:
+                    old = entering.get(successor)
+                    new = _Sources(old[0] | shared, old[1] | local, old[2] | other) if old else leaving
+                    if new != old:
+                        entering[successor] = new
+                        pending.add(successor)
+    return {row: _reach(code[row], each, possible) for row, each in reaching.items()}
 
 
 def _reach(instruction: Instruction, sources: _Sources, possible: set[Space]) -> Reach:

@@ -1,6 +1,6 @@
-"""What the walk knows at a point of the code, and how two paths or two trips are joined."""
+"""What the walk knows at a point of the code, and how two paths are joined."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from sassview.analysis.addresses import values
@@ -8,7 +8,7 @@ from sassview.analysis.addresses.evaluation import Registers
 from sassview.analysis.addresses.values import TRUE, Cause, Lanes, Truth, Value
 
 
-@dataclass(frozen=True)
+@dataclass
 class State:
     """The registers of all threads, and the lanes that come here."""
 
@@ -31,43 +31,20 @@ class State:
 Pending = dict[int, State]
 
 
-@dataclass
-class Changes:
-    """What the trips of a loop were found to change."""
-
-    aligned: dict[int, int] = field(default_factory=dict)  # by register; -1 where all is lost
-    others: Registers = field(default_factory=dict)  # predicates, and what has no value before the loop
-    doubts: frozenset[tuple[int, bool, Cause]] = frozenset()
-
-    def applied(self, head: State, cause: Cause) -> tuple[State, set[int]]:
-        """With the registers that it has widened."""
-        held, loose = dict(head.held), set[int]()
-        for bit, aligned in self.aligned.items():
-            if isinstance(old := held.get(bit), Value):
-                loose.add(bit)
-                if aligned < 0:
-                    held[bit] = Value(None, cause)
-                else:
-                    held[bit] = values.either(old, values.add(old, Value(1 << aligned)), cause)
-        for bit, each in self.others.items():
-            if bit not in held:
-                held[bit] = each
-            elif isinstance(each, Truth):
-                held[bit] = either_truth(held[bit], each, cause)
-        return State(held, head.active, head.doubts | self.doubts, head.split_by, head.checks), loose
-
-
-def either_truth(a: Truth, b: Truth, cause: Cause) -> Truth:
-    why = values.worst((a, b)) or cause
-    return Truth(a.yes | b.yes, a.no | b.no, why, a.varying or b.varying, a.may_diverge or b.may_diverge)
-
-
 def _still_apart(sides: frozenset[tuple[int, bool, Cause]]) -> frozenset[tuple[int, bool, Cause]]:
-    return frozenset(each for each in sides if (each[0], not each[1], each[2]) not in sides)
+    return sides.difference([(row, not side, cause) for row, side, cause in sides]) if sides else sides
 
 
 def merge(a: State, b: State, needed: int, cause: Cause) -> State:
-    overlap = values.some(a.active & b.active)
+    held, active = b.held | a.held, a.active if a.active is b.active else a.active | b.active
+    if differing := [bit for bit, y in b.held.items() if held[bit] is not y and needed >> bit & 1]:
+        _choose(held, differing, a, b, cause)
+    doubts, checks = _still_apart(a.doubts | b.doubts), _still_apart(a.checks | b.checks)
+    return State(held, active, doubts, a.split_by or b.split_by, checks)
+
+
+def _choose(held: Registers, differing: list[int], a: State, b: State, cause: Cause) -> None:
+    overlap = a.active is b.active or values.some(a.active & b.active)
     checked = max((each[2] for each in a.checks if (each[0], not each[1], each[2]) in b.checks), default=None)
     parted = {each[2] for each in a.doubts ^ b.doubts}
     side = (
@@ -75,19 +52,14 @@ def merge(a: State, b: State, needed: int, cause: Cause) -> State:
         if overlap
         else Truth.of(a.active)
     )
-    same_lanes = overlap and not parted and not values.some(a.active != b.active)
-    held = b.held | a.held
-    for bit, y in b.held.items():
-        if (x := held[bit]) is not y and needed >> bit & 1:
-            if isinstance(x, Truth):
-                held[bit] = side & x | ~side & y
-            elif same_lanes:
-                held[bit] = values.either(x, y, cause, a.active)
-            else:
-                held[bit] = values.select(side, x, y)
-            if checked and isinstance(x, Value) and not values.same(x, y):
-                held[bit] = values.marked(held[bit], by=checked.in_comparison)
-    checks = _still_apart(a.checks | b.checks)
-    return State(
-        held, a.active | b.active, _still_apart(a.doubts | b.doubts), a.split_by or b.split_by, checks
-    )
+    same_lanes = overlap and not parted and (a.active is b.active or not values.some(a.active != b.active))
+    for bit in differing:
+        x, y = held[bit], b.held[bit]
+        if isinstance(x, Truth):
+            held[bit] = side & x | ~side & y
+        elif same_lanes:
+            held[bit] = values.either(x, y, cause, a.active)
+        else:
+            held[bit] = values.select(side, x, y)
+        if checked and isinstance(x, Value) and not values.same(x, y):
+            held[bit] = values.marked(held[bit], by=checked.in_comparison)

@@ -11,15 +11,15 @@ from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
-import numpy as np
-
 from sassview.analysis.addresses import evaluation, spaces, values
 from sassview.analysis.addresses import slice as slicing
 from sassview.analysis.addresses.evaluation import Evaluation, Registers, words
 from sassview.analysis.addresses.initial_state import InitialState
-from sassview.analysis.addresses.states import Changes, Pending, State, either_truth, merge
+from sassview.analysis.addresses.states import Pending, State, merge
 from sassview.analysis.addresses.values import FALSE, TRUE, Cause, Lanes, Origin, Truth, Value
+from sassview.analysis.addresses.widening import Changes, Widening
 from sassview.analysis.flow.control_flow import ControlFlow
+from sassview.analysis.flow.joins import Joins
 from sassview.analysis.flow.loops import Loop
 from sassview.analysis.registers.liveness import LifeRanges
 from sassview.sass import registers
@@ -32,9 +32,7 @@ from sassview.toolchain.cancel import checkpoint, paced
 
 MOST_TRIPS = 300
 _TRIP_STEPS = 10_000  # instructions that may be spent on running loops trip by trip
-_PASSES_BEFORE_DROPPING_ALIGNMENT = 3
 _DEEPEST_CALL = 8
-_FARTHEST_JOIN = 100  # blocks
 
 
 class Visit(NamedTuple):
@@ -53,8 +51,26 @@ class _Noted(NamedTuple):
     """An access whose result does not matter. Most are dropped with their pass, so it is worked out last."""
 
     row: int
-    inputs: Registers
+    plan: "_Plan"
+    inputs: tuple[Value | Truth | None, ...]
     state: State
+
+
+class _Called(NamedTuple):
+    """A call that is followed last, for the same reason. Nothing comes back from it but its accesses."""
+
+    callee: int
+    state: State
+    callers: tuple[int, ...]
+
+
+class _Route(NamedTuple):
+    """What the walk asks of a block, worked out once for all its visits."""
+
+    rows: list[tuple[int, "_Plan"]]
+    steps: int
+    spent: list[int] | None  # the registers that may come in and are not needed; None if any may
+    exits: list[tuple[int, bool]] | None  # after a test: each successor, and whether a jump leads there
 
 
 class _Plan:
@@ -71,7 +87,8 @@ class _Plan:
         self.is_move = (
             bool(self.slots) and isinstance(first := self.effects[0], Load | Store) and first.place.size >= 4
         )
-        self.is_plain = not (self.is_access or instruction.guard or instruction.flow is Flow.CALL)
+        self.is_call = instruction.flow is Flow.CALL
+        self.is_plain = not (self.is_access or instruction.guard or self.is_call)
         self.addresses = (
             [evaluation.low_word(each.address) for each in meaning.places] if self.is_access else []
         )
@@ -81,6 +98,10 @@ def _likeness(held: Value | Truth | None) -> object:
     """Values of which nothing is known are alike if their causes are."""
     is_lost = type(held) is Value and held.lanes is None and not held.guarded
     return (held.cause, held.mixed_by) if is_lost else held  # type: ignore[union-attr]
+
+
+def _among(active: Lanes, lanes: Lanes) -> Lanes:
+    return active if lanes is True else active & lanes
 
 
 def _loaded(plan: _Plan, visit: Visit) -> Value:
@@ -98,30 +119,41 @@ class _Walk:
         self._plans: dict[Instruction, _Plan] = {}
         self._open: set[Loop] = set()  # the loops that cannot be run trip by trip
         self._widened_before = defaultdict[Loop, Changes](Changes)
-        self._joins: dict[tuple[int, int], bool] = {}
-        self._near: dict[int, set[int | None]] = {}  # the blocks at which a branch's lanes might meet
+        self._joins = Joins(listing, flow)
+        self._depth = self._put_off = 0  # the loops that are being widened; the passes left to an outer one
+        self._routes: dict[int, _Route] = {}
         self._results: dict[int, tuple[list[object], Registers]] = {}  # by row, after their inputs
-        self._steps, self._calls = 0, list[int]()
+        self._steps, self._calls = 0, tuple[int, ...]()
         self._routines = {each.entry: each.blocks for each in flow.routines}
         self._reaches = spaces.of(listing, flow, life)
         self._skipped: dict[int, int] = {}  # the subroutines with a call that was not followed, and its row
-        self.visits: list[Visit | _Noted] = []
+        self.visits: list[Visit | _Noted | _Called] = []  # of the routine that is being walked
+        self.found: list[Visit | _Noted] = []
 
     def run(self) -> None:
         """Then each subroutine that a pointer or a recursion reaches, with unknown arguments and lanes."""
         held = {1: values.fresh(Cause(Origin.PARAMETER, 0, "stack top"), 4)}
-        self.routine(0, State(held, self._launch.active))
+        self._with_callees(_Called(0, State(held, self._launch.active), ()))
         done = set[int]()
         while waiting := self._skipped.keys() - done:
             done.add(entry := min(waiting))
             row = self._skipped[entry]
             doubts = frozenset({(row, True, Cause(Origin.UNFOLLOWED, row))})
-            self.routine(entry, State(held, self._launch.active, doubts))
+            self._with_callees(_Called(entry, State(held, self._launch.active, doubts), ()))
 
-    def routine(self, entry: int, state: State) -> None:
-        self._calls.append(entry)
-        self._region(self._routines[entry], None, {entry: state})
-        self._calls.pop()
+    def _with_callees(self, call: _Called) -> None:
+        self.visits = []
+        self._routine(call)
+        for each in self.visits:
+            if not isinstance(each, _Called):
+                self.found.append(each)
+            elif each.callee not in self._skipped:  # else its walk with unknown arguments covers this call
+                self._with_callees(each)
+
+    def _routine(self, call: _Called) -> None:
+        outer, self._calls = self._calls, (*call.callers, call.callee)
+        self._region(self._routines[call.callee], None, {call.callee: call.state})
+        self._calls = outer
 
     def _order(self, blocks: frozenset[int], around: Loop | None) -> list[int | Loop]:
         """The blocks and the outermost loops inside, each after all that lead to it."""
@@ -154,47 +186,14 @@ class _Walk:
                 self._block(item, pending.pop(item), pending)
 
     def _send(self, pending: Pending, block: int, state: State) -> None:
-        if not values.some(state.active):
-            return
         if other := pending.get(block):
             cause = (
                 state.split_by or other.split_by or Cause(Origin.UNFOLLOWED, self._flow.blocks[block].start)
             )
             state = merge(other, state, self._slice.needed[block], cause)
-            if state.doubts:
-                state = replace(
-                    state,
-                    doubts=frozenset(each for each in state.doubts if not self._all_reach(each[0], block)),
-                )
+            if rejoined := [each for each in state.doubts if self._joins.all_reach(each[0], block)]:
+                state.doubts = state.doubts.difference(rejoined)
         pending[block] = state
-
-    def _all_reach(self, row: int, block: int) -> bool:
-        """Whether every path from a branch leads to the block, so that its lanes are together again there."""
-        if row not in self._near:
-            self._near[row] = self._searched(row, None)[1]
-        if block not in self._near[row]:
-            return False
-        if (row, block) not in self._joins:
-            self._joins[row, block] = self._searched(row, block)[0]
-        return self._joins[row, block]
-
-    def _searched(self, row: int, block: int | None) -> tuple[bool, set[int | None]]:
-        """Whether the search from a branch ends at the block, and what it has seen."""
-        seen, pending = {block}, [self._flow.block_at(row)]
-        ends, successors = self._ends, self._flow.successors
-        while pending and len(seen) < _FARTHEST_JOIN:
-            if (at := pending.pop()) in ends:
-                return False, seen
-            for each in successors[at]:
-                if each not in seen:
-                    seen.add(each)
-                    pending.append(each)
-        return not pending, seen
-
-    @cached_property
-    def _ends(self) -> set[int]:
-        blocks = enumerate(self._flow.blocks)
-        return {at for at, rows in blocks if self._code[rows[-1]].flow in (Flow.EXIT, Flow.RETURN)}
 
     def _loop(self, loop: Loop, pending: Pending) -> None:
         if not (entries := {block: pending.pop(block) for block in loop.blocks.intersection(pending)}):
@@ -235,100 +234,84 @@ class _Walk:
         return None
 
     def _widened(self, loop: Loop, entries: Pending, mark: int) -> Pending:
-        cause, needed = (
-            Cause(Origin.LOOP, self._flow.blocks[loop.header].start),
-            self._slice.needed[loop.header],
-        )
-        head, loose, passes = entries.get(loop.header), set[int](), 0
-        # What changed in an earlier visit changes again, which spares nested loops most of their passes.
-        before = self._widened_before[loop]
-        earlier, entering = before.aligned, head.doubts if head else frozenset()
-        if head and self._steps > _TRIP_STEPS:
-            head, loose = before.applied(head, cause)
+        """In a long walk, an inner loop leaves its second pass to the outermost, so that all share one."""
+        cause = Cause(Origin.LOOP, self._flow.blocks[loop.header].start)
+        before, is_long = self._widened_before[loop], self._steps > _TRIP_STEPS
+        widening = Widening(before, self._slice.needed[loop.header], cause)
+        widening.start(entries.get(loop.header), resumes=is_long)
         while True:
             del self.visits[mark:]
-            pending, passes = entries | ({loop.header: head} if head else {}), passes + 1
-            self._region(loop.blocks, loop, pending)
-            if (back := pending.pop(loop.header, None)) is None:
-                return pending
-            if head is None:  # it was entered from the side
-                head = back
-                continue
-            changes: Registers = {}
-            for bit, new in back.held.items():
-                old = head.held.get(bit)
-                if old is new or not needed >> bit & 1:
-                    continue
-                if old is None:
-                    changes[bit] = before.others[bit] = new if isinstance(new, Truth) else new.under(None)
-                elif isinstance(new, Truth):
-                    both = either_truth(old, new, cause)
-                    if (
-                        np.any((both.yes != old.yes) | (both.no != old.no))
-                        or both.may_diverge != old.may_diverge
-                    ):
-                        changes[bit] = before.others[bit] = both
-                elif old.lanes is not None and not values.same(old, new):
-                    found = values.either(old, new, cause, back.active)
-                    if (
-                        bit not in loose
-                        or found.lanes is None
-                        or (found.aligned, found.pointers) != (old.aligned, old.pointers)
-                    ):
-                        changes[bit] = (
-                            replace(found, aligned=0)
-                            if passes > _PASSES_BEFORE_DROPPING_ALIGNMENT and bit in loose
-                            else found
-                        )
-                        earlier[bit] = -1 if found.lanes is None else changes[bit].aligned
-                        loose.add(bit)
-            if not changes and back.doubts <= head.doubts and not (back.active & ~head.active).any():
-                return pending
-            before.doubts |= back.doubts - entering
-            head = replace(
-                head,
-                held=head.held | changes,
-                active=head.active | back.active,
-                doubts=head.doubts | back.doubts,
+            pending, put_off = (
+                entries | ({loop.header: widening.head} if widening.head else {}),
+                self._put_off,
             )
+            self._depth += 1
+            self._region(loop.blocks, loop, pending)
+            self._depth -= 1
+            if (back := pending.pop(loop.header, None)) is None or not widening.take(back):
+                if self._depth or put_off == self._put_off:
+                    return pending
+            elif self._depth and is_long and not before.was_put_off:
+                before.was_put_off = True
+                self._put_off += 1
+                return pending
+
+    def _route(self, block: int) -> _Route:
+        flow, code, rows = self._flow, self._code, self._slice.rows[block]
+        run = [row for row in rows if code[row].flow in (Flow.NEXT, Flow.CALL) and row not in flow.jumps]
+        self._plans |= {each: _Plan(each) for each in {code[row] for row in run} if each not in self._plans}
+        last, coming = flow.blocks[block][-1], 0
+        for each in flow.predecessors[block]:
+            coming |= self._slice.needed[each] | self._slice.written[each]
+        is_test = code[last].conditional and (
+            last in flow.jumps or code[last].flow not in (Flow.NEXT, Flow.CALL)
+        )
+        return _Route(
+            [(row, self._plans[code[row]]) for row in run],
+            len(rows) + 1,
+            None if block in self._routines else list(registers.bits(coming & ~self._slice.needed[block])),
+            [(each, flow.blocks[each].start in flow.jumps.get(last, ())) for each in flow.successors[block]]
+            if is_test
+            else None,
+        )
 
     def _block(self, block: int, state: State, pending: Pending) -> None:
         checkpoint()
-        needed = self._slice.needed[block]
-        held = {bit: each for bit, each in state.held.items() if needed >> bit & 1}
-        state = State(held, state.active, state.doubts, state.split_by, state.checks)
-        last = self._flow.blocks[block][-1]
-        self._steps += len(self._slice.rows[block]) + 1
-        for row in self._slice.rows[block]:
-            if self._code[row].flow in (Flow.NEXT, Flow.CALL) and row not in self._flow.jumps:
-                self._execute(row, state)
-        ending, successors = self._code[last], self._flow.successors[block]
-        if (
-            not ending.conditional
-            or ending.flow is Flow.NEXT
-            or (ending.flow is Flow.CALL and last not in self._flow.jumps)
+        rows, steps, spent, exits = self._routes.get(block) or self._routes.setdefault(
+            block, self._route(block)
+        )
+        held = state.held.copy()
+        for bit in (
+            [each for each in held if not self._slice.needed[block] >> each & 1] if spent is None else spent
         ):
+            held.pop(bit, None)
+        state = State(held, state.active, state.doubts, state.split_by, state.checks)
+        self._steps += steps
+        lanes = state.active.tobytes() if rows and self._steps > _TRIP_STEPS else b""
+        for row, plan in rows:
+            self._execute(row, plan, state, lanes)
+        last, successors = self._flow.blocks[block][-1], self._flow.successors[block]
+        if exits is None:
             if successors[1:]:  # a table of jumps
-                cause = Cause(Origin.UNFOLLOWED, last)
-                state = replace(state, split_by=cause)
+                state.split_by = Cause(Origin.UNFOLLOWED, last)
                 self._leave_open(block, successors)
             for successor in successors:
                 self._send(pending, successor, state)
             return
-        taken = self._taken(last, state)
-        if taken.cause and values.some(state.active & taken.yes & taken.no):
-            state = replace(state, split_by=taken.cause)
+        taken, split_by = self._taken(last, state), state.split_by
+        if taken.cause and values.some(_among(_among(state.active, taken.yes), taken.no)):
+            split_by = taken.cause
             self._leave_open(block, successors)
-        for successor in successors:
-            jumps = self._flow.blocks[successor].start in self._flow.jumps.get(last, ())
-            lanes = True if jumps and successor == block + 1 else taken.yes if jumps else taken.no
-            side = {(last, jumps, taken.cause)} if taken.cause and taken.varying else set()
-            doubts, checks = (
-                (state.doubts | side, state.checks)
-                if taken.may_diverge
-                else (state.doubts, state.checks | side)
-            )
-            self._send(pending, successor, State(held, state.active & lanes, doubts, state.split_by, checks))
+        for successor, jumps in exits:
+            way = True if jumps and successor == block + 1 else taken.yes if jumps else taken.no
+            if not values.some(active := _among(state.active, way)):
+                continue
+            doubts, checks = state.doubts, state.checks
+            if taken.cause and taken.varying and taken.may_diverge:
+                doubts = doubts | {(last, jumps, taken.cause)}
+            elif taken.cause and taken.varying:
+                checks = checks | {(last, jumps, taken.cause)}
+            self._send(pending, successor, State(held, active, doubts, split_by, checks))
 
     def _leave_open(self, block: int, successors: Sequence[int]) -> None:
         loop = self._flow.innermost_loop.get(block)
@@ -368,26 +351,25 @@ class _Walk:
         ]
         return values.opaque(inputs, run.row)
 
-    def _execute(self, row: int, state: State) -> None:
-        instruction, held = self._code[row], state.held
-        plan = self._plans.get(instruction) or self._plans.setdefault(instruction, _Plan(instruction))
+    def _execute(self, row: int, plan: _Plan, state: State, lanes: bytes) -> None:
+        """Given the active `lanes`, it keeps a result for a further pass with the same inputs."""
+        held, inputs = state.held, None
         if plan.is_access and (plan.is_move or row not in self._slice.results):
-            self.visits.append(_Noted(row, {bit: held.get(bit) for bit in plan.reads}, state))
+            self.visits.append(_Noted(row, plan, tuple(map(held.get, plan.reads)), state))
             if row not in self._slice.results:
                 return
-        inputs = None
-        if self._steps > _TRIP_STEPS and plan.is_plain:  # a further pass most often has the same inputs
-            inputs = [state.active.tobytes(), *(_likeness(held.get(bit)) for bit in plan.reads)]
+        if lanes and plan.is_plain:
+            inputs = [lanes, *map(_likeness, map(held.get, plan.reads))]
             if (last := self._results.get(row)) and last[0] == inputs:
                 held |= last[1]
                 return
         guard = self._guard(row, held)
         run = Evaluation(row, held, guard, self._launch, state.active)
         writes, rest = plan.writes, None
-        if instruction.flow is Flow.CALL:
+        if plan.is_call:
             written, rest = {}, Value(None, Cause(Origin.UNFOLLOWED, row))
             writes = list(registers.bits(self._life.writes[row]))
-            self._call(row, replace(state, active=state.active & guard.yes))
+            self._call(row, replace(state, held=held.copy(), active=state.active & guard.yes))
         elif plan.is_move:
             written = self._spilled(run, plan)
         elif plan.moves_data:
@@ -425,8 +407,9 @@ class _Walk:
                 self._skipped = dict.fromkeys(self._reached_by_pointer, row) | self._skipped
         elif callee in self._calls or len(self._calls) >= _DEEPEST_CALL:
             self._skipped.setdefault(callee, row)
-        elif self._has_access(callee):
-            self.routine(callee, state)
+        elif values.some(state.active) and self._has_access(callee):
+            follow = self.visits.append if self._steps > _TRIP_STEPS else self._routine
+            follow(_Called(callee, state, self._calls))
 
     @cached_property
     def _reached_by_pointer(self) -> set[int]:
@@ -451,10 +434,11 @@ class _Walk:
     def worked_out(self, noted: Visit | _Noted) -> Visit:
         if isinstance(noted, Visit):
             return noted
-        row, held, state = noted
+        row, plan, inputs, state = noted
+        held = dict(zip(plan.reads, inputs, strict=True))
         guard = self._guard(row, held)
         run = Evaluation(row, held, guard, self._launch, state.active)
-        return self._visit(run, self._plans[self._code[row]], state, guard)
+        return self._visit(run, plan, state, guard)
 
     def _visit(self, run: Evaluation, plan: _Plan, state: State, guard: Truth) -> Visit:
         effect, addresses = plan.effects[0], list(map(run.address, plan.addresses))
@@ -478,4 +462,4 @@ class _Walk:
 def visits(listing: Listing, flow: ControlFlow, life: LifeRanges, launch: InitialState) -> list[Visit]:
     walk = _Walk(listing, flow, life, launch)
     walk.run()
-    return list(map(walk.worked_out, paced(walk.visits, 64)))
+    return list(map(walk.worked_out, paced(walk.found, 64)))

@@ -64,7 +64,7 @@ class Leftovers:
         self._values: dict[tuple[int, int, int], int] = {}
         self._numbers, self._count = dict[Hashable, int](), itertools.count()
 
-    def _writer(self, block: int, row: int, bit: int) -> int | None:
+    def writer(self, block: int, row: int, bit: int) -> int | None:
         rows, writes = self._touches(block, bit), self._life.writes
         earlier = (rows[at] for at in reversed(range(bisect.bisect_left(rows, row))))
         return next((at for at in earlier if writes[at] >> bit & 1), None)
@@ -77,7 +77,7 @@ class Leftovers:
     def _value(self, block: int, row: int, predicate: int) -> int:
         """Equal for equal tests."""
         if (found := self._values.get(key := (block, row, predicate))) is None:
-            test = self._written(block, self._writer(block, row, predicate), predicate)
+            test = self._written(block, self.writer(block, row, predicate), predicate)
             found = self._values[key] = self._numbers.setdefault(test, next(self._count))
         return found
 
@@ -86,7 +86,7 @@ class Leftovers:
         tree = self._made(writer, predicate)
         if writer is None or tree is None or tree.op is not Op.COMPARE:
             return block, writer, predicate
-        writers = {bit: self._writer(block, writer, bit) for bit in registers.bits(tree.registers)}
+        writers = {bit: self.writer(block, writer, bit) for bit in registers.bits(tree.registers)}
         if (
             tree.detail == build.UNEQUAL
             and tree.args[0].op is Op.REGISTER
@@ -96,7 +96,7 @@ class Leftovers:
             saved = self._made(saver, tree.args[0].detail) if len(writers) == 1 else None
             tests = [each for each in saved.args if each.number != 0] if saved and saved.op is Op.JOIN else []
             if saver is not None and [(each.op, each.type) for each in tests] == [(Op.REGISTER, PRED)]:
-                return self._written(block, self._writer(block, saver, tests[0].detail), tests[0].detail)
+                return self._written(block, self.writer(block, saver, tests[0].detail), tests[0].detail)
         return block, tree, *writers.values()
 
     def _test(self, block: int, row: int, guard: int) -> _Test:
@@ -165,7 +165,7 @@ class Leftovers:
 
     def _is_defined(self, block: int, row: int, bit: int) -> bool:
         """It is not if only rows under the same guard have set the register."""
-        test, at = self._test(block, row, self._code[row].guard), self._writer(block, row, bit)
+        test, at = self._test(block, row, self._code[row].guard), self.writer(block, row, bit)
         while (
             at is not None
             and self._code[at].guard > NEVER
@@ -173,7 +173,7 @@ class Leftovers:
         ):
             if not self._life.before[at] >> bit & 1:
                 return False
-            at = self._writer(block, at, bit)
+            at = self.writer(block, at, bit)
         return True
 
     def matters(self, row: int, bit: int) -> bool:

@@ -15,7 +15,7 @@ from sassview.sass.instruction import ALWAYS, Flow
 from sassview.sass.listing import Listing
 from sassview.toolchain.cancel import checkpoint, paced
 
-# A part of one block in which a register keeps its variable. From the block's start, it is the block's number.
+# A part of one block in which a register keeps its variable. From the start, it is the block's number.
 # From a cut, which is a write that begins a new life range, it is that row's complement, and so negative.
 Stretch = int
 
@@ -104,6 +104,10 @@ class Variables:
             rows, marked, mask = self.flow.blocks[block], self._marked, 1 << bit
             found = self._touches[block, bit] = [row for row in rows if marked[row] & mask]
         return found
+
+    def writer(self, block: int, row: int, bit: int) -> int | None:
+        """The last row of the block before this one that may write the register."""
+        return self._leftovers.writer(block, row, bit)
 
     def _is_cut(self, row: int, bit: int) -> bool:
         """Under a guard that takes a search, so it is asked only of the writes that decide something."""
@@ -222,7 +226,9 @@ class Variables:
             if (stretch := block) < 0:
                 checkpoint()
                 block = flow.block_at(~stretch)
-            elif first[block] & mask and (surely[block] & mask or needed.get(block) or self.is_needed(bit, block)):
+            elif first[block] & mask and (
+                surely[block] & mask or needed.get(block) or self.is_needed(bit, block)
+            ):
                 for each in predecessors[block]:
                     if not last[each] & mask:
                         enters = True

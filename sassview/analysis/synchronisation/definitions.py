@@ -101,6 +101,8 @@ class Definitions:
         return self._nodes[key]
 
     def _before(self, row: int, bit: int) -> Node:
+        if (writer := self._variables.writer(self.flow.block_at(row), row, bit)) is not None:
+            return self._after(writer, bit)
         variable, kind = self._variables.before(row, bit), _type_of(bit)
         reaching = variable.writes if not variable.writes[1:] else self._reaching(row, variable.writes)
         if not reaching or (variable.enters and variable.passed):
@@ -111,8 +113,6 @@ class Definitions:
 
     def _reaching(self, row: int, writes: Sequence[int]) -> list[int]:
         flow, first = self.flow, self.flow.block_at(row)
-        if earlier := [each for each in writes if flow.blocks[first].start <= each < row]:
-            return earlier[-1:]
         last = {flow.block_at(each): each for each in writes}
         found, pending = [], list(flow.predecessors[first])
         seen = set(pending)

@@ -115,10 +115,15 @@ def test_which_lanes_come_and_whether_fewer_may(body, expected):
     assert seen(body) == expected
 
 
-@pytest.mark.parametrize(("blocks", "doubt"), [(97, ""), (98, " doubt:parameter"), (120, " doubt:parameter")])
-def test_lanes_are_only_seen_to_rejoin_within_a_hundred_blocks(blocks, doubt):
-    hops = "; ".join(f"BRA `(.L_x_{each}); .L_x_{each}:" for each in range(blocks - 1))
-    assert seen(f"apart P0; alike P1; @P0 BRA A; @P1 BRA B; A: {hops}; NOP; B: use R2") == f"64 0/0/0{doubt}"
+@pytest.mark.parametrize("blocks", [2, 98, 400])
+def test_lanes_rejoin_however_far_away(blocks):
+    hops = "; ".join(f"BRA `(.L_x_{each}1); .L_x_{each}1:" for each in range(blocks - 1))
+    assert seen(f"apart P0; alike P1; @P0 BRA A; @P1 BRA B; A: {hops}; NOP; B: use R2") == "64 0/0/0"
+
+
+def test_lanes_that_start_another_trip_are_missing_from_the_rest_of_this_one():
+    body = "A: data P0; @P0 BRA A; alike P1; @P1 BRA B; NOP; B: use R0; again A below R4; use R0"
+    assert seen(body) == "64 0/1/63 doubt:data, 64 0/1/63"
 
 
 @cases("""
@@ -240,6 +245,31 @@ CALL.ABS.NOINC `(printf); use R1; EXIT; sub: use R0; return => 64 0/0/0 paramete
 """)  # noqa: E501
 def test_a_call_is_followed_with_its_arguments_and_else_without(body, expected):
     assert seen(body) == expected
+
+
+@cases("""
+R2 = R0; A: call sub; R2 += 0x40; again A below R4; EXIT; sub: use R2; return => 64 0/1/63 loop<<6
+call sub; R2 = R0; call sub; use R3; EXIT; sub: use R2; return => 64 0/0/0, 64 0/1/63, 64 0/0/0
+call sub; CALL.ABS.NOINC R6; EXIT; sub: use R0; return => 64 ? argument doubt:unfollowed
+""")
+def test_a_long_walk_follows_calls_last_and_in_their_order(body, expected):
+    first = len(visits(long_loop(101)))
+    assert ", ".join(map(spelled, visits(f"{long_loop(101)}; R3 = RZ; {body}")[first:])) == expected
+
+
+@pytest.mark.parametrize("depth", [2, 4, 6])
+def test_a_long_walk_settles_nested_loops_together(depth, monkeypatch):
+    nest, passes = "use R2; R2 += 0x10", []
+    for level in range(depth):
+        nest = f".L_x_{level}:; R{10 + level} += 0x1; {nest}; ISETP.LT.AND P0, PT, R{10 + level}, R4, PT"
+        nest = f"R{10 + level} = RZ; {nest}; @P0 BRA `(.L_x_{level})"
+    execute = walk._Walk._execute
+    monkeypatch.setattr(
+        walk._Walk, "_execute", lambda own, row, *rest: (passes.append(row), execute(own, row, *rest))
+    )
+    *_, inner, after = visits(f"{long_loop(101)}; R2 = R0; {nest}; use R2")
+    assert (spelled(inner), spelled(after)) == ("64 0/1/63 loop<<4", "64 16/17/79 loop<<4")
+    assert passes.count(inner.row) <= 3
 
 
 @pytest.mark.parametrize(("depth", "expected"), [(7, "64 0/1/63"), (8, "64 ? argument doubt:unfollowed")])
