@@ -1,12 +1,11 @@
 """Life ranges and scoreboards as one array of cells: a row per instruction, a lane per register."""
 
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property, reduce
-from itertools import accumulate, count
+from itertools import accumulate
 from operator import or_
 from typing import Self
 
@@ -24,7 +23,7 @@ from sassview.toolchain.cancel import checkpoint
 READ, WRITE, BEFORE, AFTER = 1, 2, 4, 8
 # nvdisasm's mark for each value of a cell.
 MARKS = "".join(" v^x"[cell & 3] if cell & 3 or not cell else ":" for cell in range(16))
-_CHUNK = 1024  # rows at a time, so that no single call holds the interpreter lock for long
+_CHUNK = 2048  # rows at a time, so that no single call holds the interpreter lock for long
 
 
 class LaneKind(Enum):
@@ -106,21 +105,27 @@ class Lanes:
         return int(self.pressure[self.peak_row])
 
 
-def _mark(cells: NDArray[np.uint8], planes: Sequence[Sequence[int]], bits: Sequence[int]) -> None:
-    """Each plane gives one bit of the cells, and `bits` says which bit of its masks each lane takes."""
-    size = max(bits, default=0) // 8 + 1
-    cut, columns = (1 << 8 * size) - 1, np.array(bits, np.intp)
+def _mark(cells: NDArray[np.uint8], life: LifeRanges, bits: Sequence[int]) -> None:
+    """Each plane gives one bit of the cells, and `bits` says which bit of its sets each lane takes."""
+    size, table, rows = life.numbered
+    sets, planes = (
+        np.frombuffer(table, np.uint8).reshape(-1, size),
+        np.frombuffer(rows, np.uint32).reshape(4, -1),
+    )
+    columns = np.array(bits, np.intp)
+    own, places = np.unique(columns >> 3, return_inverse=True)
+    narrow = np.zeros((len(sets), len(own)), np.uint8)
+    narrow[:, own < size] = sets[:, own[own < size]]
     for start in range(0, len(cells), _CHUNK):
         checkpoint()
-        numbers = defaultdict[int, int](count().__next__)
-        rows = np.array([list(map(numbers.__getitem__, each[start : start + _CHUNK])) for each in planes])
-        data = np.frombuffer(b"".join([(each & cut).to_bytes(size, "little") for each in numbers]), np.uint8)
-        table = np.unpackbits(data.reshape(-1, size), axis=1, bitorder="little")[:, columns]
-        marks = table[rows[-1]]
-        for plane in rows[-2::-1]:
+        numbers = planes[:, start : start + _CHUNK]
+        marks = np.unpackbits(narrow[numbers[-1]], bitorder="little")
+        for plane in numbers[-2::-1]:
             marks += marks  # NumPy adds bytes much faster than it shifts them
-            marks += table[plane]
-        cells[start : start + _CHUNK] = marks
+            marks += np.unpackbits(narrow[plane], bitorder="little")
+        cells[start : start + _CHUNK] = marks.reshape(numbers.shape[1], -1).take(
+            8 * places + (columns & 7), 1
+        )
 
 
 def _counts(cells: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -129,7 +134,6 @@ def _counts(cells: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 
 def build(life: LifeRanges, scoreboards: Scoreboards | None, slots: Slots | None) -> Lanes:
-    planes = (life.reads, life.writes, life.before, life.after)
     used = 0
     for plane in (life.reads, life.writes, life.after):
         checkpoint()
@@ -150,15 +154,14 @@ def build(life: LifeRanges, scoreboards: Scoreboards | None, slots: Slots | None
     stack_start, offsets = total + len(counters), slots.offsets if slots else ()
     cells = np.zeros((len(life.reads), stack_start + len(offsets)), np.uint8)
     bits = [file.base + at for file, width in zip(files, widths, strict=False) for at in range(width)]
-    _mark(cells[:, :total], planes, bits)
+    _mark(cells[:, :total], life, bits)
     if scoreboards:
-        masks = scoreboards.waits, scoreboards.sets, scoreboards.before, scoreboards.after
+        masks = LifeRanges(scoreboards.waits, scoreboards.sets, scoreboards.before, scoreboards.after)
         _mark(cells[:, total:stack_start], masks, counters)
     if slots:
         kinds.append(LaneKind.STACK)
         widths.append(len(offsets))
-        own = slots.life
-        _mark(cells[:, stack_start:], (own.reads, own.writes, own.before, own.after), range(len(offsets)))
+        _mark(cells[:, stack_start:], slots.life, range(len(offsets)))
     groups, start = [], 0
     for kind, width in zip(kinds, widths, strict=True):
         checkpoint()

@@ -1,15 +1,20 @@
-"""A worker process parses a new giant function, solves its life ranges and writes its first pseudo-code.
+"""A worker process takes the longest part of opening a new large function.
 
+Of a giant, that is its listing, its life ranges and its first pseudo-code; of any other, the accesses' costs.
 Meanwhile the window's process does the rest. The two meet in the cache.
 """
 
 import importlib
 import threading
 import time
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, nullcontext
+from functools import partial
 
-from sassview.model import first_screen, stored
+from sassview.model import first_screen, prefetch, stored
+from sassview.model.analysis import Analysis
 from sassview.model.function import Function
+from sassview.model.naming import given
 from sassview.model.pseudo import kept
 from sassview.model.recent import RecentAnalyses
 from sassview.model.units import elsewhere
@@ -37,6 +42,7 @@ def _work(section: CodeSection, disassembler: Disassembler, row: int | None) -> 
     _ = analysis.life_ranges
     if analysis.text_key:
         code, size = kept.code(analysis), len(analysis.listing)
+        analysis.dataflow.is_surely_read(0, 0)  # first, since the window is about to store the loops
         above = _ABOVE_A_LOOP if row is None else _AROUND
         row = min(first_screen.opening_row(analysis) if row is None else row, size - 1)
         rows = range(max(0, row - above), min(row + _AROUND, size))
@@ -46,8 +52,26 @@ def _work(section: CodeSection, disassembler: Disassembler, row: int | None) -> 
         list(first_screen.value_names(code, row, None))
 
 
+def _analysis(function: Function) -> Analysis:
+    while (found := function.recent.known(function.section)) is None:
+        cancel.pause(_POLL)
+    return found
+
+
+def count_accesses(function: Function) -> None:
+    """As soon as another job has its listing, and not only when the summary asks."""
+    if stored.contains(_key(function), "listing"):
+        return
+    with nullcontext() if pool.has_spare() else prefetch.spare_worker(function):
+        from sassview.model.estimates import memory
+        from sassview.model.study import Study
+
+        if (analysis := _analysis(function)).is_stored:
+            memory.of(Study.of(analysis))
+
+
 class Worker:
-    """For one opening of a function. One job calls `run`, and another analyses the function."""
+    """For one opening of a giant function. One job calls `run`, and another analyses the function."""
 
     def __init__(self, function: Function, row: int | None) -> None:
         self._function, self._row, self._ended = function, row, threading.Event()
@@ -55,7 +79,7 @@ class Worker:
 
     def run(self) -> None:
         try:
-            if pool.cores() > 1 and not stored.contains(_key(self._function), "listing"):
+            if not stored.contains(_key(self._function), "listing"):
                 self._run()
         finally:
             self._ended.set()
@@ -66,27 +90,30 @@ class Worker:
             ExitStack() as later,
             cancel.meanwhile(lambda: elsewhere.run(_work, function.section, self._row)),
         ):
-            while (analysis := function.recent.known(function.section)) is None:
-                cancel.pause(_POLL)
-            if not analysis.is_stored:
+            if not (analysis := _analysis(function)).is_stored:
                 raise cancel.Cancelled  # which ends the worker, since the cache takes nothing
             if analysis.text_key:
                 later.enter_context(kept.code(analysis).written_elsewhere())
 
-    def _wait_for(self, *names: str) -> None:
-        key = _key(self._function)
+    def _wait_for(self, *names: str, meanwhile: Iterable[Callable[[], object]] = ()) -> None:
+        key, chores = _key(self._function), iter(meanwhile)
         while not (self._ended.is_set() or any(stored.contains(key, each) for each in names)):
-            cancel.pause(_POLL)
+            next(chores, partial(cancel.pause, _POLL))()
 
-    def wait_for_listing(self) -> None:
-        """Unless parsing it here is quicker, since the worker could not start while nvdisasm ran."""
+    def wait_for_listing(self, *modules: str) -> None:
+        """Unless parsing it here is quicker, since the worker could not start while nvdisasm ran.
+
+        Meanwhile it loads the modules, and the cubin's tables.
+        """
         section, disassembler = self._function.section, self._function.disassembler
         if self._ended.is_set() or (disassembler.is_ready(section) and not self._is_warm):
             return
         disassembler.prepare(section)
         if disassembler.is_ready(section):
-            importlib.import_module("sassview.model.findings.ranking")  # for the summary, while there is time
-            self._wait_for("listing", "life ranges")
+            imports = (partial(importlib.import_module, each) for each in modules)
+            self._wait_for("listing", "life ranges", meanwhile=[lambda: section.resources, *imports])
 
-    def wait_for_life_ranges(self) -> None:
+    def wait_for_life_ranges(self, analysis: Analysis) -> None:
+        _ = analysis.section.unit.debug_tables, given.declared(analysis)  # which spare the worker the cubin
+        _ = analysis.scoreboards, analysis.slots, analysis.doubts
         self._wait_for("life ranges")

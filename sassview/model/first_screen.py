@@ -8,7 +8,7 @@ from sassview.binary.names import printable
 from sassview.model import stored
 from sassview.model.analysis import Analysis
 from sassview.model.pseudo.code import Code
-from sassview.model.study import GIANT
+from sassview.model.sizes import GIANT
 from sassview.sass import registers
 from sassview.toolchain import cancel
 

@@ -4,19 +4,20 @@ import sys
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import replace
 
 from sassview.binary import entry
-from sassview.model import spread
 from sassview.model.binary import Binary
 from sassview.model.function import Function
 from sassview.model.request import Request
-from sassview.model.units import compiled
-from sassview.toolchain import cancel, pool
+from sassview.model.sizes import GIANT, LARGE
+from sassview.model.units import compiled, elsewhere
+from sassview.toolchain import cancel, pool, process
 
 _ANALYSED_AHEAD_BYTES = 512 << 10  # more would slow the frames of the open function for too long
-_WORKERS_OWN = "sassview.model.analysis_worker", "sassview.sass.text.parser", "sassview.model.pseudo.writing"
+_FOR_A_GIANT = "sassview.model.analysis_worker", "sassview.sass.text.parser", "sassview.model.pseudo.writing"
+_FOR_ACCESSES = ("sassview.model.estimates.walked",)
 _HEAD_START = 0.6  # seconds for which the imports wait, so that nvdisasm runs beside them and not after them
 
 
@@ -31,15 +32,24 @@ def around(function: Function) -> None:
     from sassview.model.pseudo import kept
 
     function.analyse().compute_ahead(regions=True)
-    with kept.latest(
-        function.analyse()
-    ).writing() as writing:  # the first screen may have come from the cache
+    code = kept.latest(function.analyse())
+    with code.writing() as writing:  # the first screen may have come from the cache
         writing.lines(0)
     sections, disassembler = function.unit.sections, function.disassembler
     at = sections.index(function.section)
     for other in sections[at + 1 : at + 2] + sections[max(0, at - 1) : at]:
         if other.code_bytes <= _ANALYSED_AHEAD_BYTES and disassembler.is_ready(other):
             function.recent.get(other, disassembler).compute_ahead(lanes=True)
+
+
+def has_worker(function: Function) -> bool:
+    """Whether a worker process helps to open it for the first time."""
+    return function.instructions >= LARGE and pool.cores() > 1 and elsewhere.can_open(function.unit)
+
+
+def spare_worker(function: Function) -> AbstractContextManager[None]:
+    """It loads its code while nvdisasm runs."""
+    return pool.spare(*(_FOR_A_GIANT if function.instructions > GIANT else _FOR_ACCESSES))
 
 
 def _open_and_disassemble(
@@ -60,12 +70,12 @@ def _open_and_disassemble(
         if binary:
             arch = request.arch or binary.built_for[-1]
             first = binary.functions(request.name, arch=arch, cubin=request.cubin, index=request.index)[0]
-            found.set()
-            is_new = not first.disassembler.is_ready(first.section)
-            if is_new and pool.cores() > 1 and spread.takes_processes([[first]]):
-                with cancel.giving_way(lambda: None):
-                    later.enter_context(pool.spare(*_WORKERS_OWN))
-            first.disassembler.prepare(first.section)
+            if not first.disassembler.is_ready(first.section):
+                if has_worker(first):
+                    with cancel.giving_way(lambda: None):
+                        later.enter_context(spare_worker(first))
+                with process.announced(found.set):
+                    first.disassembler.prepare(first.section)
     found.set()
 
 

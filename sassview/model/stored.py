@@ -15,8 +15,7 @@ from typing import Any, TypeVar
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.flow.loops import Loop
 from sassview.analysis.flow.purposes import NamedLoop, Purpose
-from sassview.analysis.registers.liveness import LifeRanges
-from sassview.sass import registers
+from sassview.analysis.registers.liveness import LifeRanges, Numbered
 from sassview.sass.control import Control
 from sassview.sass.instruction import Flow, Instruction
 from sassview.sass.listing import Listing, Location
@@ -29,7 +28,6 @@ H = TypeVar("H", bound=Hashable)
 LEAST_INSTRUCTIONS = 2000  # a smaller function is analysed as quickly as it is loaded
 _AT_ONCE = 1 << 12  # rows, so that no call holds the interpreter lock for long
 _FLOWS = list(Flow)
-_SET_BYTES = registers.BITS // 8
 
 
 @functools.cache
@@ -74,13 +72,11 @@ def kept(
     return fact
 
 
-def _numbered(*columns: Sequence[H]) -> tuple[list[H], bytes]:
+def _numbered(column: Sequence[H]) -> tuple[list[H], bytes]:
     """The distinct values, and each row's number among them."""
     numbers, rows = defaultdict[H, int](count().__next__), array("I")
-    for column in columns:
-        for at in range(0, len(column), _AT_ONCE):
-            checkpoint()
-            rows.extend(map(numbers.__getitem__, column[at : at + _AT_ONCE]))
+    for at in paced(range(0, len(column), _AT_ONCE), 1):
+        rows.extend(map(numbers.__getitem__, column[at : at + _AT_ONCE]))
     return list(numbers), rows.tobytes()
 
 
@@ -175,16 +171,12 @@ def unpack_listing(data: bytes) -> Listing:
 
 
 def pack_life_ranges(life: LifeRanges) -> bytes:
-    sets, numbers = _numbered(life.reads, life.writes, life.before, life.after)
-    return _joined(None, b"".join([each.to_bytes(_SET_BYTES, "little") for each in sets]), numbers)
+    return _joined(*life.numbered)
 
 
 def unpack_life_ranges(data: bytes) -> LifeRanges:
-    _, (table, numbers) = _parted(data)
-    sets = [int.from_bytes(table[at : at + _SET_BYTES], "little") for at in range(0, len(table), _SET_BYTES)]
-    rows = _rows(sets, numbers)
-    size = len(rows) // 4
-    return LifeRanges(*(rows[at : at + size] for at in range(0, len(rows), size)))
+    size, arrays = _parted(data)
+    return LifeRanges.of(Numbered(size, *arrays))
 
 
 def pack_loops(loops: dict[Loop, NamedLoop]) -> bytes:

@@ -14,10 +14,10 @@ from sassview.analysis.profile.measured import Measured
 from sassview.model.analysis import Analysis
 from sassview.model.scenario.launch import Launch
 from sassview.model.scenario.scenario import Assumptions, Recording, Scenario, build
+from sassview.model.sizes import GIANT
 from sassview.sass.listing import Listing
 
 T = TypeVar("T")
-LARGE, GIANT = 12_000, 35_000  # instructions
 
 
 class Study:

@@ -58,7 +58,7 @@ class Instruction:
 
     @property
     def category(self) -> Category:
-        return self.entry.category
+        return table.entry(self.opcode).category
 
     @property
     def meaning(self) -> Meaning:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,7 @@ class RegisterFile:
     base: int
     size: int
 
-    @property
+    @cached_property
     def mask(self) -> int:
         return self.span(0, self.size)
 

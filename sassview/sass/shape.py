@@ -16,6 +16,7 @@ from sassview.sass.semantics.entry import Depends
 _ALLOCATION = re.compile(r"`\((.*)\)|(?<![\w.$])(U?[RP])\d+\b|\.reuse")
 LABELLED = ("BRA", "BSSY", "SSY", "PBK", "PCNT", "CALL", "CAL")
 _NUMBER = re.compile(r"(?<=R)\d+|\.reuse")
+_OFFSET = re.compile(r"\+-?0x[0-9a-f]+(?=\])")
 _NUMBERED = re.compile(r"__internal_\d+_")
 
 
@@ -72,8 +73,17 @@ def wiring(instruction: Instruction) -> OperandRegisters:
 
 
 def address_registers(instruction: Instruction) -> int:
-    """Those between its brackets."""
-    form, found = instruction.form(), 0
+    """Those between its brackets. Accesses that differ only in their data or offset are worked out once."""
+    texts = tuple(
+        _OFFSET.sub("", each) if "[" in each else "R0" if each[1:].isdigit() and each[0] == "R" else each
+        for each in instruction.operands
+    )
+    return _in_brackets(instruction.mnemonic, texts, instruction.sm)
+
+
+@functools.lru_cache(maxsize=1 << 12)
+def _in_brackets(mnemonic: str, texts: tuple[str, ...], sm: int) -> int:
+    form, found = decode(f"{mnemonic} {', '.join(texts)}", sm).form(), 0
     for at, named, _ in form.mentions():
         found |= named if isinstance(form.operands[at], Memory | Constant) else 0
     return found

@@ -6,8 +6,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 _NICENESS = 7
 _DEFAULT_SECONDS = 120.0
 _KEPT_ERROR_BYTES = 16384
+_tell: ContextVar[Callable[[], object]] = ContextVar("tell", default=lambda: None)
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,16 @@ def time_limit() -> float:
         if (seconds := float(os.environ.get("SASSVIEW_TIMEOUT") or _DEFAULT_SECONDS)) > 0:
             return seconds
     raise ToolError("SASSVIEW_TIMEOUT is not a positive number. Set it to a number of seconds.")
+
+
+@contextmanager
+def announced(tell: Callable[[], object]) -> Iterator[None]:
+    """Each `run` of the block calls `tell` once its program has started."""
+    token = _tell.set(tell)
+    try:
+        yield
+    finally:
+        _tell.reset(token)
 
 
 def start(command: Sequence[str | Path], **options: Any) -> subprocess.Popen[bytes]:
@@ -95,6 +107,7 @@ def run(
                 stderr=errors,
             )
             try:
+                _tell.get()()
                 _wait(process, Path(command[0]).name, seconds)
             finally:
                 if process.returncode != 0:  # still running, or a wrapper that died before its child

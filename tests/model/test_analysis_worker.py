@@ -34,7 +34,7 @@ def work_beside(function):
     analysing.start()
     worker.run()
     analysing.join()
-    worker.wait_for_life_ranges()
+    worker.wait_for_life_ranges(function.analyse())
     return function.analyse()
 
 
@@ -56,7 +56,7 @@ def test_nobody_waits_for_a_worker_when_the_cache_takes_nothing(function, monkey
     function.analyse()
     with pytest.raises(cancel.Cancelled):
         worker.run()
-    worker.wait_for_life_ranges()
+    worker.wait_for_life_ranges(function.analyse())
     assert not stored.contains(function.disassembler.identity(function.section), "life ranges")
 
 

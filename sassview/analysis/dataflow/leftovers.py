@@ -53,11 +53,17 @@ def _results(instruction: Instruction, bit: int, false: frozenset[int]) -> tuple
 
 
 class Leftovers:
-    """Those of one function. `touches` gives the rows of a block that read or write a register."""
+    """Those of one function. The last two arguments are methods of its `Variables`."""
 
     def __init__(
-        self, listing: Listing, flow: ControlFlow, life: LifeRanges, touches: Callable[[int, int], list[int]]
+        self,
+        listing: Listing,
+        flow: ControlFlow,
+        life: LifeRanges,
+        touches: Callable[[int, int], list[int]],
+        is_read: Callable[[int, int], bool],
     ) -> None:
+        self._is_read = is_read
         self._code, self._flow, self._life, self._touches = listing.instructions, flow, life, touches
         self._found: dict[tuple[int, int], bool] = {}
         self._steps, self._hopeless = dict[_State, list[_State] | None](), set[_State]()
@@ -120,6 +126,8 @@ class Leftovers:
         if self._code[end - 1].flow is Flow.RETURN or flow.unknown_jumps:
             return None
         guards = self._false(block, end, self._life.after[end - 1], false)
+        if not guards and any(self._is_read(each, bit) for each in flow.successors[block]):
+            return None  # no test is left that could exclude that read
         starts = ((each, flow.blocks[each].start) for each in flow.successors[block])
         return [(*at, bit, frozenset(self._test(*at, each) for each in guards)) for at in starts]
 

@@ -45,7 +45,7 @@ class Variables:
         self._found: defaultdict[int, dict[Stretch, Variable]] = defaultdict(dict)
         self._stopping: set[tuple[int, int]] = set()  # live at a block's end, but only for what cannot matter
         self._needed: defaultdict[int, dict[int, bool]] = defaultdict(dict)
-        self._leftovers = Leftovers(listing, flow, life, self.touches)
+        self._leftovers = Leftovers(listing, flow, life, self.touches, self.is_surely_read)
         self._entries = {routine.entry for routine in flow.routines}
 
     @cached_property
@@ -68,6 +68,10 @@ class Variables:
             passed.append(kept & life.after[rows[-1]])
         later = paths.spread(read, passed, self.flow.predecessors, range(len(read))[::-1])
         return [own | kept & rest for own, kept, rest in zip(read, passed, later, strict=True)]
+
+    def is_surely_read(self, block: int, bit: int) -> bool:
+        """Whether what the register holds at a block's start reaches a read, with no write on the way."""
+        return bool(self._surely_needed[block] >> bit & 1)
 
     def before(self, row: int, bit: int) -> Variable:
         """The one that the row reads, or would."""

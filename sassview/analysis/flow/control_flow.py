@@ -99,7 +99,8 @@ def row_reached(listing: Listing, address: int) -> int | None:
 
 def row_named(listing: Listing, target: str) -> int | None:
     """The row of a label, or of an address as the text spells it."""
-    return row_reached(listing, int(target, 16)) if _ADDRESS.fullmatch(target) else listing.labels.get(target)
+    is_address = target.startswith("0x") and _ADDRESS.fullmatch(target)
+    return row_reached(listing, int(target, 16)) if is_address else listing.labels.get(target)
 
 
 def target_rows(listing: Listing, instruction: Instruction) -> tuple[int, ...]:
@@ -158,10 +159,9 @@ class _Transfers:
 
 def _transfers(listing: Listing, end: int) -> _Transfers:
     found = _Transfers({}, {}, [], set())
-    for row, instruction in paced(enumerate(listing.instructions[:end]), 4096):
-        if instruction.flow is Flow.NEXT:
-            continue
-        targets = target_rows(listing, instruction)
+    code, plain = listing.instructions, Flow.NEXT
+    for row in paced([row for row, each in enumerate(code[:end]) if each.flow is not plain]):
+        targets = target_rows(listing, instruction := code[row])
         if instruction.flow is Flow.JUMP or (targets and _is_call_used_as_jump(listing, row)):
             found.jumps[row] = targets
         elif instruction.flow is not Flow.CALL:

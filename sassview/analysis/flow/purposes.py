@@ -19,6 +19,7 @@ from sassview.toolchain.cancel import paced
 _EXTREMA = ("FMNMX", "HMNMX2")
 _SUMS = ("FADD", "DADD", "HADD2", *_EXTREMA)
 _MEMORY = (Category.GLOBAL, Category.SHARED, Category.TEXTURE)
+_ACCESSES = {name for name, each in table.ENTRIES.items() if each.category in _MEMORY}
 # What packs, picks or converts a value on its way.
 _MOVES, _MOVING = ("MOV", "PRMT", "SEL", "FSEL", "SHF", "LOP3", "F2F", "F2FP", "SHFL"), {"MOV", "SHL"}
 _OUTER_SHARE = 0.25  # of its own rows; most of an outer loop is preparation and results
@@ -64,9 +65,10 @@ def _stores_results(code: Sequence[Instruction]) -> bool:
     """Whether most stores write what arithmetic has made of loaded data."""
     loaded = computed = balance = 0
     for each in code:
-        if each.category in _MEMORY:
+        if each.opcode in _ACCESSES:
             if not each.writes and "ST" in each.opcode:
-                balance += 1 if each.reads & computed & ~shape.address_registers(each) else -1
+                made = each.reads & computed
+                balance += 1 if made and made & ~shape.address_registers(each) else -1
             loaded, computed = loaded | each.writes & GPR.mask, computed & ~each.writes
         elif each.reads & loaded:
             is_move = each.opcode in _MOVES or not _MOVING.isdisjoint(each.modifiers)
@@ -82,9 +84,14 @@ def _stores_results(code: Sequence[Instruction]) -> bool:
 def _purpose(code: Sequence[Instruction], inner: set[Purpose]) -> Purpose:
     """Of a loop that does work."""
     used = Counter(each.opcode for each in code)
-    accesses = {name: n for name, n in used.items() if table.entry(name).category in _MEMORY}
+    accesses = {name: n for name, n in used.items() if name in _ACCESSES}
     stores = sum(n for name, n in accesses.items() if "ST" in name or name.startswith("U"))
-    floating = [each.opcode for each in code if polling.is_floating(each) or each.opcode in _EXTREMA]
+    numeric = {name for name in used if name[0] in "FDHM"}  # which spares most rows the test
+    floating = [
+        each.opcode
+        for each in code
+        if each.opcode in numeric and (each.opcode in _EXTREMA or polling.is_floating(each))
+    ]
     arithmetic, sums = len(floating), sum(name in _SUMS for name in floating)
     if any(name.endswith("MMA") for name in used) and not inner & {Purpose.TENSOR}:
         return Purpose.TENSOR

@@ -1,10 +1,14 @@
 """Life ranges. A register is live where a read may still need it and a write can have reached it."""
 
 import heapq
+from array import array
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import count
 from operator import or_
+from typing import NamedTuple, Self
 
 from sassview.analysis.flow.control_flow import ControlFlow, Routine
 from sassview.analysis.registers import abi, guarded_liveness
@@ -16,7 +20,16 @@ from sassview.sass.text import unlisted
 from sassview.toolchain.cancel import checkpoint, paced
 
 _EVERYTHING = reduce(or_, (file.mask for file in registers.FILES))
+_AT_ONCE = 1 << 12  # rows, so that no call holds the interpreter lock for long
 _PRESERVED_BARRIERS = registers.BARRIER.span(6, 10)  # a callee that uses one gives it back to its caller
+
+
+class Numbered(NamedTuple):
+    """A table of register sets, and for the four planes in turn each row's number in it, as four bytes."""
+
+    size: int  # of a set, in bytes
+    table: bytes
+    rows: bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +44,27 @@ class LifeRanges:
     def live(self, row: int) -> int:
         """Every register marked in the row: read, written or passing through."""
         return self.reads[row] | self.writes[row] | self.after[row]
+
+    @cached_property
+    def numbered(self) -> Numbered:
+        """Each distinct set once, which is how the cache and the lanes take them."""
+        numbers, rows = defaultdict[int, int](count().__next__), array("I")
+        for plane in (self.reads, self.writes, self.before, self.after):
+            for at in paced(range(0, len(plane), _AT_ONCE), 1):
+                rows.extend(map(numbers.__getitem__, plane[at : at + _AT_ONCE]))
+        size = max(numbers).bit_length() // 8 + 1
+        return Numbered(size, b"".join([each.to_bytes(size, "little") for each in numbers]), rows.tobytes())
+
+    @classmethod
+    def of(cls, numbered: Numbered) -> Self:
+        size, table, rows = numbered
+        sets = [int.from_bytes(table[at : at + size], "little") for at in range(0, len(table), size)]
+        numbers = memoryview(rows).cast("I")
+        length = len(numbers) // 4
+        planes = (numbers[at : at + length] for at in paced(range(0, len(numbers), length), 1))
+        found = cls(*(list(map(sets.__getitem__, each)) for each in planes))
+        vars(found)["numbered"] = numbered
+        return found
 
     @cached_property
     def pressure(self) -> Sequence[int]:

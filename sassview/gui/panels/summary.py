@@ -16,7 +16,8 @@ from sassview.model import stored
 from sassview.model.analysis import Analysis
 from sassview.model.pseudo.code import Code
 from sassview.model.scenario.launch import Origin
-from sassview.model.study import GIANT, LARGE, Study
+from sassview.model.sizes import GIANT, LARGE
+from sassview.model.study import Study
 from sassview.storage import cache
 from sassview.toolchain import cancel
 

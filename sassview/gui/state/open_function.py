@@ -15,7 +15,7 @@ from sassview.gui.state.cursor import Cursor
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.scenarios import Scenarios
 from sassview.gui.state.status import Status
-from sassview.model import first_screen, prefetch, spread
+from sassview.model import analysis_worker, first_screen, prefetch
 from sassview.model.analysis_worker import Worker
 from sassview.model.function import Function
 from sassview.model.naming import chosen, given
@@ -27,11 +27,13 @@ from sassview.model.pseudo.code import Code
 from sassview.model.scenario import binding
 from sassview.model.scenario.launch import Launch, merged
 from sassview.model.scenario.scenario import Assumptions, Recording
+from sassview.model.sizes import GIANT
 from sassview.model.study import Study
 from sassview.paint.listing.listing_layout import ListingLayout, TextLayout
 from sassview.toolchain import cancel
 
 _REST = 0.15  # seconds
+_FOR_THE_SUMMARY = "sassview.model.findings.ranking", "sassview.gui.panels.summary_page"
 _OWN_FILE = "own file"  # holds the recorded launch until the profile or the crash has been read
 _WORTH_A_FIRST_SCREEN = 8000  # instructions; the lanes of fewer follow too soon to be waited for
 
@@ -81,7 +83,7 @@ class OpenFunction(QObject):
         self.columns: tuple[str, ...] = ()  # in the order in which they were chosen
         self._chosen_columns: Sequence[str] = ()
         self._lent_columns: dict[object, Sequence[str]] = {}
-        self._overlays_job, self._pseudo_job = Job(self), Job(self)
+        self._overlays_job, self._worker_job = Job(self), Job(self)
         self.layout_changed.connect(self.measure_overlays)
         self._last_rows: dict[Function, int] = {}  # where the cursor was in each function
 
@@ -171,7 +173,7 @@ class OpenFunction(QObject):
 
     def clear(self, status: Status) -> None:
         """Shows no function, for this reason."""
-        self._pseudo_job.cancel()
+        self._worker_job.cancel()
         self._job.cancel()
         self._set_status(status, None)
 
@@ -213,7 +215,7 @@ class OpenFunction(QObject):
 
     def _load(self, function: Function, row: int | None) -> None:
         self._prefetch_job.cancel()
-        self._pseudo_job.cancel()
+        self._worker_job.cancel()
         if self.layout:
             self.cursor.leaving.emit()
         title = names.shorten(function.demangled, 60)
@@ -223,26 +225,27 @@ class OpenFunction(QObject):
 
         def stages() -> Iterator[TextLayout | int]:
             if worker:
-                worker.wait_for_listing()
+                worker.wait_for_listing(*_FOR_THE_SUMMARY)
             analysis = function.analyse()
             yield 0 if function.recorder else first_screen.opening_row(analysis)  # a recording has its own
             if len(analysis.listing) > _WORTH_A_FIRST_SCREEN and not analysis.has_lanes:
                 yield TextLayout(analysis.listing, {})
                 if worker:
-                    _ = (
-                        function.unit.debug_tables,
-                        given.declared(analysis),
-                    )  # which spare the worker the cubin
-                    _ = analysis.scoreboards, analysis.slots, analysis.doubts
-                    worker.wait_for_life_ranges()
+                    worker.wait_for_life_ranges(analysis)
             yield layout_of(function)
 
-        worker = (
-            Worker(function, self._last_rows.get(function)) if spread.takes_processes([[function]]) else None
-        )
-        if worker:
-            self._pseudo_job.run(worker.run)
+        worker = self._start_worker(function) if prefetch.has_worker(function) else None
         self._job.stream(stages, partial(self._arrived, function), self._load_failed)
+
+    def _start_worker(self, function: Function) -> Worker | None:
+        """Returns that of a giant function, which its layout waits for."""
+        if function.instructions > GIANT:
+            worker = Worker(function, self._last_rows.get(function))
+            self._worker_job.run(worker.run)
+            return worker
+        if not function.recorder and self.scenarios.typed(function) == Launch():
+            self._worker_job.run(partial(analysis_worker.count_accesses, function))
+        return None
 
     @property
     def early_row(self) -> int:
@@ -297,7 +300,7 @@ class OpenFunction(QObject):
         old_function, old_layout, old_status = self.function, self.layout, self.status
         self.function, self.layout, self.status, self.early = function, layout, status, None
         if status and not status.busy:  # its listing will not come
-            self._pseudo_job.cancel()
+            self._worker_job.cancel()
         if layout is not old_layout:
             self.code = kept.latest(layout.analysis) if layout else None
         if function is not old_function:

@@ -11,7 +11,7 @@ from sassview.model.analysis import Analysis
 from sassview.model.estimates import initial_state
 from sassview.model.recent import RecentAnalyses
 from sassview.model.scenario.launch import Launch
-from sassview.model.study import LARGE
+from sassview.model.sizes import LARGE
 from sassview.model.units import elsewhere
 from sassview.model.units.code_unit import CodeSection
 from sassview.model.units.disassembler import Disassembler

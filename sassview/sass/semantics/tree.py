@@ -179,10 +179,11 @@ class Expr(NamedTuple):
     def registers(self) -> int:
         """The set of all that it names."""
         found = 0
-        for each in self.nodes():
-            if each.op is Op.REGISTER:
-                file = registers.FILE_OF[each.detail]
-                found |= file.span(each.detail - file.base, each.type.words)
+        if self.op is Op.REGISTER:
+            file = registers.FILE_OF[self.detail]
+            found = file.span(self.detail - file.base, self.type.words)
+        for each in self.args:
+            found |= each.registers
         return found
 
 
