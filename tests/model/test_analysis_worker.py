@@ -1,6 +1,7 @@
 """What a worker process gives the window is what the window would work out."""
 
 import threading
+from dataclasses import astuple
 
 import psutil
 import pytest
@@ -43,7 +44,7 @@ def test_a_worker_gives_the_same_life_ranges_lines_and_names(function, monkeypat
     analysis = work_beside(function)
     solved = liveness.solve(analysis.listing, analysis.flow)
     monkeypatch.delattr(liveness, "solve")
-    assert vars(analysis.life_ranges) == vars(solved)
+    assert astuple(analysis.life_ranges) == astuple(solved)
     given, own = kept.latest(analysis), Code(analysis)
     assert [given.ready(row) for row in range(70)] == [own.line(row) for row in range(70)]
     assert list(first_screen.value_names(given, 10, None)) == list(first_screen._names(own, 10, None))[-1:]

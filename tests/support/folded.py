@@ -330,12 +330,13 @@ class _Block:
             else ()
         )
         may_have_run = _any(self.undefined, registers.bits(own.guard.registers))
+        ran_by_chance = _any(self.leftover, registers.bits(own.guard.registers)) & is_plain
         for bit, bits in results.items():
             self.held[bit] = np.where(ran, bits, self.held[bit])
             was_undefined = self.undefined.get(bit, False) | (not life.before[row] >> bit & 1) | may_have_run
             self.undefined[bit] = np.where(ran, undefined & is_plain | (bit in scratch), was_undefined)
             was_leftover = self.leftover.get(bit, False) | (not variables.survives(row, bit))
-            self.leftover[bit] = np.where(ran, leftover & is_plain, was_leftover)
+            self.leftover[bit] = np.where(ran, leftover & is_plain, was_leftover | ran_by_chance)
         if not statement.folded:
             self._assign(statement, claims, row, ran, what)
         for bit in scratch:

@@ -149,7 +149,9 @@ class Lifter:
         if (block, bit) not in self._entering:
             start = self.flow.blocks[block].start
             row = self._only_write(self.variables.before(start, bit))
-            if row is None or not self.life.before[start] >> bit & 1:
+            if row is None or not (
+                self.life.before[start] >> bit & 1 and self.variables.is_needed(bit, block)
+            ):
                 value = Value(ENTERING, bit, kind_of(bit))
             elif (origin := self.row(row).words[bit]).fixed:
                 value = Value(ENTERING, bit, origin.type, closed(origin.leaf()))

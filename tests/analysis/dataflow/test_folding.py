@@ -264,6 +264,7 @@ def test_a_folded_row_shows_itself_unless_it_completes_something(source, row, op
     assert (found.folded, outline(found)) == (True, expected)
 
 
-@pytest.mark.parametrize("seed", range(1000, 1003))
+# 1066 and 1141 have a loop with a guarded load that nothing reads.
+@pytest.mark.parametrize("seed", [*range(1000, 1003), 1066, 1141])
 def test_the_statements_of_random_code_compute_what_its_rows_do(seed):
     assert folded.check(Code(analyse(random_code.program(seed, random_code.OTHERS), sm=80)))
