@@ -1,6 +1,8 @@
 """`make bench`, or `make bench ARGS="open png"` for some groups."""
 
-import sys
+import argparse
+import os
+from pathlib import Path
 
 from benchmarks import (
     cache,
@@ -12,6 +14,7 @@ from benchmarks import (
     grep,
     growth,
     harness,
+    inputs,
     library,
     opening,
     png,
@@ -40,7 +43,14 @@ GROUPS = {
 }
 
 if __name__ == "__main__":
-    names = sys.argv[1:] or list(GROUPS)
-    if unknown := [name for name in names if name not in GROUPS]:
-        sys.exit(f"No group is called {unknown[0]}. Choose from {', '.join(GROUPS)}.")
-    harness.print_table(row for name in names for row in GROUPS[name]())
+    parser = argparse.ArgumentParser("python -m benchmarks")
+    parser.add_argument("groups", nargs="*", help=", ".join(GROUPS))
+    parser.add_argument("--library", help="take the functions and the list from this file")
+    parser.add_argument("--arch", default=inputs.arch())
+    asked = parser.parse_args()
+    if unknown := [name for name in asked.groups if name not in GROUPS]:
+        parser.error(f"No group is called {unknown[0]}. Choose from {', '.join(GROUPS)}.")
+    os.environ[inputs.OTHER_ARCH] = asked.arch
+    if asked.library:
+        os.environ[inputs.OTHER_LIBRARY] = str(Path(asked.library).resolve())
+    harness.print_table(row for name in asked.groups or GROUPS for row in GROUPS[name]())

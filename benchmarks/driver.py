@@ -41,11 +41,11 @@ class Driver:
         )
 
     @staticmethod
-    def request(path: str, name: str) -> Request:
-        return Request(Path(path), name, arch=Architecture.parse(inputs.ARCH))
+    def request(path: str, name: str, arch: str | None = None) -> Request:
+        return Request(Path(path), name, arch=Architecture.parse(arch or inputs.arch()))
 
-    def open(self, path: str, name: str) -> None:
-        self.time(lambda: self.window.open_soon(self.request(path, name)), self.idle)
+    def open(self, path: str, name: str, arch: str | None = None) -> None:
+        self.time(lambda: self.window.open_soon(self.request(path, name, arch)), self.idle)
         assert self.tab.document.current.layout, self.tab.document.current.status
 
     def time(self, action: Callable[[], object], done: Callable[[], object] | None = None) -> float:

@@ -8,7 +8,7 @@ from functools import partial
 from benchmarks import harness, inputs
 from benchmarks.harness import Row
 
-_LARGE, _SAMPLED = range(17_000, 32_001), 8
+_LARGE, _SAMPLED = range(17_000, 32_001), 12
 _BODY = "x[k % 8] = fmaf(x[k % 8], tile[(threadIdx.x + k + i) % 4096], __expf(x[(k + 3) % 8]));"
 
 
@@ -34,24 +34,24 @@ def simulate(copies: int) -> tuple[int, float]:
             return len(found.estimate.steps), seconds
 
 
-def sample(path: str) -> list[tuple[int, int]]:
-    """The symbols and the instructions of some large functions of the giant's cubin."""
+def sample() -> list[tuple[str, str, int, int]]:
+    """The file, the cubin, the symbol and the instructions of some large functions, from short to long."""
     import sassview
 
-    with sassview.open(path) as binary:
-        large = sorted(
-            (f for f in binary.functions() if f.instructions in _LARGE), key=lambda f: f.instructions
-        )
-        return [(f.index or 0, f.instructions) for f in [*large[:: len(large) // _SAMPLED], large[-1]]]
+    with sassview.open(path := inputs.library("nccl")) as binary:
+        large = [f for f in binary.functions(arch=inputs.arch()) if f.instructions in _LARGE]
+        large.sort(key=lambda f: f.instructions)
+        picked = dict.fromkeys(large[at * (len(large) - 1) // (_SAMPLED - 1)] for at in range(_SAMPLED))
+        return [(str(path), f.cubin, f.index or 0, f.instructions) for f in picked]
 
 
-def costs(path: str, symbol: int) -> list[float]:
+def costs(path: str, cubin: str, symbol: int) -> list[float]:
     """The seconds for one function's accesses and cycles, as in a script."""
     import sassview
     from sassview.model.estimates import memory, timing
 
     with sassview.open(path) as binary:
-        study = binary.function(index=symbol).study()
+        study = binary.function(cubin=cubin, index=symbol).study()
         _ = study.analysis.life_ranges, study.main_loop
         start = time.perf_counter()
         memory.of(study)
@@ -65,11 +65,10 @@ def rows() -> Iterator[Row]:
     )
     yield Row(f"cycles of a loop of {short:,} instructions, 4 warps", seconds)
     yield Row(f"the same for {long:,}", longer, "the first, in proportion", seconds * long / short, 1.2)
-    cubin = inputs.subject("giant").cubin
     with harness.new_user():
-        symbols, sizes = zip(*harness.probe(sample, cubin), strict=True)
-        found = harness.alternating(*(partial(harness.probe, costs, cubin, each) for each in symbols))
-    times = [seconds for [seconds] in found]
+        functions = harness.probe(sample)
+        found = harness.alternating(*(partial(harness.probe, costs, *each[:3]) for each in functions))
+    times, sizes = [seconds for [seconds] in found], [each[3] for each in functions]
     work = f"access costs and cycles of {len(sizes)} functions of {sizes[0]:,} to {sizes[-1]:,} instructions"
     yield Row(f"{work}, the median", statistics.median(times), limit=3)
     yield Row("the slowest of them", max(times), limit=3)

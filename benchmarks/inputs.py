@@ -1,20 +1,35 @@
 """The functions that are measured, each in its library and in its extracted cubin."""
 
 import functools
+import math
+import os
 import shutil
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import harness
 
-ARCH = "sm_90"
+# For the probes too, which are other processes.
+OTHER_LIBRARY, OTHER_ARCH = "SASSVIEW_BENCH_LIBRARY", "SASSVIEW_BENCH_ARCH"
+# The library, a part of the name, and the most instructions. The largest function that fits is taken.
 _FUNCTIONS = {
-    "large": ("curand", "_Z20generate_seed_pseudoILi512EE"),
-    "giant": ("nccl", "_Z45ncclDevFunc_AllReduce_MinMax_bf16_NVLS_SIMPLEv"),
+    "large": ("curand", "_Z20generate_seed_pseudoILi512EE", 10_000),
+    "giant": ("nccl", "_Z45ncclDevFunc_AllReduce_MinMax_bf16_NVLS_SIMPLEv", math.inf),
     # These two are just short of giants, so their summaries wait for the access costs.
-    "NCCL's ReduceScatter": ("nccl", "ReduceScatter"),
-    "cublasLt's largest": ("cublasLt", ""),
+    "device function": ("nccl", "ReduceScatter", 32_000),
+    "kernel": ("cublasLt", "", 32_000),
 }
+
+
+def arch() -> str:
+    return os.environ.get(OTHER_ARCH, "sm_90")
+
+
+def library(name: str) -> Path:
+    """That of the command line stands in for every other."""
+    from support import libraries
+
+    return Path(os.environ.get(OTHER_LIBRARY) or libraries.library(name))
 
 
 class Subject(NamedTuple):
@@ -29,22 +44,23 @@ class Subject(NamedTuple):
         return [self.nvdisasm, *flags, "-fun", str(self.symbol), self.cubin]
 
     def arguments(self, path: str) -> list[str]:
-        return [path, "-f", self.name, "--arch", ARCH]
+        return [path, "-f", self.name, "--arch", arch()]
 
 
 def extract(size: str) -> Subject:
     import sassview
-    from support import libraries, store
+    from support import store
 
-    library, name = _FUNCTIONS[size]
-    path = libraries.library(library)
+    usual, name, most = _FUNCTIONS[size]
+    path = library(usual)
     with sassview.open(path) as binary:
-        function = max(binary.functions(name or None, arch=ARCH), key=lambda f: f.code_bytes)
+        named = binary.functions(None if OTHER_LIBRARY in os.environ else name or None, arch=arch())
+        function = max((f for f in named if f.instructions <= most), key=lambda f: f.code_bytes)
 
         def fill(folder: Path) -> None:
             shutil.copy(function.unit.file(), folder / "code.cubin")
 
-        cubin = store.memoised(f"bench-{library}", (str(path), function.cubin), fill) / "code.cubin"
+        cubin = store.memoised(f"bench-{size.split()[0]}", (str(path), function.cubin), fill) / "code.cubin"
         return Subject(
             str(path),
             str(cubin),

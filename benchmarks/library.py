@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks import harness
+from benchmarks import harness, inputs
 from benchmarks.harness import SASSVIEW, Row
 
 
 def locate(name: str) -> list[str]:
-    from support import libraries, nvidia
+    from support import nvidia
 
-    return [str(libraries.library(name)), str(nvidia.tool("cuobjdump"))]
+    return [str(inputs.library(name)), str(nvidia.tool("cuobjdump"))]
 
 
 def in_window(path: str) -> dict[str, float]:
@@ -48,7 +48,7 @@ def rows() -> Iterator[Row]:
         (*SASSVIEW, "list", path), (cuobjdump, "-res-usage", path)
     )
     peer = "`cuobjdump -res-usage`"
-    yield Row("libcublasLt's list, empty cache", first.seconds, peer, usage.seconds, 0.75)
+    yield Row(f"the list of {Path(path).name}, empty cache", first.seconds, peer, usage.seconds, 0.75)
     yield Row("the same, again", again.seconds, peer, usage.seconds, 0.25)
     yield Row("the same, peak memory", first.megabytes, peer, usage.megabytes, 0.333, unit="MB")
     (shown, megabytes, key, sort), (names, _) = harness.alternating(

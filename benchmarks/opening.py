@@ -43,15 +43,14 @@ def rows() -> Iterator[Row]:
         *(partial(_twice, giant.arguments(each)) for each in (giant.cubin, giant.library)),
     )
     for source, (first, again, memory) in zip(("cubin", "library"), ours, strict=True):
-        work = f"giant function from its {source}"
+        work = f"giant function of {giant.instructions:,} instructions from its {source}"
         yield Row(f"{work}, empty cache", first, _PEER, seconds, 0.55)
         yield Row(f"{work}, again", again, _PEER, seconds, 0.2)
         yield Row(f"{work}, peak memory", memory, _PEER, megabytes, 1, unit="MB")
-    for name in ("NCCL's ReduceScatter", "cublasLt's largest"):
-        other = inputs.subject(name)
+    for other in {each.name: each for each in map(inputs.subject, ("device function", "kernel"))}.values():
         (seconds, _), (first, again, _) = harness.alternating(
             partial(harness.timed, *other.disassembly("-c", "-lrm", "narrow")),
             partial(_twice, other.arguments(other.cubin)),
         )
-        yield Row(f"{name}, {other.instructions:,} instructions, empty cache", first, _PEER, seconds)
+        yield Row(f"a function of {other.instructions:,} instructions, empty cache", first, _PEER, seconds)
         yield Row("the same, again", again, _PEER, seconds)

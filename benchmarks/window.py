@@ -55,7 +55,7 @@ def at_work() -> dict[str, float]:
     from support import runs
 
     driver = Driver()
-    driver.open(str(runs.RECORDED / "triton/attention90/attention.cubin"), "attention")
+    driver.open(str(runs.RECORDED / "triton/attention90/attention.cubin"), "attention", "sm_90")
     current = driver.tab.document.current
     for grid in (64, 4096):
         driver.time(partial(current.set_for_function, grid=typed.launch(grid=grid).grid), driver.idle)
