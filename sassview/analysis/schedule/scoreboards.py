@@ -1,6 +1,6 @@
 """The six scoreboards and gsb0: where each is outstanding, and which producers a wait depends on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -54,13 +54,19 @@ class Scoreboards:
         return self.outstanding(row, number, 0 if self.clears[row] >> number & 1 else self.allowances[row][1])
 
     def outstanding(self, row: int, number: int, skip: int = 0) -> dict[int, int]:
-        """The producers that may still hold a scoreboard before `row`, with their distances.
+        """The producers that may still hold a scoreboard before `row`, with their distances."""
+        found: dict[int, int] = {}
+        for at, distance in self.holders(row, number, skip):
+            found[at] = min(found.get(at, distance), distance)
+        return found
+
+    def holders(self, row: int, number: int, skip: int = 0) -> Iterator[tuple[int, int]]:
+        """The same as they are found, and again by each shorter way.
 
         Walks back along every path. `skip` counts the newest producers, which a DEPBAR.LE lets
         remain; `room` is how many producers an earlier DEPBAR.LE can have left outstanding.
         """
         bit, blocks = 1 << number, self._flow.blocks
-        found: dict[int, int] = {}
         seen: dict[tuple[int, int, int], int] = {}
         pending = [(self._flow.block_at(row), row, skip, _UNLIMITED, 0)]
         for block, stop, skip, room, distance in pending:
@@ -69,7 +75,7 @@ class Scoreboards:
                     break
                 if self.sets[at] & bit:
                     if not skip:
-                        found[at] = min(found.get(at, distance + stop - at), distance + stop - at)
+                        yield at, distance + stop - at
                     skip, room = max(0, skip - 1), max(_UNLIMITED, room - 1)
                 scoreboard, allowed = self.allowances.get(at, (-1, 0))
                 if scoreboard == number:
@@ -82,7 +88,6 @@ class Scoreboards:
                     if distance < seen.get((earlier, skip, room), distance + 1):
                         seen[earlier, skip, room] = distance
                         pending.append((earlier, blocks[earlier].stop, skip, room, distance))
-        return found
 
     def waits_for(self, row: int) -> list[int]:
         return sorted({at for number in range(GROUP_COUNTER + 1) for at in self.producers(row, number)})

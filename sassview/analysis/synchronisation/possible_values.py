@@ -81,9 +81,10 @@ def _widened(node: Node, values: Iterable[Amount]) -> Amount:
     shared = frozenset.intersection(*(each.terms for each in values))
     numbers = {number for each in values for number in each.lanes}
     factors = (factor for each in values for _, factor in each.terms - shared)
-    step = math.gcd(*(each - min(numbers) for each in numbers), *factors, node.type.mask + 1)
+    least = min(numbers)
+    step = math.gcd(*(each - least for each in numbers), *factors, node.type.mask + 1)
     own = frozenset(each for each in shared if each[0] is not node)
-    return Amount((min(numbers) if step > 1 else 0,), own | {(node, step)})
+    return Amount((least if step > 1 else 0,), own | {(node, step)})
 
 
 def _across_lanes(node: Node, value: Amount) -> Amount:
@@ -102,6 +103,7 @@ class PossibleValues:
         self._by_thread = definitions.by_thread
         self._cases: dict[Node, list[Case]] = {}
         self._merged = defaultdict[Node, dict[tuple[object, Amount], None]](dict)
+        self._results = defaultdict[Node, dict[tuple[Amount, ...], list[Amount]]](dict)
         self._wide: dict[Node, Amount] = {}
 
     def where_it_runs(self, row: int, tree: Expr, warps: int) -> list[Amount]:
@@ -200,13 +202,15 @@ class PossibleValues:
             inputs = inputs[:1]
         if not inputs or (combined := _combined(inputs)) is None:
             return None
-        distinct = list(dict.fromkeys(args for _, args in combined))
+        # A loop's node is worked out again whenever an input gains a case.
+        results = self._results[node] if node.op in operations.PER_THREAD else {}
+        distinct = list(dict.fromkeys(args for _, args in combined if args not in results))
         numbers = [
             args
             for args in distinct
             if node.op in operations.PER_THREAD and not any(each.terms for each in args)
         ]
-        results = {
+        results |= {
             args: [each]
             for args, each in zip(numbers, amounts.computed(node, numbers) if numbers else (), strict=True)
         }

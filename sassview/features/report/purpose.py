@@ -109,7 +109,7 @@ def _by_formula(code: Code, rows: list[int]) -> Iterable[list[int]]:
     """A few stores, such as a pixel's, may differ in their constants."""
     groups = defaultdict(list)
     for row in rows:
-        text = code.expression(row).line.text if 1 < len(rows) <= _FEW_STORES else ""
+        text = code.expression(row, most=0).line.text if 1 < len(rows) <= _FEW_STORES else ""
         groups[tuple(_FRACTION.findall(text))].append(row)
     return groups.values()
 

@@ -65,7 +65,8 @@ def trip(page: Page, study: Study, code: Code) -> None:
 
 def _write(page: Page, code: Code, rows: list[int]) -> int:
     """Returns its length."""
-    found, key = code.expression(rows[0], brief_indices=True), f"where-{rows[0]}"
+    key = f"where-{rows[0]}"
+    found = code.expression(rows[0], brief_indices=True, most=None if key in page.opened else 1)
     alike = page.muted(f"  and {len(rows) - 1:,} alike") if rows[1:] else ""
     is_cut = bool(found.where) or len(found.line.text) > _LONGEST_LINE
     more = page.link(f"open:{key}", " ▾\xa0where" if key in page.opened else " ▸\xa0where") if is_cut else ""

@@ -41,7 +41,7 @@ def _follows_another(analysis: Analysis, load: int) -> bool:
     boards, code = analysis.scoreboards, analysis.listing.instructions
     assert boards is not None
     numbers = registers.bits(boards.before[load] & ~boards.clears[load])
-    earlier = (row for number in numbers for row in boards.outstanding(load, number))
+    earlier = (row for number in numbers for row, _ in boards.holders(load, number))
     return any(row != load and _is_plain_load(code[row]) for row in earlier)
 
 

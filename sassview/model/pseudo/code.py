@@ -124,11 +124,18 @@ class Code:
         )
 
     def expression(
-        self, row: int, bit: int | None = None, *, source: bool = False, brief_indices: bool = False
+        self,
+        row: int,
+        bit: int | None = None,
+        *,
+        source: bool = False,
+        brief_indices: bool = False,
+        most: int | None = None,
     ) -> Expression:
         """Of the whole row, or of what one register holds after it, or with `source` before it.
 
         A caller that leaves out long indices says so, and gets more loads written out.
+        `most` limits the lines that define its names, each of which takes as long as the first.
         """
         with self.writing() as writing:
-            return writing.expression(row, bit, source, brief_indices)
+            return writing.expression(row, bit, source, brief_indices, most)

@@ -223,10 +223,10 @@ class Expansion:
         row, bit = max(writes)
         return [(row, bit)] if self._whole(self._lifter.row(row).words[bit]).words else writes
 
-    def definitions(self, row: int | None) -> list[Definition]:
+    def definitions(self, row: int | None, most: int | None = None) -> list[Definition]:
         """Of the names in the statement of this row, and in theirs; the nearest first."""
         self._brief = False
-        return list(islice(self._definitions(row), _MOST_LINES))
+        return list(islice(self._definitions(row), _MOST_LINES if most is None else most))
 
     def _definitions(self, row: int | None) -> Iterator[Definition]:
         seen, done = {row}, 0

@@ -56,13 +56,15 @@ class Writing:
         writer.remarks += [f"and {definition.others:,} more"] * bool(definition.others)
         return writer.line(definition.statement, alone=False)._replace(folded=False)
 
-    def expression(self, row: int, bit: int | None, source: bool, brief_indices: bool) -> Expression:
+    def expression(
+        self, row: int, bit: int | None, source: bool, brief_indices: bool, most: int | None
+    ) -> Expression:
         expansion = Expansion(self.analysis, self.lifter, self.names, brief_indices=brief_indices)
         if bit is None or (bit in self.lifter.row(row).words and not source):
             statement = expansion.row(row, bit)
-            where = expansion.definitions(row)
+            where = expansion.definitions(row, most)
         else:
             statement = expansion.held(row, bit)
-            where = expansion.definitions(None)
+            where = expansion.definitions(None, most)
         lines = tuple((each.row, self._in_expression(each)) for each in where)
         return Expression(self._in_expression(Definition(row, statement)), lines)
