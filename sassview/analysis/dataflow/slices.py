@@ -7,6 +7,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property, reduce
+from math import inf
 from operator import or_
 
 from sassview.analysis.flow.control_flow import ControlFlow
@@ -59,12 +60,14 @@ class Slicer:
             for routine in self.flow.routines
         }
 
-    def backward(self, row: int, held: int | None = None, *, source: bool = False) -> frozenset[int]:
+    def backward(
+        self, row: int, held: int | None = None, *, source: bool = False, most: float = inf
+    ) -> frozenset[int]:
         """The rows that the registers in `held` come from; by default, all that the row works on.
 
-        With `source`, they are followed from before the row.
+        With `source`, they are followed from before the row. It may stop once it has more than `most`.
         """
-        walk, block = _Backward(self), self.flow.block_at(row)
+        walk, block = _Backward(self, most), self.flow.block_at(row)
         followed = held or 0 if source else self.reads[row]
         if not source and block in self.flow.calls and row == self.flow.blocks[block][-1]:
             followed |= walk.across(block, held or self.life.writes[row] & self.life.after[row])
@@ -91,7 +94,8 @@ class _Walk:
 
     sign = 1  # of the order in which blocks are taken
 
-    def __init__(self, slicer: Slicer) -> None:
+    def __init__(self, slicer: Slicer, most: float = inf) -> None:
+        self._most = most
         self.slicer, self.flow, self.life = slicer, slicer.flow, slicer.life
         self.rows: set[int] = set()
         self._through: dict[tuple[int, int], tuple[int, bool]] = {}
@@ -152,7 +156,7 @@ class _Walk:
                 send(first, followed)
             else:
                 leaving |= leave(block, self.scan(block, first, followed))
-        while queue:
+        while queue and len(self.rows) <= self._most:
             checkpoint()
             at = self.sign * heapq.heappop(queue)
             first = self.flow.blocks[at][0 if self.sign > 0 else -1]

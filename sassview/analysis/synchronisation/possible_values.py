@@ -58,10 +58,10 @@ def _combined(args: Sequence[Sequence[Case]]) -> list[tuple[Choices, tuple[Amoun
         if len(found) * len(cases) > _MOST_PAIRS:
             return None
         found = [
-            ({**made, **choices}, (*values, amount))
+            (both, (*values, amount))
             for made, values in found
             for choices, amount in cases
-            if all(made.get(name, choice) == choice for name, choice in choices.items())
+            if made.items() <= (both := {**made, **choices}).items()
         ]
     return found
 

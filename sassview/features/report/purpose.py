@@ -12,6 +12,7 @@ from sassview.model.analysis import Analysis
 from sassview.model.pseudo.code import Code
 from sassview.model.references import synchronisation
 from sassview.model.references.pointers import Pointers, Root
+from sassview.model.sizes import LARGE
 from sassview.sass.instruction import NEVER, Instruction
 from sassview.sass.semantics.copies import TENSOR_MAP_BYTES
 from sassview.sass.semantics.effects import Async, Atomic, Barrier, Load, Place, Space, Store, Sync, Work
@@ -107,9 +108,11 @@ def indices(text: str) -> list[slice]:
 
 def _by_formula(code: Code, rows: list[int]) -> Iterable[list[int]]:
     """A few stores, such as a pixel's, may differ in their constants."""
+    if not 1 < len(rows) <= _FEW_STORES or len(code.analysis.listing) >= LARGE:  # that would take seconds
+        return [rows]
     groups = defaultdict(list)
     for row in rows:
-        text = code.expression(row, most=0).line.text if 1 < len(rows) <= _FEW_STORES else ""
+        text = code.expression(row, most=0).line.text
         groups[tuple(_FRACTION.findall(text))].append(row)
     return groups.values()
 

@@ -1,11 +1,12 @@
 """A barrier of the whole block that, by their indices, only some of its threads reach."""
 
+import math
+
 from sassview.analysis.flow.conditions import reached
 from sassview.analysis.occupancy import warps
 from sassview.analysis.synchronisation.possible_values import WARP
 from sassview.model.findings.finding import Finding, on_rows
 from sassview.model.launch import timed
-from sassview.model.pseudo import slicing
 from sassview.model.references import synchronisation
 from sassview.model.study import Study
 from sassview.sass.instruction import ALWAYS, Instruction
@@ -24,12 +25,14 @@ def _is_whole(instruction: Instruction) -> bool:
     )
 
 
-def _from_index(study: Study, row: int) -> set[int]:
-    """The rows that its guard comes from, if threadIdx.x is read among them."""
+def _from_index(study: Study, row: int, most: float = math.inf) -> set[int]:
+    """The rows that its guard comes from, if threadIdx.x is read among them. A search may end past `most`."""
     code = study.listing.instructions
     if code[row].guard == ALWAYS:
         return set()
-    rows = set(slicing.rows(study.analysis, row, code[row].guard >> 1, source=True, forward=False)) - {row}
+    rows = set(study.analysis.slicer.backward(row, 1 << (code[row].guard >> 1), source=True, most=most)) - {
+        row
+    }
     return rows if any("SR_TID.X" in code[each].operands for each in rows) else set()
 
 
@@ -41,7 +44,7 @@ def _is_bound(study: Study, rows: set[int]) -> bool:
 def _parts_threads(study: Study, row: int) -> bool:
     """Whether the guard is true for some threads and false for others, by threadIdx.x."""
     analysis, code, flow = study.analysis, study.listing.instructions, study.flow
-    rows = _from_index(study, row)
+    rows = _from_index(study, row, _LONGEST_TEST + 1)
     if not 0 < len(rows) <= _LONGEST_TEST:
         return False
     # The values of a loop's variables take seconds to find.

@@ -3,11 +3,12 @@
 Only the upper word is followed, and only through sums and choices: an index reaches it by a carry or a shift.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from sassview.analysis.dataflow.variables import Variable
+from sassview.analysis.flow import loops
 from sassview.analysis.synchronisation.definitions import Node
 from sassview.analysis.synchronisation.reach import Reach
 from sassview.model import parameters
@@ -60,8 +61,7 @@ class Pointers:
 
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self._used = analysis, analysis.section.resources
-        self._roots: dict[frozenset[Root | _Word], frozenset[Root]] = {}
-        self._feeding: dict[_Word, set[Root | _Word]] = {}
+        self._roots: dict[_Word, frozenset[Root]] = {}
 
     @cached_property
     def _reach(self) -> Reach:
@@ -117,23 +117,36 @@ class Pointers:
         known = whole.fields.get(root.within, whole if whole.size <= data.ADDRESS_BYTES else None)
         return known is None or known.pointer is not False
 
-    def _of_words(self, first: frozenset[Root | _Word]) -> frozenset[Root]:
-        seen, pending = set(first), [each for each in first if isinstance(each, _Word)]
-        for word in pending:
-            if word not in self._feeding:
-                checkpoint()
-                self._feeding[word] = {
-                    each
-                    for write in word.variable.writes
-                    for tree, loaded in self._of_write(write, word.variable.bit)
-                    for each in self._sources(write, tree, word.indirect or loaded)
-                }
-            fresh = self._feeding[word] - seen
-            seen |= fresh
-            pending += (each for each in fresh if isinstance(each, _Word))
-        roots = frozenset(each for each in seen if isinstance(each, Root))
-        # A 64-bit index that is loaded looks like a pointer, unless a real one is there too.
-        return frozenset(each for each in roots if not each.indirect) or roots
+    def _feeding(self, word: _Word) -> set[Root | _Word]:
+        checkpoint()
+        return {
+            each
+            for write in word.variable.writes
+            for tree, loaded in self._of_write(write, word.variable.bit)
+            for each in self._sources(write, tree, word.indirect or loaded)
+        }
+
+    def _solve(self, first: Iterable[_Word]) -> None:
+        """Words that feed each other round a loop have the same roots, so each such group is done once."""
+        words = [each for each in first if each not in self._roots]
+        numbers, feeding = {each: at for at, each in enumerate(words)}, []
+        for word in words:
+            feeding.append(own := self._feeding(word))
+            for each in own:
+                if isinstance(each, _Word) and each not in self._roots and each not in numbers:
+                    numbers[each] = len(words)
+                    words.append(each)
+        inputs = [
+            [numbers[each] for each in own if isinstance(each, _Word) and each in numbers] for own in feeding
+        ]
+        for group in loops.components(range(len(words)), inputs, -1):  # each after those that feed it
+            roots = self._known(each for at in group for each in feeding[at])
+            self._roots.update((words[at], roots) for at in group)
+
+    def _known(self, sources: Iterable[Root | _Word]) -> frozenset[Root]:
+        return frozenset[Root]().union(
+            *(self._roots.get(each, ()) if isinstance(each, _Word) else [each] for each in sources)
+        )
 
     def of_address(self, row: int, address: Expr) -> frozenset[Root]:
         """Empty if unknown, and several if the code chooses among them."""
@@ -143,9 +156,10 @@ class Pointers:
         return self._of_sources(frozenset({_Word(upper, False)}))
 
     def _of_sources(self, first: frozenset[Root | _Word]) -> frozenset[Root]:
-        if first not in self._roots:
-            self._roots[first] = self._of_words(first)
-        return self._roots[first]
+        self._solve(each for each in first if isinstance(each, _Word))
+        roots = self._known(first)
+        # A 64-bit index that is loaded looks like a pointer, unless a real one is there too.
+        return frozenset(each for each in roots if not each.indirect) or roots
 
     def _is_before_parameters(self, word: Node) -> bool:
         if (word.op, word.detail) != (Op.CONSTANT, 0) or word.args[0].op is not Op.NUMBER or not self._used:
