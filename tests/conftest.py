@@ -8,13 +8,13 @@ import tempfile
 import pytest
 from hypothesis import settings
 
-from sassview.cli import main
+from sassview.toolchain import collector
 from support import nvidia, store
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each core has its own test process
 
-gc.set_threshold(main.OBJECTS_BETWEEN_COLLECTIONS)
+gc.set_threshold(collector.OBJECTS_BETWEEN_SEARCHES)
 
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")

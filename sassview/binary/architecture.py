@@ -12,6 +12,11 @@ class Architecture(NamedTuple):
     sm: int
     suffix: str = ""  # "a": this chip only; "f": this family; "?": a guess, for text that names none
 
+    @property
+    def if_known(self) -> str | None:
+        """As JSON and CSV give it."""
+        return None if self.suffix == "?" else str(self)
+
     def __str__(self) -> str:
         return f"sm_{self.sm}{self.suffix}"
 

@@ -5,15 +5,15 @@ import io
 import signal
 import sys
 
-OBJECTS_BETWEEN_COLLECTIONS = 200_000  # imports and analyses make many, and hardly any garbage cycles
-
 
 def main() -> None:
     # A background job ignores Ctrl-C, and goes on doing so.
     unwind = signal.getsignal(signal.SIGINT)
     end_at_once = signal.SIG_DFL if callable(unwind) else unwind
     signal.signal(signal.SIGINT, end_at_once)  # there is nothing to clean up yet
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    from sassview.toolchain import collector
+
+    gc.set_threshold(collector.OBJECTS_BETWEEN_SEARCHES)
     from sassview.cli.application import run
 
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -16,6 +16,7 @@ from sassview.analysis.flow.purposes import NamedLoop, Purpose
 from sassview.graph import boundaries, dominators
 from sassview.graph.boundaries import Boundary
 from sassview.sass.listing import Listing
+from sassview.toolchain.cancel import paced
 
 SMALL_BLOCKS = 80  # up to here a graph is shown whole
 _RUN_PARTS = 12  # the most parts in a run
@@ -167,12 +168,12 @@ class Regions:
         edges = boundaries.of_blocks(flow)
         self.leaves = {
             number: Region(Shape.BLOCK, number, instructions=len(block), boundary=edges[number])
-            for number, block in enumerate(flow.blocks)
+            for number, block in paced(enumerate(flow.blocks))
             if number != flow.padding
         }
         self.small = len(self.leaves) <= SMALL_BLOCKS
         self._outermost = dict(self.leaves)  # the outermost region built so far around each block
-        for loop in reversed(flow.loops):
+        for loop in paced(reversed(flow.loops), 4):
             self._collapse(loop)
         entries = {routine.entry for routine in flow.routines}
         bodies: list[list[int]] = []
@@ -214,7 +215,7 @@ class Regions:
             }
         tree = dominators.build(successors, {node: part.blocks for node, part in parts.items()})
         chains: dict[int, list[Region]] = {}  # each from its end backwards
-        for node in reversed(tree.order):
+        for node in paced(reversed(tree.order), 32):
             onward = tree.continuation.get(node)
             segment = [parts[node]] if node in parts else []
             for child in tree.children[node]:

@@ -124,14 +124,16 @@ def pack_listing(listing: Listing) -> bytes | None:
         [i.literal for i in distinct],
     ]
     plain = listing.sm, listing.kernel, listing.labels, listing.base, listing.warnings, listing.spills_marked
-    head = plain, list(listing.subroutines.items()), columns, chains, bits
-    return _joined(head, array("Q", listing.addresses).tobytes(), code, sources, controls, listing.code)
+    head, addresses = (plain, list(listing.subroutines.items()), chains, bits), array("Q", listing.addresses)
+    texts = [json.dumps(each).encode() for each in paced(columns, 1)]  # one call would take too long
+    return _joined(head, addresses.tobytes(), code, sources, controls, listing.code, *texts)
 
 
 def unpack_listing(data: bytes) -> Listing:
-    (plain, subroutines, columns, chains, bits), (addresses, code, sources, controls, encodings) = _parted(
+    (plain, subroutines, chains, bits), (addresses, code, sources, controls, encodings, *texts) = _parted(
         data
     )
+    columns = [json.loads(each) for each in paced(texts, 1)]
     sm, kernel, labels, base, warnings, spills_marked = plain
     parts = {name: (name.split(".")[0], tuple(name.split(".")[1:])) for name in set(columns[2])}
     distinct = [

@@ -2,19 +2,29 @@
 
 import math
 
+import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from sassview.analysis.timing.estimate import ISSUE
 from sassview.model.estimates.timing import LoopTiming
-from sassview.model.overlays.cycle_cells import cause_of_wait
 from sassview.model.overlays.overlay import Cause
+from sassview.paint import timeline_bars
 from sassview.paint.code import Typesetter
 from sassview.paint.style import Style
 from sassview.paint.theme import colour
+from sassview.paint.timeline_bars import Spans
 
-_LABEL_CHARACTERS, _PIPE_HEIGHT, _MOST_PIPES, _RIGHT = 38, 13, 5, 12
+_LABEL_CHARACTERS, _PIPE_HEIGHT, _RIGHT = 38, 13, 12
+_CHAIN_GRID = 3  # pixels; its line is twice as wide
 _TICK_PIXELS = 70
+
+
+def _firsts(places: NDArray[np.float64]) -> NDArray[np.intp]:
+    """In their order, the rows that are the first with their whole pixels."""
+    keys = np.rint(places).astype(np.int64) @ (1 << 20 * np.arange(places.shape[1], dtype=np.int64))
+    return np.sort(np.unique(keys, return_index=True)[1])
 
 
 class TimelinePainter:
@@ -23,9 +33,9 @@ class TimelinePainter:
     def __init__(self, found: LoopTiming, style: Style, area: QRectF, fit: bool) -> None:
         self._found, self._style, self._area = found, style, area
         self._steps, self._trace = found.estimate.steps, found.estimate.run.trace
-        self._pipes = [pipe for pipe, share in found.pipes.items() if share >= 0.02][:_MOST_PIPES]
+        self._bars = timeline_bars.of(found)
         left = min(_LABEL_CHARACTERS * style.character, area.width() * 0.42)
-        self.plot = area.adjusted(left, style.pitch, -_RIGHT, -len(self._pipes) * _PIPE_HEIGHT - 8)
+        self.plot = area.adjusted(left, style.pitch, -_RIGHT, -len(self._bars.pipes) * _PIPE_HEIGHT - 8)
         self.pitch = min(style.pitch, self.plot.height() / len(self._steps)) if fit else style.pitch
         self._end = max(self._trace[-1].issued + self._steps[-1].stall, 1)
         self._left, self._scale = self.plot.left(), self.plot.width() / self._end
@@ -33,9 +43,13 @@ class TimelinePainter:
     def _x(self, cycle: float) -> float:
         return self._left + min(cycle, self._end) * self._scale
 
-    def _span(self, start: float, end: float, top: float, height: float) -> QRectF:
-        left = self._x(start)
-        return QRectF(left, top, max(1.5, self._x(end) - left), height)
+    def _fill(self, painter: QPainter, spans: Spans, top: float, height: float, ink: QColor) -> None:
+        """`top` is that of step 0. Of the bars that cover the same pixels, one is drawn."""
+        left, right = self._left + np.minimum(spans[1:], self._end) * self._scale
+        boxes = np.stack([left, top + spans[0] * self.pitch, np.maximum(1.5, right - left)], 1)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(ink)
+        painter.drawRects([QRectF(x, y, width, height) for x, y, width in boxes[_firsts(boxes)].tolist()])
 
     def step_at(self, y: float, first: int) -> int | None:
         at = first + int((y - self.plot.top()) // self.pitch)
@@ -47,9 +61,8 @@ class TimelinePainter:
         self._paint_axis(painter)
         self._paint_pipes(painter)
         painter.setClipRect(QRectF(0, self.plot.top(), self._area.width(), self.plot.height()))
-        self._paint_chain(painter, first)
-        for at in shown:
-            self._paint_step(painter, at, self.plot.top() + (at - first) * self.pitch, cursor)
+        self._paint_chain(painter, shown)
+        self._paint_steps(painter, shown, cursor)
         painter.setClipRect(QRectF(0, self.plot.top(), self.plot.left() - 6, self.plot.height()))
         self._paint_labels(painter, shown, cursor)
 
@@ -71,68 +84,56 @@ class TimelinePainter:
     def _paint_pipes(self, painter: QPainter) -> None:
         theme = self._style.theme
         painter.fillRect(QRectF(0, self.plot.bottom() + 2, self._area.width(), 1), colour(theme.border))
-        for number, pipe in enumerate(self._pipes):
+        for number, (pipe, busy) in enumerate(self._bars.pipes.items()):
             top, limits = self.plot.bottom() + 6 + number * _PIPE_HEIGHT, pipe == self._found.limited_by
             painter.setPen(colour(theme.warning if limits else theme.muted))
             label = QRectF(0, top, self.plot.left() - 8, _PIPE_HEIGHT - 2)
             text = f"{pipe} {self._found.pipes[pipe]:4.0%} busy with all warps"
             painter.drawText(label, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)
             fill = colour(theme.causes[Cause.ISSUE if pipe == ISSUE else Cause.PIPE])
-            busy: list[QRectF] = []
-            for step, event in zip(self._steps, self._trace, strict=True):
-                start, cycles = (
-                    (event.issued, 1) if pipe == ISSUE else (event.started, dict(step.uses).get(pipe))
-                )
-                if cycles and start < self._end:
-                    busy.append(self._span(start, start + cycles, top + 1, _PIPE_HEIGHT - 3))
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(fill)
-            painter.drawRects(busy)
+            self._fill(painter, busy[:, busy[1] < self._end], top + 1, _PIPE_HEIGHT - 3, fill)
 
-    def _paint_step(self, painter: QPainter, at: int, top: float, cursor: int) -> None:
-        theme, event, step = self._style.theme, self._trace[at], self._steps[at]
-        if step.row == cursor:
-            painter.fillRect(QRectF(0, top, self._area.width(), max(2, self.pitch)), colour(theme.accent, 55))
+    def _paint_steps(self, painter: QPainter, shown: range, cursor: int) -> None:
+        theme, bars, top = self._style.theme, self._bars, self.plot.top() - shown.start * self.pitch
+        for at in np.flatnonzero(bars.rows == cursor).tolist():
+            lit = QRectF(0, top + at * self.pitch, self._area.width(), max(2, self.pitch))
+            painter.fillRect(lit, colour(theme.accent, 55))
         height = max(2, self.pitch * 0.62)
         top += (self.pitch - height) / 2
-        if step.sets or step.peak:
-            flight = self._span(event.issued, event.done, top + height / 3, max(1, height / 3))
-            painter.fillRect(flight, colour(theme.muted, 110))
-        parts = [
-            (event.cleared, event.issued, Cause.PIPE),
-            (event.issued + 1, event.issued + step.stall, Cause.DEPENDENCY),
+        layers = [
+            (bars.flights, top + height / 3, max(1, height / 3), colour(theme.muted, 110)),
+            *((each, top, height, colour(theme.causes[cause])) for cause, each in bars.parts.items()),
+            *((each, top, max(4, height), colour(theme.causes[cause])) for cause, each in bars.waits.items()),
         ]
-        for start, end, cause in (*parts, (event.issued, event.issued + 1, Cause.ISSUE)):
-            if end > start:
-                painter.fillRect(self._span(start, end, top, height), colour(theme.causes[cause]))
-        if event.producer is not None:
-            cause = cause_of_wait(self._found.analysis.listing.instructions[self._steps[event.producer].row])
-            wait = self._span(event.ready, event.cleared, top, max(4, height))
-            painter.fillRect(wait, colour(theme.causes[cause]))
+        for spans, y, thickness, ink in layers:
+            self._fill(
+                painter, spans[:, (shown.start <= spans[0]) & (spans[0] < shown.stop)], y, thickness, ink
+            )
 
-    def _paint_chain(self, painter: QPainter, first: int) -> None:
-        """A line through the steps that decide the iteration's length, from each producer to what waits
-        for it.
-        """
-        points = [
-            QPointF(self._x(self._trace[at].issued), self.plot.top() + (at - first + 0.5) * self.pitch)
-            for at in sorted(self._found.estimate.critical)
-        ]
+    def _paint_chain(self, painter: QPainter, shown: range) -> None:
+        """A line through the steps that decide the iteration's length."""
+        steps, cycles = self._bars.chain
+        start, stop = np.searchsorted(steps, [shown.start, shown.stop])
+        x = self._left + np.minimum(cycles, self._end) * self._scale
+        points = np.stack([x, self.plot.top() + (steps - shown.start + 0.5) * self.pitch], 1)
+        points = points[max(0, start - 1) : stop + 1]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(colour(self._style.theme.warning, 70), 6, j=Qt.PenJoinStyle.RoundJoin))
-        painter.drawPolyline(points)
+        painter.drawPolyline([QPointF(*each) for each in points[_firsts(points / _CHAIN_GRID)].tolist()])
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
     def _paint_labels(self, painter: QPainter, shown: range, cursor: int) -> None:
-        style, listing, costs = self._style, self._found.analysis.listing, self._found.estimate.by_row
-        typesetter, taken = Typesetter(style.theme, style.character), list[float]()
+        style, listing, bars = self._style, self._found.analysis.listing, self._bars
+        typesetter, taken = Typesetter(style.theme, style.character), set[int]()
         painter.setFont(style.font)
-        for at in sorted(shown, key=lambda at: (self._steps[at].row != cursor, -costs[self._steps[at].row])):
+        order = np.concatenate([np.flatnonzero(bars.rows == cursor), bars.by_cost])
+        order = order[(shown.start <= order) & (order < shown.stop)]
+        for at in order[_firsts(order[:, None] * self.pitch)].tolist():
             row, top = self._steps[at].row, (at - shown.start + 0.5) * self.pitch - style.pitch / 2
             if self.pitch < style.pitch:
                 top = max(0, min(top, self.plot.height() - style.pitch))
-            if all(abs(top - other) > style.font_pixels for other in taken):
-                taken.append(top)
+            if (y := round(top)) not in taken:
+                taken.update(range(y - int(style.font_pixels), y + int(style.font_pixels) + 1))
                 baseline = self.plot.top() + top + style.baseline
                 ink = style.theme.warning if at in self._found.estimate.critical else style.theme.muted
                 typesetter.text(8, baseline, listing.address_text(row), ink)

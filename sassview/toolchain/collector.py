@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 from sassview.toolchain import cancel
 
+OBJECTS_BETWEEN_SEARCHES = 200_000  # outside the window; imports and analyses make many
+
 
 @contextmanager
 def paused() -> Iterator[None]:

@@ -20,7 +20,7 @@ from contextvars import copy_context
 from typing import IO, Any, TypeVar
 
 from sassview.errors import ToolError
-from sassview.toolchain import cancel, cpu_quota, process
+from sassview.toolchain import cancel, collector, cpu_quota, process
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -166,7 +166,7 @@ def serve(modules: str) -> None:
     """A worker's life. It ends with its pipe, so it does not outlive a parent that was killed."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     atexit.register(os._exit, 0)  # it runs last, and spares the half second in which Python frees its objects
-    gc.set_threshold(200_000)
+    gc.set_threshold(collector.OBJECTS_BETWEEN_SEARCHES)
     for each in modules.split():
         importlib.import_module(each)
     with suppress(EOFError):

@@ -7,9 +7,11 @@ import psutil
 import pytest
 
 import sassview
+from sassview.analysis.addresses import walk
 from sassview.analysis.registers import liveness
 from sassview.model import first_screen, stored
-from sassview.model.analysis_worker import Worker
+from sassview.model.analysis_worker import Worker, count_accesses
+from sassview.model.estimates import memory, walked
 from sassview.model.pseudo import kept
 from sassview.model.pseudo.code import Code
 from sassview.model.units.disassembler import CubinDisassembler
@@ -69,4 +71,18 @@ def test_a_spare_worker_takes_the_task_and_none_is_left(function, monkeypatch):
     monkeypatch.undo()
     with pool.spare():
         assert len(set(psutil.Process().children()) - before) == 1
+    assert set(psutil.Process().children()) <= before
+
+
+def test_a_large_function_s_accesses_are_counted_elsewhere_as_soon_as_it_has_a_listing(function, monkeypatch):
+    monkeypatch.setattr(walked, "LARGE", 0)
+    monkeypatch.delattr(walk, "visits")
+    before, analysing = set(psutil.Process().children()), threading.Timer(0.1, function.analyse)
+    analysing.start()
+    with cancel.giving_way(lambda: None):
+        count_accesses(function)
+    assert function.study().remembers(memory.of)
+    assert len(memory.of(function.study())) == sum(
+        i.moves_data for i in function.analyse().listing.instructions
+    )
     assert set(psutil.Process().children()) <= before

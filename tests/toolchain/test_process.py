@@ -67,3 +67,12 @@ def test_a_senseless_time_limit_is_named(monkeypatch, value):
     monkeypatch.setenv("SASSVIEW_TIMEOUT", value)
     with pytest.raises(ToolError, match="SASSVIEW_TIMEOUT is not"):
         process.run(["true"])
+
+
+def test_a_start_is_announced_while_the_program_still_runs(tmp_path):
+    flag = tmp_path / "flag"
+    with process.announced(flag.touch):
+        assert process.run(["sh", "-c", f"until test -e {flag}; do sleep 0.01; done"], seconds=20).status == 0
+    flag.unlink()
+    process.run(["true"])
+    assert not flag.exists()

@@ -17,7 +17,7 @@ from sassview.sass.semantics import build, effects, types
 from sassview.sass.semantics.effects import Effect, Meaning, Set
 from sassview.sass.semantics.tree import Expr, Op
 from sassview.sass.semantics.types import PRED
-from sassview.toolchain.cancel import checkpoint
+from sassview.toolchain.cancel import checkpoint, paced
 
 # Sizes are about a text's characters. A value with several uses is repeated only if it is short.
 _LONGEST_LINE, _REPEATED, _REPEATED_TEST, _REPEATED_ADDRESS = 64, 12, 20, 44
@@ -175,7 +175,7 @@ class _Block:
 
     def count(self) -> None:
         waiting = set(self.rooted)
-        for row in reversed(self.rows):
+        for row in paced(reversed(self.rows), 32):
             lifted = self.lifted[row]
             wholes = dict.fromkeys(
                 each for word in lifted.words.values() for each in word.wholes if each.row == row
@@ -245,7 +245,7 @@ class _Block:
 
     def choose(self) -> None:
         sizes: dict[Value, int] = {}
-        for row in self.rows:
+        for row in paced(self.rows, 32):
             for value in reversed(self.needed[row]):
                 assert value.tree is not None
                 sizes[value] = 1 + self._shorten([value.tree], row, sizes)
@@ -292,7 +292,7 @@ class _Block:
         """Each read of a name that another value has taken, with the first row where that happened."""
         holders, lost = dict[tuple[str, str], Value](), dict[Value, int]()
         first_taken: dict[tuple[str, str], int] = {}
-        for row in self.rows:
+        for row in paced(self.rows, 32):
             for read in (each for tree in self._trees(row) for each in self._reads(tree, row)):
                 key = self.name(read.word)[:2]
                 if key in holders and holders[key].fingerprint != read.word.fingerprint:

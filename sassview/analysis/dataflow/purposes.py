@@ -198,7 +198,7 @@ class Purposes:
     def _cycle(self, head: Variable) -> tuple[set[Variable], int]:
         """The steps by which a loop adds to it, and the row of one addition."""
         if head not in self._cycles:
-            self._cycles[head] = set(), 0
+            known, first = set[Variable](), 0
             for row in head.writes[::-1][:_MOST_ROWS]:
                 steps, rows, at = {head}, [row], self.added_to(head, row)
                 while at and len(at.writes) == 1 and len(steps) < _LONGEST_CHAIN:
@@ -207,8 +207,8 @@ class Purposes:
                     at = self.added_to(at, at.writes[0])
                 sums = [each for each in rows if not self.code[each].meaning.copied]
                 if at == head and sums and self.flow.loop_depth(self.flow.block_at(row)):
-                    known, first = self._cycles[head]
-                    self._cycles[head] = known | steps, first if known else sums[0]
+                    known, first = known | steps, first if known else sums[0]
+            self._cycles[head] = known, first
         return self._cycles[head]
 
     def _float_type(self, variable: Variable) -> Type | None:

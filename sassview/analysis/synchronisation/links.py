@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sassview.sass.listing import Listing
 from sassview.sass.semantics.effects import Async, Barrier, Space
 from sassview.sass.semantics.entry import Action, Depends
+from sassview.toolchain.cancel import paced
 
 
 class Kind(StrEnum):
@@ -49,7 +50,7 @@ def events(listing: Listing) -> Iterator[Event]:
     """Every barrier and all asynchronous work."""
     by_line = {
         each: [effect for effect in each.meaning.effects if isinstance(effect, Barrier | Async)]
-        for each in set(listing.instructions)
+        for each in paced(set(listing.instructions), 512)
         if each.entry.depends is Depends.ANYTHING or each.does(Action.ATOMIC, Space.SHARED)
     }
     return (

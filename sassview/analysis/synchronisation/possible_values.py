@@ -130,9 +130,9 @@ class PossibleValues:
             for each in args:
                 users[each].append(node)
         while stale:
-            checkpoint()
             for node, args in inputs.items():
                 if node in stale:
+                    checkpoint()
                     stale.remove(node)
                     if (cases := self._evaluated(node, args)) != self._cases[node]:
                         self._cases[node] = cases

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sassview.analysis.timing.simulator import Run
 from sassview.analysis.timing.steps import Step
+from sassview.toolchain.cancel import paced
 
 SATURATED = 0.85
 ISSUE, CHAIN, WAIT, BANKS = "issue", "dependencies", "wait", "register banks"
@@ -77,7 +78,7 @@ class Estimate:
     def by_row(self) -> dict[int, float]:
         """Where a warp spends its iteration. These add up to `cycles`."""
         parts = zip(self.steps, self.run.stalled, self.run.waited, self.run.delayed, strict=True)
-        return {step.row: sum(cycles) for step, *cycles in parts}
+        return {step.row: sum(cycles) for step, *cycles in paced(parts, 2048)}
 
     def cost_of(self, rows: set[int]) -> float:
         """The cycles that these rows take, and that others wait for them, as far as the busiest pipe
@@ -106,7 +107,7 @@ class Estimate:
     @staticmethod
     def _busy(steps: list[Step]) -> dict[str, float]:
         busy = defaultdict[str, float](float, {ISSUE: len(steps)})
-        for step in steps:
+        for step in paced(steps, 2048):
             for pipe, cycles in step.uses:
                 busy[pipe] += cycles
         return busy

@@ -12,7 +12,7 @@ from math import inf
 from typing import NamedTuple
 
 from sassview.analysis.timing.steps import Step
-from sassview.toolchain.cancel import checkpoint
+from sassview.toolchain.cancel import checkpoint, paced
 
 _ISSUES = 6000  # that are measured, if that is at least the fewest iterations
 _FEWEST_ITERATIONS, _MOST_ITERATIONS = 2, 40
@@ -77,7 +77,7 @@ def run(
     for issue in range(warm + length * count * iterations):
         if issue == warm:
             start = now
-        if not issue & 0xFFF:
+        if not issue & 0x1FF:
             checkpoint()
         best, when = last, inf
         for warp in (last, *order) if count > 1 else order:
@@ -173,5 +173,5 @@ def _last_iteration(events: list[Event], length: int) -> list[Event]:
         Event(
             step, ready - origin, cleared - origin, issued - origin, started - origin, done - origin, producer
         )
-        for step, ready, cleared, issued, started, done, producer in whole
+        for step, ready, cleared, issued, started, done, producer in paced(whole)
     ]

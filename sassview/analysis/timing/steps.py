@@ -13,6 +13,7 @@ from sassview.sass import registers, shape
 from sassview.sass.instruction import NEVER, Instruction
 from sassview.sass.listing import Listing
 from sassview.sass.semantics import tensor
+from sassview.toolchain.cancel import paced
 
 _SMALLEST_PRODUCT = 8 * 8 * 4
 _LATCH = 1  # an instruction of fixed latency, other than FP64, may issue this long before its pipe is free
@@ -91,7 +92,7 @@ def build(
     has_products = not _DISPATCH.keys().isdisjoint(names)
     # Without a barrier the four schedulers drift apart, and a burst finds their shared unit less busy.
     head_start = 0 if "barrier" in names else gpu.figures["head_start"].cycles
-    for row, following in zip(rows, [*rows[1:], rows[0]], strict=True):
+    for row, following in paced(zip(rows, [*rows[1:], rows[0]], strict=True), 64):
         instruction, control = listing.instructions[row], listing.controls[row]
         mnemonic = "NOP" if instruction.guard == NEVER else mnemonics.get(row, instruction.mnemonic)
         name, figures = machine.class_of(mnemonic), gpu.figures_of(mnemonic)

@@ -83,7 +83,7 @@ def command(
             uses | {name: columns[name] for name in (*_TABLE[:after], *dynamic, *_TABLE[after:])}
         )
         return
-    columns["arch"] = [None if each.suffix == "?" else str(each) for each in columns["arch"]]
+    columns["arch"] = [each.if_known for each in columns["arch"]]
     own = [columns[name] for name in COLUMNS]
     if as_csv:
         cells = zip(*(map(_spreadsheet_text, each) for each in own), *uses.values(), strict=True)

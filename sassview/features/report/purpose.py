@@ -18,6 +18,7 @@ from sassview.sass.semantics.copies import TENSOR_MAP_BYTES
 from sassview.sass.semantics.effects import Async, Atomic, Barrier, Load, Place, Space, Store, Sync, Work
 from sassview.sass.semantics.entry import Category
 from sassview.sass.semantics.tree import Op
+from sassview.toolchain.cancel import paced
 
 _OUTSIDE = (Space.GLOBAL, Space.GENERIC)
 _MOST_PHRASES, _TILE_BYTES, _TRIP_BITS = 6, 1024, 3
@@ -62,8 +63,8 @@ def _outside(instruction: Instruction) -> Iterator[tuple[Place, bool]]:
 
 def _accesses(analysis: Analysis) -> list[Access]:
     code, pointers = analysis.listing.instructions, Pointers(analysis)
-    by_line, found = {each: list(_outside(each)) for each in set(code)}, defaultdict(list)
-    for row, instruction in enumerate(code):
+    by_line, found = {each: list(_outside(each)) for each in paced(set(code), 128)}, defaultdict(list)
+    for row, instruction in paced(enumerate(code), 128):
         for place, writes in by_line[instruction]:
             follow = pointers.of_tensor_map if place.size == TENSOR_MAP_BYTES else pointers.of_address
             if analysis.flow.block_at(row) not in analysis.slow_blocks:

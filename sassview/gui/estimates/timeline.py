@@ -23,6 +23,7 @@ from sassview.model.overlays.cycles import CYCLES
 from sassview.model.scenario.launch import Device, Origin, Setting
 from sassview.model.scenario.scenario import Assumptions
 from sassview.model.study import Study
+from sassview.paint import timeline_bars
 from sassview.paint.theme import colour
 from sassview.paint.timeline import TimelinePainter
 
@@ -34,12 +35,7 @@ def _simulate(study: Study, row: int) -> LoopTiming:
     if (loop := timing.loop_at(study.analysis, row) or study.main_loop) is None:
         raise SelectionError("This function has no loop that does work.")
     found = timing.of(study, loop)
-    _ = (
-        found.pipes,
-        found.limited_by,
-        found.estimate.critical,
-        found.estimate.by_row,
-    )  # not for the GUI thread
+    _ = found.limited_by, timeline_bars.of(found)  # not for the GUI thread
     return found
 
 

@@ -36,13 +36,7 @@ def _key(study: Study, code: Code | None, page: Page) -> cache.Key | None:
     return (*key, page.look) if key and study.scenario == Study.of(study.analysis).scenario else None
 
 
-def _draft(study: Study, page: Page) -> None:
-    from sassview.gui.panels import summary_page
-
-    summary_page.draft(study, page)
-
-
-def _without_costs(code: Code | None, study: Study, page: Page) -> None:
+def _draft(study: Study, page: Page, code: Code | None = None) -> None:
     from sassview.gui.panels import summary_page
 
     summary_page.draft(study, page, code)
@@ -150,7 +144,7 @@ class Summary(PageView):
             code = self._current.code
             second: Callable[[Study, Page], None] = _without_code
             if LARGE <= len(study.listing) <= GIANT and not study.measured:
-                second = partial(_without_costs, code)
+                second = partial(_draft, code=code)
                 page = Page(self._preferences.theme, None, frozenset(self.opened))
                 self._count_job.run(partial(_count, study, code, page))
             self.drafts = [partial(_unless_stored, each, study, code) for each in (_draft, second)]

@@ -223,17 +223,19 @@ def _moves(cost: Cost) -> bool:
     )
 
 
-def _costs(study: Study, state: InitialState, found: list[Access]) -> list[Cost]:
+def _costs(study: Study, state: InitialState, found: Sequence[Access]) -> list[Cost]:
     costs: list[Cost] = []
     costs += [Cost(each, study, state, costs) for each in found]
     return costs
 
 
 def of(study: Study) -> list[Cost]:
-    if not study.remembers(of):
+    def costs() -> list[Cost]:
         with cancel.holding(study.analysis.remember(walked.of, threading.Lock)):  # two views ask at once
             found = study.remember_for_launch(of, lambda: walked.of(study.analysis, study.launch))
-    return study.remember(of, lambda: _costs(study, *found))
+        return _costs(study, *found)
+
+    return study.remember(of, costs)
 
 
 def with_block(study: Study, threads: int, any_size: bool = False) -> list[Cost]:
@@ -249,7 +251,7 @@ def costs_if_small(study: Study) -> list[Cost]:
 
 def by_row(study: Study) -> dict[int, list[Cost]]:
     found = defaultdict[int, list[Cost]](list)
-    for each in of(study):
+    for each in cancel.paced(of(study), 1024):
         found[each.access.row].append(each)
     return dict(found)
 
@@ -257,7 +259,7 @@ def by_row(study: Study) -> dict[int, list[Cost]]:
 def lsu_passes_by_row(study: Study) -> dict[int, float]:
     """For the cycle model: how often each access of known cost passes through the load-store unit."""
     found: dict[int, float] = {}
-    for each in costs_if_small(study):
+    for each in cancel.paced(costs_if_small(study), 64):
         if each.transactions is not None and each.access.space is not Space.CONSTANT:
             row = each.access.row
             found[row] = max(found.get(row, 1), each.transactions * each.access.rule.unit / counting.LINE)

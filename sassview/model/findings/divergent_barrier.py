@@ -5,6 +5,7 @@ import math
 from sassview.analysis.flow.conditions import reached
 from sassview.analysis.occupancy import warps
 from sassview.analysis.synchronisation.possible_values import WARP
+from sassview.analysis.synchronisation.reach import Reach
 from sassview.model.findings.finding import Finding, on_rows
 from sassview.model.launch import timed
 from sassview.model.references import synchronisation
@@ -41,23 +42,22 @@ def _is_bound(study: Study, rows: set[int]) -> bool:
     return bool(rows) and all(study.listing.instructions[each].opcode in _OF_A_BOUND for each in rows)
 
 
-def _parts_threads(study: Study, row: int) -> bool:
+def _parts_threads(study: Study, reach: Reach, row: int) -> bool:
     """Whether the guard is true for some threads and false for others, by threadIdx.x."""
-    analysis, code, flow = study.analysis, study.listing.instructions, study.flow
+    code, flow = study.listing.instructions, study.flow
     rows = _from_index(study, row, _LONGEST_TEST + 1)
     if not 0 < len(rows) <= _LONGEST_TEST:
         return False
     # The values of a loop's variables take seconds to find.
     if all(code[each].opcode == "ISETP" or flow.block_at(each) not in flow.innermost_loop for each in rows):
-        values = analysis.remember(_parts_threads, lambda: synchronisation.reach(analysis)).values
         everyone = (1 << warps(study.launch.block.value[0])) - 1
-        cases = [each for each in values.of(row, code[row].meaning.guard) if each.warps(everyone)]
+        cases = [each for each in reach.values.of(row, code[row].meaning.guard) if each.warps(everyone)]
         if all(not each.amount.terms and set(each.choices) <= {WARP} for each in cases):
             return len({lane for each in cases for lane in each.amount.lanes}) > 1
     return _is_bound(study, rows)
 
 
-def _is_passed_by(study: Study, block: int, barriers: set[int]) -> bool:
+def _is_passed_by(study: Study, reach: Reach, block: int, barriers: set[int]) -> bool:
     """Threads that exit are not waited for, so the others must go on to shared memory or to a barrier."""
     flow, code, earlier = study.flow, study.listing.instructions, [block]
     for each in earlier:
@@ -68,7 +68,7 @@ def _is_passed_by(study: Study, block: int, barriers: set[int]) -> bool:
         stays = flow.innermost_loop.get(block) is None or flow.innermost_loop[block].blocks.issuperset(
             flow.successors[fork]
         )
-        if len(flow.successors[fork]) == 2 and stays and _parts_threads(study, flow.blocks[fork][-1]):
+        if len(flow.successors[fork]) == 2 and stays and _parts_threads(study, reach, flow.blocks[fork][-1]):
             ours, theirs = sorted(
                 (reached(flow, each, fork) for each in flow.successors[fork]),
                 key=lambda each: block not in each,
@@ -100,7 +100,7 @@ def find(study: Study) -> list[Finding]:
     rows = [row for row, each in enumerate(code) if each in whole]
     blocks, guards = set(map(flow.block_at, rows)), {code[row].guard for row in rows}
     own = found.sampled if (found := timed.if_known(study)) else None
-    is_run = False
+    is_run, reach = False, synchronisation.reach(study.analysis)
     if own and not (own.numbers or own.arrays or study.launch.block.origin.is_guess):
         rows, is_run = [row for row in rows if row in own.counted.parted], True
     return on_rows(
@@ -110,8 +110,8 @@ def find(study: Study) -> list[Finding]:
         (
             row
             for row in rows
-            if (code[row].guard ^ 1 not in guards and _parts_threads(study, row))
-            or _is_passed_by(study, flow.block_at(row), blocks)
+            if (code[row].guard ^ 1 not in guards and _parts_threads(study, reach, row))
+            or _is_passed_by(study, reach, flow.block_at(row), blocks)
             or (is_run and _is_left_early(study, flow.block_at(row), blocks))
         ),
         "{} barrier[|s] of the whole block [depends|depend] on the thread, so that only some may get there.",

@@ -29,6 +29,7 @@ from sassview.model.findings.finding import Finding
 from sassview.model.launch import timed
 from sassview.model.launch.timed import Timed
 from sassview.model.study import Study
+from sassview.toolchain.cancel import paced
 
 FINDERS = (
     occupancy_step.find,
@@ -75,7 +76,7 @@ def ranked(study: Study) -> list[Finding]:
 
 def _ranked(study: Study) -> list[Finding]:
     # In a debug build the others would only describe the lack of optimisation.
-    found = debug_build.find(study) or [finding for find in FINDERS for finding in find(study)]
+    found = debug_build.find(study) or [finding for find in paced(FINDERS, 1) for finding in find(study)]
     # These are the same faults as the cycle model's, with more exact advice.
     explained = {(_EXPLAINS.get(each.id), row) for each in found for row in each.rows}
     found = [each for each in found if not any((each.id, row) in explained for row in each.rows)]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sassview.model.overlays.overlay import Adding, Cell, Limits, Overlay, Unknown
 from sassview.model.study import Study
+from sassview.toolchain.cancel import paced
 
 _HOTTEST = 8
 
@@ -12,7 +13,7 @@ def _measure(study: Study) -> Sequence[Cell]:
     from sassview.model.estimates import memory  # slow to load
 
     cells: list[Cell] = [None] * len(study.listing)
-    for row, costs in memory.by_row(study).items():
+    for row, costs in paced(memory.by_row(study).items(), 64):
         reason = next((each.reason for each in costs if each.reason), None)
         if costs[0].runs:
             cells[row] = (

@@ -10,6 +10,7 @@ from sassview.model.estimates import simulation, timing
 from sassview.model.overlays.overlay import Cause, Cell, Parts, Unknown
 from sassview.model.study import Study
 from sassview.sass.instruction import Instruction
+from sassview.toolchain.cancel import paced
 
 ALL_AT_ONCE = 3000  # instructions; of a longer function, it shows the main loop and those asked for
 _NOT_YET = Unknown("this loop is simulated once it is in sight")
@@ -49,10 +50,10 @@ def _split(study: Study) -> Parts:
     for loop in simulated(study):
         estimate = timing.of(study, loop).estimate
         steps, run = estimate.steps, estimate.run
-        for step, stalled, delayed in zip(steps, run.stalled, run.delayed, strict=True):
+        for step, stalled, delayed in paced(zip(steps, run.stalled, run.delayed, strict=True)):
             issue = stalled / step.stall
             found[step.row] = {Cause.ISSUE: issue, Cause.DEPENDENCY: stalled - issue, Cause.PIPE: delayed}
-        for (at, producer), cycles in run.causes.items():
+        for (at, producer), cycles in paced(run.causes.items()):
             parts, cause = (
                 found[steps[at].row],
                 cause_of_wait(study.listing.instructions[steps[producer].row]),
@@ -75,7 +76,7 @@ def measure(study: Study) -> Sequence[Cell]:
     except SassviewError as error:
         return [Unknown(str(error))] * len(cells)
     done, parts = set(simulated(study)), parts_of(study)
-    for block in study.flow.innermost_loop:
+    for block in paced(study.flow.innermost_loop):
         rows = study.flow.blocks[block]
         if loop := timing.loop_at(study.analysis, rows.start):
             for row in rows:

@@ -17,6 +17,7 @@ from sassview.sass import registers
 from sassview.sass.semantics import build
 from sassview.sass.semantics.tree import Expr, Op
 from sassview.sass.semantics.types import BF16, F16, F64, PRED, U32
+from sassview.toolchain.cancel import Cancelled
 
 _PREFIXES = {
     Purpose.POINTER: "ptr",
@@ -102,7 +103,11 @@ class ValueNames:
     def _given(self, variable: Variable) -> _Plain | None:
         if variable not in self._plain:
             self._plain[variable] = None  # for a sum that leads back to itself
-            self._plain[variable] = self._look_up(variable)
+            try:
+                self._plain[variable] = self._look_up(variable)
+            except Cancelled:
+                del self._plain[variable]
+                raise
         return self._plain[variable]
 
     def _look_up(self, variable: Variable) -> _Plain | None:

@@ -1,5 +1,6 @@
 """A function's waits with what releases them, and the roles of its warps."""
 
+import threading
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -8,11 +9,14 @@ from sassview.analysis.synchronisation import groups, links, mbarriers, meetings
 from sassview.analysis.synchronisation.links import Link
 from sassview.analysis.synchronisation.reach import Reach
 from sassview.analysis.synchronisation.roles import Role
+from sassview.model import apart
 from sassview.model.analysis import Analysis
 from sassview.model.references import data
 from sassview.sass.semantics.effects import Sync, Work
+from sassview.toolchain import cancel
 
 MOST_WARPS = 32
+_WORTH_A_WORKER = 150  # rows that use an mbarrier
 _SIGNALS = {
     Work.TENSOR_LOAD,
     Work.COPY,
@@ -75,6 +79,17 @@ def _find(analysis: Analysis) -> Synchronisation:
     )
 
 
+def _as_list(analysis: Analysis) -> list[Synchronisation]:
+    return [_find(analysis)]
+
+
+def _anywhere(analysis: Analysis) -> Synchronisation:
+    """With many mbarriers the search takes seconds, and even freeing its values would stall the window."""
+    many = sum(each.opcode == "SYNCS" for each in analysis.listing.instructions) >= _WORTH_A_WORKER
+    return apart.run(_as_list, analysis)[0] if many else _find(analysis)
+
+
 def of(analysis: Analysis) -> Synchronisation:
     """Not for the GUI thread."""
-    return analysis.remember(Synchronisation, partial(_find, analysis))
+    with cancel.holding(analysis.remember(of, threading.Lock)):  # several views ask at once
+        return analysis.remember(Synchronisation, partial(_anywhere, analysis))

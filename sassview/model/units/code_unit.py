@@ -119,7 +119,7 @@ class CodeSection:
     def to_dict(self) -> dict[str, Any]:
         """The function's row in `sassview list --json`."""
         row = {column: getattr(self, column) for column in COLUMNS}
-        row["arch"] = None if self.arch.suffix == "?" else str(self.arch)
+        row["arch"] = self.arch.if_known
         return row
 
 

@@ -122,7 +122,7 @@ def rows(texts: Mapping[int, str], order: Sequence[int], marks: Marks) -> Rows |
             distances[sample] = text[: target.start()], distance, text[target.end() :]
     found = list(map(texts.__getitem__, order))
     special = distances.keys() | tables | absolute
-    for row in [row for row, sample in enumerate(order) if sample in special]:
+    for row in paced([row for row, sample in enumerate(order) if sample in special]):
         sample, at = order[row], _WIDTH * row
         if sample in distances:
             before, distance, after = distances[sample]

@@ -313,3 +313,10 @@ def test_an_unknown_jump_may_reach_every_block_but_the_first():
     )
     assert slicer.forward(4) == {2, 4}
     assert (slicer.backward(0), slicer.backward(2)) == ({0}, {2, 4})
+
+
+def test_a_slice_may_stop_once_it_has_enough_rows():
+    chain = "".join(f"IADD3 R2, R2, 0x1, RZ\n@P0 BRA `(.L_x_{each})\n.L_x_{each}:\n" for each in range(40))
+    slicer = analyse(f"{chain}STS [RZ], R2\nEXIT").slicer
+    assert slicer.backward(80) == {*range(0, 81, 2)}
+    assert slicer.backward(80, most=3) == {72, 74, 76, 78, 80}

@@ -1,7 +1,9 @@
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QRectF, Qt
+from PySide6.QtGui import QColor
 
-from sassview.model.overlays.overlay import Place
+from sassview.model.overlays.overlay import Cause, Place
+from sassview.paint import timeline as timeline_painter
 from support import build
 from support.window import command, open_file, settle
 
@@ -39,3 +41,25 @@ def test_another_card_is_chosen_in_the_timeline(qtbot, window):
     settle(qtbot, tab)
     assert timeline.card.currentText() == "L4"
     assert timeline.chart.found.cycles == pytest.approx(4 * 8 * 16, rel=0.04)
+
+
+def test_a_long_loop_is_drawn_with_no_more_bars_than_pixels_tell_apart(qtbot, window, tmp_path, monkeypatch):
+    source = tmp_path / "long.cu"
+    source.write_text(
+        '__global__ void k(float* x, int n) { float y = *x; _Pragma("unroll 1") while (n--) _Pragma("unroll")'
+        "for (int i = 0; i < 6000; ++i) y = y * y + 1; *x = y; }"
+    )
+    tab = open_file(qtbot, window, build.nvcc(source, "-cubin", "-arch=sm_90"), "k")
+    command(window, "Timeline")
+    tab.answers.timeline.warps.setValue(1)
+    settle(qtbot, tab)
+    chart, drawn = tab.answers.timeline.chart, []
+    monkeypatch.setattr(timeline_painter, "QRectF", lambda *each: drawn.append(each) or QRectF(*each))
+    image = chart.viewport().grab().toImage()
+    assert len(chart.found.estimate.steps) > 6000
+    assert len(drawn) < 6 * (image.width() + image.height())
+    # Each instruction waits for the one before, so those stalls cross the plot from corner to corner.
+    plot, ink = chart._painter().plot.toRect(), QColor(chart._preferences.theme.causes[Cause.DEPENDENCY])
+    for share in (0.1, 0.5, 0.9):
+        x, y = plot.left() + int(share * plot.width()), plot.top() + int(share * plot.height())
+        assert any(image.pixelColor(x, y + near) == ink for near in range(-3, 4))

@@ -2,7 +2,7 @@ import pytest
 
 import sassview
 from sassview.analysis.addresses import walk
-from sassview.model import stored
+from sassview.model import apart, stored
 from sassview.model.estimates import memory, walked
 from sassview.model.scenario import typed
 from sassview.toolchain import cancel, pool
@@ -14,7 +14,7 @@ def costs(monkeypatch, tmp_path):
     monkeypatch.setenv("SASSVIEW_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(stored, "LEAST_INSTRUCTIONS", 0)
     monkeypatch.setattr(walked, "LARGE", 0)
-    monkeypatch.setattr(walked, "_AT_ONCE", 1)
+    monkeypatch.setattr(apart, "_AT_ONCE", 1)
     monkeypatch.setattr(pool, "cores", lambda: 2)
 
     def of(**launch):
