@@ -7,6 +7,10 @@ from sassview.analysis.addresses import values
 from sassview.analysis.addresses.evaluation import Registers
 from sassview.analysis.addresses.values import TRUE, Cause, Lanes, Truth, Value
 
+Sides = frozenset[
+    tuple[int, bool, Cause]
+]  # each a branch's row, whether it is taken, and why that is not known
+
 
 @dataclass
 class State:
@@ -14,11 +18,12 @@ class State:
 
     held: Registers
     active: Lanes
-    doubts: frozenset[tuple[int, bool, Cause]] = (
-        frozenset()
-    )  # the branches, and their sides, that part lanes in an unknown way
+    doubts: Sides = frozenset()  # of the branches that part lanes in an unknown way
     split_by: Cause | None = None  # the last branch that was not decided
-    checks: frozenset[tuple[int, bool, Cause]] = frozenset()  # as `doubts`, for checks of bounds
+    checks: Sides = frozenset()  # as `doubts`, for checks of bounds
+    # Those of all paths that meet here, of which some have cancelled each other.
+    met_doubts: Sides = frozenset()
+    met_checks: Sides = frozenset()
 
     @cached_property
     def warps(self) -> Lanes:
@@ -31,7 +36,7 @@ class State:
 Pending = dict[int, State]
 
 
-def _still_apart(sides: frozenset[tuple[int, bool, Cause]]) -> frozenset[tuple[int, bool, Cause]]:
+def _still_apart(sides: Sides) -> Sides:
     return sides.difference([(row, not side, cause) for row, side, cause in sides]) if sides else sides
 
 
@@ -39,8 +44,9 @@ def merge(a: State, b: State, needed: int, cause: Cause) -> State:
     held, active = b.held | a.held, a.active if a.active is b.active else a.active | b.active
     if differing := [bit for bit, y in b.held.items() if held[bit] is not y and needed >> bit & 1]:
         _choose(held, differing, a, b, cause)
-    doubts, checks = _still_apart(a.doubts | b.doubts), _still_apart(a.checks | b.checks)
-    return State(held, active, doubts, a.split_by or b.split_by, checks)
+    doubts, checks = a.doubts | b.doubts, a.checks | b.checks
+    met = doubts.union(a.met_doubts, b.met_doubts), checks.union(a.met_checks, b.met_checks)
+    return State(held, active, _still_apart(doubts), a.split_by or b.split_by, _still_apart(checks), *met)
 
 
 def _choose(held: Registers, differing: list[int], a: State, b: State, cause: Cause) -> None:

@@ -15,7 +15,7 @@ from sassview.analysis.addresses import evaluation, spaces, values
 from sassview.analysis.addresses import slice as slicing
 from sassview.analysis.addresses.evaluation import Evaluation, Registers, words
 from sassview.analysis.addresses.initial_state import InitialState
-from sassview.analysis.addresses.states import Pending, State, merge
+from sassview.analysis.addresses.states import Pending, Sides, State, merge
 from sassview.analysis.addresses.values import FALSE, TRUE, Cause, Lanes, Origin, Truth, Value
 from sassview.analysis.addresses.widening import Changes, Widening
 from sassview.analysis.flow.control_flow import ControlFlow
@@ -202,27 +202,26 @@ class _Walk:
         if (exits := self._trip_by_trip(loop, dict(entries))) is None:
             self._open.add(loop)
             exits = self._widened(loop, entries, mark)
+        before = next(iter(entries.values())).held
         for block, state in exits.items():
-            # Lanes that left in different trips meet again, and hold the values of their own last trip.
-            inside = {each for each in state.doubts if self._flow.block_at(each[0]) in loop.blocks}
-            if inside:
-                before, lost = next(iter(entries.values())).held, Value(None, max(inside)[2])
-                changed = {
-                    bit: lost
-                    for bit, each in state.held.items()
-                    if each is not before.get(bit) and isinstance(each, Value)
-                }
-                rejoins = inside if len(exits) == 1 else set()
-                state = replace(state, held=state.held | changed, doubts=state.doubts - rejoins)
-            elif checks := [each[2] for each in state.checks if self._flow.block_at(each[0]) in loop.blocks]:
-                before, why = next(iter(entries.values())).held, max(checks).in_comparison
-                changed = {
-                    bit: values.marked(each, by=why)
-                    for bit, each in state.held.items()
-                    if isinstance(each, Value) and each.cause and each is not before.get(bit)
-                }
-                state = replace(state, held=state.held | changed)
-            self._send(pending, block, state)
+            self._send(pending, block, self._after_loop(loop, before, state, is_only_exit=len(exits) == 1))
+
+    def _after_loop(self, loop: Loop, before: Registers, state: State, *, is_only_exit: bool) -> State:
+        """Lanes that left in different trips meet again, and hold the values of their own last trip."""
+
+        def inside(sides: Sides) -> Sides:
+            return Sides(each for each in sides if self._flow.block_at(each[0]) in loop.blocks)
+
+        own = (each for each in state.held.items() if each[1] is not before.get(each[0]))
+        changed = {bit: each for bit, each in own if isinstance(each, Value)}
+        if doubts := inside(state.doubts | state.met_doubts):
+            held = state.held | dict.fromkeys(changed, Value(None, max(doubts)[2]))
+            return replace(state, held=held, doubts=state.doubts - doubts if is_only_exit else state.doubts)
+        if checks := inside(state.checks | state.met_checks):
+            why = max(each[2] for each in checks).in_comparison
+            mixed = {bit: values.marked(each, by=why) for bit, each in changed.items() if each.cause}
+            return replace(state, held=state.held | mixed)
+        return state
 
     def _trip_by_trip(self, loop: Loop, pending: Pending) -> Pending | None:
         for _ in range(MOST_TRIPS):
@@ -241,10 +240,8 @@ class _Walk:
         widening.start(entries.get(loop.header), resumes=is_long)
         while True:
             del self.visits[mark:]
-            pending, put_off = (
-                entries | ({loop.header: widening.head} if widening.head else {}),
-                self._put_off,
-            )
+            pending = entries | ({loop.header: widening.head} if widening.head else {})
+            put_off = self._put_off
             self._depth += 1
             self._region(loop.blocks, loop, pending)
             self._depth -= 1
@@ -277,13 +274,12 @@ class _Walk:
 
     def _block(self, block: int, state: State, pending: Pending) -> None:
         checkpoint()
-        rows, steps, spent, exits = self._routes.get(block) or self._routes.setdefault(
-            block, self._route(block)
-        )
-        held = state.held.copy()
-        for bit in (
-            [each for each in held if not self._slice.needed[block] >> each & 1] if spent is None else spent
-        ):
+        if block not in self._routes:
+            self._routes[block] = self._route(block)
+        (rows, steps, spent, exits), held = self._routes[block], state.held.copy()
+        if spent is None:
+            spent = [each for each in held if not self._slice.needed[block] >> each & 1]
+        for bit in spent:
             held.pop(bit, None)
         state = State(held, state.active, state.doubts, state.split_by, state.checks)
         self._steps += steps

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from sassview.analysis.addresses import values
 from sassview.analysis.addresses.evaluation import Registers
-from sassview.analysis.addresses.states import State
+from sassview.analysis.addresses.states import Sides, State
 from sassview.analysis.addresses.values import Cause, Truth, Value
 
 _PASSES_BEFORE_DROPPING_ALIGNMENT = 3
@@ -16,7 +16,7 @@ class Changes:
 
     aligned: dict[int, int] = field(default_factory=dict)  # by register; -1 where all is lost
     others: Registers = field(default_factory=dict)  # predicates, and what has no value before the loop
-    doubts: frozenset[tuple[int, bool, Cause]] = frozenset()
+    doubts: Sides = frozenset()
     was_put_off: bool = False  # whether a further pass was left to an outer loop
 
 
@@ -31,7 +31,7 @@ class Widening:
     def __init__(self, before: Changes, needed: int, cause: Cause) -> None:
         self._before, self._needed, self._cause = before, needed, cause
         self._loose, self._passes = set[int](), 0
-        self._entering = frozenset[tuple[int, bool, Cause]]()
+        self._entering = Sides()
         self.head: State | None = None
 
     def start(self, head: State | None, *, resumes: bool) -> None:

@@ -121,6 +121,18 @@ def test_lanes_rejoin_however_far_away(blocks):
     assert seen(f"apart P0; alike P1; @P0 BRA A; @P1 BRA B; A: {hops}; NOP; B: use R2") == "64 0/0/0"
 
 
+@cases("""
+A: R2 += 0x80; data P0; @P0 BRA B; again A below R4; B: use R2; use R0 => 64 ? data, 64 0/1/63
+A: R2 += 0x80; data P0; @P0 BRA B; again A below 0x5; B: use R2 => 64 ? data
+A: R2 += 0x80; data P0; @P0 BRA B; alike P1; @P1 BRA B; again A below R4; B: use R2 => 64 ? data
+A: R2 += 0x80; bound P0; @P0 BRA B; again A below R4; B: use R2 => 64 128/128/128 loop<<7 mixed:parameter
+A: R2 += 0x80; alike P0; @P0 BRA B; again A below R4; B: use R2 => 64 128/128/128 loop<<7
+A: R2 += 0x80; data P0; @P0 BRA B; NOP; B: again A below R4; use R2 => 64 128/128/128 loop<<7
+""")
+def test_lanes_that_break_out_in_different_trips_hold_different_counts(body, expected):
+    assert seen(body) == expected
+
+
 def test_lanes_that_start_another_trip_are_missing_from_the_rest_of_this_one():
     body = "A: data P0; @P0 BRA A; alike P1; @P1 BRA B; NOP; B: use R0; again A below R4; use R0"
     assert seen(body) == "64 0/1/63 doubt:data, 64 0/1/63"
