@@ -17,7 +17,7 @@ from sassview.analysis.addresses.evaluation import Evaluation, Registers, words
 from sassview.analysis.addresses.initial_state import InitialState
 from sassview.analysis.addresses.states import Pending, Sides, State, merge
 from sassview.analysis.addresses.values import FALSE, TRUE, Cause, Lanes, Origin, Truth, Value
-from sassview.analysis.addresses.widening import Changes, Widening
+from sassview.analysis.addresses.widening import Changes, Widening, lasts_all_trips
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.flow.joins import Joins
 from sassview.analysis.flow.loops import Loop
@@ -80,6 +80,7 @@ class _Plan:
         meaning, self.moves_data = instruction.meaning, instruction.moves_data
         self.effects, self.sets = meaning.effects, evaluation.sets(meaning)
         self.writes = list(registers.bits(instruction.writes))
+        self.tests = list(registers.bits(instruction.writes & registers.PREDICATES))
         self.reads = list(registers.bits(instruction.reads))
         self.is_access = slicing.is_access(instruction)
         self.slots = slicing.slots(instruction)
@@ -121,6 +122,7 @@ class _Walk:
         self._widened_before = defaultdict[Loop, Changes](Changes)
         self._joins = Joins(listing, flow)
         self._depth = self._put_off = 0  # the loops that are being widened; the passes left to an outer one
+        self._parting: set[int] = set()  # the rows whose test was seen to part the lanes of a warp
         self._routes: dict[int, _Route] = {}
         self._results: dict[int, tuple[list[object], Registers]] = {}  # by row, after their inputs
         self._steps, self._calls = 0, tuple[int, ...]()
@@ -191,8 +193,8 @@ class _Walk:
                 state.split_by or other.split_by or Cause(Origin.UNFOLLOWED, self._flow.blocks[block].start)
             )
             state = merge(other, state, self._slice.needed[block], cause)
-            if rejoined := [each for each in state.doubts if self._joins.all_reach(each[0], block)]:
-                state.doubts = state.doubts.difference(rejoined)
+            if joined := [each for each in state.doubts if self._joins.all_reach(each[0], block)]:
+                state.doubts -= {each for each in joined if not lasts_all_trips(each[0], each[2])}
         pending[block] = state
 
     def _loop(self, loop: Loop, pending: Pending) -> None:
@@ -382,6 +384,8 @@ class _Walk:
                 if written and rest.cause and rest.lanes is not None:
                     rest = values.fresh(rest.cause)
                 written[bit] = values.undecided(rest) if registers.PREDICATES >> bit & 1 else rest
+        for bit in plan.tests:
+            written[bit] = self._in_any_trip(row, written[bit], state.active)
         if inputs:
             self._results[row] = inputs, written
         if guard is TRUE:
@@ -395,6 +399,17 @@ class _Walk:
                 held[bit] = guard & new | ~guard & old
             else:
                 held[bit] = values.select(guard, new, old).under((guard, new.under(None)))
+
+    def _in_any_trip(self, row: int, test: Truth, active: Lanes) -> Truth:
+        """A test of a loop's counter is no check of bounds if it has parted a warp in a known trip."""
+        if test.cause is None:
+            if not values.is_uniform(test.yes) and values.some(
+                (active & test.yes).any(1) & (active & test.no).any(1)
+            ):
+                self._parting.add(row)
+        elif test.varying and test.cause.origin is Origin.LOOP and row in self._parting:
+            return Truth(test.yes, test.no, test.cause, varying=True, may_diverge=True)
+        return test
 
     def _call(self, row: int, state: State) -> None:
         callee = self._flow.calls.get(self._flow.block_at(row))

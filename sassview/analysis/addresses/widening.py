@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from sassview.analysis.addresses import values
 from sassview.analysis.addresses.evaluation import Registers
 from sassview.analysis.addresses.states import Sides, State
-from sassview.analysis.addresses.values import Cause, Truth, Value
+from sassview.analysis.addresses.values import Cause, Origin, Truth, Value
 
 _PASSES_BEFORE_DROPPING_ALIGNMENT = 3
 
@@ -23,6 +23,11 @@ class Changes:
 def _either_truth(a: Truth, b: Truth, cause: Cause) -> Truth:
     why = values.worst((a, b)) or cause
     return Truth(a.yes | b.yes, a.no | b.no, why, a.varying or b.varying, a.may_diverge or b.may_diverge)
+
+
+def lasts_all_trips(row: int, cause: Cause) -> bool:
+    """Whether a doubt is about lanes that have left a loop, and so ends at no join inside it."""
+    return cause.origin is Origin.LOOP and cause.row == row
 
 
 class Widening:
@@ -100,9 +105,12 @@ class Widening:
             if (wider := self._wider(bit, old, back))
         }
         has_lanes = back.active is head.active or not values.some(back.active & ~head.active)
-        if not changes and has_lanes and back.doubts <= head.doubts:
+        doubts = back.doubts
+        if back.active is not head.active and values.some(head.active & ~back.active & back.warps[:, None]):
+            doubts = doubts | {(self._cause.row, True, self._cause)}  # later trips have fewer lanes
+        if not changes and has_lanes and doubts <= head.doubts:
             return False
-        self._before.doubts |= back.doubts - self._entering
+        self._before.doubts |= doubts - self._entering
         active = head.active if has_lanes else head.active | back.active
-        self.head = State(head.held | changes, active, head.doubts | back.doubts, head.split_by, head.checks)
+        self.head = State(head.held | changes, active, head.doubts | doubts, head.split_by, head.checks)
         return True
