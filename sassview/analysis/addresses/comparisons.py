@@ -29,6 +29,13 @@ def _holds(relation: Relation, a: Lanes, b: Lanes) -> Lanes:
     return (a < b) & relation.less | (a == b) & relation.equal | (a > b) & relation.greater
 
 
+def _steps_through(counter: Value, limits: Value) -> bool:
+    """Whether a loop's counter passes the lanes' own limits in several trips, as in `i < threadIdx.x`."""
+    if not (counter.cause and counter.cause.origin is Origin.LOOP and counter.uniform) or limits.cause:
+        return False
+    return not limits.uniform and values.some(np.ptp(limits.lanes, axis=1) >> counter.aligned)
+
+
 def compare(relation: Relation, a: Value, b: Value, with_sign: bool = False) -> Truth:
     if a.lanes is not None and b.lanes is not None and a.symbol == b.symbol:
         flip = 1 << 31 if with_sign or a.symbol else 0
@@ -53,6 +60,7 @@ def compare(relation: Relation, a: Value, b: Value, with_sign: bool = False) -> 
     gap = values.add(a, values.negative(b))
     found = values.undecided(gap)
     singles_out_lanes = relation.less == relation.greater
+    singles_out_lanes |= _steps_through(index, bound)
     if singles_out_lanes and found.varying and gap.cause and gap.cause.origin is not Origin.BOUNDS:
         return Truth(True, True, gap.cause, True, True)
     return found

@@ -6,6 +6,7 @@ for its inputs. Then the idiom is worked out on those, and must have the fingerp
 
 import functools
 import itertools
+import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -17,7 +18,6 @@ from sassview.analysis.dataflow.terms import typed
 from sassview.analysis.dataflow.values import Value, fingerprint, leaves, look, look_far, on_floats, same
 from sassview.sass import registers
 from sassview.sass.instruction import Instruction, decode
-from sassview.sass.numbers import floats, formats
 from sassview.sass.semantics import build
 from sassview.sass.semantics.tree import Expr, Mode, Op
 from sassview.sass.semantics.types import F32, F64, S32, U32, U64, Type
@@ -34,6 +34,7 @@ class Idiom(NamedTuple):
     meaning: Callable[..., Expr | None]  # of the inputs; None where they do not qualify
     sass: str
     result: str = ""  # a pair of registers, where the last line writes only one of them
+    numbers: tuple[int, ...] = ()  # the inputs that must be constants
 
 
 def _function(name: str) -> Callable[..., Expr]:
@@ -52,7 +53,7 @@ def _reciprocal(value: Expr) -> Expr:
 def _by_constant(a: Expr, b: Expr, reciprocal: Expr) -> Expr | None:
     if Op.NUMBER is not b.op or reciprocal.op is not Op.NUMBER:
         return None
-    x, y = (float(floats.read(formats.constant(each.detail, F32), F32, False)[0]) for each in (b, reciprocal))
+    x, y = struct.unpack("<2f", struct.pack("<2I", b.detail, reciprocal.detail))
     return Expr(Op.DIVIDE, F32, (a, b)) if abs(x * y - 1) < 2.0**-F32.fraction else None
 
 
@@ -118,7 +119,7 @@ IDIOMS = (
         _operator(Op.DIVIDE),
         f"MUFU.RCP R4, R2; FFMA R11, -R2, R4, 1; FFMA R4, R4, R11, R4; {_REFINED}",
     ),
-    Idiom((F32, F32, F32), _by_constant, _REFINED),
+    Idiom((F32, F32, F32), _by_constant, _REFINED, numbers=(1, 2)),
     Idiom(
         (F32,),
         _reciprocal,
@@ -344,6 +345,10 @@ def _match(number: int, tree: Expr, node: Expr, is_here: Callable[[Value], bool]
     if outline.type.bits != node.type.bits or not candidates.fits(outline, node):
         return None
     flush = any(isinstance(each.detail, Mode) and each.detail.flush for each in (node, *map(look, node.args)))
+    for hole in (holes[at] for at in idiom.numbers):  # or any chain of FMAs has hundreds of tries
+        candidates.found[hole] = [each for each in candidates.found[hole] if look(each[1]).op is Op.NUMBER]
+        if not candidates.found[hole]:
+            return None
     choices = [
         _choices(candidates.found[each], kind, is_here)
         for each, kind in zip(holes, idiom.inputs, strict=True)

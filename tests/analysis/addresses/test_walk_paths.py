@@ -133,6 +133,20 @@ def test_lanes_that_break_out_in_different_trips_hold_different_counts(body, exp
     assert seen(body) == expected
 
 
+@cases("""
+few P0; A: use R0; @P0 BRA B; again A below R4; B: use R0 => 64 0/1/63 doubt:loop, 64 0/1/63
+ISETP.LT.AND P0, PT, R0, 0x20, PT; A: use R0; @P0 BRA B; again A below R4; B: use R0 => 64 0/1/63, 64 0/1/63
+A: ISETP.GE.AND P0, PT, R3, R0, PT; @P0 use R0; again A below R4 => 64 0/1/63 doubt:loop
+A: IADD3 R5, R3, R0, RZ; ISETP.LT.AND P0, PT, R5, 0x9, PT; @P0 use R0; again A below R4 => 64 0/1/63 doubt:loop
+LOP3.LUT R5, R0, 0x3, RZ, 0xc0, !PT; R5 += 0x190; A: use R0; again A below R5; use R0 => 64 0/1/63 doubt:loop, 64 0/1/63
+A: ISETP.GE.AND P0, PT, R2, R0, PT; @P0 use R0; R2 += 0x20; R2 += 0x1; again A below R4 => 64 0/1/63 doubt:loop
+R2 = 0x400; A: ISETP.LT.AND P0, PT, R0, R2, PT; @P0 use R0; R2 += -0x20; again A below R4 => 64 0/1/63
+R2 = R0; A: use R0; R2 += 0x40; ISETP.LT.AND P0, PT, R2, R4, PT; @P0 BRA A => 64 0/1/63
+""")  # noqa: E501
+def test_where_trips_that_are_not_run_have_other_lanes_there_is_a_doubt(body, expected):
+    assert seen(body) == expected
+
+
 def test_lanes_that_start_another_trip_are_missing_from_the_rest_of_this_one():
     body = "A: data P0; @P0 BRA A; alike P1; @P1 BRA B; NOP; B: use R0; again A below R4; use R0"
     assert seen(body) == "64 0/1/63 doubt:data, 64 0/1/63"
