@@ -18,7 +18,7 @@ from sassview.paint.timeline_bars import Spans
 
 _LABEL_CHARACTERS, _PIPE_HEIGHT, _RIGHT = 38, 13, 12
 _CHAIN_GRID = 3  # pixels; its line is twice as wide
-_TICK_PIXELS = 70
+_TICK_PIXELS, _SLIVER = 70, 0.2
 
 
 def _firsts(places: NDArray[np.float64]) -> NDArray[np.intp]:
@@ -37,15 +37,22 @@ class TimelinePainter:
         left = min(_LABEL_CHARACTERS * style.character, area.width() * 0.42)
         self.plot = area.adjusted(left, style.pitch, -_RIGHT, -len(self._bars.pipes) * _PIPE_HEIGHT - 8)
         self.pitch = min(style.pitch, self.plot.height() / len(self._steps)) if fit else style.pitch
-        self._end = max(self._trace[-1].issued + self._steps[-1].stall, 1)
-        self._left, self._scale = self.plot.left(), self.plot.width() / self._end
+        self._start, self._end = 0.0, max(self._trace[-1].issued + self._steps[-1].stall, 1)
 
-    def _x(self, cycle: float) -> float:
-        return self._left + min(cycle, self._end) * self._scale
+    def _zoom(self, shown: range) -> None:
+        """On the cycles of the rows in sight, if those would be a sliver of the iteration."""
+        start = self._trace[shown[0]].ready
+        end = self._trace[shown[-1]].issued + self._steps[shown[-1]].stall
+        if 0 < end - start < _SLIVER * self._end:
+            self._start, self._end = start, end
+
+    def _x(self, cycles: NDArray[np.float64]) -> NDArray[np.float64]:
+        shares = (np.clip(cycles, self._start, self._end) - self._start) / (self._end - self._start)
+        return self.plot.left() + shares * self.plot.width()
 
     def _fill(self, painter: QPainter, spans: Spans, top: float, height: float, ink: QColor) -> None:
         """`top` is that of step 0. Of the bars that cover the same pixels, one is drawn."""
-        left, right = self._left + np.minimum(spans[1:], self._end) * self._scale
+        left, right = self._x(spans[1:])
         boxes = np.stack([left, top + spans[0] * self.pitch, np.maximum(1.5, right - left)], 1)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(ink)
@@ -58,6 +65,8 @@ class TimelinePainter:
     def paint(self, painter: QPainter, first: int, cursor: int) -> None:
         """`first` is the step at the top, and `cursor` a row."""
         shown = range(first, min(len(self._steps), first + math.ceil(self.plot.height() / self.pitch)))
+        if shown:
+            self._zoom(shown)
         self._paint_axis(painter)
         self._paint_pipes(painter)
         painter.setClipRect(QRectF(0, self.plot.top(), self._area.width(), self.plot.height()))
@@ -68,18 +77,18 @@ class TimelinePainter:
 
     def _paint_axis(self, painter: QPainter) -> None:
         style, theme = self._style, self._style.theme
-        least = max(1, self._end * _TICK_PIXELS / max(1, self.plot.width()))
+        least = max(1, (self._end - self._start) * _TICK_PIXELS / max(1, self.plot.width()))
         decade = 10 ** int(math.log10(least))
         tick = next(decade * each for each in (1, 2, 5, 10) if decade * each >= least)
         painter.setFont(style.small_font)
         painter.setPen(colour(theme.muted))
         painter.drawText(QPointF(8, style.baseline), "one warp; critical chain lit")
-        for cycle in range(0, int(self._end) + 1, tick):
-            painter.fillRect(QRectF(self._x(cycle), 4, 1, self._area.height()), colour(theme.border, 130))
-            if self._x(cycle) + 36 < self._area.right():
-                painter.drawText(
-                    QPointF(self._x(cycle) + 4, style.baseline), f"{cycle:,}" if cycle else "cycle 0"
-                )
+        ticks = range(math.ceil(self._start / tick) * tick, int(self._end) + 1, tick)
+        for cycle, x in zip(ticks, self._x(np.array(ticks, np.float64)).tolist(), strict=True):
+            painter.fillRect(QRectF(x, 4, 1, self._area.height()), colour(theme.border, 130))
+            text = f"{cycle:,}" if cycle else "cycle 0"
+            if x + 4 + painter.fontMetrics().horizontalAdvance(text) < self._area.right():
+                painter.drawText(QPointF(x + 4, style.baseline), text)
 
     def _paint_pipes(self, painter: QPainter) -> None:
         theme = self._style.theme
@@ -91,7 +100,8 @@ class TimelinePainter:
             text = f"{pipe} {self._found.pipes[pipe]:4.0%} busy with all warps"
             painter.drawText(label, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)
             fill = colour(theme.causes[Cause.ISSUE if pipe == ISSUE else Cause.PIPE])
-            self._fill(painter, busy[:, busy[1] < self._end], top + 1, _PIPE_HEIGHT - 3, fill)
+            in_sight = (busy[1] < self._end) & (busy[2] > self._start)
+            self._fill(painter, busy[:, in_sight], top + 1, _PIPE_HEIGHT - 3, fill)
 
     def _paint_steps(self, painter: QPainter, shown: range, cursor: int) -> None:
         theme, bars, top = self._style.theme, self._bars, self.plot.top() - shown.start * self.pitch
@@ -114,8 +124,7 @@ class TimelinePainter:
         """A line through the steps that decide the iteration's length."""
         steps, cycles = self._bars.chain
         start, stop = np.searchsorted(steps, [shown.start, shown.stop])
-        x = self._left + np.minimum(cycles, self._end) * self._scale
-        points = np.stack([x, self.plot.top() + (steps - shown.start + 0.5) * self.pitch], 1)
+        points = np.stack([self._x(cycles), self.plot.top() + (steps - shown.start + 0.5) * self.pitch], 1)
         points = points[max(0, start - 1) : stop + 1]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(colour(self._style.theme.warning, 70), 6, j=Qt.PenJoinStyle.RoundJoin))

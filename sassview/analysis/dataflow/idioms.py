@@ -6,6 +6,7 @@ for its inputs. Then the idiom is worked out on those, and must have the fingerp
 
 import functools
 import itertools
+import re
 import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -34,7 +35,9 @@ class Idiom(NamedTuple):
     meaning: Callable[..., Expr | None]  # of the inputs; None where they do not qualify
     sass: str
     result: str = ""  # a pair of registers, where the last line writes only one of them
-    numbers: tuple[int, ...] = ()  # the inputs that must be constants
+    numbers: tuple[
+        int, ...
+    ] = ()  # the inputs that must be constants, of which the last step has one as a factor
 
 
 def _function(name: str) -> Callable[..., Expr]:
@@ -249,8 +252,14 @@ def _outline(number: int) -> tuple[Expr, tuple[Value, ...]]:
 
 
 @functools.cache
-def _ending_with(op: Op) -> list[int]:
-    return [number for number in reversed(range(len(IDIOMS))) if _outline(number)[0].op is op]
+def _ending_with(op: Op, functions: frozenset[str] | None) -> list[int]:
+    """Without those that use another of MUFU's functions."""
+    return [
+        number
+        for number, each in reversed(list(enumerate(IDIOMS)))
+        if functions is None or functions.issuperset(re.findall(r"MUFU\.(\w+)", each.sass))
+        if _outline(number)[0].op is op
+    ]
 
 
 def _passes_through(node: Expr) -> bool:
@@ -341,6 +350,8 @@ def _tries(idiom: Idiom, choices: list[list[Expr]]) -> Iterator[tuple[tuple[Expr
 
 def _match(number: int, tree: Expr, node: Expr, is_here: Callable[[Value], bool]) -> Expr | None:
     idiom, (outline, holes) = IDIOMS[number], _outline(number)
+    if idiom.numbers and not any(look(each).op is Op.NUMBER for each in node.args[:2]):
+        return None
     candidates = _Candidates(holes)
     if outline.type.bits != node.type.bits or not candidates.fits(outline, node):
         return None
@@ -362,14 +373,19 @@ def _match(number: int, tree: Expr, node: Expr, is_here: Callable[[Value], bool]
     return None
 
 
-def recognised(tree: Expr, is_here: Callable[[Value], bool]) -> Expr | None:
-    """What it means, if it is the last step of an idiom. `is_here` tells which values the result may name."""
+def recognised(
+    tree: Expr, is_here: Callable[[Value], bool], functions: frozenset[str] | None = None
+) -> Expr | None:
+    """What it means, if it is the last step of an idiom. `is_here` tells which values the result may name.
+
+    `functions` has the modifiers of all MUFUs in the code.
+    """
     node = terms.bare(tree)
-    for number in _ending_with(node.op):
+    for number in _ending_with(node.op, functions):
         if found := _match(number, tree, node, is_here):
             return typed(found, tree.type)
     if node.op is not Op.FMA or node.type != F32:
         return None
     # The compiler fuses an idiom's last product with a sum.
-    found = recognised(Expr(Op.MULTIPLY, F32, node.args[:2], node.detail), is_here)
+    found = recognised(Expr(Op.MULTIPLY, F32, node.args[:2], node.detail), is_here, functions)
     return found and typed(simplify.reduced(Expr(Op.ADD, F32, (found, node.args[2]), node.detail)), tree.type)

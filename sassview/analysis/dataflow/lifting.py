@@ -60,6 +60,8 @@ class Lifter:
         self.variables, self.listing = variables, variables.listing
         self.flow, self.life = variables.flow, variables.life
         self.outside_calls = frozenset(self.flow.abi_calls)
+        approximating = (each for each in set(self.listing.instructions) if each.opcode == "MUFU")
+        self.functions = frozenset(name for each in approximating for name in each.modifiers)
         self._rows: dict[int, Lifted] = {}
         self._entering: dict[tuple[int, int], Value] = {}
         self._blocks: dict[Value, int] = {}  # of the entering values
@@ -203,7 +205,9 @@ class _Row:
         return self.lifter.read(self.block, self.row, bit)
 
     def _recognise(self, tree: Expr) -> Expr | None:
-        return idioms.recognised(tree, lambda value: self.lifter.block_of(value) == self.block)
+        return idioms.recognised(
+            tree, lambda value: self.lifter.block_of(value) == self.block, self.lifter.functions
+        )
 
     def _operand(self, register: Expr) -> Expr:
         words = [self._read(register.detail + at) for at in range(register.type.words)]

@@ -86,7 +86,8 @@ class PseudoLines(QObject):
             code.line(row)
             in_sight = self._wanted[0]
             late = time.monotonic() - last > _SECONDS_BETWEEN_ARRIVALS
-            if row in in_sight and (late or all(map(code.ready, in_sight))):
+            # Another job may have written those in sight.
+            if (row in in_sight and late) or (self._job.awaited and all(map(code.ready, in_sight))):
                 last = time.monotonic()
                 yield
         code.store(row for rows in self._wanted for row in rows)
@@ -97,6 +98,8 @@ class PseudoLines(QObject):
 
     def _end(self) -> None:
         self._working = False
+        if self._job.awaited:
+            self._arrive(None)
         self.want(*self._wanted)
         self.finished.emit()
 

@@ -152,3 +152,9 @@ def test_a_meaning_names_only_values_that_are_at_hand():
 def test_steps_that_always_flush_must_do_so_whether_the_others_do_or_not():
     assert means(recognised(CASES[14][0].sass.replace("FFMA", "FFMA.FTZ"), "f"), "(function@sqrtf f)")
     assert recognised(CASES[14][0].sass.replace(".FTZ", ""), "f") is None
+
+
+@pytest.mark.parametrize("last", ["R2", "1.5"])
+def test_a_chain_of_fmas_is_tried_as_no_idiom(last, monkeypatch):
+    monkeypatch.delattr(idioms, "_tries")
+    assert recognised("; ".join([f"FFMA R0, R0, R2, {last}; FFMA R2, R2, R0, R2"] * 4), "f", "g") is None
