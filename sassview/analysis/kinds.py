@@ -86,7 +86,7 @@ class Kinds:
 def _marked(cells: NDArray[np.uint8], bit: int) -> tuple[Numbers, Numbers]:
     found = [
         np.flatnonzero(cells[at : at + _CHUNK] & bit != 0) + at * cells.shape[1]
-        for at in range(0, len(cells), _CHUNK)
+        for at in paced(range(0, len(cells), _CHUNK), 1)
     ]
     return np.divmod(np.concatenate(found), cells.shape[1])
 
@@ -128,11 +128,13 @@ def classify(listing: Listing, flow: ControlFlow, lanes: Lanes, spins: set[Loop]
     code, stride = listing.instructions, 2 * len(listing)
     cells = lanes.cells[:, : len(lanes.groups[0].lanes)]
     (write_rows, write_lanes), (read_rows, read_lanes) = _marked(cells, WRITE), _marked(cells, READ)
+    checkpoint()
     cut = np.array([rows.start for rows in flow.blocks])
     falls = np.array([number - 1 in earlier for number, earlier in enumerate(flow.predecessors)])
     continued = falls[:, None] & (cells[cut - 1] & AFTER != 0)
     entered, entering = np.nonzero((cells[cut] & BEFORE != 0) & ~continued)
     unset = cells[read_rows, read_lanes] & BEFORE == 0  # a read that no write reaches is a value of its own
+    checkpoint()
     starts = np.sort(
         np.concatenate(
             [
@@ -152,6 +154,7 @@ def classify(listing: Listing, flow: ControlFlow, lanes: Lanes, spins: set[Loop]
 
     distinct = dict(zip(dict.fromkeys(code), count()))
     order = np.fromiter(map(distinct.__getitem__, code), np.intp, len(code))
+    checkpoint()
     written, read = segment(write_lanes, write_rows, 1), segment(read_lanes, read_rows, 0)
     jumps = [(flow.blocks[a][-1], flow.blocks[b].start) for a, b, _ in flow.edges if b != a + 1]
     sources, targets = np.array(jumps, np.int64).reshape(-1, 2).T
@@ -213,7 +216,9 @@ def origins(listing: Listing) -> Numbers:
             each.writes if each.opcode.endswith("MMA") else lines[chain] or each.opcode, len(numbers)
         )
         for chain, each in (
-            dict.fromkeys(pairs) if pairs else (((), each) for each in dict.fromkeys(listing.instructions))
+            dict.fromkeys(pairs)
+            if pairs
+            else (((), each) for each in paced(dict.fromkeys(listing.instructions), 1024))
         )
     }
     return np.fromiter(map(known.__getitem__, pairs or listing.instructions), np.int64, len(listing))

@@ -24,7 +24,7 @@ from sassview.storage import cache
 from sassview.toolchain import cancel, collector, pool
 
 _AROUND, _ABOVE_A_LOOP = 64, 8  # rows; a function opens with its main loop near the top
-_PATIENCE, _POLL = 30, 0.01  # seconds
+_PATIENCE, _POLL, _BEFORE_A_START = 30, 0.01, 0.06  # seconds
 
 
 def _key(function: Function) -> cache.Key | None:
@@ -58,10 +58,17 @@ def _analysis(function: Function) -> Analysis:
     return found
 
 
+def _unless_passed_by() -> None:
+    """A key that is held down starts no process for each function on its way."""
+    if not pool.has_spare():
+        cancel.pause(_BEFORE_A_START)
+
+
 def count_accesses(function: Function) -> None:
     """As soon as another job has its listing, and not only when the summary asks."""
     if stored.contains(_key(function), "listing"):
         return
+    _unless_passed_by()
     with nullcontext() if pool.has_spare() else prefetch.spare_worker(function):
         from sassview.model.estimates import memory
         from sassview.model.study import Study
@@ -80,6 +87,7 @@ class Worker:
     def run(self) -> None:
         try:
             if not stored.contains(_key(self._function), "listing"):
+                _unless_passed_by()
                 self._run()
         finally:
             self._ended.set()

@@ -12,6 +12,7 @@ from sassview.binary import limits
 from sassview.binary.architecture import Architecture
 from sassview.binary.cubin import info
 from sassview.errors import InputError
+from sassview.toolchain.cancel import paced
 
 HEADER_SIZE = 64
 _EM_CUDA = 190
@@ -197,6 +198,7 @@ class Cubin:
         data, strings, overflow = (self.section(name) for name in (".symtab", ".strtab", ".symtab_shndx"))
         if not self._is_64_bit:
             raise _damaged("it has 32-bit symbols")
+        rows = struct.iter_unpack("<IBxHQQ", data[: len(data) - len(data) % 24])
         return [
             Symbol(
                 self._string(strings, name),
@@ -207,9 +209,7 @@ class Cubin:
                 value,
                 size,
             )
-            for at, (name, kind, section, value, size) in enumerate(
-                struct.iter_unpack("<IBxHQQ", data[: len(data) - len(data) % 24])
-            )
+            for at, (name, kind, section, value, size) in paced(enumerate(rows), 512)
         ]
 
     @cached_property

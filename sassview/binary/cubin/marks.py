@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sassview.binary.cubin import info
 from sassview.binary.cubin.cubin import Code, Cubin, Symbol
+from sassview.toolchain.cancel import paced
 
 _RELOCATIONS = {4: struct.Struct("<QIIq"), 9: struct.Struct("<QII")}  # by the type of their section
 _JUMP_TABLES, _SECTION_SYMBOL, _CODE = 0x34, 3, 4
@@ -47,7 +48,7 @@ def _printed_names(symbols: Sequence[Symbol]) -> list[str]:
     """nvdisasm numbers the repeats of a name, with one counter for all. Empty where that is in doubt."""
     seen, found, repeats = set[str](), [], count()
     is_clear = sum(not each.name for each in symbols) <= 1
-    for each in symbols:
+    for each in paced(symbols, 1024):
         found.append(each.name if each.name not in seen else f"{each.name}__{next(repeats)}" * is_clear)
         seen.add(each.name)
     times = Counter(found)
@@ -62,17 +63,17 @@ class Reader:
         self._names = _printed_names(self._symbols)
         self._numbers = {
             (each.offset, each.size): at
-            for at, (_, each) in enumerate(cubin.sections())
+            for at, (_, each) in paced(enumerate(cubin.sections()), 1024)
             if each.flags & _CODE
         }
         self._own, self._tables = (
             defaultdict[int, list[int]](list),
             defaultdict[int, list[tuple[int, int]]](list),
         )
-        for at, symbol in enumerate(self._symbols):
+        for at, symbol in paced(enumerate(self._symbols), 1024):
             if symbol.kind != _SECTION_SYMBOL:
                 self._own[symbol.section].append(at)
-        for at, (name, section) in enumerate(cubin.sections()):
+        for at, (name, section) in paced(enumerate(cubin.sections()), 1024):
             if section.type in _RELOCATIONS and not name.startswith(".nv.merc"):
                 self._tables[section.info].append((at, section.type))
 

@@ -16,6 +16,7 @@ from sassview.gui.shell.tab import FileTab
 from sassview.gui.shell.window import MainWindow
 from sassview.gui.startup import error_report, garbage, interrupts, turns
 from sassview.gui.startup.instance import ACTIVATION, Instance, Message
+from sassview.gui.state import threads
 from sassview.model import prefetch
 from sassview.model.request import Request
 from sassview.paint import application
@@ -31,6 +32,7 @@ def start_application(arguments: list[str]) -> QApplication:
     if made is not existing:
         garbage.Collector(made)
         turns.between_imports()
+        threads.prepare()
     made.setApplicationName("sassview")
     return made
 

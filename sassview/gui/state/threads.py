@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 
 _Work = Callable[[], object]
+_USUAL = 12
 _idle: list[queue.SimpleQueue[_Work]] = []
 
 
@@ -18,6 +19,12 @@ def _add_one() -> None:
     inbox = queue.SimpleQueue[_Work]()
     threading.Thread(target=_serve, args=[inbox], daemon=True).start()
     _idle.append(inbox)
+
+
+def prepare() -> None:
+    """Starts as many as a function's views need, before there is a window to stall."""
+    while len(_idle) < _USUAL:
+        _add_one()
 
 
 def start(work: _Work) -> None:

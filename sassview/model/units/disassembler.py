@@ -206,7 +206,7 @@ class CubinDisassembler(Disassembler):
         return "listing", _FORMAT, _FLAGS, self.unit.digest, tool.identity, section.index, section.code_bytes
 
     def _missing(self, tool: Tool, sections: Sequence[CodeSection]) -> list[CodeSection]:
-        by_key = {self._key(tool, section): section for section in sections}
+        by_key = {self._key(tool, section): section for section in cancel.paced(sections, 64)}
         return [by_key[key] for key in cache.missing(list(by_key))]
 
     def _neighbours(self, tool: Tool, section: CodeSection, budget: int) -> list[CodeSection]:
