@@ -98,6 +98,12 @@ def own_megabytes(field: str = "VmHWM") -> float:
     return int(Path("/proc/self/status").read_text().partition(field + ":")[2].split()[0]) / 1024
 
 
+def processor_ticks() -> tuple[int, int]:
+    """Those that a virtual machine's host has taken so far, and all."""
+    ticks = list(map(int, Path("/proc/stat").read_text().split()[1:9]))
+    return ticks[-1], sum(ticks)
+
+
 def _figure(value: float, unit: str) -> str:
     return f"{value:,.0f} {unit}".strip() if value >= 100 else f"{value:.3g} {unit}".strip()
 

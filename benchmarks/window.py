@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from operator import sub
 
 from benchmarks import harness, inputs
 from benchmarks.harness import Row
@@ -75,8 +76,11 @@ def _medians(function: Callable[..., dict[str, float]], *arguments: object) -> d
     keys: list[str] = []
 
     def once() -> list[float]:
+        before = harness.processor_ticks()
         with harness.new_user():
             found = harness.probe(function, *arguments)
+        taken, ticks = map(sub, harness.processor_ticks(), before)
+        found["taken"] = 100 * taken / ticks
         keys[:] = found
         return list(found.values())
 
@@ -100,7 +104,7 @@ def rows() -> Iterator[Row]:
     )
     yield Row(f"from the last of {_CLICKS} quick clicks to its listing", ours["clicks"])
     yield Row("nvdisasm processes left after them", ours["orphans"], limit=0, unit="")
-    yield Row("longest stall of the GUI thread in all that", ours["stall"] * 1000, limit=50, unit="ms")
-    yield Row(
-        "the same with estimates and the emulator", _medians(at_work)["stall"] * 1000, limit=50, unit="ms"
-    )
+    stalls = {"longest stall of the GUI thread in all that": ours}
+    for work, found in (stalls | {"the same with estimates and the emulator": _medians(at_work)}).items():
+        yield Row(work, found["stall"] * 1000, limit=50, unit="ms")
+        yield Row("the share of the processor that the host took meanwhile", found["taken"], unit="%")
