@@ -65,10 +65,6 @@ def of(listing: Listing, flow: ControlFlow, life: LifeRanges) -> Slice:
     effects = {each: (*_effect(each), each.guard == ALWAYS, each.moves_data) for each in paced(set(code))}
     steps = [(row, *effects[each]) for row, each in paced(enumerate(code), 4096)]
     calls = {row for row, each in enumerate(code) if each.flow is Flow.CALL}
-    callers = {
-        callee: [block for block in flow.calls if flow.calls[block] == callee]
-        for callee in set(flow.calls.values())
-    }
     pending, leaving = set(range(len(flow.blocks))), dict[int, int]()
     written = [reduce(or_, (each[3] for each in steps[own.start : own.stop])) for own in paced(flow.blocks)]
     for row in calls:
@@ -101,5 +97,5 @@ def of(listing: Listing, flow: ControlFlow, life: LifeRanges) -> Slice:
             found.rows[block] = rows[::-1]
             if needed != found.needed[block]:
                 found.needed[block] = needed
-                pending.update(flow.predecessors[block], callers.get(block, ()))
+                pending.update(flow.predecessors[block], flow.callers.get(block, ()))
     return found

@@ -151,17 +151,17 @@ class Leftovers:
         return found
 
     def _is_seen(self, block: int, row: int, bit: int) -> bool:
-        """Or spreads too far to tell. Either holds too for all that lead to such a state, in any search."""
+        """Or spreads too far to tell. A state that leads to a read is remembered for later searches."""
         start = block, row + 1, bit, frozenset({self._test(block, row, self._code[row].guard)})
         steps, seen, hopeless = self._steps, {start}, self._hopeless
-        path, pending = list[tuple[_State, int]](), [(start, 0)]
+        path, pending = list[_State](), [(start, 0)]
         while pending:
             state, depth = pending.pop()
-            path[depth:] = [(state, len(seen))]
+            path[depth:] = [state]
             if state not in steps:
                 steps[state] = self._step(state)
             if (following := steps[state]) is None or not hopeless.isdisjoint(following):
-                hopeless.update(each for each, _ in path)
+                hopeless.update(path)
                 return True
             for each in following:
                 if each not in seen:

@@ -100,9 +100,6 @@ class _Walk:
         self.rows: set[int] = set()
         self._through: dict[tuple[int, int], tuple[int, bool]] = {}
         self._hits = 0
-        self.callers = defaultdict(list)
-        for block, callee in self.flow.calls.items():
-            self.callers[callee].append(block)
 
     def take(self, row: int) -> None:
         self.rows.add(row)
@@ -198,10 +195,10 @@ class _Backward(_Walk):
             for each in flow.predecessors[block]
         ]
         targets += [(each, followed) for each in flow.unknown_jumps if block]
-        for caller in self.callers.get(block, ()) if to_callers and followed & _REGISTERS else ():
+        for caller in flow.callers.get(block, ()) if to_callers and followed & _REGISTERS else ():
             self.take(flow.blocks[caller][-1])
             targets.append((caller, followed & _REGISTERS))
-        return targets, followed if block in self.callers else 0
+        return targets, followed if block in flow.callers else 0
 
 
 class _Forward(_Walk):
@@ -228,7 +225,7 @@ class _Forward(_Walk):
         returns = self.slicer.listing.instructions[flow.blocks[block][-1]].flow is Flow.RETURN
         if returns and to_callers and followed & _REGISTERS:
             routines = [entry for entry, blocks in self.slicer.returns.items() if block in blocks]
-            for caller in (each for entry in routines for each in self.callers.get(entry, ())):
+            for caller in (each for entry in routines for each in flow.callers.get(entry, ())):
                 if followed & self.life.after[flow.blocks[caller][-1]]:
                     self.take(flow.blocks[caller][-1])
                     following += flow.successors[caller]

@@ -81,6 +81,14 @@ class ControlFlow:
         return {block: loop for loop in self.loops for block in loop.blocks}
 
     @cached_property
+    def callers(self) -> Mapping[int, Sequence[int]]:
+        """By a subroutine's entry, the blocks that call it."""
+        found: dict[int, list[int]] = {}
+        for block, callee in self.calls.items():
+            found.setdefault(callee, []).append(block)
+        return found
+
+    @cached_property
     def unreachable(self) -> frozenset[int]:
         """The blocks that no path enters. Empty if any jump's target is unknown."""
         if self.unknown_jumps:

@@ -126,7 +126,7 @@ class Cycles:
                 and self._executed[entry]
                 and depth < _DEEPEST_CALL
             ):
-                callers = sum(self._executed[each] for each, to in flow.calls.items() if to == entry)
+                callers = sum(self._executed[each] for each in flow.callers.get(entry, ()))
                 routine = next(each for each in flow.routines if each.entry == entry)
                 yield from self._path(routine.blocks, -1, share * self._executed[block] / callers, depth + 1)
 

@@ -160,6 +160,8 @@ class PossibleValues:
     def _is_followed(self, node: Node) -> bool:
         if node.op is Source.UNKNOWN or len(self._cases) > _MOST_NODES:
             return False
+        if node.op is Source.LOAD and node.detail.space is not Space.SHARED:  # its address tells nothing
+            return False
         if self._by_thread:
             return node.by_thread or (bool(node.args) and all(each.type == PRED for each in node.args))
         return node.by_thread or not (node.type.is_float or any(each.type.is_float for each in node.args))

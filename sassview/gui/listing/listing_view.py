@@ -88,7 +88,8 @@ class ListingView(QAbstractScrollArea):
         self.pseudo.follow(current)
         self.pseudo.arrived.connect(self._take_pseudo)
         self.pseudo.finished.connect(self._hide_folded)
-        self.scrolled.connect(self._fetch_pseudo)
+        for each in (self.scrolled, current.rested):
+            each.connect(self._fetch_pseudo)
         self._in_sight = LanesInSight(self)
         self._in_sight.changed.connect(self.rebuild)
         for each in (self.scrolled, self._cursor.lit):
@@ -127,10 +128,8 @@ class ListingView(QAbstractScrollArea):
             part = slice(max(0, start), stop)
             return list(lines.rows[part][lines.hidden[part] == 0].tolist())
 
-        below, above = (
-            rows(shown.stop, shown.stop + _ROWS_AHEAD),
-            rows(shown.start - _ROWS_AHEAD, shown.start),
-        )
+        ahead = _ROWS_AHEAD if self._current.has_rested else 0  # a long block would hold up the other views
+        below, above = rows(shown.stop, shown.stop + ahead), rows(shown.start - ahead, shown.start)
         self.pseudo.want(rows(shown.start, shown.stop), below + above[::-1])
         self._hide_folded()
 

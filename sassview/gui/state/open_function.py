@@ -79,6 +79,7 @@ class OpenFunction(QObject):
         self.previous_function: Function | None = None
         self.opening_row: int | None = None  # where the function has opened, if no row was asked for
         self.rebuilt = False  # whether the open function is the successor of `previous`
+        self.has_rested = False  # whether `rested` was sent for this layout
         self._job, self._prefetch_job = Job(self), Job(self, awaited=False)
         self.columns: tuple[str, ...] = ()  # in the order in which they were chosen
         self._chosen_columns: Sequence[str] = ()
@@ -275,14 +276,15 @@ class OpenFunction(QObject):
                 self.said.emit(str(refusal))
         self.cursor.reset(len(layout.listing), self._last_rows.get(function, 0))
         self._update(function, layout, None)
-        self._work_ahead(function, has_rested=False)
+        self._work_ahead(function, has_paused=False)
 
-    def _work_ahead(self, function: Function, has_rested: bool = True) -> None:
+    def _work_ahead(self, function: Function, has_paused: bool = True) -> None:
         """Only once the views of the open function are filled."""
         document = self.parent()
-        if not has_rested or jobs.awaited_under((document and document.parent()) or self):
+        if not has_paused or jobs.awaited_under((document and document.parent()) or self):
             self._prefetch_job.run(lambda: cancel.pause(_REST), lambda _: self._work_ahead(function))
         else:
+            self.has_rested = True
             self.rested.emit()
             self._prefetch_job.run(lambda: prefetch.around(function))
 
@@ -302,7 +304,7 @@ class OpenFunction(QObject):
         if status and not status.busy:  # its listing will not come
             self._worker_job.cancel()
         if layout is not old_layout:
-            self.code = kept.latest(layout.analysis) if layout else None
+            self.code, self.has_rested = kept.latest(layout.analysis) if layout else None, False
         if function is not old_function:
             self.function_changed.emit()
         if layout is not old_layout:

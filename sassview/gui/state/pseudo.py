@@ -14,7 +14,6 @@ from sassview.model.pseudo.line import Line
 from sassview.toolchain import cancel
 
 _SECONDS_BETWEEN_ARRIVALS = 0.08
-_BEFORE_WORKING_AHEAD = 0.4  # seconds, in which the function's other views are filled
 
 
 class PseudoLines(QObject):
@@ -78,12 +77,11 @@ class PseudoLines(QObject):
     def _work(self, code: Code) -> Iterator[None]:
         last = time.monotonic()
         code.wait()
-        if code.is_only_restored and self._next(code) not in self._wanted[0]:
-            yield
-            cancel.pause(_BEFORE_WORKING_AHEAD)
         while (row := self._next(code)) is not None:
             cancel.checkpoint()
             code.line(row)
+            if self._next(code) is None:
+                break
             in_sight = self._wanted[0]
             late = time.monotonic() - last > _SECONDS_BETWEEN_ARRIVALS
             # Another job may have written those in sight.

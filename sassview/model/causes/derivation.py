@@ -267,7 +267,7 @@ class _Walk:
         """The argument of a subroutine: one of those that its callers pass."""
         flow, block = self._lifter.flow, self._lifter.block_of(words[0])
         routine = next((each for each in flow.routines if block in each.blocks), None)
-        callers = [each for each, callee in flow.calls.items() if routine and callee == routine.entry]
+        callers = flow.callers.get(routine.entry, ()) if routine else ()
         if (
             not routine
             or not 0 < len(callers) <= _MOST_WRITES

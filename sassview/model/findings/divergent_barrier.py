@@ -1,8 +1,11 @@
 """A barrier of the whole block that, by their indices, only some of its threads reach."""
 
+import functools
 import math
+from collections.abc import Callable
 
 from sassview.analysis.flow.conditions import reached
+from sassview.analysis.flow.joins import Joins
 from sassview.analysis.occupancy import warps
 from sassview.analysis.synchronisation.possible_values import WARP
 from sassview.analysis.synchronisation.reach import Reach
@@ -31,9 +34,8 @@ def _from_index(study: Study, row: int, most: float = math.inf) -> set[int]:
     code = study.listing.instructions
     if code[row].guard == ALWAYS:
         return set()
-    rows = set(study.analysis.slicer.backward(row, 1 << (code[row].guard >> 1), source=True, most=most)) - {
-        row
-    }
+    guard = 1 << (code[row].guard >> 1)
+    rows = set(study.analysis.slicer.backward(row, guard, source=True, most=most)) - {row}
     return rows if any("SR_TID.X" in code[each].operands for each in rows) else set()
 
 
@@ -57,7 +59,9 @@ def _parts_threads(study: Study, reach: Reach, row: int) -> bool:
     return _is_bound(study, rows)
 
 
-def _is_passed_by(study: Study, reach: Reach, block: int, barriers: set[int]) -> bool:
+def _is_passed_by(
+    study: Study, joins: Joins, parts_threads: Callable[[int], bool], block: int, barriers: set[int]
+) -> bool:
     """Threads that exit are not waited for, so the others must go on to shared memory or to a barrier."""
     flow, code, earlier = study.flow, study.listing.instructions, [block]
     for each in earlier:
@@ -68,7 +72,13 @@ def _is_passed_by(study: Study, reach: Reach, block: int, barriers: set[int]) ->
         stays = flow.innermost_loop.get(block) is None or flow.innermost_loop[block].blocks.issuperset(
             flow.successors[fork]
         )
-        if len(flow.successors[fork]) == 2 and stays and _parts_threads(study, reach, flow.blocks[fork][-1]):
+        test = flow.blocks[fork][-1]
+        if (
+            len(flow.successors[fork]) == 2
+            and stays
+            and not joins.all_reach(test, block)
+            and parts_threads(test)
+        ):
             ours, theirs = sorted(
                 (reached(flow, each, fork) for each in flow.successors[fork]),
                 key=lambda each: block not in each,
@@ -98,9 +108,14 @@ def find(study: Study) -> list[Finding]:
     code, flow = study.listing.instructions, study.flow
     whole = {each for each in set(code) if _is_whole(each)} if not study.is_giant else ()
     rows = [row for row, each in enumerate(code) if each in whole]
+    if not rows:
+        return []
     blocks, guards = set(map(flow.block_at, rows)), {code[row].guard for row in rows}
     own = found.sampled if (found := timed.if_known(study)) else None
-    is_run, reach = False, synchronisation.reach(study.analysis)
+    parts_threads = functools.cache(
+        functools.partial(_parts_threads, study, synchronisation.reach(study.analysis))
+    )
+    is_run, joins = False, Joins(study.listing, flow)
     if own and not (own.numbers or own.arrays or study.launch.block.origin.is_guess):
         rows, is_run = [row for row in rows if row in own.counted.parted], True
     return on_rows(
@@ -110,8 +125,8 @@ def find(study: Study) -> list[Finding]:
         (
             row
             for row in rows
-            if (code[row].guard ^ 1 not in guards and _parts_threads(study, reach, row))
-            or _is_passed_by(study, reach, flow.block_at(row), blocks)
+            if (code[row].guard ^ 1 not in guards and parts_threads(row))
+            or _is_passed_by(study, joins, parts_threads, flow.block_at(row), blocks)
             or (is_run and _is_left_early(study, flow.block_at(row), blocks))
         ),
         "{} barrier[|s] of the whole block [depends|depend] on the thread, so that only some may get there.",

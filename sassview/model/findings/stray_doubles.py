@@ -3,6 +3,9 @@
 The maths library's functions of doubles widen floats too, but only those that they have narrowed before.
 """
 
+import functools
+from collections.abc import Callable, Collection, Sequence
+
 from sassview.analysis.flow import paths, writers
 from sassview.model.analysis import Analysis
 from sassview.model.findings.finding import Finding, on_rows
@@ -10,6 +13,7 @@ from sassview.model.study import Study
 from sassview.sass import registers, shape
 from sassview.sass.instruction import ALWAYS, Instruction
 from sassview.sass.semantics.entry import Category
+from sassview.toolchain.cancel import checkpoint
 
 _MOST_WRITERS = 32  # that are followed back from a widening
 _VALUES = registers.GPR.mask | registers.UGPR.mask
@@ -32,14 +36,15 @@ def _is_double(instruction: Instruction) -> bool:
     return wide or _narrows(instruction) or instruction.category is Category.DOUBLE
 
 
-def _is_programs_float(analysis: Analysis, widening: int) -> bool:
+def _is_programs_float(
+    code: Sequence[Instruction], sources: Callable[[int], Collection[int]], widening: int
+) -> bool:
     """Whether the float is loaded, or is computed from what was never a double."""
-    listing, flow = analysis.listing, analysis.flow
-    code, rows = listing.instructions, [widening]
+    rows = [widening]
     for row in rows:
         if row != widening and (code[row].category in _MEMORY or code[row].opcode == "LDL"):
             continue
-        found = writers.of(listing, flow, row, code[row].reads & _VALUES)
+        found = sources(row)
         if row == widening and any(code[at].category in _MEMORY for at in found):
             return True
         if any(_is_double(code[at]) for at in found):
@@ -92,7 +97,15 @@ def find(study: Study) -> list[Finding]:
     analysis = study.analysis
     code = analysis.listing.instructions
     kinds = set(filter(_widens, set(code)))
-    widenings = {row for row, each in enumerate(code) if each in kinds and _is_programs_float(analysis, row)}
+
+    @functools.cache
+    def sources(row: int) -> Collection[int]:
+        checkpoint()
+        return writers.of(analysis.listing, analysis.flow, row, code[row].reads & _VALUES)
+
+    widenings = {
+        row for row, each in enumerate(code) if each in kinds and _is_programs_float(code, sources, row)
+    }
     rows = _detour(analysis, widenings) if widenings else set()
     computes = any(code[row].category is Category.DOUBLE for row in rows)
     ends_narrow = any(_narrows(code[row]) or code[row].opcode == "DSETP" for row in rows)

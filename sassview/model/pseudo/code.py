@@ -52,11 +52,6 @@ class Code:
             yield
             self.restore()
 
-    @property
-    def is_only_restored(self) -> bool:
-        """Whether all its lines came from the cache, so that the next one is costly."""
-        return bool(self._lines) and self._writing is None
-
     def wait(self) -> None:
         """For whoever writes now."""
         with cancel.holding(self._lock):
