@@ -31,13 +31,14 @@ def load_beside(function: "Function") -> None:
     # PySide aborts if another thread imports a module while it starts up.
     import PySide6.QtCore  # noqa: F401
 
-    from sassview.toolchain import cancel
+    from sassview.model import prefetch
 
-    with cancel.meanwhile(lambda: function.disassembler.prepare(function.section)):
+    with prefetch.disassembling(function):
         function.unit.workspace.graphviz.warm_up()
-        from sassview.graph import dot  # noqa: F401
+        from sassview.model.overlays import registry  # noqa: F401
         from sassview.paint import application, code
         from sassview.paint.export import graph_export, pages  # noqa: F401
+        from sassview.sass.text import parser  # noqa: F401
 
         application.ensure()
         code.advance(code.font(12))

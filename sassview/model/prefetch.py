@@ -52,6 +52,24 @@ def spare_worker(function: Function) -> AbstractContextManager[None]:
     return pool.spare(*(_FOR_A_GIANT if function.instructions > GIANT else _FOR_ACCESSES))
 
 
+@contextmanager
+def disassembling(function: Function) -> Iterator[None]:
+    """The block starts once nvdisasm has, so that its imports do not hold that up."""
+    started = threading.Event()
+
+    def work() -> None:
+        try:
+            if not function.disassembler.is_ready(function.section):
+                with process.announced(started.set):
+                    function.disassembler.prepare(function.section)
+        finally:
+            started.set()
+
+    with cancel.meanwhile(work):
+        started.wait()
+        yield
+
+
 def _open_and_disassemble(
     request: Request,
     opened: Future[Binary | None],

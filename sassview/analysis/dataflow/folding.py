@@ -47,9 +47,7 @@ class Statement(NamedTuple):
     otherwise: Expr | None = None  # what its load gives where the guard is false
     operands: tuple[Expr, ...] = ()  # of a call, or of an instruction that is not modelled
     results: tuple[Expr, ...] = ()
-    copies: tuple[
-        Set, ...
-    ] = ()  # of values that later rows still name, made before all else and under no guard
+    copies: tuple[Set, ...] = ()  # of values that later rows still name; made first, under no guard
 
 
 class _Read(NamedTuple):

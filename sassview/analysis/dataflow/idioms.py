@@ -21,7 +21,7 @@ from sassview.sass import registers
 from sassview.sass.instruction import Instruction, decode
 from sassview.sass.semantics import build
 from sassview.sass.semantics.tree import Expr, Mode, Op
-from sassview.sass.semantics.types import F32, F64, S32, U32, U64, Type
+from sassview.sass.semantics.types import F32, F64, PRED, S32, U32, U64, Type
 from sassview.toolchain.cancel import checkpoint
 
 _MOST_TRIES, _MOST_CHOICES, _MOST_OPERANDS = 28, 8, 24
@@ -35,9 +35,7 @@ class Idiom(NamedTuple):
     meaning: Callable[..., Expr | None]  # of the inputs; None where they do not qualify
     sass: str
     result: str = ""  # a pair of registers, where the last line writes only one of them
-    numbers: tuple[
-        int, ...
-    ] = ()  # the inputs that must be constants, of which the last step has one as a factor
+    numbers: tuple[int, ...] = ()  # the inputs that must be constants; one is a factor of the last step
 
 
 def _function(name: str) -> Callable[..., Expr]:
@@ -224,6 +222,8 @@ def _is_landmark(node: Expr) -> bool:
     """A step that the compiler has only one way to write."""
     if node.op is Op.PART:
         return node.detail == 32 and node.args[0].op in (Op.ADD, Op.MULTIPLY_WIDE)
+    if node.op is Op.OR:  # the test of a DSETP.MAX or .MIN
+        return node.type == PRED
     return node.op in (Op.APPROXIMATE, Op.FMA) or (node.op is Op.CONVERT and node.detail is not None)
 
 

@@ -32,9 +32,7 @@ class Lifted(NamedTuple):
     merges: bool = False  # whether some result's tree chooses between a new value and the register's old one
     held: tuple[Value, ...] = ()  # those that must be in their own registers here
     otherwise: Expr | None = None  # the number that a guarded load leaves in its registers
-    operands: tuple[
-        Expr, ...
-    ] = ()  # the arguments of a call to outside, or what an unknown instruction reads
+    operands: tuple[Expr, ...] = ()  # of a call to outside, or of an instruction that is not modelled
 
 
 def _stays(node: Expr) -> bool:
@@ -62,6 +60,7 @@ class Lifter:
         self.outside_calls = frozenset(self.flow.abi_calls)
         approximating = (each for each in set(self.listing.instructions) if each.opcode == "MUFU")
         self.functions = frozenset(name for each in approximating for name in each.modifiers)
+        self.no_idioms: set[tuple[Value, ...]] = set()  # pairs of words that were searched for one
         self._rows: dict[int, Lifted] = {}
         self._entering: dict[tuple[int, int], Value] = {}
         self._blocks: dict[Value, int] = {}  # of the entering values
@@ -213,7 +212,10 @@ class _Row:
         words = [self._read(register.detail + at) for at in range(register.type.words)]
         found = straight.operand(words)
         is_computed = look(found).op is Op.JOIN and len(words) == 2 and all(each.tree for each in words)
-        if not (meant := self._recognise(look(found)) if is_computed else None):
+        if not is_computed or (pair := tuple(words)) in self.lifter.no_idioms:
+            return found
+        if not (meant := self._recognise(look(found))):
+            self.lifter.no_idioms.add(pair)
             return found
         whole = found.detail if found.op is Op.VALUE else wide.paired(words[0], words[1], found)
         whole.tree = terms.typed(meant, whole.type)

@@ -29,9 +29,7 @@ def rows(
     """From the header to a branch back to it. An inner loop runs once, and a slow path is avoided."""
     earlier = _forward_edges(flow, loop)
     avoided = {*slow, *flow.calls, *map(flow.block_at, flow.abi_calls)}
-    best: dict[
-        int, tuple[int, int | None]
-    ] = {}  # the score of the best path to a block, and the block before
+    best: dict[int, tuple[int, int | None]] = {}  # the score of the best path to a block, and the one before
     for block in TopologicalSorter(earlier).static_order():
         inner = flow.innermost_loop[block]
         retry = inner in spins and inner is not loop

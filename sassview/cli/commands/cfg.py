@@ -56,32 +56,33 @@ def command(
 ) -> None:
     """Draw a function's control-flow graph."""
     from sassview.binary.entry import Problem
-    from sassview.features.export import graph_text
+    from sassview.features.export import output
 
-    colouring = (
-        None if tint == "pressure" else picture_options.tint_named(tint)
-    )  # a wrong one is refused at once
-    suffix = f".{form}" if pages or every else graph_text.format_of(out)
+    # A wrong tint is refused at once. The usual one is loaded while nvdisasm runs.
+    colouring = None if tint == "pressure" else picture_options.tint_named(tint)
+    suffix = f".{form}" if pages or every else output.graph_format(out)
     if [pages, every, at is not None].count(True) > 1:
         raise typer.BadParameter("choose one of --at, --pages and --all")
     if (pages and form not in ("png", "svg")) or (at is not None and suffix == ".json"):
         raise typer.BadParameter("pages are png or svg, and JSON always has the whole graph")
     size = choice.pixels(fit, "--fit") if fit else None
-    if fit and (pages or scale or suffix in graph_text.SUFFIXES):
+    if fit and (pages or scale or suffix in output.GRAPH_TEXTS):
         raise typer.BadParameter("--fit is for one picture, and sets its scale")
 
     def save(study: "Study", path: Path) -> str:
+        from sassview.features.export import graph_text
         from sassview.features.export.reading import Form, Reading
-        from sassview.features.search import search
         from sassview.graph import folding
         from sassview.model.pseudo import kept
 
         analysis, choices = study.analysis, None
         reading = Reading(kept.code(analysis), Form.PSEUDO if pseudo else Form.SASS)
         if at is not None:
+            from sassview.features.search import search
+
             block = analysis.flow.block_at(search.row_of(analysis.listing, at))
             choices = folding.alternatives(folding.around(analysis.regions, block))
-        if suffix in graph_text.SUFFIXES:
+        if suffix in output.GRAPH_TEXTS:
             return graph_text.save(analysis, path, choices, reading)
         from sassview.paint.export import graph_export
         from sassview.paint.export import pages as paged
@@ -102,7 +103,7 @@ def command(
     with choice.open_file(file, arch, flags, raw, base) as binary:
         chosen = choice.Choice(function, index, arch, cubin)
         functions, problems = chosen.every(binary) if every else [chosen.one(binary)], []
-        if suffix not in graph_text.SUFFIXES:
+        if suffix not in output.GRAPH_TEXTS:
             picture_options.load_beside(functions[0])
         if not every:
             console.say(f"Wrote {out}. {save(functions[0].study(), out)}".strip())

@@ -128,22 +128,26 @@ def command(
     """Print one function's SASS, never wrapped."""
     from sassview.binary.names import printable
     from sassview.features import passthrough
-    from sassview.features.export import listing_json, listing_text
-    from sassview.model import debug_info
-    from sassview.model.overlays import cycle_cells, cycles
-    from sassview.model.pseudo import kept
-    from sassview.sass.control import HEADING
+    from sassview.model import prefetch
 
     if forward and value is None:
         raise typer.BadParameter("it needs --slice ADDRESS", param_hint="--forward")
-    overlays = _overlays(columns)
-    names = [overlay.name for overlay in overlays]
+    if columns is not None:
+        _overlays(columns)  # a wrong name is refused at once
     with choice.open_file(file, arch, flags, raw, base) as binary:
         chosen = choice.Choice(function, index, arch, cubin).one(binary)
         if nvdisasm is not None:
             sys.stdout.write(passthrough.output(chosen, nvdisasm))
             return
-        study = chosen.study()
+        with prefetch.disassembling(chosen):
+            from sassview.features.export import listing_json, listing_text
+            from sassview.model import debug_info
+            from sassview.model.overlays import cycle_cells, cycles
+            from sassview.model.pseudo import kept
+            from sassview.sass.control import HEADING
+
+            overlays = _overlays(columns)
+        names, study = [overlay.name for overlay in overlays], chosen.study()
         analysis = study.analysis
         lines_readable = not lines or debug_info.level(analysis.section) is not None
         within = _rows(analysis, span)

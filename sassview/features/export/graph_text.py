@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 
-from sassview.errors import OutputError
 from sassview.features.export import output
 from sassview.features.export.reading import AS_SASS, Reading
 from sassview.graph import diagram, dot, folding
@@ -11,15 +10,6 @@ from sassview.graph.folding import Folding
 from sassview.graph.wording import Wording
 from sassview.model.analysis import Analysis
 from sassview.storage import atomic
-
-SUFFIXES = (".dot", ".json")
-ALL_SUFFIXES = (".png", ".svg", ".pdf", *SUFFIXES)
-
-
-def format_of(path: Path) -> str:
-    if path.suffix.lower() not in ALL_SUFFIXES:
-        raise OutputError(f"{path.name} names no format. End it with one of {', '.join(ALL_SUFFIXES)}.")
-    return path.suffix.lower()
 
 
 def _as_json(analysis: Analysis, wording: Wording) -> str:
@@ -64,6 +54,6 @@ def save(
 ) -> str:
     """Returns what the file leaves out."""
     output.refuse_input(path, *output.origin(analysis.section))
-    data, omission = _encode(analysis, format_of(path), choices, reading.wording)
+    data, omission = _encode(analysis, output.graph_format(path), choices, reading.wording)
     atomic.write(path, data)
     return omission

@@ -1,4 +1,4 @@
-"""Guards the user's input against our own output."""
+"""Checks the names of outputs, and guards the user's input against them."""
 
 import os
 from pathlib import Path
@@ -6,6 +6,15 @@ from pathlib import Path
 from sassview.errors import OutputError
 from sassview.model.function import Function
 from sassview.model.units.code_unit import CodeSection
+
+GRAPH_TEXTS = (".dot", ".json")
+GRAPH_FORMATS = (".png", ".svg", ".pdf", *GRAPH_TEXTS)
+
+
+def graph_format(path: Path) -> str:
+    if path.suffix.lower() not in GRAPH_FORMATS:
+        raise OutputError(f"{path.name} names no format. End it with one of {', '.join(GRAPH_FORMATS)}.")
+    return path.suffix.lower()
 
 
 def refuse_input(target: Path, *inputs: Path) -> None:

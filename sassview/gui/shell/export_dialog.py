@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFileDialog, QFormL
 from sassview.binary import file_names, names
 from sassview.binary.entry import Problem
 from sassview.errors import SassviewError
-from sassview.features.export import each_function, graph_text
+from sassview.features.export import each_function, output
 from sassview.features.export.reading import Reading
 from sassview.graph import folding
 from sassview.graph.folding import Folding
@@ -169,7 +169,7 @@ class ExportDialog(QDialog):
     def _offer_formats(self) -> None:
         what = What(self.what.currentText())
         self.format.clear()
-        self.format.addItems([suffix[1:].upper() for suffix in _FORMATS.get(what, graph_text.ALL_SUFFIXES)])
+        self.format.addItems([suffix[1:].upper() for suffix in _FORMATS.get(what, output.GRAPH_FORMATS)])
         self.copy_button.setEnabled(what not in (What.PAGES, What.ALL))
 
     def _options(self) -> graph_export.PictureOptions:
@@ -237,7 +237,7 @@ class ExportDialog(QDialog):
             name = QFileDialog.getExistingDirectory(self, "Export into a Folder")
         else:
             name, _ = QFileDialog.getSaveFileName(self, "Export", suggestion + suffix, f"*{suffix}")
-            if name and Path(name).suffix.lower() not in graph_text.ALL_SUFFIXES:
+            if name and Path(name).suffix.lower() not in output.GRAPH_FORMATS:
                 name += suffix
         return Path(name) if name else None
 

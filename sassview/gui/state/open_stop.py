@@ -67,9 +67,8 @@ class OpenStop(QObject):
         self.site: Site | None = None
         self.shown: Shown | None = None
         self.message = ""
-        self.breakpoints: dict[
-            tuple[str, int], tuple[Triple | None, Triple | None]
-        ] = {}  # by function and address
+        # By function and address.
+        self.breakpoints: dict[tuple[str, int], tuple[Triple | None, Triple | None]] = {}
         self._job, self._marks_job = Job(self), Job(self)
         file.binary_changed.connect(self._take_own)
         current.layout_changed.connect(self._mark)

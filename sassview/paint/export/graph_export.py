@@ -148,8 +148,8 @@ def save_graph(
     study: Study, path: Path, options: PictureOptions, choices: list[Folding] | None = None
 ) -> str:
     """Writes the format that the suffix names. Returns what the picture leaves out."""
-    suffix = graph_text.format_of(path)
-    if suffix in graph_text.SUFFIXES:
+    suffix = output.graph_format(path)
+    if suffix in output.GRAPH_TEXTS:
         return graph_text.save(study.analysis, path, choices, options.reading)
     output.refuse_input(path, *output.origin(study.analysis.section))
     graph = fitting_graph(study, choices or folding.alternatives(study.analysis.regions.root), options)
