@@ -1,6 +1,7 @@
 """Compares listings that are made from distinct encodings with nvdisasm's whole ones, in the test libraries.
 
 `python -m benchmarks.listings ROWS` takes up to so many rows of each library, from cubins in a random order.
+Further arguments name some of those libraries, or other files.
 """
 
 import gc
@@ -45,7 +46,8 @@ def _sample(functions: list[Function], rows: int) -> Iterator[list[Function]]:
 
 def compare(name: str, rows: int) -> Counter[str]:
     found = Counter[str]()
-    with harness.new_user(), sassview.open(libraries.library(name)) as binary:
+    path = libraries.library(name) if name in libraries.LIBRARIES else name
+    with harness.new_user(), sassview.open(path) as binary:
         functions = [each for each in binary.functions() if each.section.arch.sm >= 75]
         found["rows in all"] = sum(each.instructions for each in functions)
         for chosen in _sample(functions, rows):
