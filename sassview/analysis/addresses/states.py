@@ -7,9 +7,8 @@ from sassview.analysis.addresses import values
 from sassview.analysis.addresses.evaluation import Registers
 from sassview.analysis.addresses.values import TRUE, Cause, Lanes, Truth, Value
 
-Sides = frozenset[
-    tuple[int, bool, Cause]
-]  # each a branch's row, whether it is taken, and why that is not known
+# Each is a branch's row, whether it is taken, and why that is not known.
+Sides = frozenset[tuple[int, bool, Cause]]
 
 
 @dataclass

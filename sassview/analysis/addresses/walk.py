@@ -11,49 +11,26 @@ from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
-from sassview.analysis.addresses import evaluation, spaces, values
 from sassview.analysis.addresses import slice as slicing
-from sassview.analysis.addresses.evaluation import Evaluation, Registers, words
+from sassview.analysis.addresses import values
+from sassview.analysis.addresses.evaluation import Registers
+from sassview.analysis.addresses.execution import Executor, Noted, Plan, Visit
 from sassview.analysis.addresses.initial_state import InitialState
 from sassview.analysis.addresses.states import Pending, Sides, State, merge
-from sassview.analysis.addresses.values import FALSE, TRUE, Cause, Lanes, Origin, Truth, Value
+from sassview.analysis.addresses.values import Cause, Lanes, Origin, Value
 from sassview.analysis.addresses.widening import Changes, Widening, lasts_all_trips
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.flow.joins import Joins
 from sassview.analysis.flow.loops import Loop
 from sassview.analysis.registers.liveness import LifeRanges
 from sassview.sass import registers
-from sassview.sass.instruction import NEVER, Flow, Instruction
+from sassview.sass.instruction import Flow, Instruction
 from sassview.sass.listing import Listing
-from sassview.sass.semantics import build
-from sassview.sass.semantics.effects import Async, Branch, Load, Space, Store
-from sassview.sass.semantics.entry import Depends
 from sassview.toolchain.cancel import checkpoint, paced
 
 MOST_TRIPS = 300
 _TRIP_STEPS = 10_000  # instructions that may be spent on running loops trip by trip
 _DEEPEST_CALL = 8
-
-
-class Visit(NamedTuple):
-    """One execution of an access by the block."""
-
-    row: int
-    addresses: list[Value]  # a copy has two: the shared one first
-    warps: Lanes  # which of them execute it
-    lanes: Lanes  # which of them take part; in a copy that can fill with zeros, which of them write
-    reading: Lanes
-    doubt: Cause | None  # why fewer lanes may take part
-    spaces: frozenset[Space] = frozenset()  # that a generic address may lie in
-
-
-class _Noted(NamedTuple):
-    """An access whose result does not matter. Most are dropped with their pass, so it is worked out last."""
-
-    row: int
-    plan: "_Plan"
-    inputs: tuple[Value | Truth | None, ...]
-    state: State
 
 
 class _Called(NamedTuple):
@@ -67,70 +44,33 @@ class _Called(NamedTuple):
 class _Route(NamedTuple):
     """What the walk asks of a block, worked out once for all its visits."""
 
-    rows: list[tuple[int, "_Plan"]]
+    rows: list[tuple[int, Plan]]
     steps: int
     spent: list[int] | None  # the registers that may come in and are not needed; None if any may
     exits: list[tuple[int, bool]] | None  # after a test: each successor, and whether a jump leads there
-
-
-class _Plan:
-    """What the walk asks of an instruction, worked out once for all its visits."""
-
-    def __init__(self, instruction: Instruction) -> None:
-        meaning, self.moves_data = instruction.meaning, instruction.moves_data
-        self.effects, self.sets = meaning.effects, evaluation.sets(meaning)
-        self.writes = list(registers.bits(instruction.writes))
-        self.tests = list(registers.bits(instruction.writes & registers.PREDICATES))
-        self.reads = list(registers.bits(instruction.reads))
-        self.is_access = slicing.is_access(instruction)
-        self.slots = slicing.slots(instruction)
-        # What a reload gives is in its slots, whatever its address.
-        self.is_move = (
-            bool(self.slots) and isinstance(first := self.effects[0], Load | Store) and first.place.size >= 4
-        )
-        self.is_call = instruction.flow is Flow.CALL
-        self.is_plain = not (self.is_access or instruction.guard or self.is_call)
-        self.addresses = (
-            [evaluation.low_word(each.address) for each in meaning.places] if self.is_access else []
-        )
-
-
-def _likeness(held: Value | Truth | None) -> object:
-    """Values of which nothing is known are alike if their causes are."""
-    is_lost = type(held) is Value and held.lanes is None and not held.guarded
-    return (held.cause, held.mixed_by) if is_lost else held  # type: ignore[union-attr]
 
 
 def _among(active: Lanes, lanes: Lanes) -> Lanes:
     return active if lanes is True else active & lanes
 
 
-def _loaded(plan: _Plan, visit: Visit) -> Value:
-    effect, cause = plan.effects[0], Cause(Origin.DATA, visit.row)
-    plain = isinstance(effect, Load) and effect.place.space is not Space.LOCAL and not effect.matrices
-    alike = plain and all(each.uniform for each in visit.addresses)
-    return values.fresh(cause) if alike and Space.LOCAL not in visit.spaces else Value(None, cause)
-
-
 class _Walk:
     def __init__(self, listing: Listing, flow: ControlFlow, life: LifeRanges, launch: InitialState) -> None:
-        self._code, self._flow, self._life, self._launch = listing.instructions, flow, life, launch
+        self._code, self._flow, self._launch = listing.instructions, flow, launch
         self._slice = slicing.of(listing, flow, life)
         self._orders: dict[object, list[int | Loop]] = {}
-        self._plans: dict[Instruction, _Plan] = {}
+        self._plans: dict[Instruction, Plan] = {}
         self._open: set[Loop] = set()  # the loops that cannot be run trip by trip
         self._widened_before = defaultdict[Loop, Changes](Changes)
         self._joins = Joins(listing, flow)
         self._depth = self._put_off = 0  # the loops that are being widened; the passes left to an outer one
-        self._parting: set[int] = set()  # the rows whose test was seen to part the lanes of a warp
         self._routes: dict[int, _Route] = {}
-        self._results: dict[int, tuple[list[object], Registers]] = {}  # by row, after their inputs
         self._steps, self._calls = 0, tuple[int, ...]()
         self._routines = {each.entry: each.blocks for each in flow.routines}
-        self._reaches = spaces.of(listing, flow, life)
         self._skipped: dict[int, int] = {}  # the subroutines with a call that was not followed, and its row
-        self.visits: list[Visit | _Noted | _Called] = []  # of the routine that is being walked
-        self.found: list[Visit | _Noted] = []
+        self.visits: list[Visit | Noted | _Called] = []  # of the routine that is being walked
+        self.found: list[Visit | Noted] = []
+        self.executor = Executor(listing, flow, life, launch, self._slice.results)
 
     def run(self) -> None:
         """Then each subroutine that a pointer or a recursion reaches, with unknown arguments and lanes."""
@@ -258,7 +198,7 @@ class _Walk:
     def _route(self, block: int) -> _Route:
         flow, code, rows = self._flow, self._code, self._slice.rows[block]
         run = [row for row in rows if code[row].flow in (Flow.NEXT, Flow.CALL) and row not in flow.jumps]
-        self._plans |= {each: _Plan(each) for each in {code[row] for row in run} if each not in self._plans}
+        self._plans |= {each: Plan(each) for each in {code[row] for row in run} if each not in self._plans}
         last, coming = flow.blocks[block][-1], 0
         for each in flow.predecessors[block]:
             coming |= self._slice.needed[each] | self._slice.written[each]
@@ -287,7 +227,9 @@ class _Walk:
         self._steps += steps
         lanes = state.active.tobytes() if rows and self._steps > _TRIP_STEPS else b""
         for row, plan in rows:
-            self._execute(row, plan, state, lanes)
+            if plan.is_call:
+                self._call(row, self.executor.calling(row, state))
+            self.executor.execute(row, plan, state, lanes, self.visits.append)
         last, successors = self._flow.blocks[block][-1], self._flow.successors[block]
         if exits is None:
             if successors[1:]:  # a table of jumps
@@ -296,7 +238,7 @@ class _Walk:
             for successor in successors:
                 self._send(pending, successor, state)
             return
-        taken, split_by = self._taken(last, state), state.split_by
+        taken, split_by = self.executor.taken(last, state), state.split_by
         if taken.cause and values.some(_among(_among(state.active, taken.yes), taken.no)):
             split_by = taken.cause
             self._leave_open(block, successors)
@@ -316,100 +258,6 @@ class _Walk:
         while loop and (loop.header in successors or not loop.blocks.issuperset(successors)):
             self._open.add(loop)
             loop = loop.parent
-
-    def _guard(self, row: int, held: Registers) -> Truth:
-        guard = self._code[row].guard
-        if guard <= NEVER:
-            return FALSE if guard else TRUE
-        found: Truth = held.get(guard >> 1) or values.undecided(Value(None, Cause(Origin.UNFOLLOWED, row)))
-        return ~found if guard & 1 else found
-
-    def _taken(self, row: int, state: State) -> Truth:
-        """In which lanes a branch, a return or an exit happens."""
-        ending, guard = self._code[row], self._guard(row, state.held)
-        if not ending.other_condition:
-            return guard
-        run, (branch, *_) = (
-            Evaluation(row, state.held, guard, self._launch, state.active),
-            ending.meaning.effects,
-        )
-        if isinstance(branch, Branch):
-            return run.of(ending.meaning.guard) & run.of(branch.when)  # type: ignore[no-any-return]
-        return guard & values.undecided(self._unfollowed(run))
-
-    def _unfollowed(self, run: Evaluation) -> Value:
-        """The result of an instruction whose value is not modelled."""
-        instruction = self._code[run.row]
-        if instruction.entry.depends is not Depends.OPERANDS:
-            return Value(None, Cause(Origin.DATA, run.row))
-        read = instruction.reads & ~(1 << (instruction.guard >> 1) if instruction.guard > NEVER else 0)
-        inputs = [
-            run.predicate(bit) if registers.PREDICATES >> bit & 1 else run.register(bit)
-            for bit in registers.bits(read)
-        ]
-        return values.opaque(inputs, run.row)
-
-    def _execute(self, row: int, plan: _Plan, state: State, lanes: bytes) -> None:
-        """Given the active `lanes`, it keeps a result for a further pass with the same inputs."""
-        held, inputs = state.held, None
-        if plan.is_access and (plan.is_move or row not in self._slice.results):
-            self.visits.append(_Noted(row, plan, tuple(map(held.get, plan.reads)), state))
-            if row not in self._slice.results:
-                return
-        if lanes and plan.is_plain:
-            inputs = [lanes, *map(_likeness, map(held.get, plan.reads))]
-            if (last := self._results.get(row)) and last[0] == inputs:
-                held |= last[1]
-                return
-        guard = self._guard(row, held)
-        run = Evaluation(row, held, guard, self._launch, state.active)
-        writes, rest = plan.writes, None
-        if plan.is_call:
-            written, rest = {}, Value(None, Cause(Origin.UNFOLLOWED, row))
-            writes = list(registers.bits(self._life.writes[row]))
-            self._call(row, replace(state, held=held.copy(), active=state.active & guard.yes))
-        elif plan.is_move:
-            written = self._spilled(run, plan)
-        elif plan.moves_data:
-            written = self._spilled(run, plan) if plan.slots else {}
-            self.visits.append(visit := self._visit(run, plan, state, guard))
-            rest = _loaded(plan, visit)
-        else:
-            written = run.results(plan.sets)
-            if plan.is_access:
-                self.visits.append(self._visit(run, plan, state, guard))
-        for bit in writes:
-            if bit not in written:
-                rest = rest or self._unfollowed(run)
-                if written and rest.cause and rest.lanes is not None:
-                    rest = values.fresh(rest.cause)
-                written[bit] = values.undecided(rest) if registers.PREDICATES >> bit & 1 else rest
-        for bit in plan.tests:
-            written[bit] = self._in_any_trip(row, written[bit], state.active)
-        if inputs:
-            self._results[row] = inputs, written
-        if guard is TRUE:
-            held |= written
-            return
-        for bit, new in written.items():
-            old = held.get(bit)
-            if old is None:
-                held[bit] = new
-            elif isinstance(new, Truth):
-                held[bit] = guard & new | ~guard & old
-            else:
-                held[bit] = values.select(guard, new, old).under((guard, new.under(None)))
-
-    def _in_any_trip(self, row: int, test: Truth, active: Lanes) -> Truth:
-        """A test of a loop's counter is no check of bounds if it has parted a warp in a known trip."""
-        if test.cause is None:
-            if not values.is_uniform(test.yes) and values.some(
-                (active & test.yes).any(1) & (active & test.no).any(1)
-            ):
-                self._parting.add(row)
-        elif test.varying and test.cause.origin is Origin.LOOP and row in self._parting:
-            return Truth(test.yes, test.no, test.cause, varying=True, may_diverge=True)
-        return test
 
     def _call(self, row: int, state: State) -> None:
         callee = self._flow.calls.get(self._flow.block_at(row))
@@ -431,46 +279,8 @@ class _Walk:
         rows = (row for block in self._routines[entry] for row in self._slice.rows[block])
         return any(slicing.is_access(self._code[row]) or self._code[row].flow is Flow.CALL for row in rows)
 
-    def _spilled(self, run: Evaluation, plan: _Plan) -> Registers:
-        """A spill's slots on the stack hold values as registers do."""
-        slots, effect = plan.slots, plan.effects[0]
-        if plan.is_move and isinstance(effect, Store):
-            return dict(zip(slots, words(run.of(effect.values[0])), strict=True))
-        if plan.is_move and isinstance(effect, Load) and (target := effect.targets[0]):
-            return dict(enumerate(map(run.register, slots), target.detail))
-        return dict.fromkeys(
-            slots if isinstance(effect, Store) else (), Value(None, Cause(Origin.DATA, run.row))
-        )
-
-    def worked_out(self, noted: Visit | _Noted) -> Visit:
-        if isinstance(noted, Visit):
-            return noted
-        row, plan, inputs, state = noted
-        held = dict(zip(plan.reads, inputs, strict=True))
-        guard = self._guard(row, held)
-        run = Evaluation(row, held, guard, self._launch, state.active)
-        return self._visit(run, plan, state, guard)
-
-    def _visit(self, run: Evaluation, plan: _Plan, state: State, guard: Truth) -> Visit:
-        effect, addresses = plan.effects[0], list(map(run.address, plan.addresses))
-        when = (
-            effect.when
-            if isinstance(effect, Load)
-            else effect.inputs.get("when")
-            if isinstance(effect, Async)
-            else None
-        )
-        reading = guard & run.of(when) if when and when != build.TRUE else guard
-        doubt = max(state.doubts)[2] if state.doubts else reading.cause if reading.may_diverge else None
-        writing = guard if isinstance(effect, Async) else reading
-        reach = self._reaches.get(run.row)
-        possible = reach.narrowed(all(each.pointers == 1 for each in addresses)) if reach else frozenset()
-        lanes = state.lanes_if(reading)
-        written = lanes if writing is reading else state.lanes_if(writing)
-        return Visit(run.row, addresses, state.warps, written, lanes, doubt, possible)
-
 
 def visits(listing: Listing, flow: ControlFlow, life: LifeRanges, launch: InitialState) -> list[Visit]:
     walk = _Walk(listing, flow, life, launch)
     walk.run()
-    return list(map(walk.worked_out, paced(walk.found, 64)))
+    return list(map(walk.executor.worked_out, paced(walk.found, 64)))

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sassview.analysis.addresses import values
+from sassview.analysis.addresses.execution import Visit
 from sassview.analysis.addresses.slice import is_access
 from sassview.analysis.addresses.values import WORD, Cause, Lanes, Origin, Value
-from sassview.analysis.addresses.walk import Visit
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.memory import counting
 from sassview.analysis.memory.counting import LINE, SECTOR, Addresses, Rule

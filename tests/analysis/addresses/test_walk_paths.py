@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from sassview.analysis.addresses import walk
+from sassview.analysis.addresses.execution import Executor
 from sassview.analysis.addresses.initial_state import InitialState, Word
 from sassview.analysis.addresses.values import Cause, Origin
 from sassview.sass.semantics.effects import Space
@@ -289,9 +290,9 @@ def test_a_long_walk_settles_nested_loops_together(depth, monkeypatch):
     for level in range(depth):
         nest = f".L_x_{level}:; R{10 + level} += 0x1; {nest}; ISETP.LT.AND P0, PT, R{10 + level}, R4, PT"
         nest = f"R{10 + level} = RZ; {nest}; @P0 BRA `(.L_x_{level})"
-    execute = walk._Walk._execute
+    execute = Executor.execute
     monkeypatch.setattr(
-        walk._Walk, "_execute", lambda own, row, *rest: (passes.append(row), execute(own, row, *rest))
+        Executor, "execute", lambda own, row, *rest: (passes.append(row), execute(own, row, *rest))
     )
     *_, inner, after = visits(f"{long_loop(101)}; R2 = R0; {nest}; use R2")
     assert (spelled(inner), spelled(after)) == ("64 0/1/63 loop<<4", "64 16/17/79 loop<<4")

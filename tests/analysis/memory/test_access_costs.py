@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from sassview.analysis.addresses.execution import Visit
 from sassview.analysis.addresses.values import Cause, Origin, Value
-from sassview.analysis.addresses.walk import Visit
 from sassview.analysis.memory import accesses
 from sassview.analysis.memory.accesses import Sample
 from sassview.analysis.memory.counting import Rule

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from sassview.analysis.addresses.execution import Visit
 from sassview.analysis.addresses.values import Cause, Origin, Value
-from sassview.analysis.addresses.walk import Visit
 from sassview.analysis.memory import accesses, remedies
 from sassview.analysis.memory.remedies import Remedy
 from support import sass
