@@ -158,3 +158,17 @@ def test_steps_that_always_flush_must_do_so_whether_the_others_do_or_not():
 def test_a_chain_of_fmas_is_tried_as_no_idiom(last, monkeypatch):
     monkeypatch.delattr(idioms, "_tries")
     assert recognised("; ".join([f"FFMA R0, R0, R2, {last}; FFMA R2, R2, R0, R2"] * 4), "f", "g") is None
+
+
+def test_other_inputs_of_a_maximum_are_given_up_at_its_test(monkeypatch):
+    [maximum] = [each for each, meaning, *_ in CASES if "fmax" in meaning]
+    worked_out, whole = idioms._worked_out, []
+
+    def counted(number, inputs, flush, met):
+        found = worked_out(number, inputs, flush, met)
+        whole.extend([inputs] if found and met else [])
+        return found
+
+    monkeypatch.setattr(idioms, "_worked_out", counted)
+    assert recognised(maximum.sass.replace("0x80000", "0x40000"), "v", "w", pair=True) is None
+    assert len(whole) == 1

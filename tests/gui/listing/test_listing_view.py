@@ -3,6 +3,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 
 from sassview.gui.state.position import View
+from sassview.gui.state.pseudo import PseudoLines
 from sassview.paint.theme import THEMES
 from support import libraries
 from support.window import command, open_file, row_of, settle
@@ -74,3 +75,18 @@ def test_wide_columns_do_not_squeeze_the_graph(qtbot, window, tab):
     window.preferences.set(columns=["control", "encoding", "stall"])
     command(window, "Split")
     assert settle(qtbot, tab).code.graph.width() > 0.35 * tab.code.width()
+
+
+def test_pseudo_code_out_of_sight_waits_until_the_other_views_are_filled(qtbot, window, program, monkeypatch):
+    asked, want = [], PseudoLines.want
+
+    def noted(own, in_sight, near=()):
+        asked.append((own.parent()._current.has_rested, bool(near)))
+        want(own, in_sight, near)
+
+    monkeypatch.setattr(PseudoLines, "want", noted)
+    window.resize(1920, 600)
+    open_file(qtbot, window, program, "nested")
+    qtbot.waitUntil(lambda: (True, True) in asked)
+    assert (False, False) in asked
+    assert (False, True) not in asked

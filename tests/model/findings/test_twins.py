@@ -3,8 +3,9 @@
 import pytest
 
 from benchmarks.launches import cases, recorded
-from sassview.model.findings import ranking
+from sassview.model.findings import divergent_barrier, ranking
 from support.launches import estimate, kernel
+from support.sass import study
 
 WITHOUT_A_GRID = {"parameter-copy", "cas-loop", "serialised-wgmma", "generic-access", "divergent-constant"}
 
@@ -50,3 +51,11 @@ def test_threads_that_exit_are_not_waited_for():
 def test_a_fault_in_the_code_alone(finding, before, after):
     assert finding in ids(recorded.of_case("faults", before, {}).function)
     assert finding not in ids(recorded.of_case("faults", after, {}).function)
+
+
+def test_a_branch_that_has_rejoined_before_a_barrier_needs_no_search(monkeypatch):
+    """An unrolled factorisation has hundreds of them."""
+    monkeypatch.delattr(divergent_barrier, "reached")
+    step = "ISETP.GE.AND P0, PT, R0, 0x5, PT\n@P0 BRA `(.L_x_{0})\nSTS [R0], R0\n.L_x_{0}:\nBAR.SYNC 0x0"
+    code = study("\n".join(["S2R R0, SR_TID.X", *map(step.format, range(4)), "LDS R2, [R0]", "EXIT"]))
+    assert divergent_barrier.find(code) == []
