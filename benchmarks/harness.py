@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -96,6 +96,22 @@ def probe(function: Callable[..., Any], *arguments: object) -> Any:
 def own_megabytes(field: str = "VmHWM") -> float:
     """The peak resident memory of this process without its children; VmRSS is the present one."""
     return int(Path("/proc/self/status").read_text().partition(field + ":")[2].split()[0]) / 1024
+
+
+def megabytes_in_all(*command: str | Path) -> list[float]:
+    """The peak of a process and its children together, with shared pages once. Looking slows them down."""
+    import psutil
+
+    with new_user(), psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        peak = 0
+        while process.poll() is None:
+            with suppress(psutil.Error):  # one has just ended
+                each = process, *process.children(recursive=True)
+                peak = max(peak, sum(own.memory_full_info().pss for own in each))
+            time.sleep(0.02)
+    if process.returncode:
+        raise RuntimeError(f"{command} failed")
+    return [peak / 2**20]
 
 
 def processor_ticks() -> tuple[int, int]:

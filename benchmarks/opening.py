@@ -47,6 +47,15 @@ def rows() -> Iterator[Row]:
         yield Row(f"{work}, empty cache", first, _PEER, seconds, 0.55)
         yield Row(f"{work}, again", again, _PEER, seconds, 0.2)
         yield Row(f"{work}, peak memory", memory, _PEER, megabytes, 1, unit="MB")
+    with harness.new_user() as scratch:
+        window = *harness.SASSVIEW, "open", *giant.arguments(giant.cubin), "--screenshot", scratch / "w.png"
+        [memory], [megabytes] = harness.alternating(
+            *(
+                partial(harness.megabytes_in_all, *each)
+                for each in (window, giant.disassembly("-c", "-lrm", "narrow"))
+            )
+        )
+    yield Row("from its cubin, peak memory with all child processes", memory, _PEER, megabytes, 1, unit="MB")
     for other in {each.name: each for each in map(inputs.subject, ("device function", "kernel"))}.values():
         (seconds, _), (first, again, _) = harness.alternating(
             partial(harness.timed, *other.disassembly("-c", "-lrm", "narrow")),

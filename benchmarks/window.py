@@ -104,7 +104,9 @@ def rows() -> Iterator[Row]:
     )
     yield Row(f"from the last of {_CLICKS} quick clicks to its listing", ours["clicks"])
     yield Row("nvdisasm processes left after them", ours["orphans"], limit=0, unit="")
-    stalls = {"longest stall of the GUI thread in all that": ours}
-    for work, found in (stalls | {"the same with estimates and the emulator": _medians(at_work)}).items():
+    for work, found in (
+        ("longest stall of the GUI thread in all that", ours),
+        ("the same with estimates and the emulator", _medians(at_work)),
+    ):
         yield Row(work, found["stall"] * 1000, limit=50, unit="ms")
         yield Row("the share of the processor that the host took meanwhile", found["taken"], unit="%")

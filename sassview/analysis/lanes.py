@@ -108,10 +108,8 @@ class Lanes:
 def _mark(cells: NDArray[np.uint8], life: LifeRanges, bits: Sequence[int]) -> None:
     """Each plane gives one bit of the cells, and `bits` says which bit of its sets each lane takes."""
     size, table, rows = life.numbered
-    sets, planes = (
-        np.frombuffer(table, np.uint8).reshape(-1, size),
-        np.frombuffer(rows, np.uint32).reshape(4, -1),
-    )
+    sets = np.frombuffer(table, np.uint8).reshape(-1, size)
+    planes = np.frombuffer(rows, np.uint32).reshape(4, -1)
     columns = np.array(bits, np.intp)
     own, places = np.unique(columns >> 3, return_inverse=True)
     narrow = np.zeros((len(sets), len(own)), np.uint8)

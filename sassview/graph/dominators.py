@@ -5,6 +5,8 @@ import heapq
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from sassview.analysis.flow.joins import common_ancestor
+
 ROOT = -1  # a virtual predecessor of every node that has none
 
 
@@ -41,14 +43,8 @@ def build(successors: Mapping[int, set[int]], weights: Mapping[int, int]) -> Dom
     children: dict[int, list[int]] = {node: [] for node in order}
     for node in order[1:]:
         # Latest first, so that a long chain with a common exit is climbed only once.
-        common, *others = sorted(predecessors[node], key=rank.__getitem__, reverse=True) or [ROOT]
-        for other in others:
-            while common != other:
-                if rank[common] > rank[other]:
-                    common = parent[common]
-                else:
-                    other = parent[other]
-        parent[node] = common
+        earlier = sorted(predecessors[node], key=rank.__getitem__, reverse=True) or [ROOT]
+        common = parent[node] = common_ancestor(earlier, parent, rank)
         children[common].append(node)
 
     preorder: dict[int, int] = {}

@@ -21,10 +21,8 @@ _AT_ONCE = 256  # items, so that reading them holds the interpreter lock only br
 def _work(section: CodeSection, disassembler: Disassembler, asked: tuple[str, str, bytes]) -> bytes:
     module, name, arguments = asked
     task, file = getattr(importlib.import_module(module), name), io.BytesIO()
-    found, pickler = (
-        task(RecentAnalyses().get(section, disassembler), *pickle.loads(arguments)),
-        pickle.Pickler(file),
-    )
+    found = task(RecentAnalyses().get(section, disassembler), *pickle.loads(arguments))
+    pickler = pickle.Pickler(file)
     for at in range(0, len(found), _AT_ONCE):
         pickler.dump(found[at : at + _AT_ONCE])
     pickler.dump([])

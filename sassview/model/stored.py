@@ -5,13 +5,12 @@ import hashlib
 import json
 import os
 from array import array
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from importlib import resources
-from itertools import count
 from typing import Any, TypeVar
 
+from sassview.analysis import numbering
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.flow.loops import Loop
 from sassview.analysis.flow.purposes import NamedLoop, Purpose
@@ -24,9 +23,7 @@ from sassview.toolchain.cancel import checkpoint, paced
 from sassview.version import VERSION
 
 T = TypeVar("T")
-H = TypeVar("H", bound=Hashable)
 LEAST_INSTRUCTIONS = 2000  # a smaller function is analysed as quickly as it is loaded
-_AT_ONCE = 1 << 12  # rows, so that no call holds the interpreter lock for long
 _FLOWS = list(Flow)
 
 
@@ -72,14 +69,6 @@ def kept(
     return fact
 
 
-def _numbered(column: Sequence[H]) -> tuple[list[H], bytes]:
-    """The distinct values, and each row's number among them."""
-    numbers, rows = defaultdict[H, int](count().__next__), array("I")
-    for at in paced(range(0, len(column), _AT_ONCE), 1):
-        rows.extend(map(numbers.__getitem__, column[at : at + _AT_ONCE]))
-    return list(numbers), rows.tobytes()
-
-
 def _joined(head: object, *arrays: bytes) -> bytes:
     return json.dumps([head, list(map(len, arrays))]).encode() + b"\n" + b"".join(arrays)
 
@@ -106,9 +95,9 @@ def _rows(values: Sequence[T], numbers: bytes) -> list[T]:
 def pack_listing(listing: Listing) -> bytes | None:
     if listing.unlisted or listing.controls is None:  # an unlisted instruction is known by its identity
         return None
-    distinct, code = _numbered(listing.instructions)
-    chains, sources = _numbered(listing.sources)
-    bits, controls = _numbered(listing.controls)
+    distinct, code = numbering.of(listing.instructions)
+    chains, sources = numbering.of(listing.sources)
+    bits, controls = numbering.of(listing.controls)
     columns = [
         [i.text for i in distinct],
         [i.guard for i in distinct],

@@ -24,11 +24,8 @@ class Bars:
     """Made by a job, through `of`."""
 
     def __init__(self, found: LoopTiming) -> None:
-        steps, trace, code = (
-            found.estimate.steps,
-            found.estimate.run.trace,
-            found.analysis.listing.instructions,
-        )
+        steps, trace = found.estimate.steps, found.estimate.run.trace
+        code = found.analysis.listing.instructions
         flights, issues = list[_Span](), list[_Span]()
         stalls = {each: list[_Span]() for each in (Cause.DEPENDENCY, Cause.PIPE)}
         waits, busy = defaultdict[Cause, list[_Span]](list), defaultdict[str, list[_Span]](list)

@@ -4,6 +4,8 @@ An edge back to a loop's header leads to a node of its own, and from there to th
 start another trip only count as back once they have left the loop, and the graph has no cycle.
 """
 
+from collections.abc import Iterable, Mapping
+
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.sass.instruction import Flow
 from sassview.sass.listing import Listing
@@ -27,6 +29,18 @@ def _without_cycles(listing: Listing, flow: ControlFlow) -> list[set[int]]:
     return [*following, set()]
 
 
+def common_ancestor(nodes: Iterable[int], parents: Mapping[int, int], ranks: Mapping[int, int]) -> int:
+    """The nearest one in a tree, where each node ranks higher than its parent."""
+    common, *others = nodes
+    for other in others:
+        while common != other:
+            if ranks[common] > ranks[other]:
+                common = parents[common]
+            else:
+                other = parents[other]
+    return common
+
+
 def _parents(following: list[set[int]]) -> dict[int, int]:
     """Each node's nearest post-dominator. A node comes after its parent."""
     end = len(following) - 1
@@ -39,13 +53,7 @@ def _parents(following: list[set[int]]) -> dict[int, int]:
             elif waiting := [each for each in following[node] if each not in depths]:
                 pending += waiting
             else:
-                common, *others = following[node]
-                for other in others:
-                    while common != other:
-                        if depths[common] > depths[other]:
-                            common = parents[common]
-                        else:
-                            other = parents[other]
+                common = common_ancestor(following[node], parents, depths)
                 parents[node], depths[node] = common, depths[common] + 1
     return parents
 

@@ -1,15 +1,13 @@
 """Life ranges. A register is live where a read may still need it and a write can have reached it."""
 
 import heapq
-from array import array
-from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import count
 from operator import or_
 from typing import NamedTuple, Self
 
+from sassview.analysis import numbering
 from sassview.analysis.flow.control_flow import ControlFlow, Routine
 from sassview.analysis.registers import abi, guarded_liveness
 from sassview.analysis.registers.guarded_liveness import LiveSet
@@ -20,7 +18,6 @@ from sassview.sass.text import unlisted
 from sassview.toolchain.cancel import checkpoint, paced
 
 _EVERYTHING = reduce(or_, (file.mask for file in registers.FILES))
-_AT_ONCE = 1 << 12  # rows, so that no call holds the interpreter lock for long
 _PRESERVED_BARRIERS = registers.BARRIER.span(6, 10)  # a callee that uses one gives it back to its caller
 
 
@@ -48,12 +45,9 @@ class LifeRanges:
     @cached_property
     def numbered(self) -> Numbered:
         """Each distinct set once, which is how the cache and the lanes take them."""
-        numbers, rows = defaultdict[int, int](count().__next__), array("I")
-        for plane in (self.reads, self.writes, self.before, self.after):
-            for at in paced(range(0, len(plane), _AT_ONCE), 1):
-                rows.extend(map(numbers.__getitem__, plane[at : at + _AT_ONCE]))
-        size = max(numbers).bit_length() // 8 + 1
-        return Numbered(size, b"".join([each.to_bytes(size, "little") for each in numbers]), rows.tobytes())
+        sets, rows = numbering.of(self.reads, self.writes, self.before, self.after)
+        size = max(sets).bit_length() // 8 + 1
+        return Numbered(size, b"".join([each.to_bytes(size, "little") for each in sets]), rows)
 
     @classmethod
     def of(cls, numbered: Numbered) -> Self:
