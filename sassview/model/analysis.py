@@ -1,5 +1,6 @@
 """Every fact about one function's code, each computed when it is first asked for."""
 
+from _thread import LockType
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from sassview.graph.regions import Regions
 
 T = TypeVar("T")
+_LARGEST = "dataflow", "slicer", "lanes", "life_ranges", "slots"
 
 
 class Analysis:
@@ -42,10 +44,16 @@ class Analysis:
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Keeps a result of a higher layer that follows from the code alone."""
-        if key not in self._remembered:
-            self._remembered.setdefault(key, compute())  # another thread may have been quicker
-        found: T = self._remembered[key]
+        if key not in (remembered := self._remembered):
+            remembered.setdefault(key, compute())  # another thread may have been quicker
+        found: T = remembered[key]
         return found
+
+    def forget(self) -> list[object]:
+        """Gives up the results of higher layers and the largest tables, which are made again when needed."""
+        old = self._remembered
+        self._remembered = {key: each for key, each in list(old.items()) if isinstance(each, LockType)}
+        return [old, *(vars(self).pop(each, None) for each in _LARGEST)]
 
     def compute_ahead(self, *, lanes: bool = False, regions: bool = False) -> None:
         """Computes now what a view would otherwise wait for."""

@@ -1,5 +1,6 @@
 """A function's code under one scenario, with all that follows from the two."""
 
+import weakref
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import replace
@@ -14,7 +15,6 @@ from sassview.analysis.profile.measured import Measured
 from sassview.model.analysis import Analysis
 from sassview.model.scenario.launch import Launch
 from sassview.model.scenario.scenario import Assumptions, Recording, Scenario, build
-from sassview.model.sizes import GIANT
 from sassview.sass.listing import Listing
 
 T = TypeVar("T")
@@ -26,10 +26,24 @@ class Study:
     It keeps the estimates and the findings, so they go when it does.
     """
 
-    def __init__(self, analysis: Analysis, scenario: Scenario) -> None:
-        self.analysis, self.scenario = analysis, scenario
+    def __init__(self, analysis: Analysis, scenario: Scenario, *, is_provisional: bool = False) -> None:
+        self.analysis, self.scenario, self.is_provisional = analysis, scenario, is_provisional
         self._remembered: dict[Hashable, tuple[Hashable, Any]] = {}
         self._for_launch: dict[Hashable, Any] = {}
+        self._all(analysis).append(weakref.ref(self))
+
+    @staticmethod
+    def _all(analysis: Analysis) -> "list[weakref.ref[Study]]":
+        return analysis.remember(Study, list)
+
+    @classmethod
+    def forget(cls, analysis: Analysis) -> list[object]:
+        """Has an analysis and its studies give up the results that refer back to them, and returns those."""
+        results: list[object] = []
+        for study in filter(None, [each() for each in cls._all(analysis)]):
+            results += study._remembered, study._for_launch
+            study._remembered, study._for_launch = {}, {}
+        return results + analysis.forget()
 
     @classmethod
     def of(cls, analysis: Analysis, scenario: Scenario | None = None) -> "Study":
@@ -41,7 +55,7 @@ class Study:
         """The same code under another scenario. It takes over what only depends on an equal launch."""
         if scenario == self.scenario:
             return self
-        other = Study(self.analysis, scenario)
+        other = Study(self.analysis, scenario, is_provisional=self.is_provisional)
         if scenario.launch == self.launch:
             other._for_launch = self._for_launch
         return other
@@ -66,9 +80,9 @@ class Study:
 
     def remember_for_launch(self, key: Hashable, compute: Callable[[], T]) -> T:
         """For a result that depends on neither the assumptions nor the counts. It must hold no study."""
-        if key not in self._for_launch:
-            self._for_launch[key] = compute()
-        found: T = self._for_launch[key]
+        if key not in (remembered := self._for_launch):
+            remembered[key] = compute()
+        found: T = remembered[key]
         return found
 
     @property
@@ -76,9 +90,9 @@ class Study:
         return self.analysis.listing
 
     @property
-    def is_giant(self) -> bool:
-        """Whether following its addresses takes so long that findings and cycles do without."""
-        return len(self.listing) > GIANT
+    def provisional(self) -> "Study":
+        """Its findings and cycles do without the costs of accesses, for a view that cannot wait for those."""
+        return self.remember(Study, lambda: Study(self.analysis, self.scenario, is_provisional=True))
 
     @property
     def flow(self) -> ControlFlow:

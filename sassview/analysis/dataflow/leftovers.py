@@ -6,7 +6,8 @@ Liveness says yes if any later row reads the register. But in `@P0 LDG R2; FSEL 
 import bisect
 import functools
 import itertools
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
+from typing import Protocol
 
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.registers.liveness import LifeRanges
@@ -52,26 +53,29 @@ def _results(instruction: Instruction, bit: int, false: frozenset[int]) -> tuple
     return tuple(found)
 
 
-class Leftovers:
-    """Those of one function. The last two arguments are methods of its `Variables`."""
+class _Variables(Protocol):
+    listing: Listing
+    flow: ControlFlow
+    life: LifeRanges
 
-    def __init__(
-        self,
-        listing: Listing,
-        flow: ControlFlow,
-        life: LifeRanges,
-        touches: Callable[[int, int], list[int]],
-        is_read: Callable[[int, int], bool],
-    ) -> None:
-        self._is_read = is_read
-        self._code, self._flow, self._life, self._touches = listing.instructions, flow, life, touches
+    def touches(self, block: int, bit: int) -> list[int]: ...
+
+    def is_surely_read(self, block: int, bit: int) -> bool: ...
+
+
+class Leftovers:
+    """Those of one function."""
+
+    def __init__(self, variables: _Variables) -> None:
+        self._variables = variables
+        self._code, self._flow, self._life = variables.listing.instructions, variables.flow, variables.life
         self._found: dict[tuple[int, int], bool] = {}
         self._steps, self._hopeless = dict[_State, list[_State] | None](), set[_State]()
         self._values: dict[tuple[int, int, int], int] = {}
         self._numbers, self._count = dict[Hashable, int](), itertools.count()
 
     def writer(self, block: int, row: int, bit: int) -> int | None:
-        rows, writes = self._touches(block, bit), self._life.writes
+        rows, writes = self._variables.touches(block, bit), self._life.writes
         earlier = (rows[at] for at in reversed(range(bisect.bisect_left(rows, row))))
         return next((at for at in earlier if writes[at] >> bit & 1), None)
 
@@ -126,7 +130,7 @@ class Leftovers:
         if self._code[end - 1].flow is Flow.RETURN or flow.unknown_jumps:
             return None
         guards = self._false(block, end, self._life.after[end - 1], false)
-        if not guards and any(self._is_read(each, bit) for each in flow.successors[block]):
+        if not guards and any(self._variables.is_surely_read(each, bit) for each in flow.successors[block]):
             return None  # no test is left that could exclude that read
         starts = ((each, flow.blocks[each].start) for each in flow.successors[block])
         return [(*at, bit, frozenset(self._test(*at, each) for each in guards)) for at in starts]
@@ -134,7 +138,7 @@ class Leftovers:
     def _step(self, state: _State) -> list[_State] | None:
         """Up to the register's next row. None if the leftover has an effect there."""
         (block, start, bit, false), life = state, self._life
-        rows = self._touches(block, bit)
+        rows = self._variables.touches(block, bit)
         if (at := bisect.bisect_left(rows, start)) == len(rows):
             return self._leaving(block, bit, false)
         row = rows[at]

@@ -1,6 +1,7 @@
 """Variables: the connected life ranges of each register. Each is found when it is first asked for."""
 
 import bisect
+import weakref
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -45,7 +46,7 @@ class Variables:
         self._found: defaultdict[int, dict[Stretch, Variable]] = defaultdict(dict)
         self._stopping: set[tuple[int, int]] = set()  # live at a block's end, but only for what cannot matter
         self._needed: defaultdict[int, dict[int, bool]] = defaultdict(dict)
-        self._leftovers = Leftovers(listing, flow, life, self.touches, self.is_surely_read)
+        self._leftovers = Leftovers(weakref.proxy(self))  # a cycle would keep the whole listing
         self._entries = {routine.entry for routine in flow.routines}
 
     @cached_property

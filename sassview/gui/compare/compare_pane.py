@@ -17,6 +17,7 @@ from sassview.features.diff.comparison import Comparison
 from sassview.features.diff.unpacked import UnpackedCubins
 from sassview.gui.compare.compare_view import CompareView
 from sassview.gui.compare.compared_file import ComparedFile
+from sassview.gui.state import shown
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_file import OpenFile
 from sassview.gui.state.open_function import OpenFunction
@@ -234,6 +235,7 @@ class ComparePane(QWidget):
     def dismiss(self) -> None:
         self._retire_file()
         self._other = None
+        shown.hold(self)
         self._start()
         self.view.clear()
         self.changed.emit(None)
@@ -269,6 +271,7 @@ class ComparePane(QWidget):
     def _present(self, result: _Result) -> None:
         assert self._compared is not None
         self.result, comparison = result, result.comparison
+        shown.hold(self, result.old.analysis)
         for label, side, origin in zip(
             self._names, (comparison.old, comparison.new), (f"┅ {self._label}", "━ open"), strict=True
         ):

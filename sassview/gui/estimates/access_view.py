@@ -3,6 +3,7 @@ assumed.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -67,7 +68,7 @@ def _nearest(study: Study, row: int, warp: int) -> Shown:
 def _describe(cost: Cost, page: Page) -> None:
     study, row = cost.study, cost.access.row
     page.heading(page.address(row), " ", page.instruction(row))
-    for each in (each for each in cost.others if each.access.row == row):
+    for each in (replace(cost, access=each) for each in cost.others if each.row == row):
         sentence = page.warning(each.sentence) if each.access.excess > 1 else each.sentence
         page.paragraph(
             page.bold(f"{each.space.capitalize()}, "),
@@ -169,7 +170,7 @@ class AccessView(QSplitter):
 
     def _step(self, way: int) -> None:
         if shown := self.picture.shown:
-            rows = sorted({each.access.row for each in shown.cost.others})
+            rows = sorted({each.row for each in shown.cost.others})
             at = rows.index(shown.cost.access.row)
             self._current.cursor.jump(
                 rows[(at + way * (way < 0 or rows[at] == self._current.cursor.row)) % len(rows)]

@@ -15,7 +15,7 @@ from sassview.graph.folding import Folding
 from sassview.graph.regions import Region, Shape
 from sassview.gui.graph import graph_keys
 from sassview.gui.graph.graph_view import GraphView
-from sassview.gui.state import pointing
+from sassview.gui.state import pointing, shown
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.open_function import OpenFunction
 from sassview.gui.state.preferences import Preferences
@@ -263,7 +263,7 @@ class GraphPane(QWidget):
 
         def done(graph: GraphPainter) -> None:
             graph.study = self._current.study or study
-            self._keep(graph)
+            dropped = self._keep(graph)
             self.view.graph, self.view.tint = graph, tint
             graph.mark_changes(self._changes or ())
             if self._stack.currentWidget() is not self.view:
@@ -272,13 +272,17 @@ class GraphPane(QWidget):
                     self.view.setFocus()
             place(graph)
             self._refresh()
+            shown.free(dropped)
 
         self._job.run(work, done, self._failed)
 
-    def _keep(self, graph: GraphPainter) -> None:
+    def _keep(self, graph: GraphPainter) -> list[object]:
+        """Returns those that it gives up, which may be the last to hold their function."""
+        before = list(self._layouts.values())
         graphs = [*(other for other in self._layouts.values() if other is not graph), graph][-_KEPT_LAYOUTS:]
         recent = list(dict.fromkeys(id(each.analysis) for each in reversed(graphs)))[:_KEPT_FUNCTIONS]
         self._layouts = {each.layout.diagram.folding: each for each in graphs if id(each.analysis) in recent}
+        return [each for each in before if each not in self._layouts.values()]
 
     def change(self, state: Folding, anchor: Region | None = None, *, to_cursor: bool = False) -> None:
         """Shows another folding. The `anchor` stays where it is on screen, unless it is to go `to_cursor`."""

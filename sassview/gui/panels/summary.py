@@ -36,6 +36,11 @@ def _key(study: Study, code: Code | None, page: Page) -> cache.Key | None:
     return (*key, page.look) if key and study.scenario == Study.of(study.analysis).scenario else None
 
 
+def _comes_in_two(study: Study) -> bool:
+    """Whether a provisional page comes before the accesses are counted. A launch's time needs them."""
+    return len(study.listing) > GIANT and study.launch.grid.value is None
+
+
 def _draft(study: Study, page: Page, code: Code | None = None) -> None:
     from sassview.gui.panels import summary_page
 
@@ -45,7 +50,7 @@ def _draft(study: Study, page: Page, code: Code | None = None) -> None:
 def _without_code(study: Study, page: Page) -> None:
     from sassview.gui.panels import summary_page
 
-    summary_page.write(study, None, page)
+    summary_page.write(study.provisional if _comes_in_two(study) else study, None, page)
 
 
 def _unless_stored(draft: Callable[[Study, Page], None], study: Study, code: Code | None, page: Page) -> None:
@@ -55,7 +60,7 @@ def _unless_stored(draft: Callable[[Study, Page], None], study: Study, code: Cod
 
 def _count(study: Study, code: Code | None, page: Page) -> None:
     """A large function's accesses, in a worker. No view waits for a giant's."""
-    cancel.pause(_BEFORE_COUNTING * study.is_giant)
+    cancel.pause(_BEFORE_COUNTING * (len(study.listing) > GIANT))
     if not stored.contains(_key(study, code, page), _WHOLE):
         from sassview.model.estimates import memory
 
@@ -66,7 +71,7 @@ def _write(study: Study, code: Code | None, is_counted: bool, page: Page) -> Non
     def written() -> str:
         from sassview.gui.panels import summary_page
 
-        summary_page.write(study, code, page)
+        summary_page.write(study if name == _WHOLE else study.provisional, code, page)
         if study.launch.grid.value is not None:
             plot_loading.wait()
         return page.html
@@ -151,7 +156,7 @@ class Summary(PageView):
         self._written = study.analysis
         if study.launch.grid.value is not None:
             plot_loading.begin()  # for the roofline
-        is_counted = not study.is_giant or study.remembers(_count)
+        is_counted = not _comes_in_two(study) or study.remembers(_count)
         if not is_counted:
             page = Page(self._preferences.theme, None, frozenset(self.opened))
             count = partial(_count, study, self._current.code, page)

@@ -170,8 +170,8 @@ def _spills_and_occupancy(page: Page, study: Study) -> None:
 
 
 def _accesses(page: Page, study: Study) -> None:
-    if study.is_giant and not study.remembers(memory.of):
-        page.heading("Accesses: ", page.muted("being counted…"))
+    if study.is_provisional:
+        page.heading("Accesses: ", page.muted("being counted, so its cycles and findings may change…"))
         return
     if not (costs := [each for each in memory.of(study) if each.runs]):
         return

@@ -1,18 +1,20 @@
 """Keeps Python's search for garbage cycles short, since it stops every thread.
 
-What survives one search is left out of the next. All is searched again once the memory has grown, at a moment
-when the user is unlikely to notice.
+What survives one search is left out of the next. A search of everything takes a second, so it waits until the
+user is away. `state/shown.py` frees most of what it would find.
 """
 
 import gc
 import sys
+from collections import deque
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 
 _YOUNG = 10_000  # objects; a search of them takes a few milliseconds
-_UNNOTICED, _AT_ANY_TIME = 1.25, 2.5  # how much the objects have grown since the last full search
-_LEAST = 1_500_000  # blocks of memory
+# How much the blocks of memory must have grown since the last full search, and the least that they must be.
+_UNNOTICED, _AT_ANY_TIME = (1.25, 2_000_000), (2.5, 20_000_000)
+_LOOKS, _QUIET = 6, 2000  # over which the blocks change by no more than that, if nothing is at work
 
 
 def _freeze(phase: str, _: object) -> None:
@@ -25,7 +27,8 @@ class Collector(QObject):
 
     def __init__(self, application: QGuiApplication) -> None:
         super().__init__(application)
-        self._application, self._kept = application, _LEAST
+        self._application, self._kept = application, 0
+        self._while_away = deque[int](maxlen=_LOOKS)
         gc.freeze()
         gc.set_threshold(_YOUNG)
         gc.callbacks.append(_freeze)
@@ -34,8 +37,14 @@ class Collector(QObject):
         self._timer.start()
 
     def look(self) -> None:
-        is_away = self._application.applicationState() is not Qt.ApplicationState.ApplicationActive
-        if sys.getallocatedblocks() > self._kept * (_UNNOTICED if is_away else _AT_ANY_TIME):
+        blocks, away = sys.getallocatedblocks(), self._while_away
+        away.append(blocks)
+        if self._application.applicationState() is Qt.ApplicationState.ApplicationActive:
+            away.clear()
+        growth, least = (
+            _UNNOTICED if len(away) == _LOOKS and max(away) - min(away) <= _QUIET else _AT_ANY_TIME
+        )
+        if blocks > max(least, self._kept * growth):
             gc.unfreeze()
             gc.collect()
-            self._kept = max(_LEAST, sys.getallocatedblocks())
+            self._kept = sys.getallocatedblocks()

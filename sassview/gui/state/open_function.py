@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from sassview.binary import names
 from sassview.errors import NeedsCuda12Error, SassviewError
-from sassview.gui.state import jobs
+from sassview.gui.state import jobs, shown
 from sassview.gui.state.cursor import Cursor
 from sassview.gui.state.jobs import Job
 from sassview.gui.state.scenarios import Scenarios
@@ -100,8 +100,8 @@ class OpenFunction(QObject):
     def choose_columns(self, columns: Sequence[str]) -> None:
         self._chosen_columns = columns
         lent = [name for names in self._lent_columns.values() for name in names]
-        if (shown := tuple(dict.fromkeys([*lent, *columns]))) != self.columns:
-            self.columns = shown
+        if (wanted := tuple(dict.fromkeys([*lent, *columns]))) != self.columns:
+            self.columns = wanted
             self.measure_overlays()
             self.overlays_changed.emit()
 
@@ -305,6 +305,8 @@ class OpenFunction(QObject):
             self._worker_job.cancel()
         if layout is not old_layout:
             self.code, self.has_rested = kept.latest(layout.analysis) if layout else None, False
+        coming = function.recent.known(function.section) if function else None
+        shown.hold(self, coming, *(each.analysis for each in (self.previous, layout) if each))
         if function is not old_function:
             self.function_changed.emit()
         if layout is not old_layout:

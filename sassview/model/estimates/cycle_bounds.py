@@ -72,14 +72,14 @@ def _unbounded(found: LoopTiming) -> str:
 
 def _worst_passes(study: Study, rows: list[int]) -> dict[int, float]:
     """For each access whose cost is not known, the most that it can take."""
-    code, costs = study.listing.instructions, memory.costs_if_small(study)
+    code, costs = study.listing.instructions, memory.unless_provisional(study)
     worst = dict[int, float]()
     for cost in costs:
         access = cost.access
         if cost.transactions is None and access.row in rows:
             most = access.bounds.high if access.bounds else _LANES
             worst[access.row] = max(worst.get(access.row, 1), most * access.rule.unit / counting.LINE)
-    if study.is_giant:
+    if study.is_provisional:
         worst = {row: _LANES for row in rows if code[row].category in _ADDRESSED}
     return worst
 

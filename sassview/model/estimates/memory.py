@@ -60,7 +60,7 @@ class Cost:
     access: Access
     study: Study
     state: InitialState
-    others: Sequence["Cost"] = field(repr=False)  # all of the function's, for the same launch
+    others: Sequence[Access] = field(repr=False)  # all of the function's, for the same launch
 
     def __repr__(self) -> str:
         return f"<{self.space} access at {self.address:#x}: {self.sentence}>"
@@ -224,9 +224,7 @@ def _moves(cost: Cost) -> bool:
 
 
 def _costs(study: Study, state: InitialState, found: Sequence[Access]) -> list[Cost]:
-    costs: list[Cost] = []
-    costs += [Cost(each, study, state, costs) for each in found]
-    return costs
+    return [Cost(each, study, state, found) for each in found]
 
 
 def of(study: Study) -> list[Cost]:
@@ -244,9 +242,9 @@ def with_block(study: Study, threads: int, any_size: bool = False) -> list[Cost]
     return _costs(tried, *walked.of(study.analysis, tried.launch, any_size))
 
 
-def costs_if_small(study: Study) -> list[Cost]:
-    """For findings and cycles. Empty for a giant function."""
-    return [] if study.is_giant else of(study)
+def unless_provisional(study: Study) -> list[Cost]:
+    """For findings and cycles."""
+    return [] if study.is_provisional else of(study)
 
 
 def by_row(study: Study) -> dict[int, list[Cost]]:
@@ -259,7 +257,7 @@ def by_row(study: Study) -> dict[int, list[Cost]]:
 def lsu_passes_by_row(study: Study) -> dict[int, float]:
     """For the cycle model: how often each access of known cost passes through the load-store unit."""
     found: dict[int, float] = {}
-    for each in cancel.paced(costs_if_small(study), 64):
+    for each in cancel.paced(unless_provisional(study), 64):
         if each.transactions is not None and each.access.space is not Space.CONSTANT:
             row = each.access.row
             found[row] = max(found.get(row, 1), each.transactions * each.access.rule.unit / counting.LINE)

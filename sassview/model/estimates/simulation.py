@@ -79,7 +79,7 @@ def warps_in_role(study: Study, row: int | None) -> int | None:
     """Those of a block that run a row, where only some do and the code tells which."""
     from sassview.model.references import synchronisation
 
-    if row is None or study.is_giant:
+    if row is None or study.is_provisional:
         return None
     block, launched = study.flow.block_at(row), (1 << occupancy.warps(study.launch.threads)) - 1
     masks = (each.warps or 0 for each in synchronisation.roles_of(study.analysis) if block in each.blocks)
@@ -109,7 +109,7 @@ def known_passes_by_row(study: Study) -> dict[int, float]:
     """By row, the turns that an access of known cost takes in its unit."""
     constants = {
         each.access.row: each.transactions
-        for each in memory.costs_if_small(study)
+        for each in memory.unless_provisional(study)
         if each.access.rule is Rule.CONSTANT and each.transactions
     }
     return memory.lsu_passes_by_row(study) | constants

@@ -98,7 +98,7 @@ def assumptions(loop: Simulated) -> list[str]:
     delay = f"after {assumed.spin} cycles, as given" if assumed.spin else "at once"
     path = "shortest" if assumed.shortest_path else "longest"
     rows = {step.row for step in loop.estimate.steps}
-    costs = [each for each in memory.costs_if_small(study) if each.access.row in rows]
+    costs = [each for each in memory.unless_provisional(study) if each.access.row in rows]
     unknown = sum(each.transactions is None for each in costs)
     branches = len(loop.named.loop.blocks) > 1
     missing = ", ".join(sorted(loop.lacking))
@@ -112,7 +112,7 @@ def assumptions(loop: Simulated) -> list[str]:
         "Atomics do not contend for an address.": any(
             each.opcode.startswith(("ATOMG", "RED")) and each.opcode != "REDUX" for each in code
         ),
-        "In so long a function, all accesses are taken to be ideal.": study.is_giant,
+        "Until they are counted, all accesses are taken to be ideal.": study.is_provisional,
         "No thread of such a block is found to enter this loop.": bool(costs)
         and not any(each.access.samples for each in costs),
         "Each inner loop runs once.": any(each.purpose is not Purpose.SPIN for each in inner),

@@ -45,7 +45,7 @@ def _contended(study: Study) -> list[int]:
     retried = {row for each in study.analysis.loops.values() for row in each.polls}
     return [
         each.access.row
-        for each in memory.costs_if_small(study)
+        for each in memory.unless_provisional(study)
         if code[each.access.row].does(Action.ATOMIC)
         and each.access.row not in retried
         and memory.is_one_address(each)

@@ -41,7 +41,7 @@ def _in_words(remedy: Remedy) -> str:
 def _remedies(cost: Cost) -> list[Remedy]:
     return cost.study.remember_for_launch(
         (_remedies, cost.access.row),
-        lambda: remedies.find(cost.access, [each.access for each in cost.others]),
+        lambda: remedies.find(cost.access, cost.others),
     )
 
 
@@ -103,7 +103,7 @@ def _counted(study: Study, space: Space) -> dict[int, tuple[float, float]] | Non
 
 def _finding(study: Study, space: Space, name: str, message: str) -> list[Finding]:
     flow, counted = study.flow, _counted(study, space)
-    costs = {each.access.row: each for each in memory.costs_if_small(study) if each.access.space is space}
+    costs = {each.access.row: each for each in memory.unless_provisional(study) if each.access.space is space}
     if counted is None:
         excess = {row: each.access.excess for row, each in costs.items()}
     else:

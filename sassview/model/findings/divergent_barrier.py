@@ -106,7 +106,7 @@ def _is_left_early(study: Study, block: int, barriers: set[int]) -> bool:
 
 def find(study: Study) -> list[Finding]:
     code, flow = study.listing.instructions, study.flow
-    whole = {each for each in set(code) if _is_whole(each)} if not study.is_giant else ()
+    whole = {each for each in set(code) if _is_whole(each)} if not study.is_provisional else ()
     rows = [row for row, each in enumerate(code) if each in whole]
     if not rows:
         return []

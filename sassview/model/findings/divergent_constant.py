@@ -25,7 +25,7 @@ def _rows(study: Study) -> list[int]:
     found = timed.if_known(study)
     work = found.work if found and found.sampled else None
     rows = []
-    for cost in memory.costs_if_small(study):
+    for cost in memory.unless_provisional(study):
         row = cost.access.row
         if cost.access.space is not Space.CONSTANT or _picks_code(study, row):
             continue

@@ -101,7 +101,7 @@ def _guessed(own: Work, study: Study, gpu: Hardware, measured: Measured) -> Work
 
 def _with_code(own: Work, study: Study) -> Work:
     """What only the code tells: the turns of constants, and atomics on one address."""
-    for cost in memory.costs_if_small(study):
+    for cost in memory.unless_provisional(study):
         row = cost.access.row
         if cost.access.space is Space.CONSTANT and cost.transactions:
             own = own.changed([row], requests=own["executed"], turns=own["executed"] * cost.transactions)

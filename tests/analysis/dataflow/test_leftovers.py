@@ -98,7 +98,7 @@ def matters(source, variant=VARIANTS[0], kernel=False):
     text = "NOP; " * padding + source.format(r=register, sign=sign, mask=hex(1 << own), **guards)
     row = text[: text.index("*")].count("; ")
     found = analyse(text.replace("*", "").replace("; ", "\n") + "\nEXIT", kernel=kernel).dataflow
-    own = Leftovers(found.listing, found.flow, found.life, found.touches, found.is_surely_read)
+    own = Leftovers(found)
     return own.matters(row, BIT_OF[register])
 
 

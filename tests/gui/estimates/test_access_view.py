@@ -11,9 +11,7 @@ def test_the_block_that_is_given_reaches_the_picture_and_the_summary(qtbot, wind
         view.block.editingFinished.emit()
         settle(qtbot, tab)
         assert words in view.picture.message
-    tab.document.cursor.move(
-        next(each.access.row for each in view.picture.shown.cost.others if each.access.excess > 1)
-    )
+    tab.document.cursor.move(next(each.row for each in view.picture.shown.cost.others if each.excess > 1))
     settle(qtbot, tab)
     assert view.picture.shown.cost.transactions == 32
     assert "128 × tid.x" in view.words.toPlainText()
