@@ -10,6 +10,7 @@ from sassview.binary.cubin.resources import Parameter, Resources
 from sassview.model.units.code_unit import CodeSection
 from sassview.sass.instruction import ALWAYS, Instruction
 from sassview.sass.listing import Listing
+from sassview.toolchain.cancel import paced
 
 _SCALAR = re.compile(
     r".*[*&]( ?(const|volatile|restrict))*|((unsigned|signed|long|short|int|char|float|double|bool) ?)+"
@@ -88,9 +89,13 @@ def words_read(section: CodeSection, listing: Listing) -> dict[int, list[Word]]:
         return [each for each in (word(offset), *further) if each != Word()]
 
     by_line = {
-        each: found for each in set(listing.instructions) if "c[0x0]" in each.text and (found := read(each))
+        each: found
+        for each in paced(set(listing.instructions))
+        if "c[0x0]" in each.text and (found := read(each))
     }
-    by_row = {row: by_line[each] for row, each in enumerate(listing.instructions) if each in by_line}
+    by_row = {
+        row: by_line[each] for row, each in paced(enumerate(listing.instructions), 4096) if each in by_line
+    }
     for row, words in by_row.items():
         if words[0].indexed and (index := _constant_index(listing, row)) is not None:
             by_row[row] = read(listing.instructions[row], index)

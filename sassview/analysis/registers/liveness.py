@@ -66,7 +66,7 @@ class LifeRanges:
         gprs = registers.GPR.mask
         return [
             ((r | w | a) & gprs).bit_count()
-            for r, w, a in zip(self.reads, self.writes, self.after, strict=True)
+            for r, w, a in paced(zip(self.reads, self.writes, self.after, strict=True), 4096)
         ]
 
 

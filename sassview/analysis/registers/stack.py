@@ -64,14 +64,14 @@ def _callee_saves(listing: Listing, rows: list[int], entries: list[int]) -> set[
 def uses(listing: Listing, flow: ControlFlow) -> dict[int, Use]:
     """The use of each LDL and STL, by row."""
     code = listing.instructions
-    rows = [row for row, instruction in enumerate(code) if instruction.opcode in ("LDL", "STL")]
+    rows = [row for row, instruction in paced(enumerate(code), 4096) if instruction.opcode in ("LDL", "STL")]
     unmarked_rows = [row for row in rows if not code[row].spill]
     if not unmarked_rows:
         return dict.fromkeys(rows, Use.SPILL)
     saved = _callee_saves(
         listing, unmarked_rows, [flow.blocks[routine.entry].start for routine in flow.routines]
     )
-    others = (i for i in set(code) if i.opcode not in ("LDL", "STL", "ISETP"))
+    others = (i for i in paced(set(code), 2048) if i.opcode not in ("LDL", "STL", "ISETP"))
     address_taken = any(i.reads & ~i.writes & STACK_POINTER for i in others)
     # What is stored and never loaded here is an argument, such as the values for a printf.
     loaded = any(code[row].opcode == "LDL" for row in unmarked_rows if row not in saved)

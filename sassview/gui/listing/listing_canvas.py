@@ -315,7 +315,9 @@ class ListingCanvas(QAbstractScrollArea):
                 self._slice.mask,
             )
             across, scroll = self._text_bar.value(), self.horizontalScrollBar().value()
-            self.text.paint_header(painter, QRectF(0, 0, left, top), across)
+            self.text.paint_header(
+                painter, QRectF(0, 0, left, top), across, is_pending=self.pseudo.is_pending
+            )
             header, named = QRectF(left, 0, width - left, top), self.names.by_lane
             value = named.get(lane, "") if lane is not None and not self._hover else ""
             tags = lane_names.place(self.heatmap, header, scroll, self.names.row, named)

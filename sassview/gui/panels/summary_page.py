@@ -178,10 +178,10 @@ def _accesses(page: Page, study: Study) -> None:
     groups = {
         "ideal": [each for each in costs if each.transactions is not None and each.access.excess == 1],
         "costly": sorted(
-            (each for each in costs if each.transactions is not None and each.access.excess > 1),
+            (each for each in costs if each.access.excess > 1),
             key=lambda each: -each.access.excess,
         ),
-        "unknown": [each for each in costs if each.transactions is None],
+        "unknown": [each for each in costs if each.transactions is None and each.access.excess <= 1],
     }
     links = (
         page.link(f"access:{found[0].access.row}", f"{len(found):,} {word}")

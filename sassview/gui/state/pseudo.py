@@ -52,6 +52,11 @@ class PseudoLines(QObject):
     def chosen(self) -> Chosen:
         return self.code.chosen if self.code else {}
 
+    @property
+    def is_pending(self) -> bool:
+        """Whether some of the rows in sight have no line yet."""
+        return self._job.busy and not all(map(self.ready, self._wanted[0]))
+
     def ready(self, row: int) -> Line | None:
         line = self.code.ready(row) if self.code else None
         return line or (self._older.ready(row) if self._older else None)

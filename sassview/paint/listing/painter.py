@@ -125,7 +125,9 @@ class ListingPainter:
             line, (x - self.pseudo_span(line, 0, 0)[0]) / self.style.character
         )
 
-    def paint_header(self, painter: QPainter, area: QRectF, scroll: float) -> None:
+    def paint_header(
+        self, painter: QPainter, area: QRectF, scroll: float, *, is_pending: bool = False
+    ) -> None:
         style = self.style
         painter.save()
         painter.setClipRect(area)
@@ -136,7 +138,7 @@ class ListingPainter:
         if self.form is not Form.PSEUDO:
             titles.append((self.sass_span("", 0, 0)[0], "Instruction" if self.form is Form.SASS else "SASS"))
         if self.form is not Form.SASS:
-            titles.append((self.pseudo_x, "Pseudo-code"))
+            titles.append((self.pseudo_x, "Pseudo-code" + " is being written…" * is_pending))
         for x, title in titles:
             painter.drawText(
                 QPointF(area.left() + x - scroll, area.top() + style.pitch + style.baseline - 2), title
