@@ -1,8 +1,11 @@
 """The options of a picture, and the start of Qt for drawing one."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+
+from sassview.errors import SassviewError
 
 if TYPE_CHECKING:
     from sassview.model.function import Function
@@ -25,15 +28,15 @@ def _require_libraries() -> None:
     libraries.require_for_pictures()
 
 
-def load_beside(function: "Function") -> None:
-    """Starts Qt and Graphviz while nvdisasm runs."""
+def load_beside(function: "Function", *, is_one_of_many: bool) -> None:
+    """Starts Qt and Graphviz while nvdisasm runs. The failure of one of many is reported with the others'."""
     _require_libraries()
     # PySide aborts if another thread imports a module while it starts up.
     import PySide6.QtCore  # noqa: F401
 
     from sassview.model import prefetch
 
-    with prefetch.disassembling(function):
+    with suppress(*[SassviewError] * is_one_of_many), prefetch.disassembling(function):
         function.unit.workspace.graphviz.warm_up()
         from sassview.model.overlays import registry  # noqa: F401
         from sassview.paint import application, code

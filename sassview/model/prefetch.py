@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from dataclasses import replace
 
 from sassview.binary import entry
+from sassview.errors import SassviewError
 from sassview.model.binary import Binary
 from sassview.model.function import Function
 from sassview.model.request import Request
@@ -54,20 +55,24 @@ def spare_worker(function: Function) -> AbstractContextManager[None]:
 
 @contextmanager
 def disassembling(function: Function) -> Iterator[None]:
-    """The block starts once nvdisasm has, so that its imports do not hold that up."""
-    started = threading.Event()
+    """The block starts once nvdisasm has, so that its imports do not hold that up. Its error follows it."""
+    started, errors = threading.Event(), list[SassviewError]()
 
     def work() -> None:
         try:
             if not function.disassembler.is_ready(function.section):
                 with process.announced(started.set):
                     function.disassembler.prepare(function.section)
+        except SassviewError as error:  # a second try could hang as long again
+            errors.append(error)
         finally:
             started.set()
 
     with cancel.meanwhile(work):
         started.wait()
         yield
+    if errors:
+        raise errors[0]
 
 
 def _open_and_disassemble(

@@ -1,4 +1,4 @@
-"""Unpacks fatbin entries with cuobjdump."""
+"""Unpacks PTX with cuobjdump. Cubins do without, since it refuses some that nvdisasm reads."""
 
 import re
 import tempfile
@@ -8,8 +8,8 @@ from sassview.errors import ToolError
 from sassview.toolchain import locate, process
 
 
-def unpack(fatbin: bytes, destination: Path, *, ptx: bool = False) -> list[str]:
-    """Writes the only entry of `fatbin` to `destination`, and returns cuobjdump's warnings.
+def unpack_ptx(fatbin: bytes, destination: Path) -> None:
+    """Writes the only entry of `fatbin` to `destination`.
 
     The first cuobjdump is not always enough: each release refuses some architectures.
     """
@@ -20,11 +20,11 @@ def unpack(fatbin: bytes, destination: Path, *, ptx: bool = False) -> list[str]:
         with tempfile.TemporaryDirectory(dir=destination.parent) as name:
             scratch = Path(name)
             (scratch / "entry.fatbin").write_bytes(fatbin)
-            result = process.run([tool.path, "-xptx" if ptx else "-xelf", "all", "entry.fatbin"], scratch)
+            result = process.run([tool.path, "-xptx", "all", "entry.fatbin"], scratch)
             written = [path for path in scratch.iterdir() if path.name != "entry.fatbin"]
             if result.status == 0 and len(written) == 1:
                 written[0].replace(destination)
-                return list(dict.fromkeys(result.messages))
+                return
             complaint = complaint or f"cuobjdump {tool.release} failed: {result.complaint}"
             if not re.search(r"arch|sm_\d|SM\d|compress|version", result.errors, re.IGNORECASE):
                 break

@@ -26,12 +26,12 @@ def test_the_block_starts_after_nvdisasm_and_ends_with_its_text(function, monkey
         assert function.disassembler.is_ready(function.section)
 
 
-def test_a_failure_is_left_to_whoever_needs_the_text(function, monkeypatch):
+def test_a_failure_comes_after_the_block(function, monkeypatch):
     def fail(*_, **__):
         raise ToolError("broken")
 
     monkeypatch.setattr(nvdisasm, "run", fail)
-    with prefetch.disassembling(function):
-        pass
-    with pytest.raises(ToolError, match="broken"):
-        function.analyse()
+    done = []
+    with pytest.raises(ToolError, match="broken"), prefetch.disassembling(function):
+        done.append(True)
+    assert done

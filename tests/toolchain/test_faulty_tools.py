@@ -28,8 +28,11 @@ def fatbin(tmp_path, monkeypatch):
 )
 def test_a_faulty_tool_gives_one_line_with_the_cause_and_the_next_step(tmp_path, fatbin, name, body, cause):
     tools.fake(tmp_path / name, body)
-    command = ("sass", "-f", "vector_add") if name == "nvdisasm" else ("extract", "-o", tmp_path / "out")
-    status, out, err = run(*command, fatbin)
+    if name == "nvdisasm":
+        status, out, err = run("sass", "-f", "vector_add", fatbin)
+    else:
+        only_ptx = build.nvcc("basic.cu", "-fatbin", "-arch=compute_90")
+        status, out, err = run("extract", "--ptx", "-o", tmp_path / "out", only_ptx)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert all(part in err for part in (name, cause, "sassview doctor"))
 
@@ -54,6 +57,12 @@ def test_the_text_survives_a_failure_in(tmp_path, fatbin, refusal):
 
 def test_the_next_cuobjdump_is_tried_when_one_refuses_the_architecture(tmp_path, fatbin):
     tools.fake(tmp_path / "cuobjdump", "echo 'fatal : Unsupported arch sm_90' >&2; exit 1")
+    assert run("extract", fatbin, "--ptx", "-o", tmp_path / "out").status == 0
+    assert sorted(path.suffix for path in (tmp_path / "out").iterdir()) == [".cubin", ".ptx"]
+
+
+def test_a_cubin_needs_no_cuobjdump(tmp_path, fatbin):
+    tools.fake(tmp_path / "cuobjdump", "echo 'fatal : Invalid ELF' >&2; exit 1")
     assert run("extract", fatbin, "-o", tmp_path / "out").status == 0
     assert [path.read_bytes()[:4] for path in (tmp_path / "out").iterdir()] == [b"\x7fELF"]
 

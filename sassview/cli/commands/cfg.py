@@ -104,7 +104,7 @@ def command(
         chosen = choice.Choice(function, index, arch, cubin)
         functions, problems = chosen.every(binary) if every else [chosen.one(binary)], []
         if suffix not in output.GRAPH_TEXTS:
-            picture_options.load_beside(functions[0])
+            picture_options.load_beside(functions[0], is_one_of_many=every)
         if not every:
             console.say(f"Wrote {out}. {save(functions[0].study(), out)}".strip())
             return

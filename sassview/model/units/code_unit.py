@@ -145,8 +145,8 @@ class CodeUnit:
             if self._path is None or not self._path.exists():
                 path = self.workspace.new_folder() / "code"
                 try:
-                    if self.entry.fatbin:
-                        cuobjdump.unpack(fatbin.with_only(self.entry), path, ptx=self.entry.kind is Kind.PTX)
+                    if self.entry.fatbin and self.entry.kind is Kind.PTX:
+                        cuobjdump.unpack_ptx(fatbin.with_only(self.entry), path)
                     else:
                         path.write_bytes(self.entry.unpack())
                 except OSError as error:

@@ -20,3 +20,16 @@ def test_lines_that_another_job_has_written_arrive_too(qtbot, monkeypatch, near)
         code.line(0)
         written.set()
     jobs.shut(owner)
+
+
+def test_it_is_pending_until_the_lines_in_sight_have_come(qtbot, monkeypatch):
+    code, owner = Code(analyse("MOV R2, 0x1\nEXIT")), QObject()
+    lines, go = PseudoLines(owner), threading.Event()
+    monkeypatch.setattr(code, "wait", go.wait)
+    lines.take(code)
+    lines.want([0])
+    is_pending = lines.is_pending
+    with qtbot.waitSignal(lines.arrived):
+        go.set()
+    assert (is_pending, lines.is_pending) == (True, False)
+    jobs.shut(owner)
