@@ -93,10 +93,10 @@ class TestOnABareMachine:
 
     def test_absent_tools_stop_only_the_commands_that_need_them(self, tmp_path):
         fatbin = build.nvcc("basic.cu", "-fatbin", "-arch=sm_90")
-        assert run("list", fatbin).status == 0
+        assert run("list", fatbin).status == run("extract", fatbin, "-o", tmp_path / "cubins").status == 0
         for args, name in [
             (["sass", fatbin, "-f", "nested"], "nvdisasm"),
-            (["extract", fatbin, "-o", tmp_path], "cuobjdump"),
+            (["extract", fatbin, "--ptx", "-o", tmp_path], "cuobjdump"),
             (["doctor"], "nvdisasm"),
         ]:
             result = run(*args)

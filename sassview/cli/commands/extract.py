@@ -25,6 +25,7 @@ def command(
     from sassview.binary.names import printable
     from sassview.features.export import output
     from sassview.storage import atomic
+    from sassview.toolchain import locate
 
     with choice.open_file(file, arch, flags) as binary:
         holders = (
@@ -40,6 +41,8 @@ def command(
         if not units:
             binary.functions(arch=arch, cubin=cubin)  # says what the file holds instead
             raise InputError(f"{file.name} has no such cubin. `sassview list` shows what there is.")
+        if any(unit.entry.kind is Kind.PTX and unit.entry.fatbin for unit in units):
+            locate.find("cuobjdump")  # before anything is written
         inputs = units[0].workspace.inputs
         names, problems = UniqueNames(), []
         for unit in console.progress(units, "Extracting"):
