@@ -18,6 +18,7 @@ _FUNCTIONS = {
     # These two are just short of giants, so their summaries wait for the access costs.
     "device function": ("nccl", "ReduceScatter", 32_000),
     "kernel": ("cublasLt", "", 32_000),
+    "inlined": ("sorts.cu", "", math.inf),
 }
 
 
@@ -26,9 +27,11 @@ def arch() -> str:
 
 
 def library(name: str) -> Path:
-    """That of the command line stands in for every other."""
-    from support import libraries
+    """That of the command line stands in for every other. A source is built with its lines."""
+    from support import build, libraries
 
+    if name.endswith(".cu"):
+        return Path(build.nvcc(name, "-cubin", f"-arch={arch()}", "-lineinfo"))
     return Path(os.environ.get(OTHER_LIBRARY) or libraries.library(name))
 
 

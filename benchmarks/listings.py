@@ -9,10 +9,11 @@ import random
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from operator import attrgetter
+from operator import attrgetter, ne
 
 import sassview
 from benchmarks import harness
+from sassview.features import verification
 from sassview.model.function import Function
 from sassview.sass.instruction import Instruction
 from sassview.sass.listing import Listing
@@ -24,7 +25,7 @@ _FIELDS = attrgetter(*Instruction.__slots__)
 
 def _whole(listing: Listing) -> object:
     code = list(map(_FIELDS, listing.instructions))
-    return code, list(listing.labels.items()), listing.subroutines, listing.controls, listing.sources
+    return code, list(listing.labels.items()), listing.subroutines, listing.controls
 
 
 def _sample(functions: list[Function], rows: int) -> Iterator[list[Function]]:
@@ -56,7 +57,9 @@ def compare(name: str, rows: int) -> Counter[str]:
             found["rows taken"] += sum(each.instructions for each in chosen)
             for section, reference in disassembler.whole_listings(sections).items():
                 found.update(functions=1, rows=len(reference))
-                if _whole(disassembler.listing(section)) != _whole(reference):
+                ours = disassembler.listing(section)
+                found["rows in another call"] += sum(map(ne, ours.sources, reference.sources))
+                if _whole(ours) != _whole(reference) or any(verification.other_texts(ours, reference)):
                     found["different"] += 1
                     print(f"different: {section.name} in {section.cubin}")
     return found

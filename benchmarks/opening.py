@@ -56,10 +56,24 @@ def rows() -> Iterator[Row]:
             )
         )
     yield Row("from its cubin, peak memory with all child processes", memory, _PEER, megabytes, 1, unit="MB")
-    for other in {each.name: each for each in map(inputs.subject, ("device function", "kernel"))}.values():
+    inlined = inputs.subject("inlined")
+    for other in {
+        each.name: each for each in map(inputs.subject, ("device function", "kernel", "inlined"))
+    }.values():
         (seconds, _), (first, again, _) = harness.alternating(
             partial(harness.timed, *other.disassembly("-c", "-lrm", "narrow")),
             partial(_twice, other.arguments(other.cubin)),
         )
-        yield Row(f"a function of {other.instructions:,} instructions, empty cache", first, _PEER, seconds)
+        work = f"a function of {other.instructions:,} instructions" + " with source lines" * (
+            other is inlined
+        )
+        yield Row(f"{work}, empty cache", first, _PEER, seconds)
         yield Row("the same, again", again, _PEER, seconds)
+    command = *harness.SASSVIEW, "sass", "--lines", *inlined.arguments(inlined.cubin)
+    ours_printed, printed = harness.cold(command, inlined.disassembly("-c", "-gi"))
+    yield Row(
+        "the same on the command line, empty cache",
+        ours_printed.seconds,
+        "`nvdisasm -c -gi`",
+        printed.seconds,
+    )

@@ -13,6 +13,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from sassview.analysis import numbering
 from sassview.analysis.flow.control_flow import ControlFlow
 from sassview.analysis.flow.loops import Loop
 from sassview.analysis.lanes import AFTER, BEFORE, READ, WRITE, Lanes
@@ -204,21 +205,18 @@ def classify(listing: Listing, flow: ControlFlow, lanes: Lanes, spins: set[Loop]
 
 def origins(listing: Listing) -> Numbers:
     """By row, a number for its source line, or else for its opcode. Values of one origin share a colour."""
-    lines = {
-        chain: listing.own_line(row)
-        for chain, row in dict(zip(listing.sources, range(len(listing)), strict=True)).items()
-    }
+    code, sources = listing.instructions, listing.sources
+    if any(sources):  # by identity, since hashing a chain of calls is slow
+        last_rows = dict(zip(map(id, sources), range(len(sources)), strict=True))
+        lines = {chain: listing.own_line(row) for chain, row in paced(last_rows.items())}
+        pairs, rows = numbering.of(list(zip(map(lines.__getitem__, map(id, sources)), code, strict=True)))
+    else:
+        distinct, rows = numbering.of(code)
+        pairs = [(None, each) for each in distinct]
     numbers: dict[object, int] = {}
-    pairs = list(zip(listing.sources, listing.instructions, strict=True)) if any(lines) else None
     # A product goes by its destination, since a chain of them often spans several lines.
-    known = {
-        (chain, each) if pairs else each: numbers.setdefault(
-            each.writes if each.opcode.endswith("MMA") else lines[chain] or each.opcode, len(numbers)
-        )
-        for chain, each in (
-            dict.fromkeys(pairs)
-            if pairs
-            else (((), each) for each in paced(dict.fromkeys(listing.instructions), 1024))
-        )
-    }
-    return np.fromiter(map(known.__getitem__, pairs or listing.instructions), np.int64, len(listing))
+    known = [
+        numbers.setdefault(each.writes if each.opcode.endswith("MMA") else line or each.opcode, len(numbers))
+        for line, each in paced(pairs, 1024)
+    ]
+    return np.array(known, np.int64)[np.frombuffer(rows, np.uint32)]

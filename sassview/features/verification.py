@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from itertools import groupby
 from typing import Any
 
 from sassview.analysis.verify import agreement
@@ -9,7 +10,7 @@ from sassview.analysis.verify.agreement import Disagreement, Tally
 from sassview.errors import SassviewError, ToolError
 from sassview.model import batches
 from sassview.model.function import Function
-from sassview.sass.listing import Listing
+from sassview.sass.listing import Listing, Location
 from sassview.sass.text import reference
 from sassview.toolchain import locate, nvdisasm
 
@@ -38,18 +39,29 @@ def _lacks_jump_targets(listing: Listing) -> bool:
     return any(target.startswith(".text.") for each in set(listing.instructions) for target in each.targets)
 
 
-def other_texts(ours: Listing, whole: Listing) -> Iterator[Disagreement]:
-    """The rows in which a listing that was made the short way is not nvdisasm's own."""
+def _lines_as_printed(listing: Listing, whole: Listing) -> list[tuple[Location, ...]]:
+    """nvdisasm prints no line that repeats the last, be that of another call or of the function before."""
+    found: list[tuple[Location, ...]] = []
+    for _, run in groupby(listing.sources, lambda chain: chain[:1]):
+        chains = list(run)
+        found += [chains[0] if found or whole.sources[0] else ()] * len(chains)
+    return found
 
-    def words(listing: Listing, row: int) -> list[str]:
+
+def other_texts(ours: Listing, whole: Listing) -> Iterator[Disagreement]:
+    """The rows in which the text or the source lines that we have read ourselves are not nvdisasm's own."""
+
+    def words(listing: Listing, lines: Sequence[tuple[Location, ...]], row: int) -> list[str]:
         own = listing.instructions[row : row + 1]
         return [
             *listing.labels_by_row.get(row, ()),
             *(text for each in own for text in (each.text, *each.targets)),
+            *(f"{each.file}:{each.line}" for chain in lines[row : row + 1] for each in chain),
         ]
 
+    printed = _lines_as_printed(ours, whole)
     for row, address in enumerate(ours.addresses):
-        if (own := words(ours, row)) != (other := words(whole, row)):
+        if (own := words(ours, printed, row)) != (other := words(whole, whole.sources, row)):
             yield Disagreement(address, ours.instructions[row].text, "text", own, other)
 
 

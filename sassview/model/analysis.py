@@ -38,7 +38,7 @@ class Analysis:
         neighbour: "Callable[[CodeSection], Analysis] | None" = None,
     ) -> None:
         """Under `key`, the costly facts are kept in the cache. `neighbour` analyses another of its cubin."""
-        self.section, self._key, self.neighbour = section, key, neighbour
+        self.section, self.key, self.neighbour = section, key, neighbour
         self.listing = listing
         self._remembered: dict[Hashable, Any] = {}
 
@@ -65,21 +65,16 @@ class Analysis:
     @property
     def is_stored(self) -> bool:
         """Whether another process finds its listing in the cache."""
-        return stored.contains(self._key, "listing")
+        return stored.contains(self.key, "listing")
 
     @property
     def has_lanes(self) -> bool:
         """Whether they are at hand, or in the cache."""
-        return "lanes" in vars(self) or stored.contains(self._key, "lanes")
+        return "lanes" in vars(self) or stored.contains(self.key, "lanes")
 
     @property
     def has_kinds(self) -> bool:
-        return "kinds" in vars(self) or stored.contains(self._key, "kinds")
-
-    @cached_property
-    def text_key(self) -> cache.Key | None:
-        """For words about it. None if they may come from other files too, such as its source."""
-        return None if self.section.triton or any(self.listing.sources) else self._key
+        return "kinds" in vars(self) or stored.contains(self.key, "kinds")
 
     @cached_property
     def flow(self) -> control_flow.ControlFlow:
@@ -88,7 +83,7 @@ class Analysis:
     @cached_property
     def life_ranges(self) -> liveness.LifeRanges:
         return stored.kept(
-            self._key,
+            self.key,
             "life ranges",
             lambda: liveness.solve(self.listing, self.flow),
             stored.pack_life_ranges,
@@ -148,7 +143,7 @@ class Analysis:
         from sassview.analysis import lanes  # NumPy is slow to load, and most commands do without
 
         return stored.kept(
-            self._key,
+            self.key,
             "lanes",
             lambda: lanes.build(self.life_ranges, self.scoreboards, self.slots),
             lanes.Lanes.packed,
@@ -158,7 +153,7 @@ class Analysis:
     @cached_property
     def loops(self) -> dict[Loop, purposes.NamedLoop]:
         return stored.kept(
-            self._key,
+            self.key,
             "loops",
             lambda: purposes.name_loops(self.listing, self.flow),
             stored.pack_loops,
@@ -177,7 +172,7 @@ class Analysis:
             spins = {loop for loop, named in self.loops.items() if named.purpose is purposes.Purpose.SPIN}
             return kinds.classify(self.listing, self.flow, self.lanes, spins)
 
-        return stored.kept(self._key, "kinds", classify, kinds.Kinds.packed, kinds.Kinds.unpacked)
+        return stored.kept(self.key, "kinds", classify, kinds.Kinds.packed, kinds.Kinds.unpacked)
 
     @cached_property
     def origins(self) -> "Numbers":

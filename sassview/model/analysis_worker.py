@@ -40,7 +40,7 @@ def _work(section: CodeSection, disassembler: Disassembler, row: int | None) -> 
         time.sleep(_POLL)
     analysis = RecentAnalyses().get(section, disassembler)
     _ = analysis.life_ranges
-    if analysis.text_key:
+    if analysis.key:
         code, size = kept.code(analysis), len(analysis.listing)
         analysis.dataflow.is_surely_read(0, 0)  # first, since the window is about to store the loops
         above = _ABOVE_A_LOOP if row is None else _AROUND
@@ -100,7 +100,7 @@ class Worker:
         ):
             if not (analysis := _analysis(function)).is_stored:
                 raise cancel.Cancelled  # which ends the worker, since the cache takes nothing
-            if analysis.text_key:
+            if analysis.key:
                 later.enter_context(kept.code(analysis).written_elsewhere())
 
     def _wait_for(self, *names: str, meanwhile: Iterable[Callable[[], object]] = ()) -> None:

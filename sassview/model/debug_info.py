@@ -83,7 +83,7 @@ def source_stamps(section: CodeSection) -> dict[str, tuple[int, int]]:
         if found := _tables(section, SOURCE_LINES):
             from sassview.binary.debug import line_tables
 
-            return line_tables.source_stamps(found[0].sections, found[1])
+            return line_tables.source_stamps(found[0].programs(SOURCE_LINES), found[1])
     return {}
 
 
@@ -93,7 +93,7 @@ def ptx_lines(section: CodeSection, listing: Listing) -> tuple[str, list[int]] |
         if found := _tables(section, PTX_LINES):
             from sassview.binary.debug import line_tables
 
-            if table := line_tables.ptx_lines(found[0].sections, found[1]):
+            if table := line_tables.ptx_lines(found[0].sections, found[0].programs(PTX_LINES), found[1]):
                 text, by_address = table
                 starts, count = sorted(by_address), text.count("\n") + 1
                 lines = [0, *(by_address[start] if 0 < by_address[start] <= count else 0 for start in starts)]

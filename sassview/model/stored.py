@@ -8,6 +8,7 @@ from array import array
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from importlib import resources
+from itertools import islice
 from typing import Any, TypeVar
 
 from sassview.analysis import numbering
@@ -97,6 +98,7 @@ def pack_listing(listing: Listing) -> bytes | None:
         return None
     distinct, code = numbering.of(listing.instructions)
     chains, sources = numbering.of(listing.sources)
+    places, links = numbering.of([place for each in paced(chains) for place in each])
     bits, controls = numbering.of(listing.controls)
     columns = [
         [i.text for i in distinct],
@@ -113,15 +115,17 @@ def pack_listing(listing: Listing) -> bytes | None:
         [i.literal for i in distinct],
     ]
     plain = listing.sm, listing.kernel, listing.labels, listing.base, listing.warnings, listing.spills_marked
-    head, addresses = (plain, list(listing.subroutines.items()), chains, bits), array("Q", listing.addresses)
+    head = plain, list(listing.subroutines.items()), places, list(map(len, chains)), bits
+    addresses = array("Q", listing.addresses)
     texts = [json.dumps(each).encode() for each in paced(columns, 1)]  # one call would take too long
-    return _joined(head, addresses.tobytes(), code, sources, controls, listing.code, *texts)
+    return _joined(head, addresses.tobytes(), code, links, sources, controls, listing.code, *texts)
 
 
 def unpack_listing(data: bytes) -> Listing:
-    (plain, subroutines, chains, bits), (addresses, code, sources, controls, encodings, *texts) = _parted(
-        data
-    )
+    (plain, subroutines, places, depths, bits), arrays = _parted(data)
+    addresses, code, links, sources, controls, encodings, *texts = arrays
+    linked = iter(_rows([Location(*each) for each in paced(places)], links))
+    chains = [tuple(islice(linked, each)) for each in paced(depths)]
     columns = [json.loads(each) for each in paced(texts, 1)]
     sm, kernel, labels, base, warnings, spills_marked = plain
     parts = {name: (name.split(".")[0], tuple(name.split(".")[1:])) for name in set(columns[2])}
@@ -150,7 +154,7 @@ def unpack_listing(data: bytes) -> Listing:
         kernel,
         array("Q", addresses).tolist(),
         _rows(distinct, code),
-        _rows([tuple(Location(*place) for place in each) for each in chains], sources),
+        _rows(chains, sources),
         labels,
         dict(subroutines),
         encodings,

@@ -1,69 +1,91 @@
-"""What nvdisasm's listing leaves out of the line tables: source file times and sizes, and PTX lines."""
+"""What the line tables say about a function: source lines, the files' times and sizes, and PTX lines."""
 
-import io
-import re
-from collections.abc import Iterator
-from itertools import pairwise
-from typing import Any
+import json
+from array import array
+from typing import Any, NamedTuple
 
-from elftools.dwarf.lineprogram import LineProgram
-from elftools.dwarf.structs import DWARFStructs
+from sassview.binary.debug.debug_sections import PTX_TEXT, DebugSections
+from sassview.binary.debug.line_program import LinePrograms
+from sassview.toolchain.cancel import paced
 
-from sassview.binary.debug.debug_sections import (
-    PTX_LINES,
-    PTX_TEXT,
-    SECTION_SPAN,
-    SET_ADDRESS,
-    SOURCE_LINES,
-    DebugSections,
-)
-
-_STRUCTS = DWARFStructs(little_endian=True, dwarf_format=32, address_size=8)
-_ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:")
+_DEEPEST = 256  # inlined calls
 
 
-def _tables(sections: DebugSections, name: str, base: int) -> Iterator[tuple[Any, list[range]]]:
-    """The header of each table that covers the code at `base`, and the bytes of its sequences there."""
-    data, places, start = sections[name], sections.places(name), 0
-    while start < len(data):
-        end = min(len(data), start + 4 + int.from_bytes(data[start : start + 4], "little"))
-        offsets = sorted(offset for offset in places if start <= offset < end)
-        sequences = [
-            range(offset - len(SET_ADDRESS), following - len(SET_ADDRESS))
-            for offset, following in pairwise([*offsets, end + len(SET_ADDRESS)])
-            if 0 <= places[offset] - base < SECTION_SPAN and data.endswith(SET_ADDRESS, 0, offset)
-        ]
-        if sequences:
-            yield _STRUCTS.Dwarf_lineprog_header.parse(data[start:end]), sequences
-        start = end
+class SourceLines(NamedTuple):
+    """The distinct chains of inlined calls, and where each starts in the code. Chain 0 is the empty one."""
+
+    files: list[str]
+    chains: "array[int]"  # from the first, three numbers each: its file, its line, and its caller's chain
+    starts: "array[int]"  # in ascending order, two numbers each: an offset, and its chain
+
+    def packed(self) -> bytes:
+        return json.dumps([self.files, len(self.chains)]).encode() + b"\n" + bytes(self.chains + self.starts)
+
+    @classmethod
+    def unpacked(cls, data: bytes) -> "SourceLines":
+        head, _, rest = data.partition(b"\n")
+        (files, size), numbers = json.loads(head), array("I", rest)
+        return cls(files, numbers[:size], numbers[size:])
 
 
-def source_stamps(sections: DebugSections, base: int) -> dict[str, tuple[int, int]]:
+def _path(header: Any, number: int) -> str:
+    """As nvdisasm spells it."""
+    if not 0 < number <= len(header.file_entry):
+        raise ValueError("a line table names a file that it does not have")
+    file = header.file_entry[number - 1]
+    folder = header.include_directory[file.dir_index - 1].removesuffix(b"/") + b"/" if file.dir_index else b""
+    return str((folder + file.name).decode(errors="replace"))
+
+
+def source_lines(programs: LinePrograms, base: int) -> SourceLines:
+    """With those that nvdisasm leaves out: a line that repeats the last, in another call or function."""
+    files, chains, starts = dict[str, int](), dict[tuple[int, int, int], int](), dict[int, int]()
+    depths = [0]
+    for table in programs.of(base):
+        numbers = dict[int, int]()
+        for rows in table.rows():
+            own = [0]
+            for offset, file, line, call in paced(rows):
+                if file is None:
+                    break
+                if file not in numbers:
+                    numbers[file] = files.setdefault(_path(table.header, file), len(files))
+                if (chain := chains.setdefault((numbers[file], line, own[call]), len(depths))) == len(depths):
+                    depths.append(depths[own[call]] + 1)
+                own.append(chain)
+                starts[offset] = chain
+    if max(depths) > _DEEPEST or any("\n" in each for each in files):
+        raise ValueError("a line table is implausible")
+    return SourceLines(
+        list(files),
+        array("I", (number for each in chains for number in each)),
+        array("I", (number for offset in sorted(starts) for number in (offset, starts[offset]))),
+    )
+
+
+def source_stamps(programs: LinePrograms, base: int) -> dict[str, tuple[int, int]]:
     """The modification time and size that each source file had when it was compiled."""
-    stamps = {}
-    for header, _ in _tables(sections, SOURCE_LINES, base):
-        for file in header.file_entry:
-            path = file.name.decode(errors="replace")
-            if file.dir_index and not _ABSOLUTE.match(path):
-                path = header.include_directory[file.dir_index - 1].decode(errors="replace") + "/" + path
-            if file.mtime and file.length:
-                stamps[path] = file.mtime, file.length
-    return stamps
+    return {
+        _path(header, number): (file.mtime, file.length)
+        for header, _ in programs.of(base)
+        for number, file in enumerate(header.file_entry, 1)
+        if file.mtime and file.length
+    }
 
 
-def ptx_lines(sections: DebugSections, base: int) -> tuple[str, dict[int, int]] | None:
+def ptx_lines(
+    sections: DebugSections, programs: LinePrograms, base: int
+) -> tuple[str, dict[int, int]] | None:
     """The PTX text, and the line that starts at each address. Line 0 marks the end of a sequence."""
-    for header, sequences in _tables(sections, PTX_LINES, base):
-        name = header.file_entry[0].name.decode() if header.file_entry else PTX_TEXT
-        if len(header.file_entry) > 1 or not sections[name]:
+    for table in programs.of(base):
+        files = table.header.file_entry
+        name = files[0].name.decode() if files else PTX_TEXT
+        if len(files) > 1 or not sections[name]:
             continue
         lines: dict[int, int] = {}
-        stream = io.BytesIO(sections[PTX_LINES])
-        for sequence in sequences:
-            for entry in LineProgram(header, stream, _STRUCTS, sequence.start, sequence.stop).get_entries():
-                if (state := entry.state) and state.end_sequence:
-                    lines.setdefault(state.address - base, 0)
-                elif state:
-                    lines[state.address - base] = state.line
+        for rows in table.rows():
+            for offset, file, line, _ in paced(rows):
+                if file is not None or offset not in lines:
+                    lines[offset] = line
         return sections[name].replace(b"\0", b"\n").decode(errors="replace"), lines
     return None

@@ -171,7 +171,7 @@ def _spills_and_occupancy(page: Page, study: Study) -> None:
 
 def _accesses(page: Page, study: Study) -> None:
     if study.is_provisional:
-        page.heading("Accesses: ", page.muted("being counted, so its cycles and findings may change…"))
+        page.heading("Accesses: ", page.muted("being counted… Cycles and findings may change."))
         return
     if not (costs := [each for each in memory.of(study) if each.runs]):
         return

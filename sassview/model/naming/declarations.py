@@ -40,7 +40,7 @@ def triton_arguments(analysis: Analysis) -> list[Argument] | None:
     """The lowest IR comes first, since on some GPUs a tensor descriptor is expanded on the way down."""
 
     def read() -> list[Argument] | None:
-        for text in files.of(analysis).beside(".ttgir", ".ttir", ".source"):
+        for text in files.of(analysis).beside(*files.TRITON):
             found = triton_ir.arguments(text, analysis.section.name)
             if found is not None and (found := _with_scratch(found, _sizes(analysis))):
                 return found

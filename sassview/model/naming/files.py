@@ -1,10 +1,11 @@
 """The texts that tell of one function: its sources, Triton's files and PTX. Any of them may be missing."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +14,10 @@ from sassview.errors import SassviewError
 from sassview.model import debug_info, source_files
 from sassview.model.analysis import Analysis
 from sassview.sass.listing import Location
+from sassview.toolchain.cancel import paced
 
 _LARGEST, _MOST_HEADERS = 4 << 20, 20  # bytes of a file; headers that are searched for a structure
+TRITON = ".ttgir", ".ttir", ".source"  # from the lowest IR
 
 
 class Text(NamedTuple):
@@ -38,6 +41,26 @@ class Files:
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
         self._sources: dict[str, Text | None] = {}
+        self._read = cache(_read)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of all that names may come from, so that words about the function can be cached."""
+        section, sources = self._analysis.section, self._analysis.listing.sources
+        texts = [ascii(section.triton), *self.beside(*TRITON), *self._input_ptx()]
+        if self.start and (own := self.source(self.start.file)):  # without it, no other source is read
+            chains = dict(zip(map(id, sources), sources, strict=True)).values()
+            for name in paced(sorted({place.file for chain in paced(chains) for place in chain}), 1):
+                text = self.source(name)
+                texts += (
+                    ascii((name, text and (text.path.suffix, text.stale))),
+                    text.content if text else "",
+                )
+            texts += self.headers(own)
+        found = hashlib.sha256()
+        for each in texts:
+            found.update(each.encode(errors="replace") + b"\0")
+        return found.hexdigest()
 
     @cached_property
     def start(self) -> Location | None:
@@ -48,7 +71,7 @@ class Files:
         if name not in self._sources:
             found = None
             with suppress(SassviewError, OSError, ValueError):
-                if (path := source_files.find(self._analysis, name)) and (content := _read(path)):
+                if (path := source_files.find(self._analysis, name)) and (content := self._read(path)):
                     stale = source_files.staleness(self._analysis, name, path, content, 0)
                     found = Text(content, path, bool(stale))
             self._sources[name] = found
@@ -71,14 +94,17 @@ class Files:
         return list(dict.fromkeys([*paths, *(Path(os.path.realpath(each)) for each in paths)]))
 
     def beside(self, *suffixes: str) -> Iterator[str]:
-        return filter(None, (_read(path.with_suffix(each)) for each in suffixes for path in self._own))
+        return filter(None, (self._read(path.with_suffix(each)) for each in suffixes for path in self._own))
 
     def ptx(self) -> Iterator[str]:
         with suppress(SassviewError):
             yield from debug_info.ptx_texts(self._analysis.section)
+        yield from self._input_ptx()
+
+    def _input_ptx(self) -> Iterator[str]:
         inputs = self._analysis.section.unit.workspace.inputs[:1]
-        texts = (_read(each) for each in inputs if each.suffix == ".ptx")
-        yield from (each for each in texts if ptx.target(each[:100_000].encode()))
+        texts = (self._read(each) for each in inputs if each.suffix == ".ptx")
+        return (each for each in texts if ptx.target(each[:100_000].encode()))
 
 
 def of(analysis: Analysis) -> Files:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from sassview.binary import names
 from sassview.model import stored
 from sassview.model.analysis import Analysis
+from sassview.model.naming import files
 from sassview.model.naming.subjects import Chosen, Kind, Named, Origin, Subject
 from sassview.model.pseudo import loops
 from sassview.model.pseudo.line import Expression, Line, packed, unpacked
@@ -35,8 +36,8 @@ class Code:
     @cached_property
     def key(self) -> cache.Key | None:
         """Under which what is written of it may be stored."""
-        key = self.analysis.text_key
-        return key and (*key, *sorted(self.chosen.items()))
+        key = self.analysis.key
+        return key and (*key, files.of(self.analysis).digest, *sorted(self.chosen.items()))
 
     def store(self, rows: Iterable[int]) -> None:
         """Keeps lines for the next opening: all, or if there are many those of these rows."""

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from sassview.binary import names
 from sassview.binary.cubin import slim, spills
 from sassview.binary.cubin.cubin import Cubin
+from sassview.binary.debug.debug_sections import SOURCE_LINES
 from sassview.errors import InputError, ToolError
 from sassview.model.units.code_unit import CodeSection, CodeUnit
 from sassview.model.units.workspace import scratch_error
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 _BATCH_BYTES, _PREFETCH_BYTES, _BATCH_FUNCTIONS = 96 << 10, 1 << 20, 400
 _WORTH_SLIMMING, _WORTH_THE_SHORT_WAY = 256 << 10, 64 << 10  # of a cubin
 _FLAGS = ("-gi",)
-_FORMAT = 3  # part of the cache keys: raise it when what is stored changes
+_FORMAT = 4  # part of the cache keys: raise it when what is stored changes
 _WORD = re.compile(r"[\w$]+")
 
 
@@ -38,18 +39,20 @@ class Disassembly(NamedTuple):
 
     code: bytes
     text: bytes
+    lines: bytes  # packed `SourceLines`; empty if the text's own are all that is known
     warnings: Sequence[str]
     spills: list[int] | None  # offsets in the code; None if the function's records are damaged
     is_short: bool = False  # `text` is then packed `Rows`
 
     def packed(self) -> bytes:
-        return json.dumps(self[2:]).encode() + b"\n" + self.code + self.text
+        head = json.dumps([len(self.lines), *self[3:]]).encode()
+        return b"".join((head, b"\n", self.code, self.lines, self.text))
 
     @classmethod
     def unpacked(cls, stored: bytes, code_bytes: int) -> "Disassembly":
         start = stored.index(b"\n") + 1
-        end = start + code_bytes
-        return cls(stored[start:end], stored[end:], *json.loads(stored[:start]))
+        end, (size, *rest) = start + code_bytes, json.loads(stored[:start])
+        return cls(stored[start:end], stored[end + size :], stored[end : end + size], *rest)
 
 
 def _with_spills(listing: "Listing", offsets: list[int] | None, new_abi: bool) -> "Listing | None":
@@ -73,6 +76,7 @@ def _with_code(
     return Disassembly(
         cubin.data[code.offset : code.offset + code.size],
         text,
+        b"",
         warnings,
         spills.offsets(cubin, code),
         is_short,
@@ -94,7 +98,7 @@ class Disassembler(ABC):
     def listing(self, section: CodeSection) -> "Listing": ...
 
     def whole_listings(self, sections: Sequence[CodeSection]) -> "dict[CodeSection, Listing]":
-        """From nvdisasm's text of every row, for those whose own listing is made the short way."""
+        """From nvdisasm's text of every row, for those of which we read rows or source lines ourselves."""
         return {}
 
     def tool(self) -> Tool:
@@ -130,7 +134,8 @@ class Disassembler(ABC):
         if stored := cache.get(key):
             found = Disassembly.unpacked(stored, 0)
         else:
-            found = Disassembly(b"", *nvdisasm.run(tool, self.unit.file(), flags, symbols), None)
+            text, warnings = nvdisasm.run(tool, self.unit.file(), flags, symbols)
+            found = Disassembly(b"", text, b"", warnings, None)
             cache.put({key: found.packed()})
         for warning in found.warnings:
             self.unit.warn(warning)
@@ -154,7 +159,7 @@ class CubinDisassembler(Disassembler):
         return self._parsed(section, found)
 
     def whole_listings(self, sections: Sequence[CodeSection]) -> "dict[CodeSection, Listing]":
-        short = [each for each in sections if self._disassembly(each).is_short]
+        short = [each for each in sections if (own := self._disassembly(each)).is_short or own.lines]
         found: dict[CodeSection, Disassembly] = {}
         while short:  # namesakes cannot share a run
             batch = list({each.name: each for each in short}.values())
@@ -163,13 +168,16 @@ class CubinDisassembler(Disassembler):
         return {section: self._parsed(section, each) for section, each in found.items()}
 
     def _parsed(self, section: CodeSection, found: Disassembly) -> "Listing":
+        from sassview.model.units import source_lines
         from sassview.sass.text import distinct, parser
 
-        (code, text, said, offsets, is_short), sm = found, self.unit.entry.arch.sm
+        (code, text, lines, said, offsets, is_short), sm = found, self.unit.entry.arch.sm
         if is_short:
             listing = parser.assemble(distinct.Rows.unpacked(text), sm, kernel=section.code.kernel, code=code)
         else:
             listing = parser.parse(text.decode(errors="replace"), sm, kernel=section.code.kernel, code=code)
+        if lines:
+            listing = source_lines.located(listing, lines)
         marked, warnings = _with_spills(listing, offsets, self.unit.new_abi), [*said, *listing.warnings]
         if marked is None:
             warnings.append(section.damaged_records)
@@ -269,18 +277,26 @@ class CubinDisassembler(Disassembler):
         self, sections: Sequence[CodeSection], *, only_first: bool = False
     ) -> dict[CodeSection, Disassembly]:
         """With `only_first`, the others come along if they need no run of their own."""
-        from sassview.model.units import short_way
+        from sassview.model.units import short_way, source_lines
 
         # nvdisasm's output is split by function name, so a batch holds only the first function of each name.
         firsts = {section.name: section for section in reversed(sections)}
         sections = [each for each in sections if firsts[each.name] is each]
         tool, cubin = self.tool(), self.unit.cubin()
-        short = short_way.fetch(tool, cubin, sections) if len(cubin.data) >= _WORTH_THE_SHORT_WAY else {}
-        fetched = {each: _with_code(cubin, each, rows.packed(), (), True) for each, rows in short.items()}
-        if (rest := [each for each in sections if each not in short]) and not (
-            only_first and sections[0] in short
+        has_lines = bool(cubin.section(SOURCE_LINES))
+        lines = functools.cache(lambda each: source_lines.read(each) if has_lines else b"")
+        with cancel.meanwhile(lambda: list(map(lines, sections))):
+            short = short_way.fetch(tool, cubin, sections) if len(cubin.data) >= _WORTH_THE_SHORT_WAY else {}
+        fetched = {
+            each: _with_code(cubin, each, rows.packed(), (), True)
+            for each, rows in short.items()
+            if lines(each) or not has_lines
+        }
+        if (rest := [each for each in sections if each not in fetched]) and not (
+            only_first and sections[0] in fetched
         ):
             fetched |= self._printed(tool, cubin, rest)
+        fetched = {section: each._replace(lines=lines(section)) for section, each in fetched.items()}
         if not cache.put({self._key(tool, section): each.packed() for section, each in fetched.items()}):
             self._uncached = fetched
         return fetched

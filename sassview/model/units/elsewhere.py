@@ -3,6 +3,7 @@
 import importlib
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from sassview.binary.cubin import table
@@ -28,10 +29,11 @@ def opened(plain: tuple[Any, ...], line: bytes) -> Disassembler:
     return CubinDisassembler(unit)
 
 
-def _in_worker(work: tuple[str, str, tuple[Any, ...], bytes, int, Any]) -> Any:
-    module, name, plain, line, position, argument = work
+def _in_worker(work: tuple[str, str, tuple[Any, ...], bytes, int, list[str], Any]) -> Any:
+    module, name, plain, line, position, inputs, argument = work
     with suppress(SassviewError):
         task, disassembler = getattr(importlib.import_module(module), name), opened(plain, line)
+        disassembler.unit.workspace.inputs = tuple(map(Path, inputs))  # sources are looked for beside them
         return task(disassembler.unit.sections[position], disassembler, argument)
     return None
 
@@ -42,7 +44,8 @@ def run(task: Task, section: CodeSection, argument: Any) -> Any:
     if pool.cores() < 2 or not can_open(unit):
         return None
     code = unit.entry.to_plain(), function_tables.line_of(unit), unit.sections.index(section)
+    work = task.__module__, task.__name__, *code, list(map(str, unit.workspace.inputs)), argument
     with suppress(ToolError):
-        [answer] = pool.in_processes(_in_worker, [(task.__module__, task.__name__, *code, argument)])
+        [answer] = pool.in_processes(_in_worker, [work])
         return answer
     return None

@@ -39,8 +39,8 @@ def _printed(tool: Tool, section: CodeSection, code: bytes, workspace: Workspace
 
 
 def fetch(tool: Tool, cubin: Cubin, sections: Sequence[CodeSection]) -> dict[CodeSection, distinct.Rows]:
-    """Those that it can do, if the first is among them. Source lines need nvdisasm to read the cubin."""
-    if sections[0].arch.sm < _FIRST_SM or tool.version < _FIRST_RELEASE or cubin.section(".debug_line"):
+    """Those that it can do, if the first is among them."""
+    if sections[0].arch.sm < _FIRST_SM or tool.version < _FIRST_RELEASE:
         return {}
     sound = (each for each in sections if each.code_bytes and not (each.code.damage or each.code_bytes % 16))
     try:

@@ -17,7 +17,7 @@ _ROWS = 12_000  # of each architecture of a library; `benchmarks.listings` compa
 
 def whole(listing):
     code = [astuple(each) for each in listing.instructions]
-    return code, list(listing.labels.items()), listing.subroutines, listing.controls, listing.sources
+    return code, list(listing.labels.items()), listing.subroutines, listing.controls
 
 
 def compared(functions):
@@ -27,6 +27,7 @@ def compared(functions):
     references = own.whole_listings(sections)
     for section, reference in references.items():
         assert whole(own.listing(section)) == whole(reference), section.name
+        assert list(verification.other_texts(own.listing(section), reference)) == []
     return len(references)
 
 
@@ -39,15 +40,22 @@ def test_calls_jump_tables_and_spills(arch, monkeypatch):
         assert "BRX" in {each.opcode[:3] for each in binary.function("jump_table").listing.instructions}
 
 
-@pytest.mark.parametrize("flag", ["-rdc=true", "-lineinfo"])
-def test_what_only_nvdisasm_can_print_is_left_to_it(flag, monkeypatch):
+@pytest.mark.parametrize("flag", ["-lineinfo", "-G"])
+def test_source_lines(flag, monkeypatch):
     monkeypatch.setattr(disassembler, "_WORTH_THE_SHORT_WAY", 0)
-    with sassview.open(build.nvcc("tiles.cu", "-cubin", "-arch=sm_80", flag)) as binary:
+    with sassview.open(build.nvcc("basic.cu", "-cubin", "-arch=sm_90", flag)) as binary:
+        functions = binary.functions()
+        assert compared(functions) == len(functions)
+        assert all(each.disassembler._disassembly(each.section).is_short for each in functions)
+        assert all(binary.function("nested").listing.sources)
+
+
+def test_what_only_nvdisasm_can_print_is_left_to_it(monkeypatch):
+    monkeypatch.setattr(disassembler, "_WORTH_THE_SHORT_WAY", 0)
+    with sassview.open(build.nvcc("tiles.cu", "-cubin", "-arch=sm_80", "-rdc=true")) as binary:
         function = binary.function("transpose")
         assert compared([function]) == 0
-        assert any(function.listing.sources) or any(
-            "`(" in i.text for i in function.listing.instructions if i.opcode == "LDS"
-        )
+        assert any("`(" in i.text for i in function.listing.instructions if i.opcode == "LDS")
 
 
 @pytest.mark.parametrize("name", ["nccl", "curand", "cublas", "nvjpeg", "nvjpeg-cu12"])
