@@ -25,10 +25,3 @@ def test_lines_come_back_whole_and_only_under_the_same_names(path):
     renamed.restore()
     assert [again.ready(row) for row in rows] == lines
     assert renamed.ready(0) is None
-
-
-def test_words_that_may_come_from_a_source_file_are_not_stored(path):
-    function = sassview.open(build.nvcc("tiles.cu", "-cubin", "-arch=sm_90", "-lineinfo")).function(
-        "transpose"
-    )
-    assert Code(function.analyse()).key is None

@@ -16,7 +16,8 @@ BUILDS = {
 
 
 @pytest.fixture(params=[0, 1 << 30], ids=["the short way", "the long way"], autouse=True)
-def _way(request, monkeypatch):
+def _way(request, monkeypatch, tmp_path):
+    monkeypatch.setenv("SASSVIEW_CACHE_DIR", str(tmp_path / "cache"))  # or one way reads the other's result
     monkeypatch.setattr(disassembler, "_WORTH_THE_SHORT_WAY", request.param)
 
 

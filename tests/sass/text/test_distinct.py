@@ -15,6 +15,13 @@ from support import build, libraries
 _ROWS = 12_000  # of each architecture of a library; `benchmarks.listings` compares millions
 
 
+@pytest.fixture
+def short_way(monkeypatch, tmp_path):
+    """Also for a small cubin, whose whole text other tests leave in the shared cache."""
+    monkeypatch.setattr(disassembler, "_WORTH_THE_SHORT_WAY", 0)
+    monkeypatch.setenv("SASSVIEW_CACHE_DIR", str(tmp_path))
+
+
 def whole(listing):
     code = [astuple(each) for each in listing.instructions]
     return code, list(listing.labels.items()), listing.subroutines, listing.controls
@@ -32,8 +39,7 @@ def compared(functions):
 
 
 @pytest.mark.parametrize("arch", ["sm_80", "sm_90", "sm_120"])
-def test_calls_jump_tables_and_spills(arch, monkeypatch):
-    monkeypatch.setattr(disassembler, "_WORTH_THE_SHORT_WAY", 0)
+def test_calls_jump_tables_and_spills(arch, short_way):
     with sassview.open(build.nvcc("families.cu", "-cubin", f"-arch={arch}")) as binary:
         functions = binary.functions()
         assert compared(functions) > 0.8 * len(functions)
@@ -41,8 +47,7 @@ def test_calls_jump_tables_and_spills(arch, monkeypatch):
 
 
 @pytest.mark.parametrize("flag", ["-lineinfo", "-G"])
-def test_source_lines(flag, monkeypatch):
-    monkeypatch.setattr(disassembler, "_WORTH_THE_SHORT_WAY", 0)
+def test_source_lines(flag, short_way):
     with sassview.open(build.nvcc("basic.cu", "-cubin", "-arch=sm_90", flag)) as binary:
         functions = binary.functions()
         assert compared(functions) == len(functions)
@@ -50,8 +55,7 @@ def test_source_lines(flag, monkeypatch):
         assert all(binary.function("nested").listing.sources)
 
 
-def test_what_only_nvdisasm_can_print_is_left_to_it(monkeypatch):
-    monkeypatch.setattr(disassembler, "_WORTH_THE_SHORT_WAY", 0)
+def test_what_only_nvdisasm_can_print_is_left_to_it(short_way):
     with sassview.open(build.nvcc("tiles.cu", "-cubin", "-arch=sm_80", "-rdc=true")) as binary:
         function = binary.function("transpose")
         assert compared([function]) == 0
