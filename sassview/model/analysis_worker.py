@@ -92,13 +92,15 @@ class Worker:
         finally:
             self._ended.set()
 
+    def _in_process(self) -> None:
+        try:
+            elsewhere.run(_work, self._function.section, self._row)
+        finally:  # if it failed, the other job must go on, since `_run` waits for that one's listing
+            self._ended.set()
+
     def _run(self) -> None:
-        function = self._function
-        with (
-            ExitStack() as later,
-            cancel.meanwhile(lambda: elsewhere.run(_work, function.section, self._row)),
-        ):
-            if not (analysis := _analysis(function)).is_stored:
+        with ExitStack() as later, cancel.meanwhile(self._in_process):
+            if not (analysis := _analysis(self._function)).is_stored:
                 raise cancel.Cancelled  # which ends the worker, since the cache takes nothing
             if analysis.key:
                 later.enter_context(kept.code(analysis).written_elsewhere())

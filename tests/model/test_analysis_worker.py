@@ -33,10 +33,15 @@ def function(monkeypatch, tmp_path):
 
 def work_beside(function):
     worker = Worker(function, 10)
-    analysing = threading.Thread(target=lambda: (worker.wait_for_listing(), function.analyse()))
-    analysing.start()
-    worker.run()
-    analysing.join()
+    threads = [
+        threading.Thread(target=each, daemon=True)
+        for each in (lambda: (worker.wait_for_listing(), function.analyse()), worker.run)
+    ]
+    for each in threads:
+        each.start()
+    for each in threads:
+        each.join(60)
+        assert not each.is_alive(), "they wait for each other"
     worker.wait_for_life_ranges(function.analyse())
     return function.analyse()
 
@@ -50,6 +55,18 @@ def test_a_worker_gives_the_same_life_ranges_lines_and_names(function, monkeypat
     given, own = kept.latest(analysis), Code(analysis)
     assert [given.ready(row) for row in range(70)] == [own.line(row) for row in range(70)]
     assert list(first_screen.value_names(given, 10, None)) == list(first_screen._names(own, 10, None))[-1:]
+
+
+def test_a_worker_helps_with_a_file_that_was_built_a_moment_before(function, monkeypatch):
+    """The window knows such a file by its hash, and by the time the worker starts it has settled."""
+    monkeypatch.setattr(type(function.unit), "digest", "as the window knows it")
+    monkeypatch.delattr(CubinDisassembler, "listing")
+    assert kept.latest(work_beside(function)).ready(10)
+
+
+def test_the_window_does_the_work_of_a_worker_that_dies(function, monkeypatch):
+    monkeypatch.setattr(pool, "_START", "raise SystemExit")
+    assert len(work_beside(function).life_ranges.pressure) == function.instructions
 
 
 def test_nobody_waits_for_a_worker_when_the_cache_takes_nothing(function, monkeypatch):

@@ -29,10 +29,11 @@ def opened(plain: tuple[Any, ...], line: bytes) -> Disassembler:
     return CubinDisassembler(unit)
 
 
-def _in_worker(work: tuple[str, str, tuple[Any, ...], bytes, int, list[str], Any]) -> Any:
-    module, name, plain, line, position, inputs, argument = work
+def _in_worker(work: tuple[str, str, tuple[Any, ...], bytes, int, str, list[str], Any]) -> Any:
+    module, name, plain, line, position, digest, inputs, argument = work
     with suppress(SassviewError):
         task, disassembler = getattr(importlib.import_module(module), name), opened(plain, line)
+        disassembler.unit.digest = digest  # for the same keys: a new file's changes once it has settled
         disassembler.unit.workspace.inputs = tuple(map(Path, inputs))  # sources are looked for beside them
         return task(disassembler.unit.sections[position], disassembler, argument)
     return None
@@ -43,7 +44,7 @@ def run(task: Task, section: CodeSection, argument: Any) -> Any:
     unit = section.unit
     if pool.cores() < 2 or not can_open(unit):
         return None
-    code = unit.entry.to_plain(), function_tables.line_of(unit), unit.sections.index(section)
+    code = unit.entry.to_plain(), function_tables.line_of(unit), unit.sections.index(section), unit.digest
     work = task.__module__, task.__name__, *code, list(map(str, unit.workspace.inputs)), argument
     with suppress(ToolError):
         [answer] = pool.in_processes(_in_worker, [work])
