@@ -25,7 +25,7 @@ _ALIASES = {
     "instr": "instructions",
     "spill": "spills",
 }
-_KEPT_WORDS, _FOLDED = 16, attrgetter("folded_name")
+_KEPT_WORDS = 16
 _NUMBERS = (*FIGURES, "index")
 _SIGNS = {
     ">=": operator.ge,
@@ -142,24 +142,32 @@ def _condition(name: str, sign: str, wanted: str) -> Callable[[Function], bool]:
 
 
 class Words:
-    """Which of some functions have words in their names. Words that grow are sought only among those."""
+    """Which of some functions have words in their names. Words that grow are sought only among those.
+
+    Each architecture repeats the names, so each name is searched once.
+    """
 
     def __init__(self) -> None:
         self._all: list[Function] = []
-        self._having: dict[tuple[str, ...], list[Function]] = {}
+        self._numbers: list[int] = []  # of each one's name
+        self._names: dict[str, int] = {}
+        self._having: dict[tuple[str, ...], list[str]] = {}
 
     def add(self, functions: Iterable[Function]) -> None:
-        self._all += filter(searchable, functions)
+        for each in functions:
+            self._all.append(each)
+            self._numbers.append(self._names.setdefault(searchable(each), len(self._names)))
         self._having = {}
 
     def having(self, words: tuple[str, ...]) -> list[Function]:
         known = (each for each in self._having if all(any(part in word for word in words) for part in each))
         nearest = min(known, key=lambda each: len(self._having[each]), default=())
-        found = self._having.get(nearest, self._all)
+        found = self._having[nearest] if nearest in self._having else list(self._names)
         for word in set(words).difference(nearest):
-            found = list(compress(found, map(operator.contains, map(_FOLDED, found), repeat(word))))
+            found = list(compress(found, map(operator.contains, found, repeat(word))))
         self._having = dict([*self._having.items()][-_KEPT_WORDS:]) | {words: found}
-        return found
+        passing = set(map(self._names.__getitem__, found))
+        return list(compress(self._all, map(passing.__contains__, self._numbers)))
 
 
 def matching(
@@ -179,7 +187,7 @@ def matching(
             column(misspelt[1])
     if wanted and not words:
         (words := Words()).add(functions)
-    found = list(words.having(wanted) if words else functions)
+    found = words.having(wanted) if words and wanted else list(functions)
     for sign, name in _OPCODE.findall(text) if counts else ():
         assert counts is not None
         found = [function for function in found if (function in counts[name.upper()]) == (sign == "=")]

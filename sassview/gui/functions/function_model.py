@@ -1,5 +1,6 @@
 """The function table. It sorts and filters by itself, since a Qt proxy model is too slow in Python."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -61,6 +62,7 @@ class FunctionModel(QAbstractTableModel):
         super().__init__(parent)
         self.everything: list[Function] = []
         self._shown: dict[int, str] = {}  # names as they fit, by row
+        self._by_name = defaultdict[str, list[Function]](list)  # the rows; filled when first needed
         self._room: tuple[int, Callable[[str], bool]] = 40, lambda _: True
         self.matching: list[Function] = []  # those that pass the filter, including folded ones
         self.rows = self.matching
@@ -152,11 +154,16 @@ class FunctionModel(QAbstractTableModel):
             name = short_names.fitted(
                 function.demangled, [each.demangled for each in neighbours], *self._room
             )
-            longer = name + short_names.told_apart(
-                function, self.rows if len(self.rows) < _FEW else neighbours
-            )
+            others = self._namesakes(function) if len(self.rows) < _FEW else neighbours
+            longer = name + short_names.told_apart(function, others)
             self._shown[row] = longer if self._room[1](longer) else name
         return self._shown[row]
+
+    def _namesakes(self, function: Function) -> list[Function]:
+        if not self._by_name:
+            for each in self.rows:
+                self._by_name[each.section.name].append(each)
+        return self._by_name[function.section.name]
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self._order = (COLUMNS[column].key, order is Qt.SortOrder.DescendingOrder) if column >= 0 else None
@@ -175,6 +182,7 @@ class FunctionModel(QAbstractTableModel):
     def add(self, functions: list[Function]) -> None:
         self.everything += functions
         self._words.add(functions)
+        self._by_name.clear()
         for row in range(len(self.rows) - _NEIGHBOURS, len(self.rows)):  # they get new neighbours
             self._shown.pop(row, None)
         if self._order or self._grouped:
@@ -197,6 +205,7 @@ class FunctionModel(QAbstractTableModel):
     def _rebuild(self) -> None:
         self.beginResetModel()
         self._shown.clear()
+        self._by_name.clear()
         self.rows = query.matching(self.everything, self._filter, self._counts, self._words)
         if self._order and self._order[0] == "uses":
             self.rows.sort(key=self._uses, reverse=self._order[1])

@@ -4,6 +4,8 @@ import functools
 import re
 from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
+from itertools import compress, count
+from operator import ne
 from pathlib import PurePath
 
 from sassview.binary import names
@@ -11,6 +13,7 @@ from sassview.model.function import Function
 from sassview.model.units.code_unit import CodeSection
 
 _MOST_WORDS, _ALIGNED_NEIGHBOURS = 120, 4
+_BEFORE_A_SHAPE = re.compile(r"^[a-z]{6,}(?=\d+x\d)")
 
 
 @functools.lru_cache(maxsize=1 << 10)
@@ -19,14 +22,21 @@ def _words(demangled: str) -> list[str]:
     return re.findall(r"[^\s<>,_]+", names.unqualified(names.without_signature(demangled)))[:_MOST_WORDS]
 
 
-def _distinguishing(own: list[str], neighbours: Sequence[str]) -> list[int]:
+@functools.lru_cache(maxsize=1 << 10)
+def _vocabulary(demangled: str) -> frozenset[str]:
+    return frozenset(_words(demangled))
+
+
+def _distinguishing(demangled: str, neighbours: Sequence[str], enough: int) -> list[int]:
     """The positions of the words that differ from those of similar names, the most similar's first."""
-    found: dict[int, None] = {}
-    similar = [other for other in map(_words, neighbours) if other[:1] == own[:1]]
-    similar.sort(key=lambda other: len(set(own).symmetric_difference(other)))
-    for rank, other in enumerate(similar):
+    found, own, vocabulary = dict[int, None](), _words(demangled), _vocabulary(demangled)
+    similar = [other for other in dict.fromkeys(neighbours) if _words(other)[:1] == own[:1]]
+    similar.sort(key=lambda other: len(vocabulary ^ _vocabulary(other)))
+    for rank, other in enumerate(map(_words, similar)):
+        if len(found) >= enough:
+            break
         if len(other) == len(own):
-            found |= dict.fromkeys(at for at, word in enumerate(own) if other[at] != word)
+            found |= dict.fromkeys(compress(count(), map(ne, own, other)))
         elif rank < _ALIGNED_NEIGHBOURS:
             for tag, a, b, _, _ in SequenceMatcher(None, own, other, autojunk=False).get_opcodes():
                 if tag != "equal":  # where only the other has a word, the one before it shows the place
@@ -68,9 +78,9 @@ def fitted(demangled: str, neighbours: Sequence[str], most: int, fits: Callable[
         if len(whole) <= most and fits(whole):
             return whole
     own, head = _words(demangled), names.unqualified(names.template(demangled))
-    distinct = _distinguishing(own, neighbours)
+    distinct = _distinguishing(demangled, neighbours, most // 2)
     # `tilesize128x64` says no more than `128x64`.
-    short = [re.sub(r"^[a-z]{6,}(?=\d+x\d)", "", word) for word in own]
+    short = {at: _BEFORE_A_SHAPE.sub("", own[at]) for at in distinct}
     for width in range(most, 8, -2):
         if not distinct:
             name = names.shorten(demangled, width)
