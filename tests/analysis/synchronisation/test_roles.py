@@ -29,6 +29,7 @@ def only(first, stop, *lines):
 def find(*lines, after="", budgets=False):
     analysis = analyse("\n".join(["S2R R0, SR_TID.X", "UMOV UR13, 0x400", *lines, "EXIT", after]), sm=100)
     links = synchronisation.of(analysis).links
+    assert synchronisation.roles_of(analysis) == synchronisation.of(analysis).roles
     return roles.find(synchronisation.reach(analysis), links, analysis.roles if budgets else None)
 
 
