@@ -1,5 +1,6 @@
 """From the start of the program to the giant function with every panel filled."""
 
+import shutil
 import sys
 import time
 from collections.abc import Iterator
@@ -36,10 +37,17 @@ def _twice(arguments: list[str]) -> list[float]:
     return [first.seconds, again.seconds, first.megabytes]
 
 
+def _just_built(giant: inputs.Subject) -> list[float]:
+    """A new file may still change within one tick of its clock, so it is known by its hash."""
+    with harness.new_user() as scratch:
+        return [_open(giant.arguments(str(shutil.copy(giant.cubin, scratch))), scratch / "w.png").seconds]
+
+
 def rows() -> Iterator[Row]:
     giant = inputs.subject("giant")
-    (seconds, megabytes), *ours = harness.alternating(
+    (seconds, megabytes), [fresh], *ours = harness.alternating(
         partial(harness.timed, *giant.disassembly("-c", "-lrm", "narrow")),
+        partial(_just_built, giant),
         *(partial(_twice, giant.arguments(each)) for each in (giant.cubin, giant.library)),
     )
     for source, (first, again, memory) in zip(("cubin", "library"), ours, strict=True):
@@ -47,6 +55,7 @@ def rows() -> Iterator[Row]:
         yield Row(f"{work}, empty cache", first, _PEER, seconds, 0.55)
         yield Row(f"{work}, again", again, _PEER, seconds, 0.2)
         yield Row(f"{work}, peak memory", memory, _PEER, megabytes, 1, unit="MB")
+    yield Row("from a cubin that was written a moment before", fresh, _PEER, seconds, 0.55)
     with harness.new_user() as scratch:
         window = *harness.SASSVIEW, "open", *giant.arguments(giant.cubin), "--screenshot", scratch / "w.png"
         [memory], [megabytes] = harness.alternating(

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from sassview.cli import qt
 from sassview.errors import SassviewError
 
 if TYPE_CHECKING:
@@ -31,9 +32,7 @@ def _require_libraries() -> None:
 def load_beside(function: "Function", *, is_one_of_many: bool) -> None:
     """Starts Qt and Graphviz while nvdisasm runs. The failure of one of many is reported with the others'."""
     _require_libraries()
-    # PySide aborts if another thread imports a module while it starts up.
-    import PySide6.QtCore  # noqa: F401
-
+    qt.load()
     from sassview.model import prefetch
 
     with suppress(*[SassviewError] * is_one_of_many), prefetch.disassembling(function):

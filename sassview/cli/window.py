@@ -1,6 +1,5 @@
 """Opens the window, or hands the files to the one that runs."""
 
-import builtins
 import os
 import sys
 from contextlib import closing
@@ -9,7 +8,7 @@ from typing import Any, NoReturn
 
 import typer
 
-from sassview.cli import choice, console
+from sassview.cli import choice, console, qt
 from sassview.errors import SassviewError
 
 
@@ -41,11 +40,9 @@ def show(
     else:
         _require_display()
         libraries.require_for_window()
-    # This loads QtCore before the prefetch: PySide aborts if another thread imports while it starts up.
+    qt.load()
     from sassview.gui.startup.instance import Instance
 
-    # For `from __feature__`, which nothing here uses, PySide would read the source of each later import.
-    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
     with closing(Instance()) as instance:
         if not (screenshot or alone or theme) and instance.hand_over(asked):
             console.say("Opened in the running window. --new-window opens another.")
