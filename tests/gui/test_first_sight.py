@@ -188,6 +188,15 @@ def test_a_short_name_keeps_a_vector_type():
     assert short_names.fitted(names[0], names[1:], 24, lambda _: True).endswith(" double2")
 
 
+def test_words_that_change_together_leave_room_for_what_else_differs():
+    rows = [
+        f"multiply_sparse_blocks<{kind}, {kind}, {kind}, {kind}, {size}, {2 * size}, {3 * size}>"
+        for kind in ("int", "f16")
+        for size in (100, 700)
+    ]
+    assert len({short_names.fitted(name, rows, 24, lambda _: True) for name in rows}) == 4
+
+
 def test_a_name_with_one_more_word_than_another_is_told_from_it():
     rows = [
         f"ncclDevFunc_{what}_{kind}_NVLS_{tree}SIMPLE"

@@ -233,6 +233,8 @@ class FunctionsPanel(QWidget):
     def _show_filtered(self, text: str, counted: query.Counted) -> None:
         self._unread, self._counting = counted.problems, bool(counted.counts)
         self.model.set_filter(text, counted.counts)
+        if not self.table.currentIndex().isValid():
+            self.table.scrollToTop()
         self._fit_columns()
         self._show_problems()
 

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import compress, count
 from operator import ne
@@ -12,7 +12,7 @@ from sassview.binary import names
 from sassview.model.function import Function
 from sassview.model.units.code_unit import CodeSection
 
-_MOST_WORDS, _ALIGNED_NEIGHBOURS = 120, 4
+_MOST_WORDS, _MOST_SHOWN, _ALIGNED_NEIGHBOURS = 120, 24, 4
 _BEFORE_A_SHAPE = re.compile(r"^[a-z]{6,}(?=\d+x\d)")
 
 
@@ -27,21 +27,31 @@ def _vocabulary(demangled: str) -> frozenset[str]:
     return frozenset(_words(demangled))
 
 
-def _distinguishing(demangled: str, neighbours: Sequence[str], enough: int) -> list[int]:
-    """The positions of the words that differ from those of similar names, the most similar's first."""
-    found, own, vocabulary = dict[int, None](), _words(demangled), _vocabulary(demangled)
+def _differences(own: list[str], other: list[str]) -> Iterator[int]:
+    for tag, a, b, _, _ in SequenceMatcher(None, own, other, autojunk=False).get_opcodes():
+        if tag != "equal":  # where only the other has a word, the one before it shows the place
+            yield from range(a - (a == b), b)
+
+
+def _distinguishing(demangled: str, neighbours: Sequence[str]) -> list[int]:
+    """The positions of the words that differ from those of similar names.
+
+    First comes one for each name that the earlier ones do not tell from this, the most similar's first.
+    """
+    own, vocabulary = _words(demangled), _vocabulary(demangled)
     similar = [other for other in dict.fromkeys(neighbours) if _words(other)[:1] == own[:1]]
     similar.sort(key=lambda other: len(vocabulary ^ _vocabulary(other)))
+    needed, found = dict[int, None](), dict[int, None]()
     for rank, other in enumerate(map(_words, similar)):
-        if len(found) >= enough:
-            break
         if len(other) == len(own):
-            found |= dict.fromkeys(compress(count(), map(ne, own, other)))
-        elif rank < _ALIGNED_NEIGHBOURS:
-            for tag, a, b, _, _ in SequenceMatcher(None, own, other, autojunk=False).get_opcodes():
-                if tag != "equal":  # where only the other has a word, the one before it shows the place
-                    found |= dict.fromkeys(range(a - (a == b), b))
-    return list(found)
+            places = list(compress(count(), map(ne, own, other)))
+        else:
+            places = list(_differences(own, other)) if rank < _ALIGNED_NEIGHBOURS else []
+        if places and needed.keys().isdisjoint(places):
+            needed[places[0]] = None
+        if len(found) < _MOST_SHOWN:
+            found |= dict.fromkeys(places)
+    return list(needed | found)
 
 
 @functools.lru_cache(maxsize=1 << 12)
@@ -78,7 +88,7 @@ def fitted(demangled: str, neighbours: Sequence[str], most: int, fits: Callable[
         if len(whole) <= most and fits(whole):
             return whole
     own, head = _words(demangled), names.unqualified(names.template(demangled))
-    distinct = _distinguishing(demangled, neighbours, most // 2)
+    distinct = _distinguishing(demangled, neighbours)
     # `tilesize128x64` says no more than `128x64`.
     short = {at: _BEFORE_A_SHAPE.sub("", own[at]) for at in distinct}
     for width in range(most, 8, -2):

@@ -90,9 +90,16 @@ class Summary(PageView):
         self._count_job = Job(self, awaited=False)
         current.study_changed.connect(self.refresh)
         current.names_changed.connect(self.refresh)
+        current.status_changed.connect(self._say_what_comes)
+        self._say_what_comes()
         self.card: LaunchCard | None = None
         self.verticalScrollBar().valueChanged.connect(self._place_card)
         self.document().documentLayout().documentSizeChanged.connect(self._place_card)
+
+    def _say_what_comes(self) -> None:
+        status = self._current.status
+        is_coming = status.busy if status else self._current.layout is not None
+        self.setPlaceholderText("Working out the summary…" * is_coming)
 
     def _room(self) -> QTextBlock | None:
         block = self.document().begin()

@@ -66,3 +66,12 @@ def test_a_damaged_figure_is_unknown_with_its_reason(qtbot, window, tmp_path):
     cell = tab.functions.model.index(0, [column.key for column in COLUMNS].index("stack"))
     assert (cell.data(), "damaged" in cell.data(Qt.ItemDataRole.ToolTipRole)) == ("?", True)
     assert tab.functions.problems.text() == "⚠ 1 problem"
+
+
+def test_matches_without_the_open_function_are_shown_from_the_first(qtbot, window):
+    panel = open_file(qtbot, window, libraries.library("nvjpeg")).functions
+    panel.table.scrollToBottom()
+    opened = panel.model.rows[panel.table.currentIndex().row()]
+    panel.filter.setText(f"instructions!={opened.instructions}")
+    qtbot.wait(20)
+    assert panel.table.verticalScrollBar().maximum() > 0 == panel.table.rowAt(0)
