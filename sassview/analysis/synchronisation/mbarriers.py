@@ -8,7 +8,7 @@ from sassview.analysis.synchronisation import links
 from sassview.analysis.synchronisation.links import Doubt, Kind, Link
 from sassview.analysis.synchronisation.reach import Reach
 from sassview.sass.semantics import build
-from sassview.sass.semantics.effects import Async, Barrier, Hint, Load, Space, Store, Sync, Work
+from sassview.sass.semantics.effects import Async, Hint, Load, Space, Store, Sync, Work
 from sassview.sass.semantics.entry import Action
 from sassview.sass.semantics.tree import Expr
 from sassview.sass.semantics.types import B32
@@ -144,22 +144,17 @@ def _link(wait: Site, arrivals: Sequence[Site], inits: Sequence[Site]) -> Link:
     )
 
 
-def _arrives(effect: Barrier | Async) -> bool:
-    return effect.kind in ARRIVALS or (
-        isinstance(effect, Async) and len(effect.places) == _WITH_A_BARRIER.get(effect.kind)
-    )
-
-
-def may_be_in(reach: Reach) -> bool:
-    return any(each.kind is Sync.MBARRIER_TEST or _arrives(each) for _, each in reach.events)
-
-
 def find(reach: Reach, polls: Callable[[], Collection[int]]) -> tuple[list[Link], Callable[[int, int], bool]]:
     """With the test of whether two rows can run in one launch. `polls` gives the rows of wait loops."""
-    if not may_be_in(reach):
-        return [], lambda one, other: True
-    arrivals = [_site(reach, row, each.places[-1].address) for row, each in reach.events if _arrives(each)]
+    arrivals = [
+        _site(reach, row, each.places[-1].address)
+        for row, each in reach.events
+        if each.kind in ARRIVALS
+        or (isinstance(each, Async) and len(each.places) == _WITH_A_BARRIER.get(each.kind))
+    ]
     waits = [_site(reach, row, each.places[0].address) for row, each in reach.of_kind(Sync.MBARRIER_TEST)]
+    if not (waits or arrivals):
+        return [], lambda one, other: True
     is_old = reach.listing.sm < _FIRST_WITH_TESTS
     polled = polls() if is_old else ()
     waits += _polling(reach, polled) if is_old else ()

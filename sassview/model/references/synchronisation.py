@@ -56,15 +56,8 @@ def reach(analysis: Analysis) -> Reach:
 
 
 def roles_of(analysis: Analysis) -> Sequence[Role]:
-    """Of the links, only those of mbarriers bear on roles. Without any, their search is spared."""
-
-    def find() -> Sequence[Role]:
-        shared = reach(analysis)
-        if shared.may_have_roles and mbarriers.may_be_in(shared):
-            return of(analysis).roles
-        return roles.find(shared, (), analysis.roles)
-
-    return analysis.remember(roles_of, find)
+    """Without the search for links, where the code cannot have any."""
+    return analysis.remember(roles_of, lambda: of(analysis).roles if reach(analysis).may_have_roles else [])
 
 
 def _find(analysis: Analysis) -> Synchronisation:
